@@ -1,0 +1,1 @@
+//! The library: recommend tools for a folder of Java source.

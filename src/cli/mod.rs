@@ -1,0 +1,105 @@
+//! The command line: arguments in, text or JSON out.
+
+mod bug;
+mod context;
+mod features;
+mod inputs;
+mod program;
+mod recommend;
+mod study;
+
+use std::io::{IsTerminal, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use context::{Answer, Context};
+use miette::{GraphicalReportHandler, GraphicalTheme};
+
+use crate::error::{Error, Kind, Result};
+use crate::interrupt;
+
+/// Room for the deepest Java that the limits let through.
+const STACK_BYTES: usize = 64 << 20;
+
+/// Says which automated repair tool will fix a Java bug, and shows why
+#[derive(Parser)]
+#[command(
+    name = "eapr",
+    version,
+    after_help = "Start with `eapr run` for the built-in study, or `eapr recommend DIR` for your own bug.\n\
+                  Exit status: 0 done, 1 the answer is no, 2 bad input or usage."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    context: Context,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Rank the repair tools for a folder of Java source
+    Recommend(recommend::Args),
+    /// Measure one program, and print its features as CSV
+    Features(features::Args),
+    #[command(flatten)]
+    Study(study::Command),
+    #[command(flatten)]
+    Inputs(inputs::Command),
+    #[command(flatten)]
+    Bug(bug::Command),
+}
+
+/// Runs the `eapr` program on the process's arguments.
+pub fn main() -> ExitCode {
+    let Cli { command, context } = Cli::parse();
+    interrupt::install();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(context.jobs()).stack_size(STACK_BYTES);
+    pool.build_global().expect("the system can start threads");
+    let worker = std::thread::Builder::new().name("eapr".into()).stack_size(STACK_BYTES);
+    let worker = worker.spawn(move || exit_code(dispatch(command, &context), &context));
+    let ended = worker.expect("the system can start a thread").join();
+    ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+fn dispatch(command: Command, context: &Context) -> Result<Answer> {
+    match command {
+        Command::Recommend(args) => recommend::run(args, context),
+        Command::Features(args) => features::run(args, context),
+        Command::Study(command) => study::run(command, context),
+        Command::Inputs(command) => inputs::run(command, context),
+        Command::Bug(command) => bug::run(command, context),
+    }
+}
+
+fn exit_code(result: Result<Answer>, context: &Context) -> ExitCode {
+    let error = match result {
+        Ok(Answer::Yes) => return ExitCode::SUCCESS,
+        Ok(Answer::No) => return ExitCode::from(1),
+        Err(error) => error,
+    };
+    let status = match error.kind() {
+        Kind::ClosedPipe => return ExitCode::SUCCESS,
+        Kind::Interrupted => interrupt::EXIT_STATUS,
+        Kind::BadInput => 2,
+    };
+    show_error(&error);
+    if context.json {
+        let _ = context.print_json(&serde_json::json!({ "error": error.to_string(), "help": error.remedy() }));
+    }
+    ExitCode::from(status)
+}
+
+fn show_error(error: &Error) {
+    let mut stderr = std::io::stderr();
+    let colour = stderr.is_terminal() && std::env::var_os("NO_COLOR").is_none();
+    let mut theme = if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
+    theme.characters.error = "error:".into();
+    // Unwrapped, so that a path or an id can be searched for and copied.
+    let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
+    let mut text = String::new();
+    if handler.render_report(&mut text, error).is_err() {
+        text = format!("error: {error}\n");
+    }
+    let _ = stderr.write_all(text.trim_start().as_bytes());
+}

@@ -1,0 +1,1 @@
+//! One program from the command line, for `features` and `recommend`.

@@ -1,0 +1,1 @@
+//! Java: parsing, per-file summaries, and name and type resolution.

@@ -1,0 +1,1 @@
+//! Compiling, testing and tracing Java.

@@ -1,0 +1,32 @@
+//! eapr says which automated repair tool will fix a Java bug, and shows why.
+#![allow(dead_code, unused_imports)]
+
+mod api;
+mod cli;
+mod dataset;
+mod error;
+mod features;
+mod interrupt;
+mod java;
+mod jvm;
+mod learn;
+mod localise;
+mod pipeline;
+mod portfolio;
+mod repair;
+mod report;
+mod selector;
+mod space;
+mod stages;
+mod store;
+mod study;
+#[cfg(test)]
+mod testing;
+
+#[cfg(fuzzing)]
+pub mod fuzzing;
+
+pub use api::*;
+#[doc(hidden)]
+pub use cli::main as command_line;
+pub use error::Error;

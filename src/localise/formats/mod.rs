@@ -1,0 +1,1 @@
+//! Rankings and spectra, as fault-localisation tools write them.

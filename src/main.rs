@@ -1,0 +1,9 @@
+//! The `eapr` command.
+
+// Parsing and linking allocate on every core at once, where the system's allocator is slow.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    eapr::command_line()
+}

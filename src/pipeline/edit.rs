@@ -1,0 +1,1 @@
+//! Adding to a pipeline file, with its comments kept.

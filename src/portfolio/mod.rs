@@ -1,0 +1,1 @@
+//! Orders of tools, queues of attempts, and their replay.

@@ -1,0 +1,13 @@
+//! Tests that drive the real program, in one binary so that it links once.
+#![allow(dead_code)]
+
+mod features;
+mod inputs;
+mod map;
+mod repair;
+mod report;
+mod sandbox;
+mod selector;
+mod study;
+#[path = "../../src/testing.rs"]
+mod testing;
