@@ -1,0 +1,135 @@
+//! Footprints laid over each other.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Footprint, FootprintParams};
+use crate::space::statistics::ratio;
+use crate::space::{Plane, Point};
+
+/// What a footprint is of.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Kind {
+    Tool,
+    Benchmark,
+    Feature,
+    Unsolved,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Tool => "tool",
+            Self::Benchmark => "benchmark",
+            Self::Feature => "feature",
+            Self::Unsolved => "unsolved",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Named {
+    pub kind: Kind,
+    pub name: String,
+    pub footprint: Footprint,
+}
+
+/// Two tools' footprints, both drawn from only the bugs that both tried, so that neither gains by having tried more.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolOverlap {
+    pub tools: [String; 2],
+    pub area: f64,
+    /// Each tool's own area on those bugs.
+    pub areas: [f64; 2],
+    pub tried_by_both: usize,
+    pub good_for_both: usize,
+}
+
+impl ToolOverlap {
+    /// The shared area over the area that either covers.
+    pub fn jaccard(&self) -> Option<f64> {
+        ratio(self.area, self.areas[0] + self.areas[1] - self.area)
+    }
+}
+
+/// A tool's footprint, with the verdicts that it was drawn from.
+pub type Tool<'a> = (&'a Named, &'a [Option<bool>]);
+
+/// Compares each pair of tools once.
+pub fn tool_overlaps(plane: &Plane, tools: &[Tool], params: &FootprintParams) -> Vec<ToolOverlap> {
+    let pairs = tools.iter().enumerate().flat_map(|(place, &a)| tools[place + 1..].iter().map(move |&b| [a, b]));
+    pairs.map(|pair| tool_overlap(plane, pair, params)).collect()
+}
+
+fn tool_overlap(plane: &Plane, tools: [Tool; 2], params: &FootprintParams) -> ToolOverlap {
+    let both: Vec<Option<[bool; 2]>> = (0..plane.points.len())
+        .map(|bug| plane.points[bug].and(tools[0].1[bug].zip(tools[1].1[bug]).map(<[bool; 2]>::from)))
+        .collect();
+    let tried_by_both = both.iter().flatten().count();
+    let [a, b] = [0, 1].map(|side| {
+        let own = &tools[side].0.footprint;
+        if own.tried == tried_by_both {
+            return own.region().clone();
+        }
+        let verdicts: Vec<Option<bool>> = both.iter().map(|pair| pair.map(|pair| pair[side])).collect();
+        Footprint::new(plane, &verdicts, params).region().clone()
+    });
+    ToolOverlap {
+        tools: tools.map(|(tool, _)| tool.name.clone()),
+        // The overlay rounds to a grid, which could leave a shape a hair larger than itself.
+        area: a.shape.overlap(&b.shape).min(a.area).min(b.area),
+        areas: [a.area, b.area],
+        tried_by_both,
+        good_for_both: both.iter().flatten().filter(|&&[a, b]| a && b).count(),
+    }
+}
+
+/// How much of a benchmark's or a feature's footprint lies within another footprint.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Crossing {
+    pub of: (Kind, String),
+    pub within: (Kind, String),
+    pub area: f64,
+    /// The share of the first's area.
+    pub share: Option<f64>,
+    /// For a benchmark, the share of its bugs that lie within the other. Outliers cannot inflate this one.
+    pub bug_share: Option<f64>,
+}
+
+/// Lays `group`, whose bugs are `members`, over each other footprint.
+pub fn crossings<'a>(group: &Named, members: &[Point], others: impl Iterator<Item = &'a Named>) -> Vec<Crossing> {
+    let own = group.footprint.region();
+    let cross = |other: &Named| {
+        let region = other.footprint.region();
+        let area = own.shape.overlap(&region.shape).min(own.area).min(region.area);
+        let covers = region.shape.covers();
+        Crossing {
+            of: (group.kind, group.name.clone()),
+            within: (other.kind, other.name.clone()),
+            area,
+            share: ratio(area, own.area),
+            bug_share: ratio(members.iter().filter(|&&bug| covers(bug)).count() as f64, members.len() as f64),
+        }
+    };
+    others.filter(|other| (other.kind, &other.name) != (group.kind, &group.name)).map(cross).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::tests::{grid, verdicts};
+    use super::*;
+
+    #[test]
+    fn tools_are_compared_on_the_bugs_that_both_tried() {
+        let params = FootprintParams::default();
+        let (everywhere, left_only) = (verdicts(|_, _| Some(true)), verdicts(|x, _| (x < 5.0).then_some(x < 3.0)));
+        let tool = |verdicts: &[Option<bool>]| Named {
+            kind: Kind::Tool,
+            name: String::new(),
+            footprint: Footprint::new(&grid(), verdicts, &params),
+        };
+        let overlap =
+            tool_overlap(&grid(), [(&tool(&everywhere), &everywhere), (&tool(&left_only), &left_only)], &params);
+        assert_eq!((overlap.areas, overlap.tried_by_both, overlap.good_for_both), ([36.0, 18.0], 50, 30));
+        assert!((overlap.jaccard().unwrap() - 0.5).abs() < 1e-7);
+    }
+}
