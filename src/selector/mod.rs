@@ -1,11 +1,15 @@
-//! Protocols, the saved model, and recommending.
+//! The selector: how it is trained and judged, the saved model, and what it says of a new bug.
 
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct TrainingParams {}
+mod contest;
+mod evaluation;
+mod fold;
+mod params;
+mod planner;
+mod protocol;
 
-impl TrainingParams {
-    pub fn check(&self) -> Result<(), crate::error::BadParameter> {
-        Ok(())
-    }
-}
+pub use contest::{BUDGET_SHARES, Contest, Entrant, Estimate, Planned, Strategy, TOOL_LIMITS};
+pub use evaluation::{Predicted, Prediction, ScoreRow, Scores};
+pub use fold::{Encoded, Fold};
+pub use params::{FeatureChoice, Imbalance, Input, LearnerName, TrainingParams};
+pub use planner::{Plan, Planner, PlannerParams};
+pub use protocol::{Protocol, Split};

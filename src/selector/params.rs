@@ -1,0 +1,160 @@
+//! `[training]`, and the table of learners.
+
+use serde::{Deserialize, Serialize};
+
+use super::{PlannerParams, Protocol};
+use crate::error::BadParameter;
+use crate::learn::mlsmote::MlsmoteParams;
+use crate::learn::{
+    BoostingParams, CostParams, ForestParams, Learner, Method, MlpParams, SvmParams, TreeParams, check,
+};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TrainingParams {
+    /// The first makes the queue and the saved model.
+    pub learners: Vec<LearnerName>,
+    pub protocols: Vec<Protocol>,
+    pub folds: usize,
+    /// Trains for one kind of input, on the bugs and features that it has.
+    pub input: Input,
+    pub features: FeatureChoice,
+    /// Features, or families of them, that the learners do not see.
+    pub without: Vec<String>,
+    pub imbalance: Imbalance,
+    pub tune: bool,
+    pub calibrate: bool,
+    pub inner_folds: usize,
+    pub random_forest: ForestParams,
+    pub decision_tree: TreeParams,
+    pub svm: SvmParams,
+    pub mlp: MlpParams,
+    pub gradient_boosting: BoostingParams,
+    pub cost: CostParams,
+    pub planner: PlannerParams,
+    pub mlsmote: MlsmoteParams,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum LearnerName {
+    RandomForest,
+    DecisionTree,
+    Svm,
+    Mlp,
+    GradientBoosting,
+}
+
+impl LearnerName {
+    /// The table of learners: each one's name, and its parameters.
+    fn entry(self, params: &TrainingParams) -> (&'static str, &dyn Learner) {
+        match self {
+            Self::RandomForest => ("random-forest", &params.random_forest),
+            Self::DecisionTree => ("decision-tree", &params.decision_tree),
+            Self::Svm => ("svm", &params.svm),
+            Self::Mlp => ("mlp", &params.mlp),
+            Self::GradientBoosting => ("gradient-boosting", &params.gradient_boosting),
+        }
+    }
+
+    pub const ALL: [Self; 5] = [Self::RandomForest, Self::DecisionTree, Self::Svm, Self::Mlp, Self::GradientBoosting];
+
+    pub fn name(self) -> &'static str {
+        self.entry(&TrainingParams::default()).0
+    }
+
+    /// The name of its table of parameters, under `[training]`.
+    pub fn table(self) -> String {
+        self.name().replace('-', "_")
+    }
+}
+
+/// What is known of a bug when a tool is chosen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Input {
+    /// Whatever each bug has.
+    Best,
+    Source,
+    Failures,
+    Ranking,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FeatureChoice {
+    All,
+    /// Those that `[selection]` picks, run again inside each fold.
+    Selected,
+}
+
+/// What is done about good outcomes being rare.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Imbalance {
+    ClassWeights,
+    Mlsmote,
+    None,
+}
+
+impl Default for TrainingParams {
+    fn default() -> Self {
+        Self {
+            learners: vec![LearnerName::RandomForest],
+            protocols: vec![Protocol::KFold, Protocol::LeaveProjectOut, Protocol::LeaveBenchmarkOut],
+            folds: 10,
+            input: Input::Best,
+            features: FeatureChoice::All,
+            without: Vec::new(),
+            imbalance: Imbalance::ClassWeights,
+            tune: false,
+            calibrate: true,
+            inner_folds: 3,
+            random_forest: ForestParams::default(),
+            decision_tree: TreeParams::default(),
+            svm: SvmParams::default(),
+            mlp: MlpParams::default(),
+            gradient_boosting: BoostingParams::default(),
+            cost: CostParams::default(),
+            planner: PlannerParams::default(),
+            mlsmote: MlsmoteParams::default(),
+        }
+    }
+}
+
+impl TrainingParams {
+    pub fn check(&self) -> Result<(), BadParameter> {
+        if self.learners.is_empty() {
+            return Err(BadParameter::new("learners", "no learner is named", r#"name one, such as ["random-forest"]"#));
+        }
+        no_repeats("learners", self.learners.iter().map(|learner| learner.name()).collect())?;
+        no_repeats("protocols", self.protocols.iter().map(|protocol| protocol.name()).collect())?;
+        check::between("folds", self.folds, 2, 10_000)?;
+        check::between("inner_folds", self.inner_folds, 2, 100)?;
+        let within = |table: &str, bad: BadParameter| BadParameter { key: format!("{table}.{}", bad.key), ..bad };
+        for learner in LearnerName::ALL {
+            self.method(learner).learner.check().map_err(|bad| within(&learner.table(), bad))?;
+        }
+        self.cost.check().map_err(|bad| within("cost", bad))?;
+        self.planner.check().map_err(|bad| within("planner", bad))?;
+        self.mlsmote.check().map_err(|bad| within("mlsmote", bad))
+    }
+
+    /// All that decides how `learner` fits one tool's rows.
+    pub fn method(&self, learner: LearnerName) -> Method<'_> {
+        Method {
+            learner: learner.entry(self).1,
+            class_weights: self.imbalance == Imbalance::ClassWeights,
+            tune: self.tune,
+            calibrate: self.calibrate,
+            inner_folds: self.inner_folds,
+        }
+    }
+}
+
+fn no_repeats(key: &str, names: Vec<&str>) -> Result<(), BadParameter> {
+    match names.iter().enumerate().find(|&(place, name)| names[..place].contains(name)) {
+        Some((_, name)) => Err(BadParameter::new(key, format!("`{name}` is listed twice"), "list it once")),
+        None => Ok(()),
+    }
+}
