@@ -31,8 +31,11 @@ impl Outlook<'_> {
     /// Each tool's chance and cost when they are tried in `order`.
     pub fn follow(&self, order: &[usize]) -> Vec<Step> {
         let mut open: Vec<&Case> = self.cases.iter().collect();
+        let mut ceiling = f64::INFINITY;
         let next = |&tool: &usize| {
-            let step = step(&open, tool, rate);
+            let mut step = step(&open, tool, rate);
+            ceiling = ceiling.min(step.rate);
+            step.rate = ceiling;
             open.retain(|case| !case.patches[tool]);
             step
         };

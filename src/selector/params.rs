@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{PlannerParams, Protocol};
-use crate::error::BadParameter;
+use crate::error::{BadParameter, Error, Result, nearest};
 use crate::learn::mlsmote::MlsmoteParams;
 use crate::learn::{
     BoostingParams, CostParams, ForestParams, Learner, Method, MlpParams, SvmParams, TreeParams, check,
@@ -140,6 +140,30 @@ impl TrainingParams {
         self.mlsmote.check().map_err(|bad| within("mlsmote", bad))
     }
 
+    /// These parameters with all that `learner`'s nodes do not read at its default, for their keys.
+    pub fn only_for(&self, learner: LearnerName) -> Self {
+        let Self { imbalance, tune, calibrate, inner_folds, .. } = *self;
+        let kept = Self { learners: vec![learner], imbalance, tune, calibrate, inner_folds, ..Self::default() };
+        let as_json = |params: &Self| serde_json::to_value(params).expect("parameters have text keys");
+        let mut kept = as_json(&kept);
+        kept[learner.table()] = as_json(self)[learner.table()].take();
+        serde_json::from_value(kept).expect("checked parameters read back")
+    }
+
+    /// The columns that the learners may see, of a table that has these `features`.
+    pub fn columns(&self, features: &[String]) -> Result<Vec<usize>> {
+        let names: Vec<[&str; 2]> = features.iter().map(|name| [name, family_of(name).unwrap_or(name)]).collect();
+        if let Some(unknown) = self.without.iter().find(|word| !names.as_flattened().contains(&word.as_str())) {
+            let help = match nearest(unknown, names.as_flattened().iter().copied()) {
+                Some(name) => format!("did you mean `{name}`?"),
+                None => "name a column of features.csv, or a family that `eapr features --list` shows".to_owned(),
+            };
+            return Err(Error::new(format!("`training.without` names `{unknown}`, which the study lacks")).help(help));
+        }
+        let is_seen = |&column: &usize| !self.without.iter().any(|word| names[column].contains(&word.as_str()));
+        Ok((0..features.len()).filter(is_seen).collect())
+    }
+
     /// All that decides how `learner` fits one tool's rows.
     pub fn method(&self, learner: LearnerName) -> Method<'_> {
         Method {
@@ -150,6 +174,10 @@ impl TrainingParams {
             inner_folds: self.inner_folds,
         }
     }
+}
+
+fn family_of(_column: &str) -> Option<&'static str> {
+    None
 }
 
 fn no_repeats(key: &str, names: Vec<&str>) -> Result<(), BadParameter> {

@@ -58,13 +58,16 @@ pub struct Planner {
 }
 
 impl Planner {
-    /// `history` has the attempts on the real `rows`, of which at least one was tried.
-    pub fn fit(params: &PlannerParams, rows: &TrainingRows, history: &History, random: &mut Random) -> Self {
+    /// `history` has the attempts on the real `rows`. `None` if there are none.
+    pub fn fit(params: &PlannerParams, rows: &TrainingRows, history: &History, random: &mut Random) -> Option<Self> {
         let experience = Experience::new(history);
         let tried = (0..history.bugs.len()).filter(|&bug| history.is_tried(bug));
         let targets: Vec<_> = tried.map(|bug| (bug, targets(&history.bugs[bug], experience.usual()))).collect();
+        if targets.is_empty() {
+            return None;
+        }
         let likeness = Likeness::fit(&params.forest(), rows, &targets, random);
-        Self { experience, likeness, even_share: params.even_share, learner_share: params.learner_share }
+        Some(Self { experience, likeness, even_share: params.even_share, learner_share: params.learner_share })
     }
 
     pub fn experience(&self) -> &Experience {
