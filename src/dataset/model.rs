@@ -1,10 +1,12 @@
 //! What the rest of eapr knows about bugs, features and outcomes.
 
 use std::borrow::Cow;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::limits::TABLE_BYTES;
 use crate::error::{Error, Result};
 
 /// A file's bytes, from disk or from the binary, with the name that messages use for it.
@@ -15,9 +17,20 @@ pub struct InputFile {
 }
 
 impl InputFile {
+    /// Reads a file or a pipe, up to the limit on a table's size.
     pub fn read(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(|error| Error::io(path, error))?;
-        Ok(Self { name: path.display().to_string(), bytes: bytes.into() })
+        let (name, unreadable) = (path.display().to_string(), |error| Error::io(path, error));
+        let file = std::fs::File::open(path).map_err(unreadable)?;
+        let size = file.metadata().map_err(unreadable)?.len();
+        let mut bytes = Vec::new();
+        if size <= TABLE_BYTES {
+            bytes.reserve(size as usize);
+            file.take(TABLE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        }
+        if size.max(bytes.len() as u64) > TABLE_BYTES {
+            return Err(super::table::too_large(&name));
+        }
+        Ok(Self { name, bytes: bytes.into() })
     }
 }
 
@@ -41,7 +54,8 @@ pub struct Bug {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Source {
     pub location: Location,
-    /// Folders or files, relative to the location, with `/` between their parts.
+    /// Folders or files, relative to the location, with `/` between their parts. `.` is the top.
+    /// With none, the roots are found as the project's build would.
     pub source_roots: Vec<String>,
     pub test_roots: Vec<String>,
 }
@@ -134,6 +148,18 @@ pub struct Outcomes {
     pub tools: Vec<ToolOutcomes>,
     /// What costs measure, when any attempt has one.
     pub cost_unit: Option<CostUnit>,
+}
+
+impl Outcomes {
+    /// The attempts on the given bugs, in the given order, without the tools that tried none of them.
+    pub fn subset(&self, bugs: &[usize]) -> Self {
+        let narrowed = self.tools.iter().map(|tool| ToolOutcomes {
+            tool: tool.tool.clone(),
+            attempts: bugs.iter().map(|&bug| tool.attempts[bug].clone()).collect(),
+            given_location: tool.given_location,
+        });
+        Self { tools: narrowed.filter(|tool| tool.attempts.iter().any(Option::is_some)).collect(), ..*self }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
