@@ -69,9 +69,9 @@ impl Classifier {
         self.calibration.map_or(score, |calibration| calibration.chance(score))
     }
 
-    /// Whether a chance is high enough to answer "good".
-    pub fn says_good(&self, chance: f64) -> bool {
-        chance > self.threshold
+    /// A chance above this answers "good".
+    pub fn threshold(&self) -> f64 {
+        self.threshold
     }
 }
 

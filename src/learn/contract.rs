@@ -57,7 +57,7 @@ impl Problem {
 
     fn accuracy(&self, method: &Method) -> f64 {
         let classifier = self.fit(method);
-        let answers = self.chances(&classifier).into_iter().map(|chance| Some(classifier.says_good(chance)));
+        let answers = self.chances(&classifier).into_iter().map(|chance| Some(chance > classifier.threshold()));
         answers.zip(&self.labels[self.train.real..]).filter(|(a, b)| a == *b).count() as f64 / self.test.height() as f64
     }
 

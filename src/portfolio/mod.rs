@@ -9,6 +9,8 @@ mod order;
 mod outlook;
 mod queue;
 pub mod replay;
+#[cfg(test)]
+mod tests;
 
 pub use history::{History, Trial, observed_costs};
 pub use outlook::{Experience, Forecast, Outlook};

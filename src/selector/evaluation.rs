@@ -10,8 +10,8 @@ use crate::learn::scores::{self, CalibrationBin, Judged, Score};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Prediction {
     pub chance: f64,
-    /// Whether the chance passes the threshold that was fitted in the fold.
-    pub says_good: bool,
+    /// A chance above this predicts success. It was fitted in the fold.
+    pub threshold: f64,
     /// In the study's unit of cost; `None` if the tool has no recorded costs.
     pub cost: Option<f64>,
 }
@@ -56,9 +56,9 @@ impl Scores {
         let judge = |keep: fn(Ending) -> bool| {
             let of_tool = |tool: usize| {
                 let judged = |row: &Predicted| {
-                    let Prediction { chance, says_good, .. } = row.tools[tool]?;
+                    let Prediction { chance, threshold, .. } = row.tools[tool]?;
                     let attempt = outcomes.tools[tool].attempts[row.bug].as_ref().filter(|a| keep(a.ending))?;
-                    Some(Judged { chance, says_good, good: attempt.good, group: project_of[row.bug] })
+                    Some(Judged { chance, says_good: chance > threshold, good: attempt.good, group: project_of[row.bug] })
                 };
                 predicted.iter().filter_map(judged).collect()
             };

@@ -9,6 +9,7 @@ pub mod paper;
 mod params;
 mod planner;
 mod protocol;
+pub mod wording;
 
 pub use contest::{BUDGET_SHARES, Contest, Entrant, Estimate, Planned, Strategy, TOOL_LIMITS};
 pub use evaluation::{Predicted, Prediction, ScoreRow, Scores};

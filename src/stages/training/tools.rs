@@ -18,7 +18,8 @@ pub struct Fitted {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct ToolFit {
-    pub chance: Stored<Kept<Classifier, (f64, bool)>>,
+    /// A prediction is a chance and its threshold.
+    pub chance: Stored<Kept<Classifier, (f64, f64)>>,
     pub cost: Option<Stored<Kept<CostModel, f64>>>,
 }
 
@@ -108,8 +109,8 @@ fn out_of_fold(folds: &[Setting], fits: &[&[Vec<ToolFit>]], learner: usize) -> V
         for (row, &bug) in fold.split.test.iter().enumerate() {
             let prediction = |fits: &Vec<ToolFit>| {
                 let ToolFit { chance, cost } = &fits[learner];
-                let (chance, says_good) = chance.prediction(row)?;
-                Some(Prediction { chance, says_good, cost: cost.as_ref().and_then(|cost| cost.prediction(row)) })
+                let (chance, threshold) = chance.prediction(row)?;
+                Some(Prediction { chance, threshold, cost: cost.as_ref().and_then(|cost| cost.prediction(row)) })
             };
             predicted.push(Predicted { bug, fold: fold.split.fold, tools: tools.iter().map(prediction).collect() });
         }
@@ -125,16 +126,13 @@ fn chance(
     setting: Setting,
     tool: Stored<ToolOutcomes>,
     params: Stored<TrainingParams>,
-) -> Node<Kept<Classifier, (f64, bool)>> {
+) -> Node<Kept<Classifier, (f64, f64)>> {
     let learner = params.learners[0];
     let recipe = setting.recipe(db, Stage::Training, &format!("{} {}", learner.name(), tool.tool));
     recipe.input(format!("the outcomes of {}", tool.tool), &tool).params("training", &*params).compute(|| {
         let rows = setting.encoded();
         let classifier = setting.fold.classifier(&rows.train, &tool, &params.method(learner), setting.seed);
-        Kept::new(classifier, rows.test.height(), |classifier, row| {
-            let chance = classifier.chance(rows.test.row(row));
-            (chance, classifier.says_good(chance))
-        })
+        Kept::new(classifier, rows.test.height(), |classifier, row| (classifier.chance(rows.test.row(row)), classifier.threshold()))
     })
 }
 
