@@ -3,7 +3,8 @@ use crate::dataset::{Attempt, CostUnit, Ending, Outcomes, ToolOutcomes};
 use crate::learn::Random;
 
 fn history(bugs: &[&[Option<(bool, f64)>]]) -> History {
-    let trials = |bug: &&[Option<(bool, f64)>]| bug.iter().map(|trial| trial.map(|(good, cost)| Trial { good, cost })).collect();
+    let trials =
+        |bug: &&[Option<(bool, f64)>]| bug.iter().map(|trial| trial.map(|(good, cost)| Trial { good, cost })).collect();
     History { tools: bugs[0].len(), bugs: bugs.iter().map(trials).collect() }
 }
 
@@ -26,7 +27,8 @@ fn orders(tools: usize) -> Vec<Vec<usize>> {
 fn the_exact_order_is_the_best_of_all_orders() {
     for seed in 0..30 {
         let mut random = Random::new(seed, "history");
-        let mut bug = |_| (0..5).map(|_| Some(Trial { good: random.unit() < 0.3, cost: 100.0 * random.unit() })).collect();
+        let mut bug =
+            |_| (0..5).map(|_| Some(Trial { good: random.unit() < 0.3, cost: 100.0 * random.unit() })).collect();
         let history = History { tools: 5, bugs: (0..25).map(&mut bug).collect() };
         let best = orders(5).iter().map(|order| total_cost(&history, order)).fold(f64::INFINITY, f64::min);
         let found = Experience::new(&history).outlook().quickest(&[0, 1, 2, 3, 4], 16);
@@ -60,13 +62,17 @@ fn a_queue_skips_patched_bugs_and_stops_at_the_first_overrun() {
         &[Some((false, 3.0)), Some((true, 10.0))],
         &[None, Some((true, 1.0))],
     ]);
-    let plan = |rates: [f64; 2]| [0, 1].map(|tool| Step { tool, reached: 1.0, chance: 0.0, cost: 0.0, rate: rates[tool] });
+    let plan =
+        |rates: [f64; 2]| [0, 1].map(|tool| Step { tool, reached: 1.0, chance: 0.0, cost: 0.0, rate: rates[tool] });
     let plans = [plan([9.0, 5.0]), plan([5.0, 4.0]), plan([5.0, 1.0])];
     let entries = queue(plans.iter().map(|plan| plan.as_slice()), &[0, 2, 1]);
     let attempts: Vec<_> = entries.iter().map(|entry| (entry.bug, entry.step.tool)).collect();
     assert_eq!(attempts, [(0, 0), (2, 0), (1, 0), (0, 1), (1, 1), (2, 1)]);
     let made = replay::follow(&history, attempts);
-    assert_eq!([1.0, 14.0, 15.0, 16.0].map(|budget| replay::patched_within(&made, budget, |_| 1.0)), [0.0, 1.0, 2.0, 3.0]);
+    assert_eq!(
+        [1.0, 14.0, 15.0, 16.0].map(|budget| replay::patched_within(&made, budget, |_| 1.0)),
+        [0.0, 1.0, 2.0, 3.0]
+    );
 }
 
 /// The recorded attempts of the built-in study, in which each tool's rows are in one order of bugs.
@@ -83,7 +89,8 @@ fn corpus() -> (Vec<String>, History) {
         tools.entry(tool).or_default().push(Some(Attempt { good: status == "patched", ending, value: None, cost }));
     }
     let names = tools.keys().cloned().collect();
-    let tools = tools.into_iter().map(|(tool, attempts)| ToolOutcomes { tool, attempts, ..Default::default() }).collect();
+    let tools =
+        tools.into_iter().map(|(tool, attempts)| ToolOutcomes { tool, attempts, ..Default::default() }).collect();
     (names, History::new(&Outcomes { tools, cost_unit: Some(CostUnit::Seconds) }, &Vec::from_iter(0..2141), 7200.0))
 }
 
@@ -99,5 +106,8 @@ fn the_corpus_replays_to_its_known_hours() {
 
     let order = Experience::new(&history).outlook().quickest(&Vec::from_iter(0..11), 16);
     assert_eq!(hours(&|trials| replay::cost_until_patch(trials, &order)), "199.5");
-    assert_eq!(order[..3].iter().map(|&tool| names[tool].as_str()).collect::<Vec<_>>(), ["DynaMoth", "Kali-A", "Nopol"]);
+    assert_eq!(
+        order[..3].iter().map(|&tool| names[tool].as_str()).collect::<Vec<_>>(),
+        ["DynaMoth", "Kali-A", "Nopol"]
+    );
 }

@@ -58,7 +58,12 @@ impl Scores {
                 let judged = |row: &Predicted| {
                     let Prediction { chance, threshold, .. } = row.tools[tool]?;
                     let attempt = outcomes.tools[tool].attempts[row.bug].as_ref().filter(|a| keep(a.ending))?;
-                    Some(Judged { chance, says_good: chance > threshold, good: attempt.good, group: project_of[row.bug] })
+                    Some(Judged {
+                        chance,
+                        says_good: chance > threshold,
+                        good: attempt.good,
+                        group: project_of[row.bug],
+                    })
                 };
                 predicted.iter().filter_map(judged).collect()
             };

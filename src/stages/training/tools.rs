@@ -132,7 +132,9 @@ fn chance(
     recipe.input(format!("the outcomes of {}", tool.tool), &tool).params("training", &*params).compute(|| {
         let rows = setting.encoded();
         let classifier = setting.fold.classifier(&rows.train, &tool, &params.method(learner), setting.seed);
-        Kept::new(classifier, rows.test.height(), |classifier, row| (classifier.chance(rows.test.row(row)), classifier.threshold()))
+        Kept::new(classifier, rows.test.height(), |classifier, row| {
+            (classifier.chance(rows.test.row(row)), classifier.threshold())
+        })
     })
 }
 

@@ -72,7 +72,9 @@ fn scores(trained: &Trained) -> CsvWriter {
             begin_row(&mut csv, evaluation).text(&row.tool).number(rounded(all.precision)).number(rounded(all.recall));
             estimate(&mut csv, Estimate { value: all.f1, interval: row.f1_interval });
             estimate(&mut csv, Estimate { value: all.average_precision, interval: row.average_precision_interval });
-            for score in [all.brier, row.calibration_error, clean.precision, clean.recall, clean.f1, clean.average_precision] {
+            for score in
+                [all.brier, row.calibration_error, clean.precision, clean.recall, clean.f1, clean.average_precision]
+            {
                 csv.number(rounded(score));
             }
             csv.count(row.attempts).count(row.good).text(&evaluation.protocol.is_optimistic().to_string()).end_row();
@@ -96,7 +98,11 @@ fn queue(Trained { data, contests, .. }: &Trained) -> CsvWriter {
     let mut csv = CsvWriter::new(["protocol", "position", "bug", "tool"]);
     for (protocol, contest) in contests {
         for (place, &(bug, tool)) in contest.queue.iter().enumerate() {
-            csv.text(protocol.name()).count(place + 1).text(&data.table.bugs[bug]).text(&data.tools[tool].tool).end_row();
+            csv.text(protocol.name())
+                .count(place + 1)
+                .text(&data.table.bugs[bug])
+                .text(&data.tools[tool].tool)
+                .end_row();
         }
     }
     csv
@@ -104,7 +110,9 @@ fn queue(Trained { data, contests, .. }: &Trained) -> CsvWriter {
 
 fn portfolio(trained: &Trained) -> CsvWriter {
     let with_interval = |name: String| [name.clone(), format!("{name}_low"), format!("{name}_high")];
-    let mut header = Vec::from(["protocol", "order", "bugs", "patched", "unit", "full_cost", "cost_all", "cost_patched"].map(String::from));
+    let mut header = Vec::from(
+        ["protocol", "order", "bugs", "patched", "unit", "full_cost", "cost_all", "cost_patched"].map(String::from),
+    );
     header.extend(with_interval("gap_closed".to_owned()));
     header.extend(TOOL_LIMITS.map(|limit| format!("top_{limit}")));
     header.extend(BUDGET_SHARES.into_iter().flat_map(|share| with_interval(within_name(share))));
@@ -113,7 +121,11 @@ fn portfolio(trained: &Trained) -> CsvWriter {
     let (unit, size) = replay_unit(trained);
     for (protocol, contest) in &trained.contests {
         for entrant in &contest.entrants {
-            csv.text(protocol.name()).text(entrant.strategy.name()).count(contest.bugs).count(contest.patched).text(unit);
+            csv.text(protocol.name())
+                .text(entrant.strategy.name())
+                .count(contest.bugs)
+                .count(contest.patched)
+                .text(unit);
             for cost in [contest.full_cost, entrant.cost_all, entrant.cost_patched] {
                 csv.number(rounded(cost / size));
             }
@@ -175,8 +187,11 @@ fn replay_summary(trained: &Trained) -> String {
     let Some((_, first)) = trained.contests.first() else { return String::new() };
     let (unit, size) = replay_unit(trained);
     let row = |title: String, contest: &Contest| {
-        let pair = |figure: &dyn Fn(Strategy) -> String| format!("{} ({})", figure(Strategy::Selector), figure(Strategy::Fixed));
-        let within = |budget: usize| pair(&|who| format!("{:.0}", contest.entrant(who).within[budget].value.unwrap_or(0.0)));
+        let pair = |figure: &dyn Fn(Strategy) -> String| {
+            format!("{} ({})", figure(Strategy::Selector), figure(Strategy::Fixed))
+        };
+        let within =
+            |budget: usize| pair(&|who| format!("{:.0}", contest.entrant(who).within[budget].value.unwrap_or(0.0)));
         let with_three = pair(&|who| format!("{:.0}", contest.entrant(who).with_tools[1]));
         let cost = pair(&|who| wording::number(contest.entrant(who).cost_patched / size));
         [title].into_iter().chain((0..BUDGET_SHARES.len()).map(within)).chain([with_three, cost]).collect()
@@ -185,7 +200,9 @@ fn replay_summary(trained: &Trained) -> String {
     header.extend(BUDGET_SHARES.map(|share| format!("{:.0}% of cost", 100.0 * share)));
     header.extend([format!("{} tools a bug", TOOL_LIMITS[1]), format!("{unit} to patch all")]);
     let (patched, cost) = (first.patched, wording::number(first.full_cost / size));
-    let title = format!("Bugs patched by the selector (and by the best fixed order); running everything gets {patched} for {cost} {unit}");
+    let title = format!(
+        "Bugs patched by the selector (and by the best fixed order); running everything gets {patched} for {cost} {unit}"
+    );
     section(&title, header, trained.contests.iter().map(|(protocol, contest)| row(protocol.title(), contest)), 1)
 }
 
@@ -201,22 +218,36 @@ fn section(title: &str, header: Vec<String>, rows: impl Iterator<Item = Vec<Stri
 fn figures(trained: &Trained) -> Vec<Figure> {
     let Some(first) = trained.evaluations.first() else { return Vec::new() };
     let mut figures = Vec::new();
-    for Evaluation { protocol, scores, .. } in trained.evaluations.iter().filter(|other| other.learner == first.learner) {
+    for Evaluation { protocol, scores, .. } in trained.evaluations.iter().filter(|other| other.learner == first.learner)
+    {
         let prefix = match *protocol {
             _ if protocol.is_optimistic() => "optimistic_".to_owned(),
             _ if *protocol == first.protocol => String::new(),
             _ => protocol.name().replace('-', "_") + "_",
         };
         let mut add = |name: &str, Estimate { value, interval }, higher_is_better| {
-            figures.extend(value.map(|value| Figure { name: format!("{prefix}{name}"), value, interval, higher_is_better }));
+            figures.extend(value.map(|value| Figure {
+                name: format!("{prefix}{name}"),
+                value,
+                interval,
+                higher_is_better,
+            }));
         };
         let micro = scores.micro();
         add("micro_f1", Estimate { value: micro.score.f1, interval: micro.f1_interval }, true);
-        add("average_precision", Estimate { value: micro.score.average_precision, interval: micro.average_precision_interval }, true);
+        add(
+            "average_precision",
+            Estimate { value: micro.score.average_precision, interval: micro.average_precision_interval },
+            true,
+        );
         if let Some((_, contest)) = trained.contests.iter().find(|(other, _)| other == protocol) {
             let selector = contest.entrant(Strategy::Selector);
             add(&within_name(BUDGET_SHARES[1]), selector.within[1], true);
-            add("cost_patched", Estimate { value: Some(selector.cost_patched / replay_unit(trained).1), interval: None }, false);
+            add(
+                "cost_patched",
+                Estimate { value: Some(selector.cost_patched / replay_unit(trained).1), interval: None },
+                false,
+            );
         }
     }
     figures
