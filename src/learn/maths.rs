@@ -1,9 +1,9 @@
 //! Arithmetic that gives the same bits on every machine.
 //!
-//! Sums run in a fixed number of lanes, which the compiler may put in vector registers of any width
-//! without changing one rounding.
+//! Every sum has a fixed order, so the compiler may use vector registers of any width without changing
+//! one rounding.
 
-const LANES: usize = 16;
+const LANES: usize = 8;
 
 /// Log odds to a chance.
 pub fn sigmoid(log_odds: f64) -> f64 {
@@ -24,7 +24,6 @@ pub fn quantile(sorted: &[f64], q: f64) -> f64 {
 }
 
 /// The squared distance between two points.
-#[inline(always)]
 pub fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
     let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
     let mut lanes = [0.0; LANES];
@@ -33,53 +32,76 @@ pub fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
             lanes[lane] += (a[lane] - b[lane]) * (a[lane] - b[lane]);
         }
     }
-    let rest: f32 = a_rest.iter().zip(b_rest).map(|(a, b)| (a - b) * (a - b)).sum();
-    if a_blocks.is_empty() { rest } else { rest + lanes.iter().sum::<f32>() }
+    lanes.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| (a - b) * (a - b)).sum::<f32>()
 }
 
-/// Adds to `sum` each of the `rows`, which are as long as it, times its factor.
-#[inline(always)]
-fn add_weighted_rows_in_blocks(sum: &mut [f32], factors: &[f32], rows: &[f32]) {
-    let width = sum.len();
-    let mut done = add_blocks::<64>(sum, factors, rows, 0);
-    done = add_blocks::<32>(sum, factors, rows, done);
-    done = add_blocks::<8>(sum, factors, rows, done);
-    if done < width {
-        add_blocks::<1>(sum, factors, rows, done);
-    }
+/// The columns of `rows`, one after another.
+pub fn transposed(rows: &[&[f32]]) -> Vec<f32> {
+    let width = rows.first().map_or(0, |row| row.len());
+    let mut columns = Vec::with_capacity(width * rows.len());
+    (0..width).for_each(|column| columns.extend(rows.iter().map(|row| row[column])));
+    columns
 }
 
-/// Does as many blocks of `N` columns as fit after `start`, each held in registers while the rows pass.
-#[inline(always)]
-fn add_blocks<const N: usize>(sum: &mut [f32], factors: &[f32], rows: &[f32], mut start: usize) -> usize {
-    let width = sum.len();
-    for block in sum[start..].as_chunks_mut::<N>().0 {
-        let mut held = *block;
-        for (factor, row) in factors.iter().zip(rows.chunks_exact(width)) {
-            for (held, value) in held.iter_mut().zip(&row[start..start + N]) {
-                *held += factor * value;
-            }
-        }
-        *block = held;
-        start += N;
-    }
-    start
-}
-
-/// Adds to `sum` each of the `rows`, which are as long as it, times its factor.
-pub fn add_weighted_rows(sum: &mut [f32], factors: &[f32], rows: &[f32]) {
+/// Adds the matrix product `left × right` to `sum`. Each lies row after row, and `sum` and `right` are
+/// `width` wide. nalgebra's product picks its order of sums by processor, so its last bits vary.
+pub fn add_product(sum: &mut [f32], left: &[f32], right: &[f32], width: usize) {
     #[cfg(target_arch = "x86_64")]
     {
         #[target_feature(enable = "avx2")]
-        fn with_avx2(sum: &mut [f32], factors: &[f32], rows: &[f32]) {
-            add_weighted_rows_in_blocks(sum, factors, rows);
+        fn with_avx2(sum: &mut [f32], left: &[f32], right: &[f32], width: usize) {
+            add_product_by_tiles(sum, left, right, width);
         }
         if is_x86_feature_detected!("avx2") {
             // SAFETY: the processor has AVX2, which is all that the function needs.
-            return unsafe { with_avx2(sum, factors, rows) };
+            return unsafe { with_avx2(sum, left, right, width) };
         }
     }
-    add_weighted_rows_in_blocks(sum, factors, rows);
+    add_product_by_tiles(sum, left, right, width);
+}
+
+#[inline(always)]
+fn add_product_by_tiles(sum: &mut [f32], left: &[f32], right: &[f32], width: usize) {
+    let depth = right.len() / width;
+    if depth == 0 {
+        return;
+    }
+    let (mut sum_bands, left_bands) = (sum.chunks_exact_mut(4 * width), left.chunks_exact(4 * depth));
+    let left_rest = left_bands.remainder();
+    for (sum, left) in sum_bands.by_ref().zip(left_bands) {
+        let done = add_tiles::<4, 16>(sum, left, right, 0);
+        let done = add_tiles::<4, 4>(sum, left, right, done);
+        add_tiles::<4, 1>(sum, left, right, done);
+    }
+    for (sum, left) in sum_bands.into_remainder().chunks_exact_mut(width).zip(left_rest.chunks_exact(depth)) {
+        let done = add_tiles::<1, 64>(sum, left, right, 0);
+        let done = add_tiles::<1, 8>(sum, left, right, done);
+        add_tiles::<1, 1>(sum, left, right, done);
+    }
+}
+
+/// For a band of `M` rows: does as many tiles of `N` columns as fit after `start`, each held in
+/// registers while the rows of `right` pass. Returns where it stopped.
+#[inline(always)]
+fn add_tiles<const M: usize, const N: usize>(sum: &mut [f32], left: &[f32], right: &[f32], mut start: usize) -> usize {
+    let (width, depth) = (sum.len() / M, left.len() / M);
+    let left: [&[f32]; M] = std::array::from_fn(|row| &left[row * depth..][..depth]);
+    while start + N <= width {
+        let mut tile = [[0.0; N]; M];
+        for (step, values) in (0..depth).zip(right.chunks_exact(width)) {
+            let values = &values[start..start + N];
+            for row in 0..M {
+                for column in 0..N {
+                    tile[row][column] += left[row][step] * values[column];
+                }
+            }
+        }
+        for (sum, part) in sum.chunks_exact_mut(width).zip(tile) {
+            sum[start..start + N].iter_mut().zip(part).for_each(|(sum, part)| *sum += part);
+        }
+        start += N;
+    }
+    start
 }
 
 #[cfg(test)]
@@ -92,11 +114,12 @@ mod tests {
         let mut random = Random::new(1, "rows");
         for width in [1, 7, 8, 33, 100, 171] {
             let mut draw = |n| (0..n).map(|_| random.unit() as f32 - 0.5).collect::<Vec<_>>();
-            let (factors, rows) = (draw(13), draw(13 * width));
-            let mut sum = vec![0.0; width];
-            add_weighted_rows(&mut sum, &factors, &rows);
-            let plain = |column| (0..13).fold(0.0, |sum, row| sum + factors[row] * rows[row * width + column]);
-            assert_eq!(sum, (0..width).map(plain).collect::<Vec<f32>>());
+            let (left, right) = (draw(6 * 13), draw(13 * width));
+            let mut sum = vec![0.0; 6 * width];
+            add_product(&mut sum, &left, &right, width);
+            let term = |cell: usize, step: usize| left[cell / width * 13 + step] * right[step * width + cell % width];
+            let plain = |cell| (0..13).fold(0.0, |sum, step| sum + term(cell, step));
+            assert_eq!(sum, (0..6 * width).map(plain).collect::<Vec<f32>>());
         }
     }
 

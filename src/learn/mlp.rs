@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::encoding::Matrix;
-use super::maths::{add_weighted_rows, sigmoid};
+use super::maths::{add_product, sigmoid, transposed};
 use super::random::Random;
 use super::tree::Sample;
 use super::{Examples, Fit, Learner, Predictor, check};
@@ -82,7 +82,7 @@ impl Learner for MlpParams {
 
 impl Mlp {
     pub(super) fn predict(&self, point: &[f32]) -> f64 {
-        self.forward(point, &mut vec![0.0; self.output.len()])
+        self.chance(&self.activity(point, 1))
     }
 
     fn zeros(inputs: usize, hidden: usize) -> Self {
@@ -109,11 +109,15 @@ impl Mlp {
         [&mut self.input, &mut self.hidden_bias, &mut self.output, output_bias]
     }
 
-    /// The chance at `point`. Leaves the hidden layer's activity in `units`.
-    fn forward(&self, point: &[f32], units: &mut [f32]) -> f64 {
-        units.copy_from_slice(&self.hidden_bias);
-        add_weighted_rows(units, point, &self.input);
+    /// The hidden layer's activity at each of `count` points, which lie one after another.
+    fn activity(&self, points: &[f32], count: usize) -> Vec<f32> {
+        let mut units = self.hidden_bias.repeat(count);
+        add_product(&mut units, points, &self.input, self.output.len());
         units.iter_mut().for_each(|unit| *unit = unit.max(0.0));
+        units
+    }
+
+    fn chance(&self, units: &[f32]) -> f64 {
         let log_odds: f32 = units.iter().zip(&self.output).map(|(unit, weight)| unit * weight).sum();
         sigmoid(f64::from(log_odds + self.output_bias))
     }
@@ -121,30 +125,26 @@ impl Mlp {
     /// The gradient of the batch's mean loss, and the sum of its losses.
     fn gradient(&self, matrix: &Matrix, batch: &[Sample], l2: f32) -> (Self, f64) {
         let (hidden, size) = (self.output.len(), batch.len() as f32);
-        let mut gradient = Self::zeros(matrix.width(), hidden);
-        let mut blame = vec![0.0; batch.len() * hidden];
-        let mut by_input = vec![0.0; matrix.width() * batch.len()];
+        let points: Vec<&[f32]> = batch.iter().map(|sample| matrix.row(sample.row as usize).scaled).collect();
+        let penalty = |weights: &[f32]| weights.iter().map(|weight| weight * (l2 / size)).collect();
+        let (input, output) = (penalty(&self.input), penalty(&self.output));
+        let mut gradient = Self { input, hidden_bias: vec![0.0; hidden], output, output_bias: 0.0 };
+
+        // Each unit's activity gives way to its share of the blame.
+        let mut layer = self.activity(&points.concat(), batch.len());
         let mut loss = 0.0;
-        for (at, (sample, units)) in batch.iter().zip(blame.chunks_exact_mut(hidden)).enumerate() {
-            let point = matrix.row(sample.row as usize).scaled;
-            let miss = self.forward(point, units) - f64::from(sample.target);
+        for (sample, units) in batch.iter().zip(layer.chunks_exact_mut(hidden)) {
+            let miss = self.chance(units) - f64::from(sample.target);
             loss -= f64::from(sample.weight) * libm::log((1.0 - miss.abs()).max(1e-12));
             let error = normal_or_zero(miss as f32 * sample.weight / size);
             gradient.output_bias += error;
-            add_weighted_rows(&mut gradient.output, &[error], units);
-            for (unit, weight) in units.iter_mut().zip(&self.output) {
+            for ((unit, weight), slope) in units.iter_mut().zip(&self.output).zip(&mut gradient.output) {
+                *slope += error * *unit;
                 *unit = if *unit > 0.0 { error * weight } else { 0.0 };
             }
-            for (slot, &value) in by_input.iter_mut().skip(at).step_by(batch.len()).zip(point) {
-                *slot = value;
-            }
         }
-        add_weighted_rows(&mut gradient.hidden_bias, &vec![1.0; batch.len()], &blame);
-        for (slopes, values) in gradient.input.chunks_exact_mut(hidden).zip(by_input.chunks_exact(batch.len())) {
-            add_weighted_rows(slopes, values, &blame);
-        }
-        add_weighted_rows(&mut gradient.input, &[l2 / size], &self.input);
-        add_weighted_rows(&mut gradient.output, &[l2 / size], &self.output);
+        add_product(&mut gradient.hidden_bias, &vec![1.0; batch.len()], &layer, hidden);
+        add_product(&mut gradient.input, &transposed(&points), &layer, hidden);
         (gradient, loss)
     }
 }

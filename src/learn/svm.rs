@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 
-use super::maths::{sigmoid, squared_distance};
+use super::maths::{add_product, sigmoid, squared_distance, transposed};
 use super::random::Random;
 use super::{Examples, Fit, Learner, Predictor, check};
 use crate::error::BadParameter;
@@ -41,7 +41,9 @@ pub struct Svm {
 
 impl Svm {
     pub(super) fn predict(&self, point: &[f32]) -> f64 {
-        let pull = |(weight, vector): &(f32, Vec<f32>)| f64::from(weight * kernel(self.gamma, vector, point));
+        let pull = |(weight, vector): &(f32, Vec<f32>)| {
+            f64::from(weight * kernel(self.gamma, squared_distance(vector, point)))
+        };
         // Before calibration, the margin stands for chances of 12% and 88%.
         sigmoid(2.0 * (self.bias + self.vectors.iter().map(pull).sum::<f64>()))
     }
@@ -69,21 +71,32 @@ impl Learner for SvmParams {
     }
 }
 
-fn kernel(gamma: f32, a: &[f32], b: &[f32]) -> f32 {
-    libm::expf(-gamma * squared_distance(a, b))
+fn kernel(gamma: f32, squared_distance: f32) -> f32 {
+    libm::expf(-gamma * squared_distance)
 }
 
 /// Rows of the kernel matrix, computed when first asked for. The oldest go when memory is short.
 struct Kernel<'a> {
     gamma: f32,
     points: &'a [&'a [f32]],
+    columns: Vec<f32>,
+    /// The squared length of each point.
+    norms: Vec<f32>,
     rows: Vec<Option<Rc<[f32]>>>,
     oldest_first: VecDeque<usize>,
 }
 
 impl<'a> Kernel<'a> {
     fn new(gamma: f32, points: &'a [&'a [f32]]) -> Self {
-        Self { gamma, points, rows: vec![None; points.len()], oldest_first: VecDeque::new() }
+        let norms = points.iter().map(|point| point.iter().map(|value| value * value).sum()).collect();
+        Self {
+            gamma,
+            points,
+            columns: transposed(points),
+            norms,
+            rows: vec![None; points.len()],
+            oldest_first: VecDeque::new(),
+        }
     }
 
     fn row(&mut self, at: usize) -> Rc<[f32]> {
@@ -95,11 +108,10 @@ impl<'a> Kernel<'a> {
         {
             self.rows[oldest] = None;
         }
-        let value = |(point, known): (&&[f32], &Option<Rc<[f32]>>)| match known {
-            Some(mirror) => mirror[at],
-            None => kernel(self.gamma, self.points[at], point),
-        };
-        let row: Rc<[f32]> = self.points.iter().zip(&self.rows).map(value).collect();
+        let mut products = vec![0.0; self.points.len()];
+        add_product(&mut products, self.points[at], &self.columns, self.points.len());
+        let distance = |(product, norm): (&f32, &f32)| (self.norms[at] + norm - 2.0 * product).max(0.0);
+        let row: Rc<[f32]> = products.iter().zip(&self.norms).map(|pair| kernel(self.gamma, distance(pair))).collect();
         self.rows[at] = Some(row.clone());
         self.oldest_first.push_back(at);
         row
