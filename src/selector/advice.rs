@@ -1,6 +1,6 @@
 //! What a model says of new bugs: each tool's chance and cost, why, and what to run first.
 
-use super::{Model, Plan};
+use super::{Limits, Model, Plan};
 use crate::learn::Matrix;
 use crate::portfolio::{Entry, Forecast, Outlook, Step, queue};
 use crate::space::Point;
@@ -32,15 +32,6 @@ pub struct Cause {
     pub value: f64,
     /// The chance, less what it would be if this feature alone had its median.
     pub effect: f64,
-}
-
-/// Which attempts a schedule may hold.
-#[derive(Clone, Debug)]
-pub struct Limits {
-    pub tools: Vec<usize>,
-    pub min_chance: f64,
-    /// In the model's unit of cost.
-    pub budget: Option<f64>,
 }
 
 impl<'m> Prospect<'m> {
@@ -115,14 +106,22 @@ impl<'m> Prospect<'m> {
             || self.beyond_range().len() as f64 > STRANGE_SHARE * self.model.encoding.sources().count() as f64
     }
 
+    /// The chance that at least one of `tools` succeeds, allowing for their failing together.
+    pub fn chance_of_any(&self, tools: &[usize]) -> f64 {
+        let own = self.forecasts.iter().map(|forecast| forecast.unwrap_or(Forecast { chance: 0.0, cost: None }));
+        let steps = self.outlook().agreeing_with(&own.collect::<Vec<_>>()).follow(tools);
+        steps.iter().fold(0.0, |sum, step| sum + step.reached * step.chance)
+    }
+
     fn outlook(&self) -> Outlook<'m> {
         self.model.planner.outlook(self.encoded.row(0), &self.forecasts)
     }
 
     fn allowed_tools(&self, limits: &Limits) -> Vec<usize> {
-        let is_worth_it =
-            |&tool: &usize| self.forecasts[tool].is_some_and(|forecast| forecast.chance >= limits.min_chance);
-        limits.tools.iter().copied().filter(is_worth_it).collect()
+        let is_allowed = |&tool: &usize| {
+            self.forecasts[tool].is_some_and(|own| limits.allows(&self.model.tools[tool].name, own.chance))
+        };
+        (0..self.forecasts.len()).filter(is_allowed).collect()
     }
 }
 
@@ -150,11 +149,4 @@ pub fn schedule(prospects: &[Prospect], limits: &Limits) -> Vec<Entry> {
         });
     }
     entries
-}
-
-/// The chance that at least one of `tools` patches the bug, allowing for their failing together.
-pub fn chance_of_any(prospect: &Prospect, tools: &[usize]) -> f64 {
-    let own: Vec<Forecast> =
-        prospect.forecasts.iter().map(|forecast| forecast.unwrap_or(Forecast { chance: 0.0, cost: None })).collect();
-    prospect.outlook().agreeing_with(&own).follow(tools).iter().map(|step| step.reached * step.chance).sum()
 }

@@ -1,6 +1,6 @@
 //! The selector: how it is trained and judged, the saved model, and what it says of a new bug.
 
-pub mod advice;
+mod advice;
 mod contest;
 mod evaluation;
 mod fold;
@@ -9,6 +9,7 @@ pub mod paper;
 mod params;
 mod planner;
 mod protocol;
+pub mod recommendation;
 pub mod wording;
 
 pub use contest::{BUDGET_SHARES, Contest, Entrant, Estimate, Planned, Strategy, TOOL_LIMITS};
@@ -18,3 +19,4 @@ pub use model::{KnownFeature, Measuring, Model, Origin, ToolModel};
 pub use params::{FeatureChoice, Imbalance, Input, LearnerName, TrainingParams};
 pub use planner::{Plan, Planner, PlannerParams};
 pub use protocol::{Protocol, Split};
+pub use recommendation::{Limits, Measured, Recommendation};

@@ -26,6 +26,11 @@ pub fn number(value: f64) -> String {
     if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
 }
 
+/// A feature's plain name, with its id.
+pub fn feature(id: &str) -> String {
+    id.to_owned()
+}
+
 /// The name of the column or field that holds costs in this unit.
 pub fn unit_name(unit: CostUnit) -> &'static str {
     match unit {

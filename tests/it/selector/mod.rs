@@ -1,1 +1,8 @@
-//! Tests that drive the real program: selector.
+//! Training and recommending, through the real program.
+
+mod degenerate;
+mod honesty;
+mod incremental;
+mod outputs;
+mod reference;
+mod study;

@@ -1,0 +1,35 @@
+//! The learners against scikit-learn's scores on the instance-space toolkit's example.
+
+use crate::sandbox::{Sandbox, parse_csv};
+use crate::testing::shared;
+
+#[test]
+fn each_of_the_papers_learners_is_within_three_points_of_scikit_learn() {
+    let Some(folder) = shared("reference") else { return };
+    let expected: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(folder.join("isa-expected.json")).unwrap()).unwrap();
+    let sandbox = Sandbox::new();
+    sandbox.write("metadata.csv", std::fs::read(folder.join("isa-metadata.csv")).unwrap());
+    let pipeline = r#"
+        benchmark = [{ metadata = "metadata.csv" }]
+        outcomes = { good = "<= 0.2" }
+        selection = { method = "fixed", features = FEATURES }
+        [training]
+        learners = ["random-forest", "decision-tree", "svm", "mlp"]
+        protocols = ["k-fold"]
+        features = "selected"
+        imbalance = "none"
+        calibrate = false
+        random_forest = { min_leaf = 1 }
+    "#;
+    sandbox.write("eapr.toml", pipeline.replace("FEATURES", &expected["features"].to_string()));
+    sandbox.eapr(&["run", "--out", "out"]).exits(0);
+
+    let mut averages = parse_csv(&sandbox.read("out/scores.csv"));
+    averages.retain(|row| ["micro", "macro"].contains(&row["tool"].as_str()));
+    assert_eq!(averages.len(), 8);
+    for row in averages {
+        let theirs = expected["learners"][&row["learner"]][format!("{}_f1", row["tool"])]["mean"].as_f64().unwrap();
+        assert!(row["f1"].parse::<f64>().unwrap() >= theirs - 0.03, "scikit-learn has {theirs}: {row:?}");
+    }
+}
