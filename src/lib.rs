@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod api;
+mod assess;
 mod cli;
 mod dataset;
 mod error;

@@ -1,11 +1,20 @@
-//! Commands.
+//! The commands that run one bug's code: from a failing test to a patch.
+
+mod java;
+mod localise;
 
 use super::{Answer, Context};
 use crate::error::Result;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Run a project's tests, and rank the lines that the failing ones run
+    #[command(visible_alias = "localize")]
+    Localise(localise::Args),
+}
 
-pub fn run(command: Command, _context: &Context) -> Result<Answer> {
-    match command {}
+pub fn run(command: Command, context: &Context) -> Result<Answer> {
+    match command {
+        Command::Localise(args) => localise::run(args, context),
+    }
 }

@@ -1,0 +1,8 @@
+//! Judging a patch: whether it applies, compiles and passes the tests.
+
+mod diff;
+mod patch;
+mod validate;
+
+pub use patch::{ChangedFile, Patch};
+pub use validate::{Validated, Validity, validate};

@@ -1,0 +1,112 @@
+//! What the commands that run Java share: their options, and the first run of a project's tests.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::cli::Context;
+use crate::dataset::{Discovered, discover};
+use crate::error::Result;
+use crate::jvm::{Options, Project, Spectrum, TestId};
+use crate::store::Store;
+
+const SHOWN: usize = 5;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running Java")]
+pub struct JavaArgs {
+    /// The JDK to use, 8 or later [default: JAVA_HOME, or the one on the PATH]
+    #[arg(long, value_name = "DIR")]
+    jdk: Option<PathBuf>,
+    /// The tests' libraries, as for `java -cp` [default: ask Maven or Gradle]
+    #[arg(long, value_name = "PATHS")]
+    classpath: Vec<OsString>,
+    /// Run only the test classes that match, as in '*ParserTest'; may be repeated
+    #[arg(long, value_name = "PATTERN")]
+    tests: Vec<glob::Pattern>,
+    /// Fail a test that needs more time than this
+    #[arg(long, value_name = "TIME", default_value = "10s", value_parser = duration)]
+    test_timeout: Duration,
+    /// Pass this to `java`, as in --jvm-arg=-Xmx4g; may be repeated
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
+    jvm_arg: Vec<String>,
+    /// Download no jar, and keep Maven and Gradle offline
+    #[arg(long, env = "EAPR_OFFLINE", value_parser = clap::builder::FalseyValueParser::new())]
+    offline: bool,
+}
+
+#[derive(clap::Args)]
+pub struct BugArgs {
+    /// A Maven, Gradle or Ant project, or a plain folder. Its tests are run, on a copy
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    /// The tests that show the bug, as CLASS#METHOD or CLASS; other failures are ignored
+    #[arg(long, value_name = "TEST", value_delimiter = ',')]
+    failing: Vec<String>,
+    #[command(flatten)]
+    java: JavaArgs,
+}
+
+/// A time such as `90s` or `2h`; a bare number is seconds.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    crate::repair::parse_duration(text).ok_or_else(|| "write a time above zero, such as 90s, 10m or 2h".into())
+}
+
+/// `1 test`, `2 tests`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+impl JavaArgs {
+    pub fn options(&self) -> Options {
+        Options {
+            jdk: self.jdk.clone(),
+            classpath: self.classpath.iter().flat_map(std::env::split_paths).collect(),
+            jvm_args: self.jvm_arg.clone(),
+            tests: self.tests.clone(),
+            test_timeout: self.test_timeout,
+            offline: self.offline,
+        }
+    }
+}
+
+impl BugArgs {
+    /// Compiles the project and runs its tests, or recalls both, and says what failed.
+    pub fn run_tests(&self, store: &Store, context: &Context) -> Result<(Project, Spectrum)> {
+        let Discovered { source, failures, notes } = discover(&self.folder, &self.failing)?;
+        // Old test reports are passed over, since the tests are about to speak for themselves.
+        notes.iter().filter(|note| !note.contains(" failing test")).for_each(|note| context.note(note));
+        let project = Project::open(&source, &self.java.options(), store)?;
+        project.notes().iter().for_each(|note| context.warn(note));
+        let mut spectrum = Spectrum::of(&project, store)?;
+        spectrum.focus(if self.failing.is_empty() { &[] } else { &failures })?;
+
+        let failing = spectrum.failing().count();
+        context.note(format_args!("{}, {failing} failing", counted(spectrum.tests.len(), "test")));
+        for run in spectrum.failing().take(SHOWN) {
+            context.note(format_args!("  {}: {}", run.test, run.reason()));
+        }
+        if failing > SHOWN {
+            context.note(format_args!("  and {} more", failing - SHOWN));
+        }
+        if !spectrum.flaky.is_empty() {
+            context.warn(format_args!("left out as flaky, since their verdicts change: {}", listed(&spectrum.flaky)));
+        }
+        if !spectrum.ignored.is_empty() {
+            context.warn(format_args!(
+                "left out, since they fail but --failing does not name them: {}",
+                listed(&spectrum.ignored)
+            ));
+        }
+        Ok((project, spectrum))
+    }
+}
+
+pub fn names(tests: &[TestId]) -> Vec<String> {
+    tests.iter().map(TestId::to_string).collect()
+}
+
+fn listed(tests: &[TestId]) -> String {
+    let shown = names(&tests[..tests.len().min(SHOWN)]).join(", ");
+    if tests.len() > SHOWN { format!("{shown} and {} more", tests.len() - SHOWN) } else { shown }
+}

@@ -1,0 +1,93 @@
+//! `eapr localise`: a ranking of lines, from the project's own tests.
+
+use serde::Serialize;
+use serde_json::json;
+
+use super::java::{BugArgs, names};
+use crate::cli::{Answer, Context};
+use crate::dataset::csv_out::CsvWriter;
+use crate::error::Result;
+use crate::jvm::{Project, Spectrum, TestRun};
+use crate::localise::formats::Formula;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// How to score a line from the tests that run it
+    #[arg(long, value_name = "NAME", default_value = "ochiai")]
+    formula: Formula,
+    /// List at most this many lines
+    #[arg(long, value_name = "N")]
+    top: Option<usize>,
+    /// Also list the lines that only passing tests run; with --json, also each test's lines
+    #[arg(long)]
+    all: bool,
+    #[command(flatten)]
+    bug: BugArgs,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    rank: usize,
+    file: &'a str,
+    class: &'a str,
+    line: u32,
+    score: f64,
+    failing: u32,
+    passing: u32,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Answer> {
+    let (project, spectrum) = args.bug.run_tests(&context.store(None), context)?;
+    let ranking = spectrum.ranking(args.formula);
+    let listed = ranking.iter().filter(|ranked| args.all || ranked.failing > 0).take(args.top.unwrap_or(usize::MAX));
+    let rows: Vec<_> = listed
+        .enumerate()
+        .map(|(index, ranked)| Row {
+            rank: index + 1,
+            file: file_of(&project, &ranked.line.class),
+            class: &ranked.line.class,
+            line: ranked.line.number,
+            score: ranked.score,
+            failing: ranked.failing,
+            passing: ranked.passing,
+        })
+        .collect();
+    if context.json {
+        let tests: Vec<_> = spectrum.tests.iter().map(|run| describe(run, args.all, &project, &spectrum)).collect();
+        let (flaky, ignored) = (names(&spectrum.flaky), names(&spectrum.ignored));
+        context.print_json(
+            &json!({ "formula": args.formula, "lines": rows, "tests": tests, "flaky": flaky, "ignored": ignored }),
+        )?;
+    } else {
+        let mut csv = CsvWriter::new(["rank", "file", "class", "line", "score", "failing", "passing"]);
+        for row in &rows {
+            csv.count(row.rank).text(row.file).text(row.class).count(row.line as usize).number(row.score);
+            csv.count(row.failing as usize).count(row.passing as usize).end_row();
+        }
+        context.print(csv.finish())?;
+    }
+    let has_suspect = ranking.iter().any(|ranked| ranked.failing > 0);
+    if !has_suspect {
+        let why =
+            if spectrum.failing().next().is_none() { "no test fails" } else { "no failing test runs the main source" };
+        context.note(format_args!("{why}, so no line is suspicious"));
+    }
+    Ok(has_suspect.into())
+}
+
+fn file_of<'a>(project: &'a Project, class: &str) -> &'a str {
+    project.file_of(class).map_or("", |file| &project.files[file].path)
+}
+
+fn describe(run: &TestRun, with_lines: bool, project: &Project, spectrum: &Spectrum) -> serde_json::Value {
+    let reason = run.verdict.is_failure().then(|| run.reason());
+    let mut described = json!({ "test": run.test.to_string(), "verdict": run.verdict, "reason": reason });
+    if with_lines {
+        let mut by_file = std::collections::BTreeMap::<_, std::collections::BTreeSet<_>>::new();
+        for line in run.lines.iter().map(|&line| &spectrum.lines[line as usize]) {
+            by_file.entry(file_of(project, &line.class)).or_default().insert(line.number);
+        }
+        described["lines"] = json!(by_file);
+    }
+    described
+}

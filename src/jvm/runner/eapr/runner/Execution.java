@@ -1,0 +1,153 @@
+package eapr.runner;
+
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadInfo;
+import java.lang.management.ThreadMXBean;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** One request to run tests: they run on their own thread while the main thread watches their time. */
+final class Execution {
+    /** Turns a time limit into steps, so that a tight endless loop ends alike on any machine. */
+    static final long STEPS_A_MILLISECOND = 100_000;
+    static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+
+    private static final ThreadGroup TEST_THREADS = new ThreadGroup("tests");
+    private static final String[] LINE_PROBES = {null, "cover", "trace"};
+    private static final long TICK_MILLIS = 10;
+    private static final long GRACE_MILLIS = 1000;
+    private static final long INITIALISER_MILLIS = 10_000;
+    private static final int MAX_IDLE_THREADS = 64;
+
+    /** A class, or one test of it, and what each test may spend. */
+    static final class Selection {
+        final String holder;
+        final String test;
+        final long steps;
+        final long millis;
+
+        Selection(Request request) {
+            holder = request.string();
+            test = request.string();
+            millis = request.number();
+            steps = Math.min(request.number(), millis * STEPS_A_MILLISECOND);
+        }
+    }
+
+    private final Program program;
+    private final Program.Loader loader;
+    private final List<Selection> selections = new ArrayList<>();
+    private final boolean stopAtFailure;
+    private final Recorder recorder;
+
+    Execution(Program program, Request request) {
+        this.program = program;
+        Map<String, byte[]> replaced = new HashMap<>();
+        for (int left = request.integer(); left > 0; left--) {
+            replaced.put(request.string(), request.bytes());
+        }
+        String probe = LINE_PROBES[request.integer()];
+        Set<String> recorded = new HashSet<>(request.strings());
+        Probe.pathLimit = request.integer();
+        loader = program.new Loader(replaced, name -> recorded.contains(name) ? probe : null);
+        stopAtFailure = request.flag();
+        recorder = new Recorder(new HashSet<>(request.strings()), "cover".equals(probe));
+        for (int left = request.integer(); left > 0; left--) {
+            selections.add(new Selection(request));
+        }
+    }
+
+    /**
+     * A test's time is its thread's CPU time plus the time that it spends waiting, so a busy
+     * machine does not count against it. If it will not stop, the JVM ends and the driver starts another.
+     */
+    void supervise() throws InterruptedException, IOException {
+        Thread worker = new Thread(TEST_THREADS, this::runSelections, "main");
+        worker.setContextClassLoader(loader);
+        worker.start();
+        int watched = -1;
+        long start = 0;
+        long waited = 0;
+        for (worker.join(TICK_MILLIS); worker.isAlive(); worker.join(TICK_MILLIS)) {
+            long cpu = (THREADS.getThreadCpuTime(worker.getId()) - loader.loadingNanos) / 1_000_000;
+            synchronized (recorder) {
+                if (watched != recorder.phase) {
+                    watched = recorder.phase;
+                    start = cpu;
+                    waited = 0;
+                } else if (isWaiting(worker)) {
+                    waited += TICK_MILLIS;
+                }
+                long spent = cpu - start + waited;
+                recorder.millis = Math.max(recorder.millis, spent);
+                long over = spent - Probe.millisLimit - (Probe.initialising() ? INITIALISER_MILLIS : 0);
+                if (over > GRACE_MILLIS) {
+                    recorder.abandon();
+                    Main.halt();
+                } else if (over > 0) {
+                    Probe.stopped = true;
+                    Probe.stepLimit = Long.MIN_VALUE;
+                    worker.interrupt();
+                }
+            }
+        }
+        boolean spoilt = recorder.ranOutOfMemory || !stopStrayThreads();
+        loader.close();
+        new Reply(Reply.DONE).flag(spoilt).send();
+    }
+
+    /** A thread that blocks in a read counts as runnable, but is in native code. */
+    private static boolean isWaiting(Thread worker) {
+        if (worker.getState() != Thread.State.RUNNABLE) {
+            return true;
+        }
+        ThreadInfo info = THREADS.getThreadInfo(worker.getId());
+        return info != null && info.isInNative();
+    }
+
+    /** Returns whether the threads that the tests left behind are few and idle. */
+    private static boolean stopStrayThreads() throws InterruptedException {
+        Probe.stepLimit = Long.MIN_VALUE;
+        Thread[] threads = new Thread[MAX_IDLE_THREADS];
+        int count = TEST_THREADS.enumerate(threads);
+        TEST_THREADS.interrupt();
+        for (int i = 0; i < count; i++) {
+            if (threads[i].getState() == Thread.State.RUNNABLE) {
+                threads[i].join(10 * TICK_MILLIS);
+                if (threads[i].getState() == Thread.State.RUNNABLE) {
+                    return false;
+                }
+            }
+        }
+        return count < MAX_IDLE_THREADS;
+    }
+
+    private void runSelections() {
+        for (int index = 0; index < selections.size() && !(stopAtFailure && recorder.anyFailed); index++) {
+            Selection selection = selections.get(index);
+            recorder.begin(index, selection);
+            try {
+                run(Class.forName(selection.holder, false, loader));
+            } catch (ReflectiveOperationException | RuntimeException | Error e) {
+                recorder.failed(e);
+            }
+            recorder.end();
+        }
+    }
+
+    private void run(Class<?> holder) throws ReflectiveOperationException {
+        if (!Modifier.isAbstract(holder.getModifiers())) {
+            for (Framework framework : program.frameworks) {
+                if (framework.run(holder, recorder)) {
+                    return;
+                }
+            }
+        }
+    }
+}

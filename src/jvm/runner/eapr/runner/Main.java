@@ -1,0 +1,92 @@
+package eapr.runner;
+
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import java.io.File;
+import java.io.FileDescriptor;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Stream;
+
+/** The long-lived JVM: answers one request at a time, and dies with the process that drives it. */
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) throws InterruptedException {
+        BlockingQueue<Request> requests = new LinkedBlockingQueue<>();
+        Thread reader = new Thread(() -> readUntilClosed(requests), "eapr-requests");
+        reader.setDaemon(true);
+        reader.start();
+        try {
+            serve(requests);
+        } catch (IOException | RuntimeException | Error e) {
+            StringWriter trace = new StringWriter();
+            e.printStackTrace(new PrintWriter(trace));
+            new Reply(Reply.BROKEN).string(trace.toString()).send();
+            halt();
+        }
+    }
+
+    private static void serve(BlockingQueue<Request> requests) throws IOException, InterruptedException {
+        Request setUp = requests.take();
+        File classes = new File(setUp.string());
+        File adapters = new File(setUp.string());
+        List<File> classpath = new ArrayList<>();
+        for (String entry : setUp.strings()) {
+            classpath.add(new File(entry));
+        }
+        Program program = new Program(classes, adapters, classpath);
+        Compiler compiler = new Compiler(classes, classpath);
+        JdkState state = new JdkState();
+        while (true) {
+            Request request = requests.take();
+            switch (request.kind) {
+                case Request.COMPILE:
+                    compiler.compile(request).send();
+                    break;
+                case Request.RUN:
+                    state.restore();
+                    new Execution(program, request).supervise();
+                    state.restore();
+                    break;
+                default:
+                    throw new IOException("unknown request " + request.kind);
+            }
+        }
+    }
+
+    private static void readUntilClosed(BlockingQueue<Request> requests) {
+        try (DataInputStream in = new DataInputStream(new BufferedInputStream(new FileInputStream(FileDescriptor.in)))) {
+            while (true) {
+                byte[] body = new byte[in.readInt()];
+                in.readFully(body);
+                requests.add(new Request(body));
+            }
+        } catch (IOException | OutOfMemoryError closed) {
+            halt();
+        }
+    }
+
+    /** Ends this JVM without running the tests' shutdown hooks, and any process that a test started. */
+    static void halt() {
+        try {
+            Class<?> handle = Class.forName("java.lang.ProcessHandle");
+            Method destroy = handle.getMethod("destroyForcibly");
+            Object self = handle.getMethod("current").invoke(null);
+            for (Object child : ((Stream<?>) handle.getMethod("descendants").invoke(self)).toArray()) {
+                destroy.invoke(child);
+            }
+        } catch (ReflectiveOperationException beforeJava9) {
+            // The driver ends the whole process group as well.
+        } finally {
+            Runtime.getRuntime().halt(0);
+        }
+    }
+}

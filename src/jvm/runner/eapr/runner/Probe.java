@@ -1,0 +1,129 @@
+package eapr.runner;
+
+import java.util.Arrays;
+
+/** What instrumented code calls: it counts steps, records lines, and stops a test that must end. */
+public final class Probe {
+    /** Steps that a static initialiser may take. They are charged to no test, since any test may come first. */
+    private static final long INITIALISER_STEPS = 200_000_000L;
+
+    /** Thrown into a test to end it. Every later step throws again, so catching it does not help. */
+    private static final class Stop extends Error {
+        private static final long serialVersionUID = 1L;
+
+        Stop() {
+            super("stopped by eapr", null, false, false);
+        }
+    }
+
+    private static final Stop STOP = new Stop();
+
+    static long steps;
+    static volatile long stepLimit = Long.MAX_VALUE;
+    static volatile long millisLimit;
+    static volatile boolean stopped;
+    static volatile boolean exited;
+
+    /** The lines since the last {@link #clear}: each once for coverage, or with repeats for a path. */
+    static int[] lines = new int[1024];
+    static int lineCount;
+    static int pathLimit;
+
+    private static boolean[] seen = new boolean[0];
+    private static final long[] STEPS_BEFORE_INITIALISER = new long[1024];
+    private static int initialisers;
+
+    private Probe() {}
+
+    /** Called at each method entry and backward jump. */
+    public static void step() {
+        if (++steps > stepLimit) {
+            stopped = true;
+            throw STOP;
+        }
+    }
+
+    public static void cover(int line) {
+        if (!seen[line]) {
+            coverOnce(line);
+        }
+    }
+
+    public static synchronized void trace(int line) {
+        if (lineCount < pathLimit) {
+            append(line);
+        }
+    }
+
+    /** Stands in for {@code System.exit}. */
+    public static void exit(int status) {
+        exited = true;
+        stepLimit = Long.MIN_VALUE;
+        throw STOP;
+    }
+
+    /** Stands in for {@code Runtime.exit} and {@code Runtime.halt}. */
+    public static void exit(Runtime runtime, int status) {
+        exit(status);
+    }
+
+    /** Stands in for {@code @Test(timeout)}, whose wall clock would fail good tests on a busy machine. */
+    public static void timeout(long millis) {
+        millisLimit = Math.min(millisLimit, millis);
+        stepLimit = Math.min(stepLimit, millisLimit * Execution.STEPS_A_MILLISECOND);
+    }
+
+    public static synchronized void enterInitialiser() {
+        if (initialisers < STEPS_BEFORE_INITIALISER.length) {
+            STEPS_BEFORE_INITIALISER[initialisers++] = steps;
+            steps = -INITIALISER_STEPS;
+        }
+    }
+
+    public static synchronized void leaveInitialiser() {
+        if (initialisers > 0) {
+            steps = STEPS_BEFORE_INITIALISER[--initialisers];
+        }
+    }
+
+    static boolean initialising() {
+        return steps < 0;
+    }
+
+    static synchronized void arm(long maxSteps, long maxMillis) {
+        steps = 0;
+        initialisers = 0;
+        stopped = false;
+        exited = false;
+        stepLimit = maxSteps;
+        millisLimit = maxMillis;
+    }
+
+    static synchronized void makeRoom(int line) {
+        if (line >= seen.length) {
+            seen = Arrays.copyOf(seen, 2 * line + 4096);
+        }
+    }
+
+    static synchronized void clear() {
+        for (int i = 0; i < lineCount; i++) {
+            seen[lines[i]] = false;
+        }
+        lineCount = 0;
+    }
+
+    private static synchronized void coverOnce(int line) {
+        if (!seen[line]) {
+            // In this order, a stack overflow inside the call leaves the line to be recorded later.
+            append(line);
+            seen[line] = true;
+        }
+    }
+
+    private static void append(int line) {
+        if (lineCount == lines.length) {
+            lines = Arrays.copyOf(lines, 2 * lineCount);
+        }
+        lines[lineCount++] = line;
+    }
+}

@@ -1,0 +1,50 @@
+package eapr.runner;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One message from the driver, read field by field. {@code wire.rs} is the other end. */
+final class Request {
+    static final int COMPILE = 1;
+    static final int RUN = 2;
+
+    final int kind;
+    private final ByteBuffer body;
+
+    Request(byte[] bytes) {
+        body = ByteBuffer.wrap(bytes);
+        kind = integer();
+    }
+
+    int integer() {
+        return body.getInt();
+    }
+
+    long number() {
+        return body.getLong();
+    }
+
+    boolean flag() {
+        return integer() != 0;
+    }
+
+    byte[] bytes() {
+        byte[] bytes = new byte[integer()];
+        body.get(bytes);
+        return bytes;
+    }
+
+    String string() {
+        return new String(bytes(), StandardCharsets.UTF_8);
+    }
+
+    List<String> strings() {
+        List<String> strings = new ArrayList<>();
+        for (int left = integer(); left > 0; left--) {
+            strings.add(string());
+        }
+        return strings;
+    }
+}
