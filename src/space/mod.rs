@@ -13,7 +13,7 @@ pub use footprint::{
     Atlas, Footprint, FootprintMethod, FootprintParams, Kind, Named, Tool, ToolOverlap, tool_overlaps,
 };
 pub use projection::{Projection, ProjectionMethod, ProjectionParams};
-pub use selection::{Problem, Search, Selection, SelectionMethod, SelectionParams, fixed, select};
+pub use selection::{Problem, Reason, Search, Selection, SelectionMethod, SelectionParams, fixed, select};
 pub use shape::Shape;
 
 use crate::dataset::ToolOutcomes;

@@ -144,6 +144,11 @@ impl Footprint {
         }
     }
 
+    /// The TRACE3 shape, where it stands beside the footprint and is not the footprint itself.
+    pub fn core(&self) -> Option<&Shape> {
+        (self.method != FootprintMethod::Trace3).then_some(&self.trace3.shape)
+    }
+
     /// The share of the tried bugs that are good: the purity of the whole space.
     pub fn base_rate(&self) -> Option<f64> {
         ratio(self.good as f64, self.tried as f64)

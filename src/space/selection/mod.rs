@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use self::fitness::Evaluator;
 pub use self::params::{Fitness, SelectionMethod, SelectionParams};
+pub use self::screen::Reason;
 use self::screen::{Candidates, Dropped, screen};
 use super::projection::Scale;
 use super::{ProjectionParams, verdicts};

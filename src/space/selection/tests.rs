@@ -1,6 +1,5 @@
 use rand::RngExt;
 
-use super::screen::Reason;
 use super::*;
 use crate::dataset::{Attempt, Ending, ToolOutcomes};
 

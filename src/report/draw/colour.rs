@@ -1,0 +1,50 @@
+//! Colours that readers with any kind of colour vision can tell apart: Okabe and Ito's set, and viridis.
+//! style.css finds the greys and the blue by their values to swap them on a dark page, so change both together.
+
+use std::fmt;
+
+use kuva::plot::ColorMap;
+use kuva::render::color::Color;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Colour(u32);
+
+pub const PAPER: Colour = Colour(0xff_ff_ff);
+pub const INK: Colour = Colour(0x1c_21_28);
+pub const MUTED: Colour = Colour(0x59_63_6e);
+/// Bugs in the background.
+pub const FAINT: Colour = Colour(0xc1_c7_cf);
+pub const GRID: Colour = Colour(0xe4_e7_eb);
+
+pub const BLUE: Colour = Colour(0x00_72_b2);
+pub const ORANGE: Colour = Colour(0xe6_9f_00);
+pub const GREEN: Colour = Colour(0x00_9e_73);
+pub const VERMILION: Colour = Colour(0xd5_5e_00);
+pub const PURPLE: Colour = Colour(0xcc_79_a7);
+pub const SKY: Colour = Colour(0x56_b4_e9);
+
+pub const CATEGORIES: [Colour; 6] = [BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILION];
+
+/// The colour of the series at `place`. Past six they repeat.
+pub fn category(place: usize) -> Colour {
+    CATEGORIES[place % CATEGORIES.len()]
+}
+
+/// Viridis from 0 to 1, without the two ends, which vanish on a dark or a light page.
+pub fn ramp(share: f64) -> Colour {
+    let rgb = ColorMap::Viridis.map_rgb(0.12 + 0.82 * share);
+    rgb.map_or(MUTED, |(red, green, blue)| Colour(u32::from_be_bytes([0, red, green, blue])))
+}
+
+impl From<Colour> for Color {
+    fn from(colour: Colour) -> Self {
+        let [_, red, green, blue] = colour.0.to_be_bytes();
+        Self::Rgb(red, green, blue)
+    }
+}
+
+impl fmt::Display for Colour {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "#{:06x}", self.0)
+    }
+}
