@@ -1,6 +1,15 @@
 //! The pipeline file: read, check, override, edit.
 
+mod built_in;
+mod check;
+mod diagnose;
 pub mod edit;
+mod file;
+mod overrides;
 mod schema;
+#[cfg(test)]
+mod tests;
 
-pub use schema::{Benchmark, Pipeline};
+pub use file::{DEFAULT_NAME, PipelineFile};
+pub use overrides::{Override, flatten};
+pub use schema::{Benchmark, Claim, Pipeline};
