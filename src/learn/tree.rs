@@ -298,7 +298,8 @@ mod tests {
             let weights: Vec<f64> = rows.iter().map(|_| 0.5 + 3.0 * random.unit()).collect();
 
             let x = DenseMatrix::from_2d_vec(&rows).unwrap();
-            let parameters = DecisionTreeRegressorParameters::default().with_max_depth(3);
+            // smartcore counts the root as a level.
+let parameters = DecisionTreeRegressorParameters::default().with_max_depth(4);
             let oracle = DecisionTreeRegressor::fit_with_weights(&x, &targets, &weights, parameters).unwrap();
             for (ours, theirs) in fitted(&rows, &targets, &weights, 3).iter().zip(oracle.predict(&x).unwrap()) {
                 assert!((ours - theirs).abs() < 0.005 * theirs, "seed {seed}: {ours} against {theirs}");
