@@ -1,6 +1,7 @@
 //! Which statements are suspicious.
 
 pub mod formats;
+pub mod trace;
 
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 #[serde(default, deny_unknown_fields)]
