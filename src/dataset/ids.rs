@@ -121,12 +121,7 @@ impl Join<'_> {
             ))
             .help(suggest(id).map_or(remedy.to_owned(), |question| format!("{question} If not, {remedy}"))));
         }
-        let mut warnings = Vec::new();
-        if let Some((id, bug)) = self.renamed.first() {
-            let (count, bug) = (self.renamed.len(), quoted(self.index.ids[*bug]));
-            let others = if count > 1 { format!(", and {} more likewise", count - 1) } else { String::new() };
-            warnings.push(format!("{file}: read {} as {bug}{others}: {RULE}", quoted(id)));
-        }
+        let mut warnings = Vec::from_iter(self.renaming());
         for (id, line) in self.unknown.iter().take(NAMED) {
             let question = suggest(id).map_or(String::new(), |question| format!("; {question}"));
             let (place, id) = (self.place(*line), quoted(id));
@@ -140,9 +135,18 @@ impl Join<'_> {
         Ok(warnings)
     }
 
-    /// The file, and the line unless it is 0, which stands for an id that came from no table.
+    /// The rule and an example, if any id matched only by the rule.
+    pub fn renaming(&self) -> Option<String> {
+        let (id, bug) = self.renamed.first()?;
+        let others = match self.renamed.len() - 1 {
+            0 => String::new(),
+            count => format!(", and {count} more likewise"),
+        };
+        Some(format!("{}: read {} as {}{others}: {RULE}", self.file, quoted(id), quoted(self.index.ids[*bug])))
+    }
+
     fn place(&self, line: u32) -> String {
-        if line == 0 { self.file.to_owned() } else { format!("{}:{line}", self.file) }
+        place(self.file, line)
     }
 
     /// The bug whose id, or a tail of it, is most like `id`.
@@ -156,15 +160,20 @@ impl Join<'_> {
     }
 }
 
+/// The file, and the line unless it is 0, which stands for a row that came from no table.
+pub fn place(file: &str, line: u32) -> String {
+    if line == 0 { file.to_owned() } else { format!("{file}:{line}") }
+}
+
 /// `id` bare, and then without each of its leading parts in turn.
-fn bare_tails(id: &str) -> impl Iterator<Item = String> {
+pub fn bare_tails(id: &str) -> impl Iterator<Item = String> {
     const MOST_PARTS: usize = 16;
     let starts = std::iter::once(0).chain(id.match_indices(['/', '\\']).map(|(slash, _)| slash + 1));
     starts.take(MOST_PARTS).map(|start| bare(&id[start..])).filter(|tail| !tail.is_empty())
 }
 
 /// `id` in lower case with no punctuation, except between digits: `1-23` is not `12-3`.
-fn bare(id: &str) -> String {
+pub fn bare(id: &str) -> String {
     let mut bare = String::new();
     for word in id.split(|c: char| !c.is_alphanumeric()) {
         if bare.ends_with(char::is_numeric) && word.starts_with(char::is_numeric) {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::csv_out::CsvWriter;
 use super::ids::BUG_COLUMN;
-use super::repository::{Repository, is_revision};
+use super::repository::{Repository, git_folder, is_revision};
 use super::table::{Column, Row, Shape, Table, quoted};
 use super::{Bug, InputFile, Location, Source, Suspicious};
 use crate::error::{Error, Result};
@@ -65,7 +65,8 @@ pub fn read_manifest(file: &InputFile, base: &Path, default_benchmark: &str) -> 
 
 /// A manifest of `bugs`, where `spell` gives each path of this machine as the file should have it.
 pub fn write_manifest(bugs: &[Bug], spell: impl Fn(&Path) -> String) -> String {
-    let columns = ["bug", "benchmark", "project", "path", "repository", "revision", "source_roots", "test_roots"];
+    let columns =
+        ["bug", "benchmark", "project", "path", "repository", "revision", "source_roots", "test_roots", "suspicious"];
     let cells = |bug: &Bug| {
         let (path, repository, revision) = match &bug.source.location {
             Location::Folder(path) => (spell(path), String::new(), String::new()),
@@ -75,7 +76,8 @@ pub fn write_manifest(bugs: &[Bug], spell: impl Fn(&Path) -> String) -> String {
             },
         };
         let (main, test) = (bug.source.source_roots.join(";"), bug.source.test_roots.join(";"));
-        [bug.id.clone(), bug.benchmark.clone(), bug.project.clone(), path, repository, revision, main, test]
+        let suspicious = if let Some(Suspicious::Path(path)) = &bug.suspicious { spell(path) } else { String::new() };
+        [bug.id.clone(), bug.benchmark.clone(), bug.project.clone(), path, repository, revision, main, test, suspicious]
     };
     let rows: Vec<_> = bugs.iter().map(cells).collect();
     let used: Vec<usize> =
@@ -136,7 +138,7 @@ impl<'a> Locations<'a> {
     /// `repository` as [`Repository::parse`] reads it from any folder.
     fn find(&self, repository: &str) -> Option<String> {
         let beside = resolve(self.base, repository);
-        let is_clone = beside.join(".git").exists() || beside.join("HEAD").is_file();
+        let is_clone = git_folder(&beside).is_some();
         match Repository::parse(repository) {
             Some(Repository::Remote { .. }) if !is_clone => Some(repository.to_owned()),
             None if !is_clone => None,

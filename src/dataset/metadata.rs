@@ -1,10 +1,12 @@
 //! A benchmark that was measured elsewhere, in the instance-space community's `metadata.csv` form.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use super::outcomes::{ALGORITHM_PREFIX, read_wide};
-use super::table::{Shape, Table, quoted};
-use super::{FeatureTable, InputFile, OutcomeRows};
+use super::table::{Shape, Table, quoted, too_large};
+use super::{FeatureTable, InputFile, OutcomeRows, limits};
 use crate::error::{Error, Result};
 
 const INSTANCES: &[&str] = &["instances", "instance", "bug", "id"];
@@ -34,14 +36,8 @@ pub struct Metadata {
 pub fn read_metadata(file: &InputFile) -> Result<Metadata> {
     let table = Table::read(file, &SHAPE)?;
     let id = table.required(INSTANCES)?;
-    let columns = table.prefixed("feature_")?;
-    if columns.is_empty() {
-        return Err(table.lacks("column whose name starts with `feature_`"));
-    }
-    let numbers: Vec<_> = columns.iter().map(|(_, column)| table.numbers(*column)).collect();
-    let mut features =
-        FeatureTable { features: columns.into_iter().map(|(name, _)| name).collect(), ..Default::default() };
     let mut first_lines = FxHashMap::default();
+    let mut bugs = Vec::new();
     for row in table.rows() {
         let instance = row.id(id)?;
         if let Some(first) = first_lines.insert(instance.clone(), row.line()) {
@@ -49,24 +45,72 @@ pub fn read_metadata(file: &InputFile) -> Result<Metadata> {
                 .error(id, format!("{} is already on line {first}", quoted(&instance)))
                 .help("list each instance once, with an id of its own"));
         }
-        features.bugs.push(instance.into_owned());
-        for feature in &numbers {
-            let value = feature.get(row)?;
-            if value.is_infinite() {
-                return Err(row
-                    .error(feature.column(), "a feature cannot be infinite")
-                    .help("give it a finite value, or leave the cell empty"));
-            }
-            features.values.push(value);
-        }
+        bugs.push(instance.into_owned());
     }
-    if features.bugs.is_empty() {
+    if bugs.is_empty() {
         return Err(
             Error::new(format!("{} lists no instance", file.name)).help("add a row for each one below the header")
         );
     }
+    let mut columns = [numeric_features(&table)?, categories(&table)?].concat();
+    if columns.is_empty() {
+        return Err(table.lacks("column whose name starts with `feature_`"));
+    }
+    columns.sort_by_cached_key(|(name, _)| (name.to_lowercase(), name.clone()));
+    let values = (0..bugs.len()).flat_map(|bug| columns.iter().map(move |(_, values)| values[bug])).collect();
+    let features = FeatureTable { bugs, features: columns.into_iter().map(|(name, _)| name).collect(), values };
     let names = |column| table.rows().map(|row| row.optional_id(column)).collect::<Result<Vec<_>>>();
     let (benchmarks, projects) = (names(table.column(SOURCE)?)?, names(table.column(PROJECT)?)?);
     let outcomes = read_wide(&table, id, table.prefixed(ALGORITHM_PREFIX)?)?;
     Ok(Metadata { features, benchmarks, projects, outcomes })
+}
+
+fn numeric_features(table: &Table) -> Result<Vec<(String, Vec<f64>)>> {
+    let values_of = |column| {
+        let numbers = table.numbers(column);
+        let value = |row| match numbers.get(row)? {
+            value if value.is_infinite() => Err(row
+                .error(column, "a feature cannot be infinite")
+                .help("give it a finite value, or leave the cell empty")),
+            value => Ok(value),
+        };
+        table.rows().map(value).collect::<Result<_>>()
+    };
+    table.prefixed("feature_")?.into_iter().map(|(name, column)| Ok((name, values_of(column)?))).collect()
+}
+
+/// A 0 or 1 feature called `NAME=VALUE` for each value of each `category_NAME` column.
+fn categories(table: &Table) -> Result<Vec<(String, Vec<f64>)>> {
+    let mut features = Vec::new();
+    for (name, column) in table.prefixed("category_")? {
+        let cells = table.rows().map(|row| row.optional_id(Some(column))).collect::<Result<Vec<_>>>()?;
+        let values: BTreeSet<&String> = cells.iter().flatten().collect();
+        if (features.len() + values.len()).saturating_mul(cells.len()) > limits::TABLE_CELLS {
+            return Err(too_large(table.name()));
+        }
+        for value in values {
+            let flags = cells.iter().map(|cell| cell.as_ref().map_or(f64::NAN, |cell| f64::from(cell == value)));
+            features.push((format!("{name}={value}"), flags.collect()));
+        }
+    }
+    Ok(features)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_lose_their_prefixes_and_their_order() {
+        let text = "algo_A,Feature_size,category_kind,Source,Instances,feature_Depth\n1,5,npe,S,007,null\n0,6,,,b,2\n0,7,io,S,c,3\n";
+        let read = read_metadata(&InputFile { name: "m.csv".into(), bytes: text.as_bytes().into() }).unwrap();
+        assert_eq!(read.features.bugs, ["007", "b", "c"]);
+        assert_eq!(read.features.features, ["Depth", "kind=io", "kind=npe", "size"]);
+        assert_eq!(
+            format!("{:?}", read.features.values),
+            "[NaN, 0.0, 1.0, 5.0, 2.0, NaN, NaN, 6.0, 3.0, 1.0, 0.0, 7.0]"
+        );
+        assert_eq!(read.benchmarks, [Some("S".into()), None, Some("S".into())]);
+        assert_eq!(read.outcomes.tools().collect::<Vec<_>>(), ["A"]);
+    }
 }

@@ -2,7 +2,9 @@
 
 pub mod csv_out;
 mod failures;
+pub mod fetch;
 pub mod ids;
+pub mod import;
 pub mod limits;
 mod manifest;
 mod metadata;

@@ -50,6 +50,12 @@ impl Repository {
     }
 }
 
+/// Where the clone at `folder`, bare or not, keeps its objects and branches, if it is a clone.
+pub fn git_folder(folder: &Path) -> Option<PathBuf> {
+    let is_bare = || folder.join("HEAD").is_file() && folder.join("objects").is_dir();
+    Some(folder.join(".git")).filter(|inner| inner.exists()).or_else(|| is_bare().then(|| folder.to_owned()))
+}
+
 /// Whether `text` is a hash, branch or tag, perhaps followed by steps to an ancestor such as `~2`.
 pub fn is_revision(text: &str) -> bool {
     let (name, steps) = split_revision(text);

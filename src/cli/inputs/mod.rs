@@ -1,11 +1,43 @@
-//! Commands.
+//! The commands that start a study and bring it benchmarks, tools and sources.
+
+mod add_benchmark;
+mod add_tool;
+mod fetch;
+mod init;
+mod study;
 
 use super::{Answer, Context};
 use crate::error::Result;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Start a study: write a commented pipeline file
+    Init(init::Args),
+    /// Add a benchmark, or a tool's results, to a study
+    #[command(subcommand)]
+    Add(Addition),
+    /// Get the git revisions that a study names
+    Fetch(fetch::Args),
+}
 
-pub fn run(command: Command, _context: &Context) -> Result<Answer> {
-    match command {}
+#[derive(clap::Subcommand)]
+pub enum Addition {
+    /// Add bugs: folders, single files, git branches, GitBug-Java's records or a manifest
+    Benchmark(add_benchmark::Args),
+    /// Add outcomes: a table, a list of fixed bugs, or RepairBench's or RepairThemAll's results
+    Tool(add_tool::Args),
+}
+
+pub fn run(command: Command, context: &Context) -> Result<Answer> {
+    match command {
+        Command::Init(args) => init::run(args, context),
+        Command::Add(Addition::Benchmark(args)) => add_benchmark::run(args, context),
+        Command::Add(Addition::Tool(args)) => add_tool::run(args, context),
+        Command::Fetch(args) => fetch::run(args, context),
+    }
+}
+
+/// `1 bug`, `2 bugs`.
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

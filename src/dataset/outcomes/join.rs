@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::params::Threshold;
 use super::status::{self, Verdict};
 use super::{OutcomeParams, OutcomeRows, Record, UNITS, Value};
-use crate::dataset::ids::BugIndex;
+use crate::dataset::ids::{self, BugIndex};
 use crate::dataset::table::quoted;
 use crate::dataset::{Attempt, CostUnit, Ending, Outcomes, ToolOutcomes, limits};
 use crate::error::{Error, Result, nearest};
@@ -180,7 +180,7 @@ fn combine(seeds: &[Run<'_>], params: &OutcomeParams) -> Attempt {
 
 impl Run<'_> {
     fn place(&self) -> String {
-        format!("{}:{}", self.table.file, self.record.line)
+        ids::place(&self.table.file, self.record.line)
     }
 }
 

@@ -7,11 +7,13 @@ mod read;
 mod status;
 #[cfg(test)]
 mod tests;
+mod write;
 
 pub use join::join_outcomes;
 pub use params::OutcomeParams;
 pub use read::read_outcomes;
 pub(super) use read::{ALGORITHM_PREFIX, read_wide};
+pub(super) use write::Imported;
 
 use super::CostUnit;
 

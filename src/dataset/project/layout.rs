@@ -9,7 +9,7 @@ use super::builds::{self, Roots};
 use super::listed;
 use crate::dataset::{Failure, Role, text};
 
-pub(super) const DEFECTS4J: &str = "defects4j.build.properties";
+pub const DEFECTS4J: &str = "defects4j.build.properties";
 
 /// The files that say where a project keeps its source, the most telling first.
 pub const BUILD_FILES: [&str; 7] =

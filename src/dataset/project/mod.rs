@@ -10,7 +10,7 @@ mod tests;
 use std::path::Path;
 
 pub use builds::properties;
-pub use layout::{BUILD_FILES, Layout, package_of, role_of};
+pub use layout::{BUILD_FILES, DEFECTS4J, Layout, package_of, role_of};
 pub use reports::failure_in_trace;
 
 use super::sources::folder;

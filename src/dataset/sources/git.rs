@@ -151,6 +151,14 @@ impl Commit {
         Ok(true)
     }
 
+    /// Whether the clone has every object that reading `root` needs.
+    pub fn has_all_under(&self, root: &str) -> bool {
+        let mut entries = Vec::new();
+        let has = |view: &gix::Repository, id: BlobId| view.has_object(ObjectId::Sha1(id.0));
+        self.walk(root, &mut entries).is_ok()
+            && with_view(&self.repository, |view| entries.iter().filter_map(|entry| entry.id).all(|id| has(view, id)))
+    }
+
     /// The bytes of the file at `path`, whose id is `id`.
     pub fn read(&self, path: &str, id: BlobId) -> Result<Vec<u8>> {
         let id = ObjectId::Sha1(id.0);

@@ -5,7 +5,7 @@
 pub(super) mod folder;
 mod git;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -52,6 +52,14 @@ pub struct Tree {
     listing: OnceLock<Result<Listing>>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Presence {
+    Whole,
+    Absent,
+    /// The revision is there, but some of its folders or files are not.
+    Partial,
+}
+
 enum Origin {
     Folder(PathBuf),
     Git(git::Commit),
@@ -60,6 +68,8 @@ enum Origin {
 struct Listing {
     main: Vec<SourceFile>,
     test: Vec<SourceFile>,
+    /// The source roots and the test roots, as given or as found.
+    roots: (Vec<String>, Vec<String>),
     notes: Vec<String>,
 }
 
@@ -79,6 +89,15 @@ impl Sources {
     /// The folder of clones.
     pub fn clones(&self) -> &Path {
         &self.clones
+    }
+
+    /// How much of a bug's source its clone has.
+    pub(super) fn presence(&self, repository: &str, revision: &str, roots: &[String]) -> Presence {
+        match self.repositories.commit(&self.clones, repository, revision) {
+            Err(_) => Presence::Absent,
+            Ok(commit) if roots.iter().all(|root| commit.has_all_under(root)) => Presence::Whole,
+            Ok(_) => Presence::Partial,
+        }
     }
 
     /// Finds a bug's roots. With no source roots, they are found as the project's build would.
@@ -116,6 +135,17 @@ impl Tree {
     pub fn files(&self, role: Role) -> Result<Vec<SourceFile>> {
         let listing = self.listing()?;
         Ok(if role == Role::Main { listing.main.clone() } else { listing.test.clone() })
+    }
+
+    /// Whether the files lie in a folder, and not in git.
+    pub fn is_folder(&self) -> bool {
+        matches!(self.origin, Origin::Folder(_))
+    }
+
+    /// The source that was opened, with any roots that had to be found filled in.
+    pub fn source(&self) -> Result<Source> {
+        let (source_roots, test_roots) = self.listing()?.roots.clone();
+        Ok(Source { location: self.source.location.clone(), source_roots, test_roots })
     }
 
     /// What the listing passed over, such as a link that loops or a test root that is absent.
@@ -178,7 +208,7 @@ impl Origin {
             return Err(Error::new(format!("{self} has no Java source{under}"))
                 .help("name a project's folder, or a folder that holds .java files"));
         }
-        Ok(Listing { main, test, notes })
+        Ok(Listing { main, test, roots: (main_roots, test_roots), notes })
     }
 
     /// Adds the files under `root`, and says whether it exists.

@@ -1,0 +1,146 @@
+//! `eapr add benchmark`: writes a benchmark's manifest, and names it in the pipeline file.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use super::counted;
+use super::study::{PipelineArg, Study};
+use crate::cli::{Answer, Context};
+use crate::dataset::import::overlap::{Overlap, merge_projects};
+use crate::dataset::import::{self, Benchmark, BenchmarkOptions, BranchChoice};
+use crate::dataset::{self, InputFile, Sources};
+use crate::error::{Error, Result};
+
+/// How many duplicates the text names. `--json` names them all.
+const NAMED: usize = 5;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A folder of programs, .java files or a pattern for them, a git clone, GitBug-Java's records, or a manifest
+    #[arg(required = true)]
+    source: Vec<PathBuf>,
+    /// What to call the benchmark; its bugs' ids start with this [default: from SOURCE]
+    #[arg(long, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    name: Option<String>,
+    /// A table of tools' outcomes on these bugs
+    #[arg(long, value_name = "FILE")]
+    outcomes: Option<PathBuf>,
+    /// With one file a bug: the path of a bug's tests in its project, where {} is the bug's name
+    #[arg(long, value_name = "PATTERN")]
+    tests: Option<String>,
+    /// With one branch a bug: take only the branches that match, such as 'bugs-dot-jar_*'
+    #[arg(long, value_name = "PATTERN")]
+    branches: Option<glob::Pattern>,
+    /// With one branch a bug: the bug lies this many commits below the tip
+    #[arg(long, value_name = "N")]
+    back: Option<usize>,
+    /// Also add bugs whose source the study already has under another id
+    #[arg(long)]
+    keep_duplicates: bool,
+    /// The folder of clones, as <owner>/<name>
+    #[arg(long, value_name = "DIR", env = "EAPR_SOURCES")]
+    sources: Option<PathBuf>,
+    #[command(flatten)]
+    study: PipelineArg,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Answer> {
+    let study = args.study.open()?;
+    let branches = BranchChoice { pattern: args.branches, back: args.back };
+    let mut benchmark =
+        import::benchmark(&args.source, &BenchmarkOptions { name: args.name, tests: args.tests, branches })?;
+    let as_given = benchmark.bugs.clone();
+    let overlap = merge_projects(&mut benchmark.bugs, &study.bugs, &Sources::new(args.sources));
+    let taken: BTreeSet<String> = study.ids().into_iter().collect();
+    benchmark
+        .bugs
+        .retain(|bug| !taken.contains(&bug.id) && (args.keep_duplicates || !overlap.duplicates.contains_key(&bug.id)));
+    if benchmark.bugs.is_empty() {
+        let id = &as_given[0].id;
+        let twin =
+            overlap.duplicates.get(id).filter(|twin| *twin != id).map_or(String::new(), |twin| format!(" as `{twin}`"));
+        return Err(Error::new(format!(
+            "{} already has every one of these bugs, such as `{id}`{twin}",
+            study.file.name()
+        ))
+        .help("to add them all the same, give --keep-duplicates and another --name"));
+    }
+
+    let folder = study.free_path(&benchmark.name, "");
+    let mut files = Vec::new();
+    let mut keys = vec![("name", benchmark.name.clone())];
+    let mut write = |key, text| {
+        files.push((format!("{folder}/{key}.csv"), text));
+        (key, format!("{folder}/{key}.csv"))
+    };
+    keys.push(match benchmark.manifest.as_ref().filter(|_| benchmark.bugs == as_given) {
+        Some(unchanged) => ("bugs", study.spell("", unchanged)),
+        None => write("bugs", dataset::write_manifest(&benchmark.bugs, |path| study.spell(&folder, path))),
+    });
+    if benchmark.bugs.iter().any(|bug| !bug.failures.is_empty()) {
+        keys.push(write("failures", dataset::write_failures(&benchmark.bugs)));
+    }
+    if let Some(path) = &args.outcomes {
+        let ids: Vec<String> = benchmark.bugs.iter().map(|bug| bug.id.clone()).collect();
+        let rows = [dataset::read_outcomes(&InputFile::read(path)?)?];
+        benchmark.notes.extend(dataset::join_outcomes(&ids, &rows, &study.file.pipeline.outcomes)?.1);
+        keys.push(write("outcomes", rows[0].to_csv(&ids)?));
+    }
+    study.add(&files, "benchmark", &keys)?;
+    report(&study, &benchmark, &overlap, &keys[1].1, context)
+}
+
+fn report(
+    study: &Study,
+    benchmark: &Benchmark,
+    overlap: &Overlap,
+    manifest: &str,
+    context: &Context,
+) -> Result<Answer> {
+    benchmark.notes.iter().for_each(|note| context.warn(note));
+    if overlap.unread > 0 {
+        let unread = counted(overlap.unread, "bug");
+        context.warn(format!(
+            "the source of {unread} is not at hand, so copies among them were sought only by id and project name"
+        ));
+    }
+    let projects = benchmark.bugs.iter().map(|bug| &bug.project).collect::<BTreeSet<_>>().len();
+    if context.json {
+        context.print_json(&json!({
+            "benchmark": benchmark.name,
+            "bugs": benchmark.bugs.len(),
+            "projects": projects,
+            "manifest": manifest,
+            "duplicates": overlap.duplicates,
+            "known_projects": overlap.projects,
+        }))?;
+        return Ok(Answer::Yes);
+    }
+    let (bugs, projects) = (counted(benchmark.bugs.len(), "bug"), counted(projects, "project"));
+    let mut lines = vec![format!(
+        "Added {} to {}: {bugs} of {projects}, from {}.",
+        benchmark.name,
+        study.file.name(),
+        benchmark.kind
+    )];
+    lines.push(format!("They are listed in {}.", study.file.resolve(manifest).display()));
+    for (new, known) in overlap.duplicates.iter().take(NAMED) {
+        let fate = if benchmark.bugs.iter().any(|bug| bug.id == *new) {
+            "it is kept, in the same project"
+        } else {
+            "it is left out"
+        };
+        lines.push(format!("The study already has {new} as {known}, so {fate}."));
+    }
+    if overlap.duplicates.len() > NAMED {
+        lines.push(format!("It already has {} of the bugs in all.", overlap.duplicates.len()));
+    }
+    let merged = overlap.projects.iter().filter(|(_, known)| benchmark.bugs.iter().any(|bug| bug.project == **known));
+    lines.extend(
+        merged.map(|(new, known)| format!("{new} is the study's project {known}, so their bugs share a fold.")),
+    );
+    context.print(lines.join("\n") + "\n")?;
+    Ok(Answer::Yes)
+}

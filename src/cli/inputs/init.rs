@@ -1,0 +1,41 @@
+//! `eapr init`: a pipeline file to start from.
+
+use std::path::PathBuf;
+
+use serde_json::json;
+
+use crate::cli::{Answer, Context};
+use crate::error::{Error, Result};
+use crate::pipeline::DEFAULT_NAME;
+use crate::store::write_atomically;
+
+const TEMPLATE: &str = include_str!("template.toml");
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The study's folder, or the name of its .toml file [default: eapr.toml here]
+    path: Option<PathBuf>,
+    /// Start from the built-in study's bugs and tools
+    #[arg(long)]
+    built_in: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Answer> {
+    let path = match args.path.unwrap_or_default() {
+        file if file.extension().is_some_and(|extension| extension == "toml") => file,
+        folder => folder.join(DEFAULT_NAME),
+    };
+    if path.symlink_metadata().is_ok() {
+        return Err(
+            Error::new(format!("{} already exists", path.display())).help("edit it, or name another folder or file")
+        );
+    }
+    let text = if args.built_in { TEMPLATE.replace("# extends =", "extends =") } else { TEMPLATE.to_owned() };
+    write_atomically(&path, text.as_bytes())?;
+    if context.json {
+        context.print_json(&json!({ "pipeline": path.to_string_lossy() }))?;
+    } else {
+        context.print(format!("Wrote {}. Next: `eapr add benchmark SOURCE`, then `eapr run`.\n", path.display()))?;
+    }
+    Ok(Answer::Yes)
+}
