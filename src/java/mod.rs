@@ -1,1 +1,30 @@
-//! Java: parsing, per-file summaries, and name and type resolution.
+//! Java from source alone: parsing, linking, and name and type resolution.
+//!
+//! A file is parsed once into a [`Syntax`] and its [`Outline`], which depend on nothing else. A [`Program`] links
+//! outlines to each other and to the [`Library`]. [`Resolved`] then says what each name and expression of one file means,
+//! and [`compile`] lists what javac would make of it. Both ask about other classes only through a [`Lookup`], which
+//! notes what it was asked, so that a result can be reused in any program that gives the same answers.
+
+mod compiled;
+mod library;
+mod link;
+mod name;
+mod outline;
+mod parse;
+mod resolve;
+mod stack;
+mod syntax;
+mod types;
+
+pub use compiled::{CallSite, CompiledClass, CompiledMethod, compile};
+pub use library::Library;
+pub use link::{Consulted, Lookup, Program};
+pub use name::{KNOWN, Name, mix};
+pub use outline::{ClassDecl, ClassSort, MethodDecl, Modifiers, Outline};
+pub use parse::parse;
+pub use resolve::{Local, Meaning, Resolved};
+pub use syntax::{Kind, LiteralSort, NodeId, Operator, Role, Syntax};
+pub use types::{ClassInfo, Erased, MethodInfo, Primitive, Sort};
+
+/// Changes whenever the same bytes give another outline or other node ids.
+pub const VERSION: u32 = 1;
