@@ -16,7 +16,7 @@ mod stack;
 mod syntax;
 mod types;
 
-pub use compiled::{CallSite, CompiledClass, CompiledMethod, compile};
+pub use compiled::{CallSite, ClassSummary, CompiledClass, CompiledMethod, Routine, compile};
 pub use library::Library;
 pub use link::{Consulted, Lookup, Program};
 pub use name::{KNOWN, Name, mix};

@@ -5,9 +5,12 @@ mod bridges;
 mod captures;
 mod code;
 mod members;
+mod summary;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
+
+pub use summary::{ClassSummary, Routine};
 
 use super::link::Lookup;
 use super::name::Name;

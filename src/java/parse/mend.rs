@@ -45,7 +45,7 @@ impl Mended {
                 self.placeholder("0", number);
                 length
             }
-            [128.., ..] => self.beyond_ascii(rest),
+            [128..=255, ..] => self.beyond_ascii(rest),
             _ => {
                 let length = bytes.iter().position(|&byte| !is_word(byte)).unwrap_or(bytes.len()).max(1);
                 self.text.push_str(&rest[..length]);

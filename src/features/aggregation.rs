@@ -1,0 +1,59 @@
+//! One row a bug, and the names of its columns.
+
+use std::sync::LazyLock;
+
+use super::{AggregationParams, Classes, Extraction, ExtractionParams, Family, Feature, Statistic, catalogue};
+
+/// Each statistic's ending for a column's id, and for its name. The mean has none, so its columns are the paper's.
+const STATISTICS: [(Statistic, &str, &str); 5] = [
+    (Statistic::Mean, "", ""),
+    (Statistic::WeightedMean, "_weighted", " (weighted mean)"),
+    (Statistic::Median, "_median", " (median)"),
+    (Statistic::Maximum, "_max", " (maximum)"),
+    (Statistic::StandardDeviation, "_sd", " (standard deviation)"),
+];
+
+/// The catalogue as numbers: a feature that is a word becomes a 0 or 1 for each word.
+static NUMBERS: LazyLock<Vec<Feature>> = LazyLock::new(|| {
+    let mut numbers = Vec::new();
+    for feature in catalogue() {
+        numbers.extend(feature.words.is_empty().then(|| feature.clone()));
+        numbers.extend(feature.words.iter().map(|word| Feature {
+            id: format!("{}_{}", feature.id, word.to_uppercase()),
+            name: format!("{}: {word}", feature.name),
+            meaning: format!("{} Here it is `{word}`.", feature.meaning),
+            words: &[],
+            ..feature.clone()
+        }));
+    }
+    numbers
+});
+
+/// The values of [`columns`], to six decimals so that they survive as text. A missing one is NaN.
+pub fn aggregate(extraction: &Extraction, params: &AggregationParams) -> Vec<f64> {
+    let classes = match params.classes {
+        Classes::All => &extraction.classes,
+        Classes::Suspicious => &extraction.suspicious_classes,
+    };
+    let distributions = || classes.iter().chain(&extraction.statements);
+    let values = params.statistics.iter().flat_map(|&statistic| distributions().map(move |d| d.statistic(statistic)));
+    values.chain(extraction.failure.iter().copied()).map(|value| (value * 1e6).round() / 1e6).collect()
+}
+
+/// Each statistic of each feature, then the failure features, which have one value a bug.
+pub fn columns(extraction: &ExtractionParams, aggregation: &AggregationParams) -> Vec<String> {
+    let wanted = NUMBERS.iter().filter(|feature| extraction.has(feature.family));
+    let (single, spread): (Vec<_>, Vec<_>) = wanted.partition(|feature| feature.family == Family::Failure);
+    let endings = aggregation.statistics.iter().flat_map(|wanted| STATISTICS.iter().filter(move |known| known.0 == *wanted));
+    let spread = endings.flat_map(|(_, ending, _)| spread.iter().map(move |feature| format!("{}{ending}", feature.id)));
+    spread.chain(single.iter().map(|feature| feature.id.clone())).collect()
+}
+
+/// What a column of [`columns`] measures.
+pub fn describe(column: &str) -> Option<Feature> {
+    STATISTICS.iter().find_map(|(_, ending, in_words)| {
+        let id = column.strip_suffix(ending)?;
+        let feature = NUMBERS.iter().find(|feature| feature.id == id)?;
+        Some(Feature { id: column.into(), name: format!("{}{in_words}", feature.name), ..feature.clone() })
+    })
+}
