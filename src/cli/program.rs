@@ -1,1 +1,84 @@
-//! One program from the command line, for `features` and `recommend`.
+//! The options with which `features` and `recommend` are told about a bug, and what they say of its measurement.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::Context;
+use crate::error::Result;
+use crate::features::{BuggyProgram, Measurer, ProgramOptions, Unresolved};
+use crate::localise::formats::Formula;
+use crate::localise::{Origin, Ranking};
+
+/// More problems than this are counted and not listed.
+const MAX_PROBLEMS: usize = 20;
+
+#[derive(clap::Args)]
+pub struct ProgramArgs {
+    /// A fault-localisation tool's ranking, or the folder of its spectrum
+    #[arg(long, value_name = "PATH")]
+    suspicious: Option<PathBuf>,
+    /// How to score a spectrum
+    #[arg(long, value_name = "NAME", value_enum, ignore_case = true, default_value_t)]
+    formula: Formula,
+    /// A failing test, in place of those in the build's reports; may be repeated
+    #[arg(long, value_name = "CLASS#METHOD")]
+    failing: Vec<String>,
+    /// The program's libraries: jars and folders, joined as for `java -cp`
+    #[arg(long, value_name = "PATHS")]
+    classpath: Vec<OsString>,
+}
+
+impl ProgramArgs {
+    pub fn options(&self) -> ProgramOptions {
+        ProgramOptions {
+            suspicious: self.suspicious.clone(),
+            failing: self.failing.clone(),
+            formula: self.formula,
+            classpath: self.classpath.iter().flat_map(std::env::split_paths).filter(|path| path != "").collect(),
+        }
+    }
+
+    /// Opens the program at `path`, and says what was found there.
+    pub fn open(&self, path: &Path, measurer: &Measurer, context: &Context) -> Result<BuggyProgram> {
+        let program = BuggyProgram::open(path, &self.options(), measurer)?;
+        program.notes.iter().for_each(|note| context.note(note));
+        Ok(program)
+    }
+}
+
+pub fn tell_ranking(ranking: &Ranking, context: &Context) {
+    ranking.warnings.iter().for_each(|warning| context.warn(warning));
+    let counts = ranking.counts;
+    let mut line = match ranking.origin {
+        Origin::WholeProgram => {
+            return context.note("Measuring the whole program; --failing or --suspicious would narrow it.");
+        }
+        Origin::Failures => "Ranked by call distance from the failing tests".to_owned(),
+        Origin::Ranking => format!(
+            "Read {} ranked lines ({} in no statement, {} in tests)",
+            counts.lines, counts.lines_without_statement, counts.lines_of_tests
+        ),
+    };
+    line += &format!("; kept {} of {} suspicious statements", ranking.statements.len(), counts.candidates);
+    if counts.tied_left_out > 0 {
+        line += &format!(", leaving out {} that tie with the last", counts.tied_left_out);
+    }
+    context.note(line + ".");
+}
+
+pub fn tell_problems(problems: &[String], unresolved: &Unresolved, context: &Context) {
+    problems.iter().take(MAX_PROBLEMS).for_each(|problem| context.warn(problem));
+    if problems.len() > MAX_PROBLEMS {
+        context.warn(format_args!("and {} more; `eapr features --json` lists all", problems.len() - MAX_PROBLEMS));
+    }
+    if unresolved.classes + unresolved.references > 0 {
+        let examples =
+            if unresolved.classes > 0 { format!(" ({})", unresolved.examples.join(", ")) } else { String::new() };
+        let more =
+            if unresolved.classes > unresolved.examples.len() { examples.replace(')', ", ...)") } else { examples };
+        context.note(format_args!(
+            "Unresolved classes: {}{more}; unresolved calls and fields: {} of {}. --classpath adds libraries.",
+            unresolved.classes, unresolved.references, unresolved.all_references
+        ));
+    }
+}

@@ -44,7 +44,8 @@ pub fn aggregate(extraction: &Extraction, params: &AggregationParams) -> Vec<f64
 pub fn columns(extraction: &ExtractionParams, aggregation: &AggregationParams) -> Vec<String> {
     let wanted = NUMBERS.iter().filter(|feature| extraction.has(feature.family));
     let (single, spread): (Vec<_>, Vec<_>) = wanted.partition(|feature| feature.family == Family::Failure);
-    let endings = aggregation.statistics.iter().flat_map(|wanted| STATISTICS.iter().filter(move |known| known.0 == *wanted));
+    let endings =
+        aggregation.statistics.iter().flat_map(|wanted| STATISTICS.iter().filter(move |known| known.0 == *wanted));
     let spread = endings.flat_map(|(_, ending, _)| spread.iter().map(move |feature| format!("{}{ending}", feature.id)));
     spread.chain(single.iter().map(|feature| feature.id.clone())).collect()
 }

@@ -52,7 +52,8 @@ pub struct StatementRow {
 
 impl Subject {
     pub fn extract(&self, ranking: &Ranking, failures: &[Failure], params: &ExtractionParams) -> Result<Extraction> {
-        let mut extraction = Extraction { problems: self.problems()?, unresolved: self.unresolved()?, ..Extraction::default() };
+        let mut extraction =
+            Extraction { problems: self.problems()?, unresolved: self.unresolved()?, ..Extraction::default() };
         if params.has(Family::Class) || params.has(Family::Method) {
             self.extract_classes(ranking, params, &mut extraction)?;
         }
@@ -143,7 +144,9 @@ impl Subject {
             weights.entry(&statement.class).or_insert(weight);
         }
         let rows = self.class_rows()?;
-        let weight = |row: &ClassRow| if ranking.origin == Origin::WholeProgram { Some(1.0) } else { weights.get(&*row.class).copied() };
+        let weight = |row: &ClassRow| {
+            if ranking.origin == Origin::WholeProgram { Some(1.0) } else { weights.get(&*row.class).copied() }
+        };
         let weights: Vec<Option<f64>> = rows.iter().map(weight).collect();
         let features = catalogue().iter().take_while(|feature| feature.family < Family::Statement);
         for (column, _) in features.enumerate().filter(|(_, feature)| params.has(feature.family)) {
@@ -194,9 +197,16 @@ impl Subject {
             problems.extend(outline.problem.iter().map(|problem| format!("{} {problem}", source.path)));
             for (index, class) in outline.classes.iter().enumerate() {
                 let is_hidden = |class: usize| linked.program.is_hidden(file, class);
-                if let Some((first, _)) = linked.program.place_of(class.name).filter(|_| is_hidden(index) && !class.outer.is_some_and(is_hidden)) {
+                if let Some((first, _)) = linked
+                    .program
+                    .place_of(class.name)
+                    .filter(|_| is_hidden(index) && !class.outer.is_some_and(is_hidden))
+                {
                     let first = &linked.files[first].path;
-                    problems.push(format!("{} declares {} again; only the one in {first} is measured", source.path, class.name));
+                    problems.push(format!(
+                        "{} declares {} again; only the one in {first} is measured",
+                        source.path, class.name
+                    ));
                 }
             }
         }

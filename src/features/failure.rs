@@ -118,7 +118,17 @@ impl Bug<'_> {
         const MARKS: [(ExceptionKind, &[&str]); 7] = [
             (Assertion, &["Assert", "Comparison", "MultipleFailures", ".verification."]),
             (NullPointer, &["NullPointer"]),
-            (Bounds, &["OutOfBounds", "NegativeArraySize", "NoSuchElement", "EmptyStack", "BufferUnderflow", "BufferOverflow"]),
+            (
+                Bounds,
+                &[
+                    "OutOfBounds",
+                    "NegativeArraySize",
+                    "NoSuchElement",
+                    "EmptyStack",
+                    "BufferUnderflow",
+                    "BufferOverflow",
+                ],
+            ),
             (Argument, &["IllegalArgument", "NumberFormat", "Arithmetic"]),
             (State, &["IllegalState", "UnsupportedOperation", "ConcurrentModification"]),
             (Cast, &["ClassCast", "ArrayStore"]),

@@ -35,7 +35,7 @@ pub(super) struct Linked {
 }
 
 impl Measurer {
-    /// It works on the calling thread. With a store, what it learns of each file of a folder outlives the process.
+    /// It works on the calling thread. With a store, what it learns of each file outlives the process.
     pub fn new(store: Option<Store>) -> Self {
         Self { store, ..Self::default() }
     }
@@ -51,10 +51,7 @@ impl Measurer {
     }
 
     pub fn subject(&self, tree: impl Into<Arc<Tree>>) -> Subject {
-        let tree = tree.into();
-        // A revision never changes, so the result for its whole bug is all that is worth storing.
-        let store = self.store.clone().filter(|_| tree.is_folder());
-        Subject::new(Self { store, ..self.clone() }, tree)
+        Subject::new(self.clone(), tree.into())
     }
 
     pub(super) fn map<T: Send>(&self, count: usize, work: impl Fn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
@@ -68,16 +65,23 @@ impl Measurer {
     }
 
     /// Links `files`, above the program that they test if there is one.
-    pub(super) fn link(&self, tree: &Arc<Tree>, files: Vec<SourceFile>, below: Option<&Arc<Program>>) -> Result<Linked> {
+    pub(super) fn link(
+        &self,
+        tree: &Arc<Tree>,
+        files: Vec<SourceFile>,
+        below: Option<&Arc<Program>>,
+    ) -> Result<Linked> {
         let mut entries = self.cache.entries(&files);
         // Neighbouring bugs want the same files at the same time, so each first takes those that no other has.
-        self.map(files.len(), |file| Ok(entries[file].claim().then(|| self.outline(tree, &files[file], &entries[file]))))?;
+        self.map(files.len(), |file| {
+            Ok(entries[file].claim().then(|| self.outline(tree, &files[file], &entries[file])))
+        })?;
         let mut outlines = Vec::with_capacity(files.len());
         for (file, entry) in files.iter().zip(&mut entries) {
             outlines.push(self.outline(tree, file, entry).or_else(|error| {
                 self.cache.forget(file.id);
                 // An object that a clone lacks may be fetched later, and the bug's key would not show it.
-                if !tree.is_folder() {
+                if self.store.is_none() {
                     return Err(error);
                 }
                 let syntax = Arc::new(Syntax::unread(format!("is left out: {error}")));

@@ -31,7 +31,12 @@ impl Subject {
     }
 
     /// The suspicious statements by the best evidence that there is, and that `params` allows.
-    pub fn localise(&self, failures: &[Failure], lines: Option<&[RankedLine]>, params: &LocalisationParams) -> Result<Ranking> {
+    pub fn localise(
+        &self,
+        failures: &[Failure],
+        lines: Option<&[RankedLine]>,
+        params: &LocalisationParams,
+    ) -> Result<Ranking> {
         let mut warnings = Vec::new();
         if let Some(lines) = lines.filter(|_| params.evidence == Evidence::Best) {
             let ranking = self.rank_lines(lines, params.top)?;
@@ -47,7 +52,8 @@ impl Subject {
                 return Ok(Ranking { warnings, ..ranking });
             }
             let test = &failures[0].class;
-            warnings.push(format!("no call leads from the failing test {test} into the program, so all of it is measured"));
+            warnings
+                .push(format!("no call leads from the failing test {test} into the program, so all of it is measured"));
         }
         Ok(Ranking { warnings, ..Ranking::default() })
     }
@@ -55,7 +61,8 @@ impl Subject {
     fn rank_lines(&self, lines: &[RankedLine], top: usize) -> Result<Ranking> {
         let linked = self.linked()?;
         let tests = &self.tree.files(Role::Test)?;
-        let code = Codebase { program: &linked.program, files: &linked.files, tests, line_map: &|file| linked.line_map(file) };
+        let code =
+            Codebase { program: &linked.program, files: &linked.files, tests, line_map: &|file| linked.line_map(file) };
         localise::rank_lines(&code, lines, top)
     }
 
@@ -74,10 +81,14 @@ impl Subject {
         let tests = self.tree.files(Role::Test)?;
         let mut by_name: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
         for (index, test) in tests.iter().enumerate() {
-            by_name.entry(test.path.rsplit('/').next().unwrap_or_default().trim_end_matches(".java")).or_default().push(index);
+            by_name
+                .entry(test.path.rsplit('/').next().unwrap_or_default().trim_end_matches(".java"))
+                .or_default()
+                .push(index);
         }
         let failing: BTreeSet<&str> = failures.iter().map(|failure| failure.class.as_str()).collect();
-        let mut reached: Vec<usize> = failing.into_iter().filter_map(|class| localise::test_file(&tests, class)).collect();
+        let mut reached: Vec<usize> =
+            failing.into_iter().filter_map(|class| localise::test_file(&tests, class)).collect();
         reached.dedup();
         let mut next = 0;
         while next < reached.len() && reached.len() < MAX_TEST_FILES {
@@ -106,7 +117,8 @@ impl Subject {
         let program = &self.linked()?.program;
         let mut classes = Vec::new();
         for (file, measures) in self.measures()?.iter().enumerate() {
-            let visible = measures.value.classes.iter().enumerate().filter(|&(class, _)| !program.is_hidden(file, class));
+            let visible =
+                measures.value.classes.iter().enumerate().filter(|&(class, _)| !program.is_hidden(file, class));
             classes.extend(visible.map(|(_, class)| (file, class)));
         }
         Ok(classes)

@@ -255,7 +255,8 @@ impl ClassInfo {
 
     /// A hash of all that another file can learn of the class.
     pub fn fingerprint(&self) -> u64 {
-        let names = |hash, names: &[Name]| names.iter().fold(mix(hash, names.len() as u64), |h, name| mix(h, name.id()));
+        let names =
+            |hash, names: &[Name]| names.iter().fold(mix(hash, names.len() as u64), |h, name| mix(h, name.id()));
         let mut hash = mix(mix(self.name.id(), self.modifiers.bits()), (self.sort as u64) << 1 | self.is_inner as u64);
         hash = self.supertypes().fold(names(hash, &self.variables), |hash, ty| ty.fold_into(hash));
         hash = self.member_types.iter().fold(hash, |hash, member| mix(hash, member.binary.id()));

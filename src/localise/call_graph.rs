@@ -70,14 +70,16 @@ impl<'a> CallGraph<'a> {
 
     fn overriders(&self, site: CallSite) -> impl Iterator<Item = usize> {
         let candidates = self.by_signature.get(&site.signature).into_iter().flatten().copied();
-        candidates.filter(move |&routine| self.classes[self.routines[routine].0].summary.supertypes.contains(&site.class))
+        candidates
+            .filter(move |&routine| self.classes[self.routines[routine].0].summary.supertypes.contains(&site.class))
     }
 
     /// Each routine's distance from the nearest start. A call reaches an overriding method once that method's class has
     /// been created, as in rapid type analysis. Calls between test code cost nothing.
     pub(super) fn distances(&self, starts: impl IntoIterator<Item = (usize, u32)>) -> Vec<Option<u32>> {
         let mut distances = vec![None; self.routines.len()];
-        let mut queue: BinaryHeap<_> = starts.into_iter().map(|(routine, distance)| Reverse((distance, routine))).collect();
+        let mut queue: BinaryHeap<_> =
+            starts.into_iter().map(|(routine, distance)| Reverse((distance, routine))).collect();
         let mut is_created = vec![false; self.classes.len()];
         let mut is_loaded = vec![false; self.classes.len()];
         let mut is_awaited = vec![false; self.routines.len()];
@@ -99,7 +101,9 @@ impl<'a> CallGraph<'a> {
             if routine.name == KNOWN.constructor.id() && !std::mem::replace(&mut is_created[class], true) {
                 // An anonymous class exists to be called, often by a library that is out of sight.
                 let is_anonymous = self.classes[class].summary.name.simple().bytes().all(|byte| byte.is_ascii_digit());
-                self.routines_of(class).filter(|&other| is_anonymous || is_awaited[other]).for_each(|other| reach(other, CALL));
+                self.routines_of(class)
+                    .filter(|&other| is_anonymous || is_awaited[other])
+                    .for_each(|other| reach(other, CALL));
             }
             for &site in routine.calls.iter().chain(&routine.mentions).filter(|&&site| seen.insert(site)) {
                 self.target(site).into_iter().for_each(|target| reach(target, CALL));

@@ -18,7 +18,8 @@ const START: u32 = CALL;
 pub fn rank_by_distance(graph: &CallGraph<'_>, failures: &[Failure], top: usize) -> Ranking {
     let mut failures: Vec<&Failure> = failures.iter().collect();
     failures.sort_by_key(|failure| (&failure.class, &failure.method));
-    let sample: Vec<&Failure> = failures.iter().copied().step_by(failures.len().div_ceil(MAX_FAILURES).max(1)).collect();
+    let sample: Vec<&Failure> =
+        failures.iter().copied().step_by(failures.len().div_ceil(MAX_FAILURES).max(1)).collect();
     let closeness = |distance: u32| f64::from(CALL) / f64::from(CALL + distance) / sample.len() as f64;
 
     let mut scores = vec![0.0; graph.routines.len()];
@@ -28,7 +29,8 @@ pub fn rank_by_distance(graph: &CallGraph<'_>, failures: &[Failure], top: usize)
         frames.sort_unstable();
         frames.dedup();
         let tested = class_under_test(graph, &failure.class);
-        let starts = test_routines(graph, failure).into_iter().chain(frames.iter().map(|&(routine, _)| (routine, START)));
+        let starts =
+            test_routines(graph, failure).into_iter().chain(frames.iter().map(|&(routine, _)| (routine, START)));
         let mut distances = graph.distances(starts);
         let is_main = |routine: usize| graph.classes[graph.routines[routine].0].file.is_some();
         if !distances.iter().enumerate().any(|(routine, distance)| distance.is_some() && is_main(routine)) {

@@ -29,7 +29,11 @@ enum Line {
     /// Code that belongs to no statement.
     Other,
     /// `class` is an index into the outline.
-    Statement { node: NodeId, first_line: u32, class: usize },
+    Statement {
+        node: NodeId,
+        first_line: u32,
+        class: usize,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -46,7 +50,11 @@ impl LineMap {
                 return Line::Blank;
             }
             let statement = syntax.statement_at(line).and_then(|node| Some((node, syntax.class_around(node)?.1)));
-            statement.map_or(Line::Other, |(node, class)| Line::Statement { node, first_line: syntax.line(node), class })
+            statement.map_or(Line::Other, |(node, class)| Line::Statement {
+                node,
+                first_line: syntax.line(node),
+                class,
+            })
         };
         Self((1..=syntax.lines()).map(line).collect())
     }
@@ -94,7 +102,13 @@ pub fn rank_lines(code: &Codebase<'_>, lines: &[RankedLine], top: usize) -> Resu
                     Some(_) => {}
                     None => {
                         let class = code.program.outline(file).classes[class].name;
-                        candidates.push(Candidate { file: &code.files[file].path, class, line, score: ranked.score, node });
+                        candidates.push(Candidate {
+                            file: &code.files[file].path,
+                            class,
+                            line,
+                            score: ranked.score,
+                            node,
+                        });
                     }
                 }
             }
@@ -102,8 +116,11 @@ pub fn rank_lines(code: &Codebase<'_>, lines: &[RankedLine], top: usize) -> Resu
     }
     let example = first_misplaced.map_or_else(String::new, |example| format!(": {example}"));
     if candidates.is_empty() && !lines.is_empty() {
-        return Err(Error::new(format!("none of the ranking's {} lines belongs to a statement of the program{example}", lines.len()))
-            .help("check that the ranking is of this program and revision, and that it ranks more than the tests"));
+        return Err(Error::new(format!(
+            "none of the ranking's {} lines belongs to a statement of the program{example}",
+            lines.len()
+        ))
+        .help("check that the ranking is of this program and revision, and that it ranks more than the tests"));
     }
     if counts.lines_out_of_place > 0 {
         let (misplaced, all) = (counts.lines_out_of_place, counts.lines);

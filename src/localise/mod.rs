@@ -49,7 +49,11 @@ impl Default for LocalisationParams {
 impl LocalisationParams {
     pub fn check(&self) -> Result<(), BadParameter> {
         match self.top {
-            0 => Err(BadParameter::new("top", "`top` is 0, which keeps no statement", "use 1 or more; the paper keeps 100")),
+            0 => Err(BadParameter::new(
+                "top",
+                "`top` is 0, which keeps no statement",
+                "use 1 or more; the paper keeps 100",
+            )),
             _ => Ok(()),
         }
     }

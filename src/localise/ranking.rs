@@ -88,7 +88,13 @@ impl Ranking {
             self.counts.tied_left_out = cut.iter().take_while(|candidate| rounded(candidate) == Some(last)).count();
         }
         self.statements = (candidates.into_iter())
-            .map(|Candidate { file, class, line, score, node }| Suspect { file: file.into(), class: class.to_string(), line, score, node })
+            .map(|Candidate { file, class, line, score, node }| Suspect {
+                file: file.into(),
+                class: class.to_string(),
+                line,
+                score,
+                node,
+            })
             .collect();
     }
 

@@ -53,7 +53,10 @@ impl FileMeasures {
         let mut file = Self { classes: classes.collect(), missing_classes, references: 0, missing_references: 0 };
         for node in syntax.all() {
             let meaning = resolved.meaning(node);
-            file.references += usize::from(matches!(meaning, Meaning::Field { .. } | Meaning::Method { .. } | Meaning::Missing { .. }));
+            file.references += usize::from(matches!(
+                meaning,
+                Meaning::Field { .. } | Meaning::Method { .. } | Meaning::Missing { .. }
+            ));
             file.missing_references += usize::from(matches!(meaning, Meaning::Missing { .. }));
             if let Some((_, class)) = syntax[node].kind.is_statement().then(|| syntax.class_around(node)).flatten() {
                 file.classes[class].statements += 1;
@@ -64,7 +67,10 @@ impl FileMeasures {
 
     /// Roughly the bytes that it keeps alive.
     pub fn weight(&self) -> usize {
-        self.classes.iter().map(|class| size_of::<ClassMeasures>() + 256 + class.summary.weight() + class.ties.weight()).sum()
+        self.classes
+            .iter()
+            .map(|class| size_of::<ClassMeasures>() + 256 + class.summary.weight() + class.ties.weight())
+            .sum()
     }
 }
 

@@ -42,8 +42,10 @@ impl Ties {
     pub fn of(class: &CompiledClass<'_>, lookup: &Lookup<'_>) -> Self {
         let superclasses = lookup.superclasses(class.info);
         let libraries = superclasses.iter().filter(|ty| ty.name != KNOWN.object && !lookup.is_project_class(ty.name));
-        let library_methods = (libraries.filter_map(|ty| lookup.class(ty.name)).flat_map(|info| &info.methods))
-            .filter(|method| !method.is_constructor() && method.modifiers.has(Modifiers::PUBLIC | Modifiers::PROTECTED));
+        let library_methods =
+            (libraries.filter_map(|ty| lookup.class(ty.name)).flat_map(|info| &info.methods)).filter(|method| {
+                !method.is_constructor() && method.modifiers.has(Modifiers::PUBLIC | Modifiers::PROTECTED)
+            });
         let counts = |name: &&Name| **name != class.info.name && !JDK_PACKAGES.iter().any(|jdk| name.starts_with(jdk));
         let declared: FxHashSet<Name> = class.fields.iter().map(|field| field.name).collect();
         let (mut reads, mut writes) = (Vec::new(), Vec::new());
@@ -58,7 +60,10 @@ impl Ties {
             uses: sorted(class.uses.iter().filter(counts).map(|name| name.id()).collect()),
             reads: sorted(reads),
             foreign_writes: sorted(writes),
-            overrides_hash_code: class.methods.iter().any(|method| &*method.name == "hashCode" && method.parameters.is_empty()),
+            overrides_hash_code: class
+                .methods
+                .iter()
+                .any(|method| &*method.name == "hashCode" && method.parameters.is_empty()),
         }
     }
 
@@ -74,7 +79,8 @@ fn sorted<T: Ord>(mut items: Vec<T>) -> Box<[T]> {
 }
 
 pub fn relate(classes: &[&ClassMeasures]) -> Vec<Relations> {
-    let by_name: FxHashMap<u64, usize> = classes.iter().enumerate().map(|(index, class)| (class.summary.name.id(), index)).collect();
+    let by_name: FxHashMap<u64, usize> =
+        classes.iter().enumerate().map(|(index, class)| (class.summary.name.id(), index)).collect();
     let mut all = vec![Relations::default(); classes.len()];
     for (index, class) in classes.iter().enumerate() {
         all[index].uses = class.ties.uses.len();
@@ -88,8 +94,10 @@ pub fn relate(classes: &[&ClassMeasures]) -> Vec<Relations> {
         }
     }
     for (index, class) in classes.iter().enumerate() {
-        let parents: Vec<usize> = class.ties.superclasses.iter().filter_map(|parent| by_name.get(parent).copied()).collect();
-        all[index].inherited_methods = class.ties.library_methods + parents.iter().map(|&parent| all[parent].own_methods).sum::<usize>();
+        let parents: Vec<usize> =
+            class.ties.superclasses.iter().filter_map(|parent| by_name.get(parent).copied()).collect();
+        all[index].inherited_methods =
+            class.ties.library_methods + parents.iter().map(|&parent| all[parent].own_methods).sum::<usize>();
         let links = links(class, &parents.iter().map(|&parent| classes[parent]).collect::<Vec<_>>());
         let with_object = usize::from(class.ties.overrides_hash_code);
         all[index].links = links.len() + with_object;
@@ -126,7 +134,8 @@ fn links(class: &ClassMeasures, parents: &[&ClassMeasures]) -> Box<[(usize, u64,
     // A method that the class redefines passes arguments to one that it inherits.
     for routine in methods(class).filter(|routine| inherited_names.contains(&routine.name)) {
         let callees = routine.calls.iter().filter(|call| !own.contains_key(&call.signature));
-        let callees = callees.filter_map(|call| inherited.get(&call.signature)).filter(|(_, callee)| callee.has_parameters);
+        let callees =
+            callees.filter_map(|call| inherited.get(&call.signature)).filter(|(_, callee)| callee.has_parameters);
         links.extend(callees.map(|&(height, callee)| (height, callee.name, routine.name)));
     }
     sorted(links)

@@ -18,8 +18,12 @@ impl Compiler<'_, '_> {
             let parent = syntax[node].parent;
             match syntax[node].kind {
                 Kind::Name | Kind::Select => self.access(node, code),
-                Kind::Call { .. } | Kind::New { .. } | Kind::Delegate { .. } | Kind::EnumConstant => self.call(node, code),
-                Kind::This | Kind::Super if syntax[node].after > node + 1 => self.reach(self.resolved.ty(node + 1).name, code),
+                Kind::Call { .. } | Kind::New { .. } | Kind::Delegate { .. } | Kind::EnumConstant => {
+                    self.call(node, code)
+                }
+                Kind::This | Kind::Super if syntax[node].after > node + 1 => {
+                    self.reach(self.resolved.ty(node + 1).name, code)
+                }
                 Kind::Cast(_) | Kind::RecordPattern(_) => self.note_use(self.resolved.ty(node)),
                 Kind::Variable { .. } | Kind::TypeName(_) => {
                     use Kind::*;
@@ -56,12 +60,16 @@ impl Compiler<'_, '_> {
             _ if parent() == Kind::Labels => 0,
             Kind::Name | Kind::Select => {
                 let is_type = || matches!(self.resolved.meaning(node), Meaning::Type);
-                u32::from(!(matches!(parent(), Kind::This | Kind::Super) || parent() == Kind::MethodReference && is_type()))
+                u32::from(
+                    !(matches!(parent(), Kind::This | Kind::Super) || parent() == Kind::MethodReference && is_type()),
+                )
             }
             Kind::Call { has_receiver } | Kind::Delegate { has_receiver, .. } => 2 - u32::from(has_receiver),
             Kind::Variable { .. } => children(),
             Kind::If => children() - 1,
-            Kind::NewArray(_) => u32::from(syntax.children(node).all(|part| syntax[part].kind != Kind::ArrayInitialiser)),
+            Kind::NewArray(_) => {
+                u32::from(syntax.children(node).all(|part| syntax[part].kind != Kind::ArrayInitialiser))
+            }
             Kind::ArrayInitialiser => 2 + 3 * children(),
             Kind::Literal(_) | Kind::This | Kind::Super | Kind::ClassLiteral(_) | Kind::Index => 1,
             Kind::Unary(_) | Kind::Binary(_) | Kind::Assign { is_compound: false } | Kind::Cast(_) => 1,
@@ -157,7 +165,9 @@ impl Compiler<'_, '_> {
         let syntax = self.resolved.syntax;
         self.captures.of(class).iter().for_each(|&local| self.note_use(self.resolved.ty(local)));
         let declared = syntax.outline.classes.iter().find(|declared| declared.name == class && declared.is_inner);
-        if let (Some(outer), Kind::New { has_receiver: false, .. }) = (declared.and_then(|c| c.outer), syntax[creation].kind) {
+        if let (Some(outer), Kind::New { has_receiver: false, .. }) =
+            (declared.and_then(|c| c.outer), syntax[creation].kind)
+        {
             let outer = Erased::class(self.resolved.classes[outer].name);
             self.note_use(outer);
             if !self.lookup.is_subtype(Erased::class(self.info.name), outer) {

@@ -58,7 +58,13 @@ struct Construction {
 }
 
 impl<'r, 'a> Compiler<'r, 'a> {
-    pub fn new(resolved: &'r Resolved<'a>, lookup: &'r Lookup<'a>, captures: &'r Captures, index: usize, node: NodeId) -> Self {
+    pub fn new(
+        resolved: &'r Resolved<'a>,
+        lookup: &'r Lookup<'a>,
+        captures: &'r Captures,
+        index: usize,
+        node: NodeId,
+    ) -> Self {
         let (info, declaration) = (resolved.classes[index], &resolved.syntax.outline.classes[index]);
         let (fields, methods, uses, lambdas) = Default::default();
         Self { resolved, lookup, captures, info, node, declaration, fields, methods, uses, lambdas, has_assert: false }
@@ -76,7 +82,9 @@ impl<'r, 'a> Compiler<'r, 'a> {
                 Kind::Field { is_static: true, .. } | Kind::Initialiser { is_static: true } | Kind::EnumConstant => {
                     self.initialiser(member, true, &mut class_initialiser);
                 }
-                Kind::Field { .. } | Kind::Initialiser { .. } => self.initialiser(member, false, &mut construction.initialisers),
+                Kind::Field { .. } | Kind::Initialiser { .. } => {
+                    self.initialiser(member, false, &mut construction.initialisers)
+                }
                 _ => {}
             }
         }
@@ -125,7 +133,13 @@ impl<'r, 'a> Compiler<'r, 'a> {
     pub(super) fn add_like(&mut self, method: &MethodInfo, modifiers: Modifiers, hidden: &[Erased], code: Code) {
         method.throws.iter().chain([&method.result.erased]).for_each(|&ty| self.note_use(ty));
         let parameters = method.erased_parameters().chain(hidden.iter().copied()).collect();
-        self.add_method(CompiledMethod { name: method.name, signature: method.signature(), modifiers, parameters, code });
+        self.add_method(CompiledMethod {
+            name: method.name,
+            signature: method.signature(),
+            modifiers,
+            parameters,
+            code,
+        });
     }
 
     fn add_static(&mut self, name: Name, access: Modifiers, code: Code) {
@@ -143,7 +157,9 @@ impl<'r, 'a> Compiler<'r, 'a> {
         let outer = outer.map(|outer| (HIDDEN.outer, Erased::class(self.resolved.classes[outer].name)));
         let resolved = self.resolved;
         let captured = self.captures.of(self.info.name).iter();
-        for (name, ty) in outer.into_iter().chain(captured.map(|&local| (captured_field(syntax[local].name), resolved.ty(local)))) {
+        for (name, ty) in
+            outer.into_iter().chain(captured.map(|&local| (captured_field(syntax[local].name), resolved.ty(local))))
+        {
             self.add_field(name, Modifiers::NONE, ty);
             construction.initialisers.initialise(name, 3);
             construction.hidden_parameters.push(ty);
@@ -158,7 +174,8 @@ impl<'r, 'a> Compiler<'r, 'a> {
             Kind::Field { .. } => {
                 let size = code.size;
                 for variable in syntax.children(member) {
-                    let (Meaning::Field { field, .. }, Some(value)) = (self.resolved.meaning(variable), syntax.children(variable).next())
+                    let (Meaning::Field { field, .. }, Some(value)) =
+                        (self.resolved.meaning(variable), syntax.children(variable).next())
                     else {
                         continue;
                     };

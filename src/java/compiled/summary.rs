@@ -42,7 +42,10 @@ impl CompiledClass<'_> {
         };
         ClassSummary {
             name: self.info.name,
-            supertypes: lookup.ancestors(self.info.name)[1..].iter().map(|ancestor| ancestor.ty.erased.name.id()).collect(),
+            supertypes: lookup.ancestors(self.info.name)[1..]
+                .iter()
+                .map(|ancestor| ancestor.ty.erased.name.id())
+                .collect(),
             routines: self.methods.iter().map(routine).collect(),
         }
     }

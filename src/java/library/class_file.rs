@@ -48,7 +48,9 @@ pub fn read(bytes: &[u8]) -> Option<ClassInfo> {
                 let modifiers = Modifiers::from_class_file(entry.access_flags.bits());
                 class.is_inner |= *entry.inner_class_info == *file.this_class && !modifiers.has(Modifiers::STATIC);
                 if **outer == *file.this_class && modifiers.has(Modifiers::PUBLIC | Modifiers::PROTECTED) {
-                    class.member_types.push(NamedClass { simple: Name::new(simple), binary: dotted(&entry.inner_class_info) });
+                    class
+                        .member_types
+                        .push(NamedClass { simple: Name::new(simple), binary: dotted(&entry.inner_class_info) });
                 }
             }
         }

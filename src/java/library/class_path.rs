@@ -64,7 +64,10 @@ impl ClassPath {
         for index in 0..jar.len() {
             let Ok(entry) = jar.by_index_raw(index) else { continue };
             if let Some(name) = String::from_utf8_lossy(entry.name_raw()).strip_suffix(".class") {
-                self.add(&name.replace('/', "."), Class { entry: Some((self.jars.len(), index)), info: OnceLock::new() });
+                self.add(
+                    &name.replace('/', "."),
+                    Class { entry: Some((self.jars.len(), index)), info: OnceLock::new() },
+                );
             }
         }
         self.jars.push(Mutex::new(jar));

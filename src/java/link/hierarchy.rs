@@ -74,13 +74,18 @@ impl<'p> Lookup<'p> {
     /// Whether a class is among its own supertypes.
     pub fn is_cyclic(&self, class: Name) -> bool {
         let ancestors = self.ancestors(class);
-        ancestors.iter().filter_map(|ancestor| ancestor.info).flat_map(ClassInfo::supertypes).any(|ty| ty.erased.is(class))
+        ancestors
+            .iter()
+            .filter_map(|ancestor| ancestor.info)
+            .flat_map(ClassInfo::supertypes)
+            .any(|ty| ty.erased.is(class))
     }
 
     /// Between reference types; a primitive is a subtype only of itself.
     pub fn is_subtype(&self, sub: Erased, of: Erased) -> bool {
         if sub.dimensions != of.dimensions {
-            let holds_arrays = || matches!(&*of.name, "java.lang.Object" | "java.lang.Cloneable" | "java.io.Serializable");
+            let holds_arrays =
+                || matches!(&*of.name, "java.lang.Object" | "java.lang.Cloneable" | "java.io.Serializable");
             return sub.dimensions > of.dimensions && holds_arrays();
         }
         sub.name == of.name
@@ -151,7 +156,8 @@ impl<'p> Lookup<'p> {
             let (open, closed): (Vec<_>, Vec<_>) =
                 owner.methods.iter().partition(|method| method.modifiers.has(Modifiers::ABSTRACT));
             let alike = |a: &MethodInfo, b: &MethodInfo| a.name == b.name && a.parameters.len() == b.parameters.len();
-            if let Some(method) = open.into_iter().find(|method| !implemented.iter().any(|other| alike(other, method))) {
+            if let Some(method) = open.into_iter().find(|method| !implemented.iter().any(|other| alike(other, method)))
+            {
                 return Some((owner, method));
             }
             implemented.extend(closed);
@@ -163,7 +169,9 @@ impl<'p> Lookup<'p> {
 impl MethodInfo {
     /// Whether a subtype of `owner` inherits it.
     pub fn is_inherited_from(&self, owner: &ClassInfo) -> bool {
-        !(self.is_constructor() || self.modifiers.has(Modifiers::PRIVATE) || self.is_static() && owner.sort.is_interface())
+        !(self.is_constructor()
+            || self.modifiers.has(Modifiers::PRIVATE)
+            || self.is_static() && owner.sort.is_interface())
     }
 }
 

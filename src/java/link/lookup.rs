@@ -73,7 +73,9 @@ impl<'p> Lookup<'p> {
     pub(super) fn top_level(&self, package: Name, simple: Name) -> Option<Name> {
         self.simple_names.borrow_mut().insert(simple_key(simple));
         let source = self.program.top_levels(simple_key(simple)).find(|class| class.outline().package == package);
-        source.map(|class| class.declaration().name).or_else(|| Some(self.program.library.class(&package, &simple)?.name))
+        source
+            .map(|class| class.declaration().name)
+            .or_else(|| Some(self.program.library.class(&package, &simple)?.name))
     }
 
     /// A class and its resolved supertypes, nearest first.
@@ -86,7 +88,12 @@ impl<'p> Lookup<'p> {
                 let mut add = |name| names.extend(Some(name).filter(|name| !names.contains(name)));
                 match found {
                     Found::Source(declared) => {
-                        declared.class.supertypes.iter().filter(|ty| ty.sort == Sort::Class).for_each(|ty| add(ty.name));
+                        declared
+                            .class
+                            .supertypes
+                            .iter()
+                            .filter(|ty| ty.sort == Sort::Class)
+                            .for_each(|ty| add(ty.name));
                     }
                     Found::Library(info) => info.supertypes().for_each(|ty| add(ty.erased.name)),
                 }

@@ -87,8 +87,11 @@ impl Program {
                 let Class { file, index, .. } = program.classes[class];
                 (class, signatures::supertypes(&lookup.names(file), index))
             };
-            let changed: Vec<_> =
-                unsettled.iter().map(resolved).filter(|(class, new)| program.classes[*class].supertypes != *new).collect();
+            let changed: Vec<_> = unsettled
+                .iter()
+                .map(resolved)
+                .filter(|(class, new)| program.classes[*class].supertypes != *new)
+                .collect();
             drop(lookup);
             if changed.is_empty() {
                 break;
@@ -152,7 +155,8 @@ impl Program {
     }
 
     fn declared(&self, id: u64) -> Option<Declared<'_>> {
-        self.layers().find_map(|program| Some(Declared { program, class: &program.classes[*program.by_name.get(&id)?] }))
+        self.layers()
+            .find_map(|program| Some(Declared { program, class: &program.classes[*program.by_name.get(&id)?] }))
     }
 
     fn top_levels(&self, simple_key: u64) -> impl Iterator<Item = Declared<'_>> {

@@ -29,7 +29,9 @@ impl Lowering<'_> {
                 Some(field) if field.kind() == "this" => self.branch(Kind::This, raw, parts(&["object"])),
                 field => _ = self.node(Kind::Select, self.name(field), raw, |this| this.before_dot(raw)),
             },
-            "decimal_integer_literal" | "character_literal" => self.leaf(self.literal(raw).map_or(Kind::Empty, Kind::Literal), raw),
+            "decimal_integer_literal" | "character_literal" => {
+                self.leaf(self.literal(raw).map_or(Kind::Empty, Kind::Literal), raw)
+            }
             "true" => self.leaf(keyword(LiteralSort::Boolean, 1), raw),
             "false" => self.leaf(keyword(LiteralSort::Boolean, 0), raw),
             "null_literal" => self.leaf(keyword(LiteralSort::Null, 0), raw),
@@ -73,7 +75,8 @@ impl Lowering<'_> {
 
     fn unary(&mut self, raw: Raw<'_>) {
         let (operator, operand) = (operator(raw), raw.sound_children().next());
-        let number = operand.filter(|operand| operand.kind() == "decimal_integer_literal").and_then(|raw| self.literal(raw));
+        let number =
+            operand.filter(|operand| operand.kind() == "decimal_integer_literal").and_then(|raw| self.literal(raw));
         match (operator, number) {
             (Operator::Plus, Some(number)) => self.leaf(Kind::Literal(number), raw),
             (Operator::Minus, Some(number)) => {

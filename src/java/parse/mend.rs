@@ -61,7 +61,9 @@ impl Mended {
         loop {
             length += match &bytes[length..] {
                 [0..=b' ', ..] => 1,
-                [b'/', b'/', tail @ ..] => 2 + tail.iter().position(|b| matches!(b, b'\n' | b'\r')).unwrap_or(tail.len()),
+                [b'/', b'/', tail @ ..] => {
+                    2 + tail.iter().position(|b| matches!(b, b'\n' | b'\r')).unwrap_or(tail.len())
+                }
                 [b'/', b'*', tail @ ..] => match comment_length(&rest[length + 2..]) {
                     Some(inner) => 2 + inner,
                     None => {

@@ -20,8 +20,7 @@ static RECORD_PATTERN: LazyLock<Regex> =
     LazyLock::new(|| regex(r"\b(case|instanceof)\s+(final\s+)?NAME(\.NAME)*\s*(<[^(){};]*>)?\s*\("));
 static QUALIFIED_RECORD: LazyLock<Regex> = LazyLock::new(|| regex(r"NAME(\.NAME)+\s*\("));
 static CASE_FINAL: LazyLock<Regex> = LazyLock::new(|| regex(r"\bcase\s+final\b"));
-static ANNOTATED_VARARGS: LazyLock<Regex> =
-    LazyLock::new(|| regex(r"(@NAME(\.NAME)*\s*(\([^()]*\))?\s*)+\.\.\."));
+static ANNOTATED_VARARGS: LazyLock<Regex> = LazyLock::new(|| regex(r"(@NAME(\.NAME)*\s*(\([^()]*\))?\s*)+\.\.\."));
 
 /// The patched text, if there is anything to patch.
 pub fn patch(text: &str) -> Option<String> {

@@ -36,11 +36,15 @@ static GRAMMAR: LazyLock<Grammar> = LazyLock::new(|| {
     let language = Language::new(tree_sitter_java::LANGUAGE);
     let ids = 0..language.node_kind_count() as u16;
     let kinds: Vec<String> = ids.clone().map(|id| language.node_kind_for_id(id).unwrap_or_default().into()).collect();
-    let fields = (0..=language.field_count() as u16).map(|id| language.field_name_for_id(id).unwrap_or_default().into());
+    let fields =
+        (0..=language.field_count() as u16).map(|id| language.field_name_for_id(id).unwrap_or_default().into());
     Grammar {
         fields: fields.collect(),
         is_named: ids.map(|id| language.node_kind_is_named(id)).collect(),
-        is_punctuation: kinds.iter().map(|kind| matches!(&**kind, "(" | ")" | "{" | "}" | "]" | "," | "." | ";")).collect(),
+        is_punctuation: kinds
+            .iter()
+            .map(|kind| matches!(&**kind, "(" | ")" | "{" | "}" | "]" | "," | "." | ";"))
+            .collect(),
         kinds,
         language,
     }

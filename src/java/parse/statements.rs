@@ -172,7 +172,9 @@ impl Lowering<'_> {
             }
         });
         match case.child("expression_statement") {
-            Some(value) if gives_value && case.kind() == "switch_rule" => self.expression(value.sound_children().next()),
+            Some(value) if gives_value && case.kind() == "switch_rule" => {
+                self.expression(value.sound_children().next())
+            }
             _ => self.statements(case.children().filter(|raw| !is_label(raw))),
         }
     }

@@ -43,11 +43,14 @@ impl<'a> Resolver<'_, 'a> {
             self.mean(node, Meaning::Missing { qualifier: receiver.and_then(|receiver| class_of(receiver.erased)) });
             return Type::unknown();
         };
-        let qualifier = receiver.as_ref().filter(|_| owner.name != KNOWN.object).map_or(owner.name, |ty| ty.erased.name);
+        let qualifier =
+            receiver.as_ref().filter(|_| owner.name != KNOWN.object).map_or(owner.name, |ty| ty.erased.name);
         self.mean(node, Meaning::Method { qualifier, method });
         match (receiver, name.as_str()) {
             (Some(array), "clone") if array.erased.dimensions > 0 => array,
-            (Some(ty), "getClass") if owner.name == KNOWN.object => Type::new(result.erased, None, vec![ty.erased.into()]),
+            (Some(ty), "getClass") if owner.name == KNOWN.object => {
+                Type::new(result.erased, None, vec![ty.erased.into()])
+            }
             _ => result,
         }
     }
@@ -96,7 +99,9 @@ impl<'a> Resolver<'_, 'a> {
 
     pub(super) fn constructors(&self, class: Erased) -> Candidates<'a> {
         let info = self.lookup.class(class.name).filter(|_| class.sort == Sort::Class);
-        info.into_iter().flat_map(|info| info.methods.iter().filter(|m| m.is_constructor()).map(move |m| (info, m))).collect()
+        info.into_iter()
+            .flat_map(|info| info.methods.iter().filter(|m| m.is_constructor()).map(move |m| (info, m)))
+            .collect()
     }
 
     /// Resolves the arguments, the constructor and any class body of a creation.
@@ -107,11 +112,14 @@ impl<'a> Resolver<'_, 'a> {
         let chosen = self.invoke(node, &candidates, Some(&class), diamond, expected);
         let qualifier = class.erased.name;
         let is_interface = self.lookup.class(qualifier).is_some_and(|info| info.sort.is_interface());
-        self.mean(node, match chosen {
-            Some(((_, method), _)) => Meaning::Method { qualifier, method },
-            None if is_interface => Meaning::None,
-            None => Meaning::Missing { qualifier: class_of(class.erased) },
-        });
+        self.mean(
+            node,
+            match chosen {
+                Some(((_, method), _)) => Meaning::Method { qualifier, method },
+                None if is_interface => Meaning::None,
+                None => Meaning::Missing { qualifier: class_of(class.erased) },
+            },
+        );
         match self.syntax.children(node).last() {
             Some(body) if self.syntax[body].kind.is_class() => {
                 self.class(body);
@@ -190,13 +198,15 @@ impl<'a> Resolver<'_, 'a> {
 
     fn is_applicable(&self, method: &MethodInfo, arguments: &[Argument], phase: Phase) -> bool {
         let spreads = phase == Phase::Varargs;
-        let has_shape = if spreads { method.modifiers.has(Modifiers::VARARGS) } else { method.parameters.len() == arguments.len() };
+        let has_shape =
+            if spreads { method.modifiers.has(Modifiers::VARARGS) } else { method.parameters.len() == arguments.len() };
         has_shape
             && arguments.iter().enumerate().all(|(position, argument)| {
                 let parameter = method.parameter(position, spreads).erased;
                 match argument {
                     Argument::Typed(ty) => {
-                        let bounds = ty.arguments().iter().filter(|_| ty.variable.is_some() && ty.erased.dimensions == 0);
+                        let bounds =
+                            ty.arguments().iter().filter(|_| ty.variable.is_some() && ty.erased.dimensions == 0);
                         bounds.chain([ty]).any(|ty| self.converts(ty.erased, parameter, phase != Phase::Strict))
                     }
                     Argument::Function(function) => self.suits(*function, parameter),
@@ -214,7 +224,10 @@ impl<'a> Resolver<'_, 'a> {
                 let is_open = || !self.lookup.class(to.name).is_some_and(|info| info.modifiers.has(Modifiers::FINAL));
                 from.sort == Sort::Null
                     || self.lookup.is_subtype(from, to)
-                    || (from.dimensions == to.dimensions && to.names_class() && self.lookup.is_partly_known(from) && is_open())
+                    || (from.dimensions == to.dimensions
+                        && to.names_class()
+                        && self.lookup.is_partly_known(from)
+                        && is_open())
             }
         }
     }
@@ -226,7 +239,9 @@ impl<'a> Resolver<'_, 'a> {
             let (own, others) = (method.parameter(position, spreads).erased, other.parameter(position, spreads).erased);
             match (own.primitive(), others.primitive(), arguments.get(position)) {
                 (Some(own), Some(others), _) => own.widens_to(others),
-                (_, _, Some(Argument::Function(_))) if own != others => self.gives_value(own) && !self.gives_value(others),
+                (_, _, Some(Argument::Function(_))) if own != others => {
+                    self.gives_value(own) && !self.gives_value(others)
+                }
                 // An argument that is exactly the parameter's type settles what unresolved supertypes leave open.
                 (_, _, Some(Argument::Typed(ty))) if ty.erased == own && !spreads => true,
                 _ => self.lookup.is_subtype(own, others),

@@ -106,7 +106,8 @@ impl Resolver<'_, '_> {
         let [condition, then, otherwise] = self.syntax.parts(node);
         self.expression(condition, None);
         let (first, second) = (self.expression(then, expected), self.expression(otherwise, expected));
-        let is_int_literal = |node: NodeId| matches!(self.syntax[node].kind, Kind::Literal(l) if l.sort == LiteralSort::Int);
+        let is_int_literal =
+            |node: NodeId| matches!(self.syntax[node].kind, Kind::Literal(l) if l.sort == LiteralSort::Int);
         match (first.erased.unboxed(), second.erased.unboxed()) {
             _ if first.erased == second.erased => first,
             (Some(a), Some(b)) if a == b || (a < Primitive::Int && is_int_literal(otherwise)) => a.into(),

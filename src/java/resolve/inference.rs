@@ -48,7 +48,8 @@ impl Resolver<'_, '_> {
             (Some(Argument::Typed(last)), Some(parameter)) => last.erased.dimensions >= parameter.erased.dimensions,
             _ => false,
         };
-        let spreads = method.modifiers.has(Modifiers::VARARGS) && !(passes_array && arguments.len() == method.parameters.len());
+        let spreads =
+            method.modifiers.has(Modifiers::VARARGS) && !(passes_array && arguments.len() == method.parameters.len());
         if !inference.open.is_empty() {
             for (position, argument) in arguments.iter().enumerate() {
                 if let Argument::Typed(actual) = argument {
@@ -95,7 +96,8 @@ impl Resolver<'_, '_> {
         };
         let Some(dimensions) = actual.erased.dimensions.checked_sub(declared.erased.dimensions) else { return };
         let found = actual.clone().with_dimensions(dimensions).boxed();
-        let says_nothing = !found.erased.is_reference() || (!widens && found.erased.is(KNOWN.object) && found.variable.is_none());
+        let says_nothing =
+            !found.erased.is_reference() || (!widens && found.erased.is(KNOWN.object) && found.variable.is_none());
         if says_nothing || !inference.open.contains(&variable) {
             return;
         }

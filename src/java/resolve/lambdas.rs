@@ -47,11 +47,15 @@ impl<'a> Resolver<'_, 'a> {
         if is_constructor && receiver.erased.dimensions > 0 {
             return Some(receiver);
         }
-        let candidates = if is_constructor { self.constructors(receiver.erased) } else { self.members(&receiver, name) };
-        self.mean(node, match candidates[..] {
-            [(_, method)] => Meaning::Method { qualifier: receiver.erased.name, method },
-            _ => Meaning::Missing { qualifier: class_of(receiver.erased) },
-        });
+        let candidates =
+            if is_constructor { self.constructors(receiver.erased) } else { self.members(&receiver, name) };
+        self.mean(
+            node,
+            match candidates[..] {
+                [(_, method)] => Meaning::Method { qualifier: receiver.erased.name, method },
+                _ => Meaning::Missing { qualifier: class_of(receiver.erased) },
+            },
+        );
         let mut arguments = parameters?;
 
         // After a class's name, an instance method takes its receiver from the first parameter.
@@ -81,7 +85,9 @@ impl<'a> Resolver<'_, 'a> {
     /// Whether a lambda or method reference has the shape that a parameter of this type needs.
     pub(super) fn suits(&self, function: NodeId, parameter: Erased) -> bool {
         let syntax = self.syntax;
-        let Some((_, method)) = self.lookup.functional_method(parameter) else { return parameter.sort == Sort::Unresolved };
+        let Some((_, method)) = self.lookup.functional_method(parameter) else {
+            return parameter.sort == Sort::Unresolved;
+        };
         let Some(body) = syntax.children(function).last().filter(|_| syntax[function].kind == Kind::Lambda) else {
             return true;
         };

@@ -36,12 +36,20 @@ pub enum Meaning<'a> {
     /// An index for [`Resolved::local`].
     Local(u32),
     /// `qualifier` is the receiver's class or, with none written, the class in which the name was found.
-    Field { qualifier: Name, field: &'a FieldInfo },
+    Field {
+        qualifier: Name,
+        field: &'a FieldInfo,
+    },
     ArrayLength,
     /// A call, a method reference or a creation.
-    Method { qualifier: Name, method: &'a MethodInfo },
+    Method {
+        qualifier: Name,
+        method: &'a MethodInfo,
+    },
     /// A field or method that is declared nowhere in sight, with its receiver's class if that is known.
-    Missing { qualifier: Option<Name> },
+    Missing {
+        qualifier: Option<Name>,
+    },
     Type,
     Package(Name),
 }

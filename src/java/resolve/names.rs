@@ -67,7 +67,9 @@ impl<'a> Resolver<'_, 'a> {
                 None if is_type_like => (Meaning::Type, unresolved(package.dot(name)).into()),
                 None => (Meaning::Package(package.dot(name)), Type::unknown()),
             },
-            _ if receiver.erased.dimensions > 0 && name == KNOWN.length => (Meaning::ArrayLength, Primitive::Int.into()),
+            _ if receiver.erased.dimensions > 0 && name == KNOWN.length => {
+                (Meaning::ArrayLength, Primitive::Int.into())
+            }
             before => self.field(&receiver, name).unwrap_or_else(|| {
                 let member = matches!(before, Meaning::Type).then(|| self.names.member(receiver.erased, name));
                 match member.filter(|member| member.sort == Sort::Class || is_type_like) {

@@ -36,13 +36,19 @@ impl Resolver<'_, '_> {
                 self.frame().method_variables = &syntax.outline.classes[class].methods[index as usize].variables;
                 self.frame().returns = Results { expected: Some(method.result.clone()), found: None };
                 let mut parts = syntax.children(node);
-                method.parameters.iter().zip(&mut parts).for_each(|(ty, parameter)| _ = self.declare(parameter, ty.clone()));
+                method
+                    .parameters
+                    .iter()
+                    .zip(&mut parts)
+                    .for_each(|(ty, parameter)| _ = self.declare(parameter, ty.clone()));
                 parts.for_each(|body| self.statement(body));
                 self.frame().method_variables = &[];
             }
             Kind::Field { .. } => {
                 for variable in syntax.children(node) {
-                    let Some(field) = info.fields.iter().find(|field| field.name == syntax[variable].name) else { continue };
+                    let Some(field) = info.fields.iter().find(|field| field.name == syntax[variable].name) else {
+                        continue;
+                    };
                     self.mean(variable, Meaning::Field { qualifier: info.name, field });
                     self.typed(variable, field.ty.clone());
                     syntax.children(variable).for_each(|value| _ = self.expression(value, Some(&field.ty)));
@@ -236,7 +242,9 @@ impl Resolver<'_, '_> {
             Kind::When => self.each_part(label),
             Kind::Variable { .. } | Kind::RecordPattern(_) => self.pattern(label, selector.clone()),
             // An enum's constants are named bare, and an unknown selector may be an enum.
-            Kind::Name if class.map_or(selector.erased.primitive().is_none(), |class| class.sort == ClassSort::Enum) => {
+            Kind::Name
+                if class.map_or(selector.erased.primitive().is_none(), |class| class.sort == ClassSort::Enum) =>
+            {
                 self.typed(label, selector.clone());
             }
             _ => _ = self.expression(label, None),
