@@ -61,13 +61,11 @@ impl Subject {
             extraction.statements = self.extract_statements(ranking)?;
         }
         if params.has(Family::Failure) {
-            let classes = self.classes()?;
             extraction.failure = failure::measure(&failure::Bug {
                 failures,
                 ranking,
                 program: &self.linked()?.program,
-                classes: classes.len(),
-                statements: classes.iter().map(|(_, class)| class.statements).sum(),
+                classes: self.classes()?.into_iter().map(|(_, class)| class).collect(),
                 test_files: self.tree.files(Role::Test)?.len(),
             });
         }

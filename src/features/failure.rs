@@ -2,17 +2,19 @@
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashSet;
+
+use super::class::ClassMeasures;
 use super::{Family, Feature};
 use crate::dataset::Failure;
-use crate::java::{Name, Program};
+use crate::java::{Name, Program, is_jdk_package};
 use crate::localise::Ranking;
 
 pub struct Bug<'a> {
     pub failures: &'a [Failure],
     pub ranking: &'a Ranking,
     pub program: &'a Program,
-    pub classes: usize,
-    pub statements: usize,
+    pub classes: Vec<&'a ClassMeasures>,
     pub test_files: usize,
 }
 
@@ -77,11 +79,17 @@ const DEFINITIONS: &[Definition] = &[
     define("F_CRASH", "crash in the program", "The share of stack traces that pass through the program, and not only its tests.",
         OfEvidence(|bug| share(bug.traces().map(|frames| frames > 0)))),
     define("F_CLASSES", "program classes", "The number of classes in the program.",
-        OfSource(|bug| Some(bug.classes as f64))),
+        OfSource(|bug| Some(bug.classes.len() as f64))),
     define("F_STATEMENTS", "program statements", "The number of statements in the program.",
-        OfSource(|bug| Some(bug.statements as f64))),
+        OfSource(|bug| Some(bug.classes.iter().map(|class| class.statements as f64).sum()))),
     define("F_TEST_FILES", "suite size", "The number of test source files; missing if none is given.",
         OfSource(|bug| positive(bug.test_files))),
+    define("F_LIBRARIES", "libraries", "The number of libraries imported, going by the first three parts of their packages.",
+        OfSource(|bug| Some(distinct(bug.imports().flatten()) as f64))),
+    define("F_LIBRARY_IMPORTS", "library imports", "The share of imports that are of neither the program nor the JDK; 0 with none.",
+        OfSource(|bug| share(bug.imports().map(|library| library.is_some())).or(Some(0.0)))),
+    define("F_LAMBDAS", "lambdas", "The share of classes with a lambda or a method reference.",
+        OfSource(|bug| share(bug.classes.iter().map(|class| class.summary.routines.iter().any(|it| !it.mentions.is_empty()))))),
     define("F_SUSPECTS", "suspicious statements", "The number of suspicious statements that were kept.",
         OfEvidence(|bug| positive(bug.ranking.statements.len()))),
     define("F_SUSPECT_CLASSES", "suspicious classes", "The number of classes that declare them.",
@@ -138,6 +146,18 @@ impl Bug<'_> {
         if self.declares(exception) { Own } else { marked.map_or(Other, |&(kind, _)| kind) }
     }
 
+    /// For each import, the library that it is from, if any.
+    fn imports(&self) -> impl Iterator<Item = Option<&'static str>> {
+        let own: FxHashSet<&str> = self.program.outlines().map(|outline| outline.package.as_str()).collect();
+        self.program.outlines().flat_map(|outline| &outline.imports).map(move |import| {
+            let from = import.from.as_str();
+            let starts_class = |&(at, _): &(usize, _)| from[at + 1..].starts_with(char::is_uppercase);
+            let package = &from[..from.match_indices('.').find(starts_class).map_or(from.len(), |(at, _)| at)];
+            let library = &package[..package.match_indices('.').nth(2).map_or(package.len(), |(at, _)| at)];
+            (!own.contains(package) && !is_jdk_package(package)).then_some(library)
+        })
+    }
+
     /// For each failure with a stack trace, its frames in the program.
     fn traces(&self) -> impl Iterator<Item = usize> {
         let traced = self.failures.iter().filter(|failure| !failure.frames.is_empty());
@@ -156,7 +176,7 @@ fn positive(count: usize) -> Option<f64> {
     (count > 0).then_some(count as f64)
 }
 
-fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> usize {
+fn distinct<T: Ord>(names: impl Iterator<Item = T>) -> usize {
     names.collect::<BTreeSet<_>>().len()
 }
 

@@ -17,7 +17,7 @@ mod syntax;
 mod types;
 
 pub use compiled::{CallSite, ClassSummary, CompiledClass, CompiledMethod, Routine, compile};
-pub use library::Library;
+pub use library::{Library, is_jdk_package};
 pub use link::{Consulted, Lookup, Program};
 pub use name::{KNOWN, Name, mix};
 pub use outline::{ClassDecl, ClassSort, MethodDecl, Modifiers, Outline};

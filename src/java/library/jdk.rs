@@ -27,6 +27,10 @@ static PACKAGES: LazyLock<FxHashMap<&str, Package>> = LazyLock::new(|| {
     records(INDEX).map(|(name, packed)| (name, Package { packed, classes: OnceLock::new() })).collect()
 });
 
+pub fn is_jdk_package(package: &str) -> bool {
+    PACKAGES.contains_key(package)
+}
+
 pub fn class(package: &str, name: &str) -> Option<&'static ClassInfo> {
     let package = PACKAGES.get(package)?;
     let classes = package.classes.get_or_init(|| {
@@ -90,16 +94,21 @@ mod tests {
         let home = std::env::var("JAVA_HOME").expect("JAVA_HOME names a JDK");
         let mut archive = zip::ZipArchive::new(File::open(format!("{home}/lib/ct.sym")).unwrap()).unwrap();
         let mut packages: BTreeMap<&str, BTreeMap<&str, Vec<u8>>> = BTreeMap::new();
+        let unwanted = regex::bytes::Regex::new(r"\bMethodParameters").unwrap();
         for release in ['L', '8'] {
             for index in 0..archive.len() {
                 let mut entry = archive.by_index(index).unwrap();
                 let path = String::from_utf8_lossy(entry.name_raw()).into_owned();
                 let is_wanted = path.split('/').next().unwrap().contains(release) && path.ends_with(".sig");
-                if !is_wanted || ["-info.sig", "/jdk/", "/sun/source/"].iter().any(|part| path.contains(part)) {
+                if !is_wanted
+                    || ["-info.sig", "/jdk/", "/sun/source/", "/foreign/"].iter().any(|part| path.contains(part))
+                {
                     continue;
                 }
                 let mut bytes = Vec::new();
                 entry.read_to_end(&mut bytes).unwrap();
+                // These files have flags in this attribute that the reader refuses, and it skips unknown ones.
+                let bytes = unwanted.replace(&bytes, b"IgnoredAttribute");
                 let mut class = class_file::read(&bytes).expect(&path);
                 class.methods.retain(|method| method.modifiers.has(Modifiers::PUBLIC | Modifiers::PROTECTED));
                 let (package, name) = split_package(class.name.as_str());

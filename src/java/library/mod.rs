@@ -6,6 +6,8 @@ mod jdk;
 
 use std::path::PathBuf;
 
+pub use jdk::is_jdk_package;
+
 use super::types::ClassInfo;
 use crate::error::Result;
 use crate::store::Hash;

@@ -120,6 +120,10 @@ impl Program {
         self.files.push(File { outline, classes: first..self.classes.len(), infos: OnceLock::new() });
     }
 
+    pub fn outlines(&self) -> impl Iterator<Item = &Outline> {
+        self.files.iter().map(|file| &*file.outline)
+    }
+
     pub fn outline(&self, file: usize) -> &Outline {
         &self.files[file].outline
     }
