@@ -5,6 +5,7 @@ mod distance;
 pub mod formats;
 mod lines;
 mod ranking;
+pub mod trace;
 
 use serde::{Deserialize, Serialize};
 
