@@ -35,7 +35,7 @@ pub(super) struct Linked {
 }
 
 impl Measurer {
-    /// It works on the calling thread. With a store, what it learns of each file outlives the process.
+    /// It works on the calling thread. With a store, what it learns of a folder's files outlives the process.
     pub fn new(store: Option<Store>) -> Self {
         Self { store, ..Self::default() }
     }
@@ -51,7 +51,10 @@ impl Measurer {
     }
 
     pub fn subject(&self, tree: impl Into<Arc<Tree>>) -> Subject {
-        Subject::new(self.clone(), tree.into())
+        let tree = tree.into();
+        // A revision never changes, so the result for its whole bug is all that is worth storing.
+        let store = self.store.clone().filter(|_| tree.is_folder());
+        Subject::new(Self { store, ..self.clone() }, tree)
     }
 
     pub(super) fn map<T: Send>(&self, count: usize, work: impl Fn(usize) -> Result<T> + Sync) -> Result<Vec<T>> {
@@ -81,7 +84,7 @@ impl Measurer {
             outlines.push(self.outline(tree, file, entry).or_else(|error| {
                 self.cache.forget(file.id);
                 // An object that a clone lacks may be fetched later, and the bug's key would not show it.
-                if self.store.is_none() {
+                if !tree.is_folder() {
                     return Err(error);
                 }
                 let syntax = Arc::new(Syntax::unread(format!("is left out: {error}")));
