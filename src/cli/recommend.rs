@@ -1,11 +1,174 @@
-//! `eapr recommend`.
+//! `eapr recommend`: tools in the order to try them, with chance, expected time and reasons.
 
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use comfy_table::{CellAlignment, Table, presets};
+
+use super::program::ProgramArgs;
 use super::{Answer, Context};
-use crate::error::Result;
+use crate::dataset::CostUnit;
+use crate::error::{Error, Result};
+use crate::features::{BuggyProgram, Measurer};
+use crate::report;
+use crate::selector::recommendation::{Attempt, Outlook};
+use crate::selector::{Limits, Models, Recommendation, wording};
+use crate::store::write_atomically;
+
+/// The text gives reasons for this many of a bug's attempts; the JSON has them all.
+const EXPLAINED: usize = 3;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Each bug's project folder, or one Java file
+    #[arg(required = true, value_name = "DIR")]
+    dirs: Vec<PathBuf>,
+    #[command(flatten)]
+    program: ProgramArgs,
+    /// Consider only these tools
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    tools: Vec<String>,
+    /// Leave out attempts with a lower chance, such as 0.05 or 5%; exit 1 if none is left
+    #[arg(long, value_name = "CHANCE", value_parser = chance, default_value = "0", hide_default_value = true)]
+    min_chance: f64,
+    /// Schedule the best attempts that fit in this time, such as 2h or 90m, or in this many tokens or this much money
+    #[arg(long, value_name = "AMOUNT", value_parser = budget)]
+    budget: Option<Budget>,
+    /// Use this model.eapr [default: the built-in model for what is known of each bug]
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// Also write a page that shows the bugs on the map
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+}
 
-pub fn run(_args: Args, _context: &Context) -> Result<Answer> {
-    Ok(Answer::No)
+#[derive(Clone, Copy)]
+struct Budget {
+    amount: f64,
+    is_time: bool,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Answer> {
+    let models = args.model.as_deref().map_or_else(|| Ok(Models::built_in()), Models::open)?;
+    let limits =
+        Limits { tools: args.tools, min_chance: args.min_chance, budget: args.budget.map(|budget| budget.amount) };
+    let (measurer, options) = (Measurer::new(Some(context.store(None))).in_parallel(), args.program.options());
+    if args.dirs.len() > 1 && (options.suspicious.is_some() || !options.failing.is_empty()) {
+        return Err(Error::new("--suspicious and --failing describe one bug, but several folders are named")
+            .help("name one folder, or leave each bug's failing tests in its build's reports"));
+    }
+    let mut measured = Vec::new();
+    for (place, path) in args.dirs.iter().enumerate() {
+        if !args.dirs[..place].contains(path) {
+            let program = BuggyProgram::open(path, &options, &measurer)?;
+            limits.check(models.choose(&program)?)?;
+            measured.push(models.measure(path.display().to_string(), &program)?);
+        }
+    }
+    if args.budget.is_some_and(|budget| budget.is_time)
+        && let Some(unit @ (CostUnit::Tokens | CostUnit::Money)) = measured[0].model.cost_unit
+    {
+        let message = format!("the budget is a time, but the model counts {}", wording::unit_name(unit));
+        return Err(Error::new(message).help("give --budget a plain number"));
+    }
+
+    let recommendation = Recommendation::new(&measured, &limits);
+    for bug in &recommendation.bugs {
+        let about = if measured.len() > 1 { format!("{}: ", bug.bug) } else { String::new() };
+        bug.notes.iter().for_each(|note| context.note(format_args!("{about}{note}")));
+        bug.warnings.iter().for_each(|warning| context.warn(format_args!("{about}{warning}")));
+    }
+    if let Some(path) = &args.html {
+        write_atomically(path, report::recommendation(measured[0].model, &recommendation)?.as_bytes())?;
+    }
+    if context.json {
+        context.print_json(&recommendation)?;
+    } else {
+        context.print(text(&recommendation))?;
+    }
+    Ok(Answer::from(!recommendation.tools.is_empty()))
+}
+
+fn chance(text: &str) -> Result<f64, &'static str> {
+    let (number, whole) = text.strip_suffix('%').map_or((text, 1.0), |number| (number, 100.0));
+    let chance = number.trim().parse::<f64>().ok().map(|number| number / whole);
+    chance
+        .filter(|chance| (0.0..=1.0).contains(chance))
+        .ok_or("give a number from 0 to 1, such as 0.05, or a percentage, such as 5%")
+}
+
+fn budget(text: &str) -> Result<Budget, &'static str> {
+    match (text.parse::<f64>(), humantime::parse_duration(text)) {
+        (Ok(amount), _) if amount >= 0.0 => Ok(Budget { amount, is_time: false }),
+        (_, Ok(time)) => Ok(Budget { amount: time.as_secs_f64(), is_time: true }),
+        _ => Err("give a time, such as 2h or 90m, or a plain number of seconds, tokens or money"),
+    }
+}
+
+fn text(Recommendation { tools, bugs }: &Recommendation) -> String {
+    let mut text = if tools.is_empty() {
+        "No tool is worth running within these limits.\n".to_owned()
+    } else {
+        table(tools, bugs.len() > 1)
+    };
+    for bug in bugs {
+        text.push('\n');
+        explain(&mut text, bug, tools).expect("a string takes any text");
+    }
+    text
+}
+
+fn table(attempts: &[Attempt], names_bugs: bool) -> String {
+    let costs: Vec<Option<(f64, CostUnit)>> = attempts.iter().map(cost).collect();
+    let cost_title =
+        costs.iter().flatten().next().map(|&(_, unit)| if unit == CostUnit::Seconds { "time" } else { "cost" });
+    let mut table = Table::new();
+    let header = [Some("#"), names_bugs.then_some("bug"), Some("tool"), Some("chance"), cost_title];
+    table.load_style(presets::NOTHING).set_header(header.into_iter().flatten());
+    for (place, (attempt, cost)) in attempts.iter().zip(costs).enumerate() {
+        let (bug, cost) =
+            (names_bugs.then(|| attempt.bug.clone()), cost.map(|(amount, unit)| wording::cost(amount, unit)));
+        let cells = [
+            Some((place + 1).to_string()),
+            bug,
+            Some(attempt.tool.clone()),
+            Some(wording::percent(attempt.chance)),
+            cost,
+        ];
+        table.add_row(cells.into_iter().flatten());
+    }
+    let names = 1..2 + usize::from(names_bugs);
+    for (_, column) in table.column_iter_mut().enumerate().filter(|(place, _)| !names.contains(place)) {
+        column.set_cell_alignment(CellAlignment::Right);
+    }
+    table.lines().map(|line| line.trim_end().to_owned() + "\n").collect()
+}
+
+fn cost(attempt: &Attempt) -> Option<(f64, CostUnit)> {
+    let costs =
+        [(attempt.seconds, CostUnit::Seconds), (attempt.tokens, CostUnit::Tokens), (attempt.money, CostUnit::Money)];
+    costs.into_iter().find_map(|(amount, unit)| Some((amount?, unit)))
+}
+
+fn explain(text: &mut String, bug: &Outlook, attempts: &[Attempt]) -> std::fmt::Result {
+    let own: Vec<&Attempt> = attempts.iter().filter(|attempt| attempt.bug == bug.bug).collect();
+    match own.len() {
+        0 => writeln!(text, "{}: no attempt", bug.bug)?,
+        _ => writeln!(
+            text,
+            "{}: {} chance that some attempt succeeds; stop at the first",
+            bug.bug,
+            wording::percent(bug.chance)
+        )?,
+    }
+    for attempt in own.iter().take(EXPLAINED).filter(|attempt| !attempt.reasons.is_empty()) {
+        writeln!(text, "  {}", attempt.tool)?;
+        attempt.reasons.iter().try_for_each(|reason| writeln!(text, "    {}", reason.text))?;
+    }
+    writeln!(text, "  Most like")?;
+    for known in &bug.nearest {
+        let tools = if known.patched_by.is_empty() { "no tool".to_owned() } else { known.patched_by.join(", ") };
+        writeln!(text, "    {}, patched by {tools}", known.bug)?;
+    }
+    Ok(())
 }

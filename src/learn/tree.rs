@@ -299,7 +299,7 @@ mod tests {
 
             let x = DenseMatrix::from_2d_vec(&rows).unwrap();
             // smartcore counts the root as a level.
-let parameters = DecisionTreeRegressorParameters::default().with_max_depth(4);
+            let parameters = DecisionTreeRegressorParameters::default().with_max_depth(4);
             let oracle = DecisionTreeRegressor::fit_with_weights(&x, &targets, &weights, parameters).unwrap();
             for (ours, theirs) in fitted(&rows, &targets, &weights, 3).iter().zip(oracle.predict(&x).unwrap()) {
                 assert!((ours - theirs).abs() < 0.005 * theirs, "seed {seed}: {ours} against {theirs}");

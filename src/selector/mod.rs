@@ -5,6 +5,7 @@ mod contest;
 mod evaluation;
 mod fold;
 mod model;
+mod models;
 pub mod paper;
 mod params;
 mod planner;
@@ -16,6 +17,7 @@ pub use contest::{BUDGET_SHARES, Contest, Entrant, Estimate, Planned, Strategy, 
 pub use evaluation::{Predicted, Prediction, ScoreRow, Scores};
 pub use fold::{Encoded, Fold};
 pub use model::{KnownFeature, Measuring, Model, Origin, ToolModel};
+pub use models::Models;
 pub use params::{FeatureChoice, Imbalance, Input, LearnerName, TrainingParams};
 pub use planner::{Plan, Planner, PlannerParams};
 pub use protocol::{Protocol, Split};

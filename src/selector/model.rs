@@ -13,10 +13,10 @@ use serde::{Deserialize, Serialize};
 use super::{Input, Planner};
 use crate::dataset::{CostUnit, FeatureTable};
 use crate::error::{Error, Result};
-use crate::features::{AggregationParams, ExtractionParams};
+use crate::features::{self, AggregationParams, ExtractionParams};
 use crate::learn::maths::quantile;
 use crate::learn::{Classifier, CostModel, Encoding};
-use crate::localise::LocalisationParams;
+use crate::localise::{self, LocalisationParams};
 use crate::space::{Plane, Projection};
 use crate::store::{Hash, decode, encode};
 
@@ -63,7 +63,7 @@ pub struct Measuring {
 }
 
 impl Measuring {
-    pub const VERSIONS: [u32; 3] = [0; 3];
+    pub const VERSIONS: [u32; 3] = [localise::VERSION, features::EXTRACTION_VERSION, features::AGGREGATION_VERSION];
 }
 
 #[derive(Serialize, Deserialize)]

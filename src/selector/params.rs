@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{PlannerParams, Protocol};
 use crate::error::{BadParameter, Error, Result, nearest};
+use crate::features::describe;
 use crate::learn::mlsmote::MlsmoteParams;
 use crate::learn::{
     BoostingParams, CostParams, ForestParams, Learner, Method, MlpParams, SvmParams, TreeParams, check,
@@ -152,6 +153,7 @@ impl TrainingParams {
 
     /// The columns that the learners may see, of a table that has these `features`.
     pub fn columns(&self, features: &[String]) -> Result<Vec<usize>> {
+        let family_of = |name: &str| describe(name).map(|feature| feature.family.name());
         let names: Vec<[&str; 2]> = features.iter().map(|name| [name, family_of(name).unwrap_or(name)]).collect();
         if let Some(unknown) = self.without.iter().find(|word| !names.as_flattened().contains(&word.as_str())) {
             let help = match nearest(unknown, names.as_flattened().iter().copied()) {
@@ -174,10 +176,6 @@ impl TrainingParams {
             inner_folds: self.inner_folds,
         }
     }
-}
-
-fn family_of(_column: &str) -> Option<&'static str> {
-    None
 }
 
 fn no_repeats(key: &str, names: Vec<&str>) -> Result<(), BadParameter> {

@@ -179,7 +179,7 @@ impl Reason {
     fn new(model: &Model, &Cause { feature, value, effect }: &Cause) -> Self {
         let (feature, typical) = (model.features[feature].name.clone(), model.features[feature].median);
         let text = format!(
-            "{} is {} ({}, typically {}), which {} the chance by {} points",
+            "{} is {} at {}, typically {}: {} the chance by {} points",
             wording::feature(&feature),
             if value > typical { "high" } else { "low" },
             wording::number(value),
@@ -209,8 +209,7 @@ impl Outlook {
                     format!("it is beyond them all in {} and {} more features", many[..3].join(", "), many.len() - 3)
                 }
             };
-            warnings
-                .push(format!("{} lies outside the space of known bugs, so its chances are guesses: {how}", bug.name));
+            warnings.push(format!("this bug lies outside the space of known bugs, so its chances are guesses: {how}"));
         }
         Self {
             bug: bug.name.clone(),

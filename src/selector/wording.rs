@@ -1,6 +1,7 @@
 //! Chances, costs and feature values as a person would say them.
 
 use crate::dataset::CostUnit;
+use crate::features::describe;
 
 /// `31%`, or `0.4%` for a small one.
 pub fn percent(share: f64) -> String {
@@ -28,7 +29,7 @@ pub fn number(value: f64) -> String {
 
 /// A feature's plain name, with its id.
 pub fn feature(id: &str) -> String {
-    id.to_owned()
+    describe(id).map_or_else(|| id.to_owned(), |feature| format!("{} ({id})", feature.name))
 }
 
 /// The name of the column or field that holds costs in this unit.

@@ -4,5 +4,6 @@ mod degenerate;
 mod honesty;
 mod incremental;
 mod outputs;
+mod recommend;
 mod reference;
 mod study;

@@ -1,0 +1,121 @@
+//! `eapr recommend`, and the library that gives the same answers.
+
+use serde_json::Value;
+
+use crate::sandbox::{Ran, Sandbox, checkout};
+
+fn example(name: &str) -> String {
+    checkout(&format!("datasets/example/programs/{name}")).display().to_string()
+}
+
+fn recommend(sandbox: &Sandbox, args: &[&str]) -> Ran {
+    sandbox.eapr(&[&["recommend", &example("leap-year")], args].concat())
+}
+
+fn attempts(ran: Ran) -> Vec<Value> {
+    ran.exits(0).json()["tools"].as_array().unwrap().clone()
+}
+
+fn numbers(attempts: &[Value], field: &str) -> Vec<f64> {
+    attempts.iter().map(|attempt| attempt[field].as_f64().unwrap()).collect()
+}
+
+#[test]
+fn each_kind_of_input_ranks_the_eleven_tools_in_its_own_way() {
+    let sandbox = Sandbox::new();
+    sandbox.write("ranking.csv", "class,line,score\nRANKED,1\n");
+    let inputs: [&[&str]; 3] =
+        [&["--json"], &["--json", "--failing", "FAILING"], &["--json", "--suspicious", "ranking.csv"]];
+    let chances = inputs.map(|args| {
+        let attempts = attempts(recommend(&sandbox, args));
+        assert_eq!(attempts.len(), 11);
+        assert!(numbers(&attempts, "seconds").iter().all(|seconds| (1.0..8100.0).contains(seconds)));
+        numbers(&attempts, "chance")
+    });
+    assert!(chances.iter().flatten().all(|chance| (0.0..1.0).contains(chance)));
+    assert!(chances[0] != chances[1] && chances[1] != chances[2]);
+    recommend(&sandbox, &[]).exits(0).says("chance that some attempt succeeds").says("typically").says("Most like");
+}
+
+#[test]
+fn a_bot_keeps_to_its_tools_or_declines() {
+    let sandbox = Sandbox::new();
+    let ran = recommend(&sandbox, &["--json", "--tools", "nopol,ARJA"]);
+    let together = ran.json()["bugs"][0]["chance"].as_f64().unwrap();
+    let attempts = attempts(ran);
+    let mut tools: Vec<&str> = attempts.iter().map(|attempt| attempt["tool"].as_str().unwrap()).collect();
+    tools.sort();
+    assert_eq!(tools, ["ARJA", "Nopol"]);
+    let [a, b] = numbers(&attempts, "chance")[..] else { unreachable!() };
+    assert!(a.max(b) < together && together < a + b);
+
+    recommend(&sandbox, &["--min-chance", "99%"]).exits(1).says("No tool is worth running");
+    recommend(&sandbox, &["--tools", "Nopal"]).exits(2).says("did you mean `Nopol`?");
+    recommend(&sandbox, &["--min-chance", "5"]).exits(2).says("from 0 to 1");
+    recommend(&sandbox, &["--budget", "soon"]).exits(2).says("such as 2h");
+}
+
+#[test]
+fn a_budget_is_shared_among_bugs_and_never_exceeded() {
+    let (sandbox, other) = (Sandbox::new(), example("booking"));
+    let within = |budget| attempts(recommend(&sandbox, &[&other, "--json", "--budget", budget]));
+    assert_eq!(within("100h").len(), 22);
+    let some = within("1h");
+    assert!(some.len() < 22 && numbers(&some, "seconds").iter().sum::<f64>() <= 3600.0);
+    assert!(some.iter().any(|attempt| attempt["bug"] != some[0]["bug"]));
+    recommend(&sandbox, &["--budget", "0"]).exits(1);
+    recommend(&sandbox, &[&other, "--suspicious", "ranking.csv"]).exits(2).says("describe one bug");
+}
+
+#[test]
+fn the_library_gives_what_the_command_prints() {
+    let mut limits = eapr::Limits::default();
+    limits.budget = Some(1800.0);
+    let bug = eapr::Program::new(example("leap-year")).failing("FAILING");
+    let from_library = eapr::Selector::built_in().recommend(&[bug], &limits).unwrap();
+    let printed = recommend(&Sandbox::new(), &["--json", "--budget", "30m", "--failing", "FAILING"]).exits(0).json();
+    assert_eq!(serde_json::to_value(from_library).unwrap(), printed);
+}
+
+#[test]
+fn a_studys_own_model_knows_its_tools_its_bugs_and_its_limits() {
+    let sandbox = Sandbox::new();
+    let pipeline = checkout("pipelines/example.toml").display().to_string();
+    let settings = ["--set", "selection.seeds=1", "--set", "training.protocols=[]"];
+    sandbox.eapr(&[&["run", &pipeline, "--out", "out", "--cache", "cache"], &settings[..]].concat()).exits(0);
+
+    let known =
+        recommend(&sandbox, &["--json", "--model", "out/model.eapr", "--failing", "FAILING", "--html", "bug.html"]);
+    assert_eq!(known.json()["bugs"][0]["nearest"].as_array().unwrap().len(), 3);
+    assert_eq!(attempts(known).len(), 3);
+    assert!(sandbox.read("bug.html").contains("leap-year"));
+
+    let methods: String =
+        (0..300).map(|n| format!("protected synchronized Giant m{n}(Giant g) {{ return g.m0(this); }}\n")).collect();
+    sandbox.write("giant/Giant.java", format!("class Giant {{ {methods} }}"));
+    sandbox
+        .eapr(&["recommend", "giant", "--model", "out/model.eapr"])
+        .exits(0)
+        .says("lies outside the space of known bugs");
+
+    let model = std::fs::read(sandbox.path("out/model.eapr")).unwrap();
+    let mut flipped = model.clone();
+    flipped[model.len() / 2] ^= 1;
+    let bad = [
+        (flipped, "bad.eapr is damaged"),
+        (model[..model.len() - 3].to_vec(), "bad.eapr is damaged"),
+        ([b"eapr model 2", &model[12..]].concat(), "in model format 2"),
+        (b"bug,tool\n".to_vec(), "is not an eapr model"),
+    ];
+    for (bytes, message) in bad {
+        sandbox.write("bad.eapr", bytes);
+        recommend(&sandbox, &["--model", "bad.eapr"]).exits(2).says(message);
+    }
+}
+
+#[test]
+fn a_model_of_features_from_elsewhere_cannot_judge_source() {
+    let study = super::study::Study::learnable();
+    study.run(&["training.protocols=[]"]);
+    recommend(&study.sandbox, &["--model", "out/model.eapr"]).exits(2).says("features that eapr does not measure");
+}
