@@ -10,6 +10,9 @@ use crate::error::{Error, Result};
 
 const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
 
+/// For a table of one column, whose cells may hold commas with no quotes, as GZoltar's signatures do.
+const NO_SEPARATOR: u8 = 0x1f;
+
 /// A last row that we add. The `csv` crate lets an open quote run to the end, and then this row goes missing.
 const LAST_ROW: &str = "\n\u{4}";
 
@@ -26,7 +29,7 @@ pub fn read(name: &str, bytes: &[u8], shape: &Shape) -> Result<(Grid, usize)> {
         if let Some((header, names)) = shape.header_in(&top)
             && best.is_none_or(|(_, _, most)| names > most)
         {
-            best = Some((separator, header, names));
+            best = Some((if top.width(header) == 1 { NO_SEPARATOR } else { separator }, header, names));
         }
     }
     let Some((separator, header, _)) = best else {

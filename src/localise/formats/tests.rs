@@ -106,7 +106,7 @@ fn a_folder_gives_its_spectrum_or_else_the_formulas_ranking() {
     let rankings = [("ochiai.ranking.csv", "A#1,0.5\n"), ("opt.ranking.csv", "A#1,0.25\n")];
     assert_eq!(spelled(&rankings, Formula::Op2).unwrap(), "A:1=0.25");
     assert!(spelled(&rankings, Formula::Dstar).unwrap_err().contains("several rankings"));
-    let spectrum = [("grid", "1 0 -\r\n1 1 +\r\n"), ("lines", "A#1\nA#2\n")];
+    let spectrum = [("grid", "1 0 -\r\n1 1 +\r\n"), ("lines", "name\n$A#f(int,int):1\n$A#g():2\n")];
     assert_eq!(spelled(&[rankings, spectrum].concat(), Formula::Jaccard).unwrap(), "A:1=0.5 A:2=0");
 }
 
