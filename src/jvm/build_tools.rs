@@ -100,6 +100,8 @@ pub fn is_junit(artifact: &Artifact) -> bool {
 }
 
 fn complaint(printed: &str) -> String {
+    // Maven resets the terminal's colours even in batch mode.
+    let printed = printed.replace("\x1b[0m", "");
     let mut lines = printed.lines().map(str::trim).filter(|line| !line.is_empty());
     let first = lines.clone().next().unwrap_or("it failed");
     let telling = lines.find(|line| {

@@ -50,6 +50,13 @@ impl Default for Options {
     }
 }
 
+impl Options {
+    /// Fails at once if there is no JDK, before a long run would fail at each bug.
+    pub fn check_jdk(&self) -> Result<()> {
+        Jdk::find(self.jdk.as_deref()).map(drop)
+    }
+}
+
 pub struct JavaFile {
     /// Relative to the project's folder.
     pub path: String,
@@ -64,6 +71,7 @@ pub struct Project {
     scratch: tempfile::TempDir,
     pub folder: PathBuf,
     pub source: Source,
+    /// The main source, then the tests.
     pub files: Vec<JavaFile>,
     /// Of all that can change a test's verdict, and of no path.
     pub fingerprint: Hash,
@@ -295,6 +303,7 @@ fn read_sources(source: &Source, folder: &Path) -> Result<Vec<JavaFile>> {
         for file in &mut files {
             file.is_test = file.text.contains("org.junit") || file.text.contains("junit.framework");
         }
+        files.sort_by_key(|file| file.is_test);
     }
     if !files.iter().any(|file| file.is_test) {
         return Err(Error::new(format!("{} has no JUnit tests", folder.display()))

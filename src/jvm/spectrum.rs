@@ -23,6 +23,9 @@ pub struct Spectrum {
     pub lines: Vec<Line>,
     /// The tests that passed or failed, in the order run. Their `lines` index the list above.
     pub tests: Vec<TestRun>,
+    /// Lines that a failing test needs but an earlier test ran for it, as in a static initialiser.
+    /// They count as run by every test.
+    pub shared: BTreeSet<u32>,
     /// Tests whose verdict changed from one run to the next. They are in no other list.
     pub flaky: Vec<TestId>,
     /// Failing tests that [`Self::focus`] set aside.
@@ -60,11 +63,11 @@ impl Spectrum {
             return Err(Error::new(format!("no test ran in {}", project.folder.display()))
                 .help("eapr runs JUnit 3, 4 and 5 tests; check any --tests pattern"));
         }
-        let flaky = find_flaky(project, &mut runner, &mut tests)?;
+        let (flaky, shared) = rerun(project, &mut runner, &tests)?;
         tests.retain(|run| !flaky.contains(&run.test));
 
         let known = runner.lines();
-        let used: BTreeSet<_> = tests.iter().flat_map(|run| &run.lines).copied().collect();
+        let used: BTreeSet<_> = tests.iter().flat_map(|run| &run.lines).chain(&shared).copied().collect();
         let mut used: Vec<_> = used.into_iter().map(|index| index as usize).collect();
         used.sort_by_key(|&index| &known[index]);
         let mut renumbered = vec![0; known.len()];
@@ -76,8 +79,9 @@ impl Spectrum {
             run.lines.sort_unstable();
             run.lines.dedup();
         }
+        let shared = shared.into_iter().map(|line| renumbered[line as usize]).collect();
         let lines = used.into_iter().map(|index| known[index].clone()).collect();
-        Ok(Self { lines, tests, flaky: flaky.into_iter().collect(), ignored: Vec::new() })
+        Ok(Self { lines, tests, shared, flaky: flaky.into_iter().collect(), ignored: Vec::new() })
     }
 
     pub fn failing(&self) -> impl Iterator<Item = &TestRun> {
@@ -120,6 +124,10 @@ impl Spectrum {
             }
         }
         let failed = self.failing().count() as u32;
+        for &line in &self.shared {
+            let ranked = &mut ranking[line as usize];
+            (ranked.failing, ranked.passing) = (failed, self.tests.len() as u32 - failed);
+        }
         for ranked in &mut ranking {
             ranked.score = formula.score(ranked.failing, ranked.passing, failed, self.tests.len() as u32 - failed);
         }
@@ -185,26 +193,29 @@ fn merge_namesakes(runs: Vec<TestRun>) -> Vec<TestRun> {
     merged
 }
 
-/// Runs tests again. A failing test runs alone, and so gains the lines of the static initialisers
-/// that an earlier test ran for it. One that timed out would cost too much.
-fn find_flaky(project: &Project, runner: &mut Runner, tests: &mut [TestRun]) -> Result<BTreeSet<TestId>> {
+/// Runs tests again, each failing one alone. One that timed out would cost too much.
+/// Returns the flaky tests, and the lines that a failing test runs only when it is alone.
+fn rerun(project: &Project, runner: &mut Runner, tests: &[TestRun]) -> Result<(BTreeSet<TestId>, BTreeSet<u32>)> {
     let select = |run: &TestRun| Selection { test: run.test.clone(), limits: project.full_limits() };
     let passing: Vec<_> = tests.iter().filter(|run| run.verdict == Verdict::Passed).collect();
     let is_small =
         passing.len() <= SMALL_SUITE_TESTS && passing.iter().map(|run| run.millis).sum::<u64>() <= SMALL_SUITE_MILLIS;
     let again = Plan { selections: passing.into_iter().filter(|_| is_small).map(select).collect(), ..Plan::default() };
-    let mut flaky = BTreeSet::new();
+    let (mut flaky, mut shared) = (BTreeSet::new(), BTreeSet::new());
     for _ in 0..RERUNS {
         let runs = runner.run(&Build::default(), &again)?;
         flaky.extend(runs.into_iter().filter(|run| run.verdict.is_failure()).map(|run| run.test));
-        for run in tests.iter_mut().filter(|run| run.verdict == Verdict::Failed) {
+        for run in tests.iter().filter(|run| run.verdict == Verdict::Failed) {
             let alone = Plan { selections: vec![select(run)], record: Record::Coverage, ..Plan::default() };
             let reruns = runner.run(&Build::default(), &alone)?;
             if reruns.iter().all(|rerun| rerun.verdict == Verdict::Passed) {
                 flaky.insert(run.test.clone());
             }
-            run.lines.extend(reruns.into_iter().filter(|rerun| rerun.test == run.test).flat_map(|rerun| rerun.lines));
+            shared.extend(reruns.into_iter().flat_map(|rerun| rerun.lines));
         }
     }
-    Ok(flaky)
+    for line in tests.iter().filter(|run| run.verdict.is_failure()).flat_map(|run| &run.lines) {
+        shared.remove(line);
+    }
+    Ok((flaky, shared))
 }

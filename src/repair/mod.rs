@@ -1,18 +1,21 @@
-//! From a failing test to a patch.
+//! From a failing test to a patch: the built-in search, and other tools that a study declares.
 
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct DeclaredTool {}
+mod attempt;
+mod batch;
+mod candidate;
+mod edits;
+mod equivalence;
+mod launch;
+mod queue;
+mod records;
+mod search;
+mod threads;
+mod tokens;
+mod tool;
+mod trial;
 
-impl DeclaredTool {
-    pub fn check(&self) -> Result<(), crate::error::BadParameter> {
-        Ok(())
-    }
-}
-
-/// A time above zero, such as `90s` or `2h`; a bare number is seconds.
-pub fn parse_duration(text: &str) -> Option<std::time::Duration> {
-    const CENTURY: std::time::Duration = std::time::Duration::from_secs(100 * 365 * 24 * 3600);
-    let bare = text.trim().parse().ok().and_then(|seconds| std::time::Duration::try_from_secs_f64(seconds).ok());
-    bare.or_else(|| humantime::parse_duration(text).ok()).filter(|time| !time.is_zero()).map(|time| time.min(CENTURY))
-}
+pub use attempt::{Attempted, Status, Subject};
+pub use equivalence::Skipped;
+pub use records::{Campaign, Finished};
+pub use search::{Counts, Saving, Searched, Settings, search};
+pub use tool::{BUILT_IN_NAME, DeclaredTool, parse_duration};

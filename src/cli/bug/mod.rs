@@ -2,6 +2,8 @@
 
 mod java;
 mod localise;
+mod portfolio;
+mod repair;
 
 use super::{Answer, Context};
 use crate::error::Result;
@@ -11,10 +13,13 @@ pub enum Command {
     /// Run a project's tests, and rank the lines that the failing ones run
     #[command(visible_alias = "localize")]
     Localise(localise::Args),
+    /// Search for a patch that makes a project's failing tests pass
+    Repair(repair::Args),
 }
 
 pub fn run(command: Command, context: &Context) -> Result<Answer> {
     match command {
         Command::Localise(args) => localise::run(args, context),
+        Command::Repair(args) => repair::run(args, context),
     }
 }

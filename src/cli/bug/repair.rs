@@ -1,0 +1,177 @@
+//! `eapr repair`: from a failing test to a plausible patch.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::json;
+
+use super::java::{BugArgs, counted, duration, names};
+use super::portfolio::PortfolioArgs;
+use crate::assess::Patch;
+use crate::cli::{Answer, Context};
+use crate::error::{Error, Result};
+use crate::jvm::{Project, Spectrum};
+use crate::repair::{Counts, DeclaredTool, Saving, Searched, Settings, Skipped, Subject, search};
+use crate::store::{Store, write_atomically};
+
+const CAVEAT: &str = "it passes every test, but may still be wrong, so read it before you apply it";
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Stop after this long; run again to go on from there [default: 2m, or each tool's own limit]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    budget: Option<Duration>,
+    /// Stop after this many candidates, which unlike a time gives the same result everywhere
+    #[arg(long, value_name = "N")]
+    max_candidates: Option<usize>,
+    /// Go on until this many patches are found; the first is printed
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
+    patches: u16,
+    /// Also write each patch here, as 1.patch, 2.patch and so on
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Switch off parts of the method, to measure what they save
+    #[arg(long, value_name = "PARTS", value_delimiter = ',', hide_short_help = true)]
+    without: Vec<Saving>,
+    /// Test this many skipped candidates of each equivalence, and compare their verdicts
+    #[arg(long, value_name = "N", default_value_t = 0, hide_short_help = true)]
+    audit: usize,
+    #[command(flatten)]
+    bug: BugArgs,
+    #[command(flatten)]
+    portfolio: PortfolioArgs,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Answer> {
+    let start = Instant::now();
+    let portfolio = args.portfolio.open()?;
+    let store = context.store(portfolio.as_ref().and_then(|portfolio| portfolio.file.cache_folder()).as_deref());
+    let (project, spectrum) = args.bug.run_tests(&store, context)?;
+    if spectrum.failing().next().is_none() {
+        return Err(Error::new("no test fails, so there is nothing to repair").help("add a test that shows the bug"));
+    }
+    let Some(portfolio) = portfolio else { return repair(&args, start, &project, &spectrum, &store, context) };
+
+    let (id, study) = (args.bug.folder.display().to_string(), portfolio.file.resolve(""));
+    let subject =
+        Subject { id: &id, project: &project, spectrum: &spectrum, study: &study, store: &store, jobs: context.jobs() };
+    let (patch, tried) = portfolio.run(&subject, args.budget.map(|budget| start + budget), context)?;
+    save(&args, &Vec::from_iter(&patch), &project)?;
+    let found = patch.map(|patch| patch.diff(&project)).zip(tried.last());
+    match &found {
+        Some((_, last)) => context.note(format_args!("plausible patch from {}\n{CAVEAT}", last.tool)),
+        None => context.note("no tool gave a patch that passes the tests"),
+    }
+    if context.json {
+        let patches =
+            found.iter().map(|(diff, last)| json!({ "tool": last.tool, "diff": String::from_utf8_lossy(diff) }));
+        let status = if found.is_some() { "plausible" } else { "no-patch" };
+        context.print_json(&json!({ "status": status, "patches": Vec::from_iter(patches), "tools": tried }))?;
+    } else if let Some((diff, _)) = &found {
+        context.print(diff)?;
+    }
+    Ok(found.is_some().into())
+}
+
+fn repair(
+    args: &Args,
+    start: Instant,
+    project: &Project,
+    spectrum: &Spectrum,
+    store: &Store,
+    context: &Context,
+) -> Result<Answer> {
+    let budget = args.budget.or_else(|| args.max_candidates.is_none().then(|| DeclaredTool::built_in().limit()));
+    let settings = Settings {
+        max_candidates: args.max_candidates,
+        patches: args.patches.into(),
+        without: args.without.iter().copied().collect(),
+        audit: args.audit,
+        ..Settings::until(budget.map(|budget| start + budget), context.jobs())
+    };
+    let bar = if context.quiet { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
+    bar.set_style(
+        ProgressStyle::with_template("{spinner} {human_pos} candidates tried in {elapsed}")
+            .expect("the template is valid"),
+    );
+    bar.enable_steady_tick(Duration::from_millis(200));
+    let searched = search(project, spectrum, &settings, Some(store), &|tried| bar.inc(tried as u64));
+    bar.finish_and_clear();
+    let searched = searched?;
+
+    let patches: Vec<_> = searched.found.iter().map(|found| &found.patch).collect();
+    save(args, &patches, project)?;
+    summarise(&searched, context);
+    if context.json {
+        context.print_json(&describe(&searched, project, spectrum, start.elapsed()))?;
+    } else if let Some(patch) = patches.first() {
+        context.print(patch.diff(project))?;
+    }
+    Ok((!patches.is_empty()).into())
+}
+
+fn save(args: &Args, patches: &[&Patch], project: &Project) -> Result<()> {
+    let Some(folder) = &args.out else { return Ok(()) };
+    (1..)
+        .zip(patches)
+        .try_for_each(|(number, patch)| write_atomically(&folder.join(format!("{number}.patch")), &patch.diff(project)))
+}
+
+fn summarise(searched: &Searched, context: &Context) {
+    let Counts { candidates, not_compiling, compilations, test_runs } = searched.counts;
+    let Skipped { same_text, dead_code, instruction_order } = searched.skipped;
+    if searched.reused > 0 {
+        context.note(format_args!("resumed: {} were tried by an earlier run", counted(searched.reused, "candidate")));
+    }
+    context.note(format_args!(
+        "{} at {} ({not_compiling} did not compile), {}, {}",
+        counted(candidates, "candidate"),
+        counted(searched.sites, "site"),
+        counted(compilations, "compilation"),
+        counted(test_runs, "test run")
+    ));
+    context.note(format_args!(
+        "skipped as equivalent: {same_text} by text, {dead_code} as dead code, {instruction_order} by instruction order"
+    ));
+    if let Some(audit) = searched.audit {
+        let (agreed, checked) = (audit.agreed.total(), audit.checked.total());
+        context
+            .note(format_args!("audit: {agreed} of {checked} skipped candidates got their representative's verdicts"));
+    }
+    for found in &searched.found {
+        context.note(format_args!(
+            "plausible patch at {}:{}, which {}",
+            found.patch.files[0].path,
+            found.line,
+            found.kind.describe()
+        ));
+    }
+    context.note(match searched.found.len() {
+        0 if searched.sites == 0 => "no patch: no failing test runs a statement of the main source",
+        0 if searched.exhausted => "no patch: every candidate was tried, and no single edit passes the tests",
+        0 => "no patch within the budget; run the same command again, or with a larger budget, to go on from here",
+        _ => CAVEAT,
+    });
+}
+
+fn describe(searched: &Searched, project: &Project, spectrum: &Spectrum, time: Duration) -> serde_json::Value {
+    let patches = searched.found.iter().map(|found| {
+        let diff = String::from_utf8_lossy(&found.patch.diff(project)).into_owned();
+        json!({ "file": found.patch.files[0].path, "line": found.line, "edit": found.kind, "diff": diff })
+    });
+    json!({
+        "status": if !searched.found.is_empty() { "plausible" } else if searched.exhausted { "no-patch" } else { "out-of-budget" },
+        "patches": patches.collect::<Vec<_>>(),
+        "sites": searched.sites,
+        "candidates": searched.counts.candidates,
+        "not_compiling": searched.counts.not_compiling,
+        "compilations": searched.counts.compilations,
+        "test_runs": searched.counts.test_runs,
+        "skipped": searched.skipped,
+        "reused": searched.reused,
+        "audit": searched.audit,
+        "flaky": names(&spectrum.flaky),
+        "seconds": time.as_millis() as f64 / 1000.0,
+    })
+}

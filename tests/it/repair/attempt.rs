@@ -1,0 +1,78 @@
+//! `eapr attempt`.
+
+use super::portfolio::{SOURCE, tool, with_patches};
+use super::{command, eapr, eventually, example};
+use crate::sandbox::{Sandbox, parse_csv};
+
+const BENCHMARK: &str = "[[benchmark]]\nbugs = 'bugs.csv'\n";
+
+fn outcomes(sandbox: &Sandbox) -> Vec<String> {
+    let rows = parse_csv(&sandbox.read("attempts/outcomes.csv"));
+    rows.iter().map(|row| format!("{} {} {}", row["bug"], row["tool"], row["status"])).collect()
+}
+
+#[test]
+fn attempts_are_recorded_and_a_changed_argument_reruns_that_tool_alone() {
+    let Some(sandbox) = with_patches() else { return };
+    example(&sandbox, "leap-year");
+    sandbox.git("binary-search", &["init", "-q", "-b", "main"]);
+    sandbox.git("binary-search", &["add", "."]);
+    sandbox.git("binary-search", &["commit", "-qm", "Start"]);
+    sandbox.write("bugs.csv", "bug,path,repository,revision\nsearch,,./binary-search,main\nyear,leap-year,,\n");
+    let in_place =
+        format!("echo a >> \"$0/runs\"; sed \"s/low < high/low <= high/\" {SOURCE} > new && mv new {SOURCE}; true");
+    let tools = [tool("in-place", &in_place, ""), tool("other", "echo b >> \"$0/runs\"; cat \"$0/bad.patch\"", "")];
+    sandbox.write("eapr.toml", format!("{BENCHMARK}{}", tools.concat()));
+
+    eapr(&sandbox, &["attempt"]).exits(0);
+    assert_eq!(
+        outcomes(&sandbox),
+        ["search in-place patched", "search other no-patch", "year in-place no-patch", "year other no-patch"]
+    );
+    assert!(sandbox.read("eapr.toml").ends_with("[[results]]\noutcomes = \"attempts/outcomes.csv\"\n"));
+    let report = eapr(&sandbox, &["attempt", "--json", "--cache", "emptied"]).exits(0).json();
+    assert_eq!((&report["computed"], &report["reused"]), (&0.into(), &4.into()));
+
+    sandbox.edit("eapr.toml", "bad.patch", "good.patch");
+    eapr(&sandbox, &["attempt"]).exits(0);
+    assert_eq!(sandbox.read("runs").replace('\n', ""), "ababbb");
+    eapr(&sandbox, &["attempt", "--tools", "eapr", "--bugs", "y*"]).exits(0);
+    let expected = [
+        "search in-place patched",
+        "search other patched",
+        "year eapr patched",
+        "year in-place no-patch",
+        "year other no-patch",
+    ];
+    assert_eq!(outcomes(&sandbox), expected);
+    assert_eq!(sandbox.read("eapr.toml").matches("[[results]]").count(), 1);
+    eapr(&sandbox, &["attempt", "--tools", "othre"]).exits(2).says("did you mean `other`?");
+}
+
+#[test]
+fn a_killed_benchmark_resumes_and_a_bug_that_does_not_build_is_tried_again() {
+    let Some(sandbox) = with_patches() else { return };
+    example(&sandbox, "leap-year");
+    sandbox.write("leap-year/src/main/java/Broken.java", "class Broken {");
+    sandbox.write("bugs.csv", "bug,path\nsearch,binary-search\nyear,leap-year\n");
+    let waits = "touch \"$0/started\"; while [ -e \"$0/hold\" ]; do sleep 0.1; done";
+    sandbox.write(
+        "eapr.toml",
+        format!("{BENCHMARK}{}{}", tool("quick", "echo a >> \"$0/runs\"", ""), tool("waits", waits, "")),
+    );
+    sandbox.write("hold", "");
+    let mut child = command(&sandbox, &["attempt", "--quiet"]).env("TMPDIR", sandbox.path("")).spawn().unwrap();
+    eventually("the second attempt", || sandbox.path("started").exists());
+    child.kill().and_then(|()| child.wait()).unwrap();
+    std::fs::remove_file(sandbox.path("hold")).unwrap();
+
+    eapr(&sandbox, &["attempt"]).exits(0).says("Broken.java:1");
+    assert_eq!(sandbox.read("runs"), "a\n");
+    assert_eq!(
+        outcomes(&sandbox),
+        ["search quick no-patch", "search waits no-patch", "year quick error", "year waits error"]
+    );
+    std::fs::remove_file(sandbox.path("leap-year/src/main/java/Broken.java")).unwrap();
+    eapr(&sandbox, &["attempt"]).exits(0);
+    assert_eq!(outcomes(&sandbox)[2..], ["year quick no-patch", "year waits no-patch"]);
+}

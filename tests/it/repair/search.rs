@@ -1,0 +1,103 @@
+//! `eapr repair` with the built-in search.
+
+use serde_json::Value;
+
+use super::{eapr, example, java_sandbox};
+use crate::sandbox::{Ran, Sandbox, files_under};
+use crate::testing;
+
+/// No single edit passes its test, so a search runs to its end.
+fn hopeless(sandbox: &Sandbox) {
+    let body = "int a = n;\n int b = 1;\n a = a * 2;\n b = b + n;\n if (n > 5) {\n b = 0;\n }\n return a;";
+    sandbox.write("A.java", format!("class A {{\n static int f(int n) {{\n {body}\n }}\n}}\n"));
+    let test = |name, n, expected| format!("@org.junit.Test public void {name}() {{ assert A.f({n}) == {expected}; }}");
+    sandbox.write(
+        "ATest.java",
+        format!("public class ATest {{ {} {} {} }}", test("a", 1, 2), test("b", 2, 4), test("c", 7, 7919)),
+    );
+}
+
+fn without(mut report: Value, keys: &[&str]) -> Value {
+    report.as_object_mut().unwrap().retain(|key, _| !keys.contains(&&**key));
+    report
+}
+
+#[test]
+fn the_patch_applies_with_git_and_passes_mvn_test() {
+    let Some(sandbox) = java_sandbox() else { return };
+    example(&sandbox, "binary-search");
+    let before = files_under(&sandbox.path("binary-search"));
+    let ran = eapr(&sandbox, &["repair", "binary-search"]).exits(0).says("plausible").says("test runs");
+    assert_eq!(files_under(&sandbox.path("binary-search")), before);
+    sandbox.write("fix.patch", &ran.stdout);
+    sandbox.git("binary-search", &["apply", "../fix.patch"]);
+
+    let settings = std::path::Path::new("/etc/maven/settings-debian.xml");
+    let Some(mvn) =
+        testing::need("Debian's offline Maven", settings.exists().then_some(())).and_then(|()| testing::program("mvn"))
+    else {
+        return;
+    };
+    let mut mvn = sandbox.command(mvn);
+    mvn.args(["-o", "-B", "-f", "binary-search", "test", "-s"])
+        .arg(settings)
+        .env("MAVEN_OPTS", "-XX:TieredStopAtLevel=1");
+    Ran::of(&mut mvn).exits(0).says("Failures: 0, Errors: 0");
+}
+
+#[test]
+fn a_constructor_in_a_latin_1_file_with_crlf_is_patched_byte_for_byte() {
+    let Some(sandbox) = java_sandbox() else { return };
+    let source = |sign: &str| {
+        [
+            &b"// caf\xe9\r\nclass Pair {\r\n int sum;\r\n Pair(int a, int b) { sum = a "[..],
+            sign.as_bytes(),
+            b" b; }\r\n}",
+        ]
+        .concat()
+    };
+    sandbox.write("my code/Pair.java", source("-"));
+    sandbox.write(
+        "PairTest.java",
+        "public class PairTest { @org.junit.Test public void t() { assert new Pair(2, 3).sum == 5; } }",
+    );
+    eapr(&sandbox, &["repair", ".", "--out", "patches"]).exits(0);
+    sandbox.git(".", &["apply", "patches/1.patch"]);
+    assert_eq!(std::fs::read(sandbox.path("my code/Pair.java")).unwrap(), source("+"));
+}
+
+#[test]
+fn a_search_resumes_and_is_the_same_on_any_number_of_threads() {
+    let Some(sandbox) = java_sandbox() else { return };
+    hopeless(&sandbox);
+    let search = |more: &[&str]| eapr(&sandbox, &[&["repair", ".", "--json"], more].concat()).exits(1).json();
+    assert_eq!(search(&["--max-candidates", "128"])["status"], "out-of-budget");
+    let resumed = search(&["--max-candidates", "384"]);
+    assert_eq!((&resumed["reused"], &resumed["candidates"]), (&128.into(), &384.into()));
+    let at_once = search(&["--max-candidates", "384", "--jobs", "2", "--cache", "other"]);
+    assert_eq!(at_once["reused"], 0);
+    assert_eq!(without(resumed, &["seconds", "reused"]), without(at_once, &["seconds", "reused"]));
+}
+
+#[test]
+fn each_equivalence_skips_candidates_that_agree_with_their_representatives() {
+    let Some(sandbox) = java_sandbox() else { return };
+    hopeless(&sandbox);
+    let report =
+        eapr(&sandbox, &["repair", ".", "--json", "--audit", "8", "--max-candidates", "99999"]).exits(1).json();
+    assert_eq!(report["status"], "no-patch");
+    for equivalence in ["same_text", "dead_code", "instruction_order"] {
+        assert!(report["audit"]["checked"][equivalence].as_u64() > Some(0), "{report}");
+    }
+    assert_eq!(report["audit"]["agreed"], report["audit"]["checked"]);
+    assert!(report["compilations"].as_u64().unwrap() * 20 < report["candidates"].as_u64().unwrap(), "{report}");
+}
+
+#[test]
+fn a_candidate_starts_from_fresh_statics_and_a_restored_jdk() {
+    let Some(sandbox) = java_sandbox() else { return };
+    sandbox.write("A.java", "class A {\n static int calls;\n static int f(int a, int b) {\n return a - b;\n }\n}\n");
+    let body = "assert A.calls++ == 0; assert System.setProperty(\"used\", \"yes\") == null; assert A.f(7, 4) == 28;";
+    sandbox.write("ATest.java", format!("public class ATest {{ @org.junit.Test public void t() {{ {body} }} }}"));
+    eapr(&sandbox, &["repair", "."]).exits(0).says("+ return a * b;");
+}
