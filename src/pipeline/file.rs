@@ -112,8 +112,13 @@ impl PipelineFile {
 
     /// The default for `--out`: `NAME-results` beside `NAME.toml`.
     pub fn results_folder(&self) -> PathBuf {
+        self.beside("results")
+    }
+
+    /// `NAME-ending` beside `NAME.toml`.
+    pub fn beside(&self, ending: &str) -> PathBuf {
         let stem = self.path().and_then(Path::file_stem).map_or("eapr".into(), |stem| stem.to_string_lossy());
-        self.resolve(&format!("{stem}-results"))
+        self.resolve(&format!("{stem}-{ending}"))
     }
 
     /// A file that the pipeline declares, from disk or from the built-in study.

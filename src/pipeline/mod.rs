@@ -7,6 +7,7 @@ pub mod edit;
 mod file;
 mod overrides;
 mod schema;
+mod settle;
 #[cfg(test)]
 mod tests;
 

@@ -66,6 +66,8 @@ pub struct Benchmark {
     pub outcomes: Option<String>,
     pub failures: Option<String>,
     pub suspicious: Option<String>,
+    /// Runs the tests of each bug that has no ranking, to make one.
+    pub coverage: bool,
     /// Rows that eapr measured before, so that the study runs with no sources.
     pub features: Option<String>,
     /// A ready table in place of all the others.

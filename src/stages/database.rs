@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::bugs::Workbench;
 use super::{Halt, Ledger};
 use crate::store::Store;
 
@@ -15,6 +16,7 @@ const WORKER_STACK_BYTES: usize = 64 << 20;
 pub trait Db: salsa::Database {
     fn settings(&self) -> &Settings;
     fn ledger(&self) -> &Ledger;
+    fn workbench(&self) -> &Workbench;
 }
 
 /// How a run goes about its work. Nothing here changes a result.
@@ -32,6 +34,7 @@ pub struct Database {
     storage: salsa::Storage<Self>,
     settings: Arc<Settings>,
     ledger: Arc<Ledger>,
+    workbench: Arc<Workbench>,
 }
 
 #[salsa::db]
@@ -46,11 +49,20 @@ impl Db for Database {
     fn ledger(&self) -> &Ledger {
         &self.ledger
     }
+
+    fn workbench(&self) -> &Workbench {
+        &self.workbench
+    }
 }
 
 impl Database {
     pub fn new(settings: Settings) -> Self {
-        Self { storage: salsa::Storage::default(), settings: Arc::new(settings), ledger: Arc::default() }
+        Self { storage: salsa::Storage::default(), settings: Arc::new(settings), ledger: Arc::default(), workbench: Arc::default() }
+    }
+
+    /// Lets go of every memoised value, which salsa never does by itself. The store still has them.
+    pub fn forget(&mut self) {
+        self.storage = salsa::Storage::default();
     }
 
     /// Runs `query` for each item on all threads, taking the items in order, and returns the

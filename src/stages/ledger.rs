@@ -25,6 +25,7 @@ pub enum Stage {
 }
 
 impl Stage {
+    pub const PER_BUG: [Self; 3] = [Self::Localisation, Self::Extraction, Self::Aggregation];
     pub const ALL: [Self; 10] = [
         Self::Localisation,
         Self::Extraction,
@@ -37,6 +38,21 @@ impl Stage {
         Self::Scores,
         Self::Portfolio,
     ];
+
+    /// The stages whose results this one reads.
+    pub fn reads(self) -> &'static [Self] {
+        match self {
+            Self::Localisation => &[],
+            Self::Extraction => &[Self::Localisation],
+            Self::Aggregation => &[Self::Extraction],
+            Self::Selection | Self::Training => &[Self::Aggregation],
+            Self::Projection => &[Self::Selection],
+            Self::Footprints => &[Self::Projection],
+            Self::Overlaps => &[Self::Footprints],
+            Self::Scores => &[Self::Training],
+            Self::Portfolio => &[Self::Projection, Self::Training],
+        }
+    }
 
     pub fn name(self) -> &'static str {
         match self {

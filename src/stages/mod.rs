@@ -3,6 +3,7 @@
 //! salsa shares a node within the process, among a sweep's points; the store keeps it between
 //! processes. A query's arguments are all [`Stored`] values or small ones, so nothing is ever set.
 
+pub mod bugs;
 mod database;
 mod ledger;
 pub mod map;

@@ -87,23 +87,21 @@ impl<'db> Recipe<'db> {
 
     /// As `compute`. An error is not stored.
     pub fn try_compute<T: Serialize + DeserializeOwned>(self, compute: impl FnOnce() -> Result<T>) -> Node<T> {
-        let (settings, key) = (self.db.settings(), self.key());
-        if let Some((hash, value)) = settings.store.get_hashed(key) {
-            self.record(true);
-            return Ok(Stored { hash, value: Arc::new(value) });
-        }
-        self.record(false);
-        if settings.look_only {
-            return Err(Halt::Pending);
-        }
-        interrupt::check()?;
-        let value = compute()?;
-        Ok(Stored { hash: settings.store.put(key, &value), value: Arc::new(value) })
+        let (store, key) = (&self.db.settings().store, self.key());
+        let (hash, value) = self.find_or(store.get_hashed(key), || compute().map(|value| (store.put(key, &value), value)))?;
+        Ok(Stored { hash, value: Arc::new(value) })
     }
 
-    /// Enters the node in the ledger.
-    pub(super) fn record(self, reused: bool) {
+    /// What the store had, or else what `compute` gives, with the visit entered in the ledger.
+    pub(super) fn find_or<T>(self, found: Option<T>, compute: impl FnOnce() -> Result<T>) -> Result<T, Halt> {
+        let reused = found.is_some();
+        let result = match found {
+            Some(found) => Ok(found),
+            None if self.db.settings().look_only => Err(Halt::Pending),
+            None => Ok(interrupt::check().and_then(|()| compute())?),
+        };
         self.db.ledger().record(Visit { stage: self.stage, label: self.label, parts: self.parts, reused });
+        result
     }
 }
 
@@ -150,5 +148,14 @@ impl<T> std::hash::Hash for Stored<T> {
 impl From<Error> for Halt {
     fn from(error: Error) -> Self {
         Self::Failed(error)
+    }
+}
+
+impl From<Halt> for Error {
+    fn from(halt: Halt) -> Self {
+        match halt {
+            Halt::Failed(error) => error,
+            Halt::Pending => Self::new("the study is not up to date").help("run `eapr run` first"),
+        }
     }
 }

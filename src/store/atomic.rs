@@ -1,10 +1,10 @@
 //! Files that appear whole or not at all.
 
 use std::fs;
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
+use tempfile::{NamedTempFile, TempPath};
 
 use crate::error::{Error, Result};
 
@@ -16,29 +16,38 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     Staged::write(path, bytes)?.commit()
 }
 
-/// A file that is on disk but not yet under its name. Staging several files before committing
-/// any means that a full disk leaves all the old ones.
-pub struct Staged {
-    written: TempPath,
-    path: PathBuf,
+/// A new file beside `path`, to be persisted under that name once it is whole.
+pub fn create_unfinished(path: &Path) -> Result<NamedTempFile> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // `create_new` gives ordinary permissions; tempfile's own 0600 would break a shared cache.
+    let create = |()| tempfile::Builder::new().prefix(UNFINISHED_PREFIX).make_in(folder, |name| fs::File::create_new(name));
+    fs::create_dir_all(folder).and_then(create).map_err(|error| Error::io(path, error))
 }
 
-impl Staged {
-    pub fn write(path: &Path, bytes: &[u8]) -> Result<Self> {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let write = || {
-            fs::create_dir_all(folder)?;
-            // `create_new` gives ordinary permissions; tempfile's own 0600 would break a shared cache.
-            let mut file = tempfile::Builder::new()
-                .prefix(UNFINISHED_PREFIX)
-                .make_in(folder, |name| fs::File::create_new(name))?;
-            file.as_file_mut().write_all(bytes)?;
-            Ok(file.into_temp_path())
-        };
-        Ok(Self { written: write().map_err(|error| Error::io(path, error))?, path: path.to_owned() })
+/// A file that is on disk but not yet under its name. Staging several files before committing
+/// any means that a full disk leaves all the old ones.
+pub struct Staged<'a> {
+    written: TempPath,
+    path: PathBuf,
+    bytes: &'a [u8],
+}
+
+impl<'a> Staged<'a> {
+    pub fn write(path: &Path, bytes: &'a [u8]) -> Result<Self> {
+        let mut file = create_unfinished(path)?;
+        file.as_file_mut().write_all(bytes).map_err(|error| Error::io(path, error))?;
+        Ok(Self { written: file.into_temp_path(), path: path.to_owned(), bytes })
     }
 
-    pub fn commit(self) -> Result<()> {
-        self.written.persist(&self.path).map_err(|failure| Error::io(&self.path, failure.error))
+    pub fn commit(mut self) -> Result<()> {
+        loop {
+            match self.written.persist(&self.path) {
+                // Another process took it for the remains of a killed run, and cleared it away.
+                Err(failure) if failure.error.kind() == ErrorKind::NotFound && !failure.path.exists() => {
+                    self = Self::write(&self.path, self.bytes)?;
+                }
+                renamed => return renamed.map_err(|failure| Error::io(&self.path, failure.error)),
+            }
+        }
     }
 }

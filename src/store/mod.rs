@@ -23,7 +23,7 @@ use std::time::{Duration, Instant, SystemTime};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use atomic::{Staged, UNFINISHED_PREFIX, write_atomically};
+pub use atomic::{Staged, UNFINISHED_PREFIX, create_unfinished, write_atomically};
 pub use codec::{decode, encode};
 use index::Index;
 pub use key::{Hash, Key};

@@ -1,5 +1,6 @@
 //! The files that a study leaves in `--out`.
 
+pub mod features;
 pub mod map;
 pub mod training;
 

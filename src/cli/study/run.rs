@@ -1,0 +1,94 @@
+//! `eapr run`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::{Executor, ExecutorArgs, StudyArgs, Until, columns, database, onlooker, store_of, warn_of_cache};
+use crate::cli::{Answer, Context};
+use crate::error::Result;
+use crate::pipeline::PipelineFile;
+use crate::report;
+use crate::stages::{Count, Database, Db, Stage};
+use crate::store::write_atomically;
+use crate::study::{self, Inputs, Measuring, Published};
+
+const REPORT: &str = "report.html";
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    study: StudyArgs,
+    /// Stop after this stage
+    #[arg(long, value_name = "STAGE")]
+    until: Option<Until>,
+    /// Write the outputs here [default: NAME-results beside NAME.toml]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Show the report in a browser
+    #[arg(long, conflicts_with = "until")]
+    open: bool,
+    /// Also keep the measured rows in FILE (.csv or .csv.gz), for a benchmark's `features` key
+    #[arg(long, value_name = "FILE")]
+    save_features: Option<PathBuf>,
+    #[command(flatten)]
+    executor: ExecutorArgs,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Answer> {
+    let file = args.study.file()?;
+    let (db, options) = (database(store_of(&file, context), context), args.study.source_options());
+    if let Some(task) = args.executor.task {
+        let inputs = Inputs::prepare(&db, &file, &options)?;
+        Measuring::new(&file, &inputs, &options).run_task(&db, task)?;
+        return Ok(Answer::Yes);
+    }
+    if args.executor.executor == Executor::Slurm {
+        measure_on_cluster(&args, &file, &db, context)?;
+    }
+    let until = args.until.map(Stage::from);
+    let until = if args.save_features.is_some() { until.map(|last| last.max(Stage::Aggregation)) } else { until };
+    let study = study::run(&db, &file, &options, until)?;
+    if let Some(path) = &args.save_features {
+        write_atomically(path, &study::stored_rows(&study, path.extension().is_some_and(|end| end == "gz")))?;
+    }
+    let (counts, mut warnings) = (db.ledger().counts(), study.inputs.warnings.clone());
+    let out = args.out.unwrap_or_else(|| file.results_folder());
+    let published = study::publish(&db, study, &out, report::render)?;
+
+    warnings.extend_from_slice(&published.warnings);
+    warnings.iter().for_each(|warning| context.warn(warning));
+    warn_of_cache(&db, context);
+    if context.json {
+        let files: Vec<_> = published.files.iter().map(|(name, _)| name).collect();
+        context.print_json(&json!({ "stages": counts, "out": out.to_string_lossy(), "files": files, "warnings": warnings }))?;
+    } else {
+        context.print(summary(&counts, &published, &out))?;
+    }
+    if args.open && let Err(error) = open::that_detached(out.join(REPORT)) {
+        context.warn(format_args!("no browser could be started ({error}); open {} yourself", out.join(REPORT).display()));
+    }
+    Ok(Answer::Yes)
+}
+
+fn measure_on_cluster(args: &Args, file: &PipelineFile, db: &Database, context: &Context) -> Result<()> {
+    let (store, options) = (&db.settings().store, args.study.source_options());
+    let inputs = Inputs::prepare(db, file, &options)?;
+    let stale = Measuring::new(file, &inputs, &options).stale_tasks(&onlooker(store.clone(), context))?;
+    args.executor.submit(&stale, store, context)
+}
+
+fn summary(counts: &BTreeMap<Stage, Count>, published: &Published, out: &Path) -> String {
+    let visited = counts.iter().filter(|(_, count)| **count != Count::default());
+    let rows = visited.map(|(stage, count)| vec![stage.name().to_owned(), count.computed.to_string(), count.reused.to_string()]);
+    let mut paragraphs = published.summary.clone();
+    paragraphs.retain(|paragraph| !paragraph.trim().is_empty());
+    paragraphs.insert(paragraphs.len().min(1), columns(&["stage", "computed", "reused"].map(String::from), rows.collect(), 1));
+    let mut last = format!("The outputs are in {}", out.display());
+    if published.files.iter().any(|(name, _)| name == REPORT) {
+        last += &format!("; start with {}", out.join(REPORT).display());
+    }
+    paragraphs.push(last);
+    paragraphs.iter().map(|paragraph| paragraph.trim_matches('\n')).collect::<Vec<_>>().join("\n\n") + "\n"
+}

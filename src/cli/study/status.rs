@@ -1,0 +1,77 @@
+//! `eapr status`.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+use std::path::PathBuf;
+
+use super::{StudyArgs, onlooker, store_of};
+use crate::cli::{Answer, Context};
+use crate::error::Result;
+use crate::study::status::{self, StageStatus, State, Status};
+
+/// Nodes that are named for one reason before the rest are only counted.
+const NAMED_NODES: usize = 4;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    study: StudyArgs,
+    /// Print the graph of stages as a Mermaid flowchart
+    #[arg(long, conflicts_with = "json")]
+    mermaid: bool,
+    /// Unused, so that `run` can be changed to `status` in any command
+    #[arg(long, hide = true)]
+    out: Option<PathBuf>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Answer> {
+    let file = args.study.file()?;
+    let status = status::status(&onlooker(store_of(&file, context), context), &file, &args.study.source_options())?;
+    if context.json {
+        context.print_json(&status)?;
+    } else {
+        context.print(if args.mermaid { mermaid(&status) } else { text(&status) })?;
+    }
+    Ok(Answer::Yes)
+}
+
+fn text(status: &Status) -> String {
+    let mut text = String::new();
+    if !status.changed.is_empty() {
+        text += &format!("Changed since the last run: {}.\n\n", status.changed.join(", "));
+    }
+    for (stage, of_stage) in &status.stages {
+        let _ = writeln!(text, "{:<13} {}", stage.name(), state(of_stage));
+        let mut by_reason = BTreeMap::<&str, Vec<&str>>::new();
+        of_stage.stale.iter().for_each(|stale| by_reason.entry(&stale.because).or_default().push(&stale.node));
+        for (because, nodes) in by_reason {
+            let (named, rest) = nodes.split_at(nodes.len().min(NAMED_NODES));
+            let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+            let _ = writeln!(text, "{:<15} {}{more}: {because}", "", named.join(", "));
+        }
+    }
+    text + if status.up_to_date { "\nEverything is up to date.\n" } else { "" }
+}
+
+fn state(stage: &StageStatus) -> String {
+    match stage.state {
+        State::Current => "up to date".to_owned(),
+        State::WillRecompute => format!("will compute {} of {}", stage.stale.len(), stage.stale.len() + stage.current),
+        State::MayRecompute => "may recompute".to_owned(),
+    }
+}
+
+fn mermaid(status: &Status) -> String {
+    let mut chart = "flowchart LR\n".to_owned();
+    for (stage, of_stage) in &status.stages {
+        let class = match of_stage.state {
+            State::Current => "current",
+            State::WillRecompute => "stale",
+            State::MayRecompute => "unsure",
+        };
+        let name = stage.name();
+        let _ = writeln!(chart, "    {name}[\"{name}<br>{}\"]:::{class}", state(of_stage));
+        stage.reads().iter().for_each(|read| _ = writeln!(chart, "    {} --> {name}", read.name()));
+    }
+    chart + "    classDef current stroke:#009e73\n    classDef stale stroke:#d55e00,stroke-width:3px\n    classDef unsure stroke-dasharray:4\n"
+}

@@ -1,0 +1,92 @@
+//! `eapr verify`.
+
+use std::fmt::Write;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::{SourcesArg, database};
+use crate::cli::{Answer, Context};
+use crate::error::{Error, Result};
+use crate::pipeline::PipelineFile;
+use crate::store::Store;
+use crate::study::bundle::Bundle;
+use crate::study::verify::{self, Artifact, ClaimResult, Coverage, Difference, Verdict};
+
+/// Differences that are printed. `--json` has them all.
+const DIFFERENCES_SHOWN: usize = 8;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A pipeline file or a bundle [default: eapr.toml, or else the built-in study]
+    study: Option<PathBuf>,
+    /// The folder that holds the study's eapr.lock [default: NAME-results beside NAME.toml]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Derive only a seeded sample of the bugs that have stored rows, for about this long, such as 20m
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    budget: Option<Duration>,
+    #[command(flatten)]
+    sources: SourcesArg,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Answer> {
+    let artifact = match args.study.as_deref() {
+        Some(path) if Bundle::is_one(path) => Artifact::Bundle(Box::new(Bundle::open(path)?)),
+        path => {
+            let file = Box::new(PipelineFile::find(path)?);
+            Artifact::Study { out: args.out.unwrap_or_else(|| file.results_folder()), file }
+        }
+    };
+    let empty_cache = tempfile::tempdir().map_err(|error| Error::io(std::env::temp_dir(), error))?;
+    let verdict = verify::verify(&database(Store::open(empty_cache.path()), context), &artifact, args.sources.sources, args.budget)?;
+    if context.json {
+        context.print_json(&verdict)?;
+    } else {
+        context.print(text(&verdict))?;
+    }
+    Ok(verdict.verified.into())
+}
+
+fn text(verdict: &Verdict) -> String {
+    let mut text = coverage(&verdict.bugs);
+    if verdict.locked_version != verdict.version {
+        let Verdict { locked_version, version, .. } = verdict;
+        let _ = writeln!(text, "eapr {locked_version} wrote the lock file, and this is {version}: another version may give other results.");
+    }
+    if verdict.differences.is_empty() {
+        let _ = writeln!(text, "All {} recomputed outputs match the lock file.", verdict.outputs_compared);
+    } else {
+        text += "\nThe study differs from its lock file, first at:\n";
+        verdict.differences.iter().take(DIFFERENCES_SHOWN).for_each(|one| text += &difference(one));
+        if verdict.differences.len() > DIFFERENCES_SHOWN {
+            let _ = writeln!(text, "  and {} more, which --json lists", verdict.differences.len() - DIFFERENCES_SHOWN);
+        }
+    }
+    if !verdict.claims.is_empty() {
+        text += "\nClaims:\n";
+        verdict.claims.iter().for_each(|one| text += &claim(one));
+    }
+    text + if verdict.verified { "\nVerified.\n" } else { "\nNot verified.\n" }
+}
+
+fn coverage(bugs: &Coverage) -> String {
+    let ways = [
+        (bugs.derived, "Derived from source"),
+        (bugs.without_source, "Not derived, as their source is not at hand; their stored rows are trusted"),
+        (bugs.beyond_budget, "Not derived, as the budget was spent; their stored rows are trusted"),
+        (bugs.ready, "Not derived, as they came in a metadata table"),
+        (bugs.unmeasured, "Could not be measured"),
+    ];
+    let total: usize = ways.iter().map(|(count, _)| count).sum();
+    ways.iter().filter(|(count, _)| *count > 0).map(|(count, way)| format!("{way}: {count} of {total} bugs.\n")).collect()
+}
+
+fn difference(Difference { stage, bug, detail }: &Difference) -> String {
+    let bug = bug.as_ref().map(|bug| format!("{bug}: ")).unwrap_or_default();
+    format!("  {:<12} {bug}{detail}\n", stage.map_or("input", |stage| stage.name()))
+}
+
+fn claim(ClaimResult { name, held, claimed, tolerance, found, problem }: &ClaimResult) -> String {
+    let found = found.map(|found| format!("found {found}")).or(problem.clone()).unwrap_or_default();
+    format!("  {:<9} {name}: claimed {claimed} within {tolerance}, {found}\n", if *held { "held" } else { "not held" })
+}
