@@ -13,7 +13,6 @@ use super::{Database, Db, Halt, Node, Recipe, Stage, Stored};
 use crate::dataset::{Failure, RankedLine, Tree};
 use crate::error::Result;
 use crate::features::{self, AggregationParams, Extraction, ExtractionParams, Measurer, Subject};
-use crate::interrupt;
 use crate::localise::{self, LocalisationParams, Ranking};
 use crate::store::{Hash, Key};
 
@@ -211,7 +210,10 @@ impl Work {
     }
 
     fn linked(&self) -> Result<&(Subject, Vec<String>)> {
-        let link = || (self.program.open)().map(|tree| (self.program.measurer.subject(&tree), tree.notes().to_vec()));
+        let link = || {
+            let tree = Arc::new((self.program.open)()?);
+            Ok((self.program.measurer.subject(tree.clone()), tree.notes().to_vec()))
+        };
         self.linked.get_or_init(link).as_ref().map_err(Clone::clone)
     }
 }

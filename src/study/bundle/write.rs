@@ -78,7 +78,7 @@ pub fn write(path: &Path, contents: &Contents<'_>) -> Result<Vec<String>> {
         }
     }
     packer.add_json(INDEX, &index)?;
-    let flushed = packer.zip.finish().map_err(Into::into).and_then(|mut file| file.flush());
+    let flushed = packer.finish();
     flushed.and_then(|()| Ok(unfinished.persist(path)?)).map_err(|error| Error::io(path, error))?;
     Ok(warnings)
 }
@@ -95,6 +95,10 @@ impl Packer<'_> {
         // The default options carry a fixed date, so the same study gives the same bundle.
         let started = self.zip.start_file(entry, SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Deflated));
         started.map_err(Into::into).and_then(|()| self.zip.write_all(bytes)).map_err(|error| Error::io(self.path, error))
+    }
+
+    fn finish(self) -> std::io::Result<()> {
+        self.zip.finish()?.flush()
     }
 
     fn add_json(&mut self, entry: &str, value: &impl Serialize) -> Result<()> {

@@ -1,1 +1,11 @@
-//! Tests that drive the real program: study.
+//! Running, explaining, sweeping, verifying and sharing a study.
+
+mod built_in;
+mod cluster;
+mod errors;
+mod faults;
+mod fixture;
+mod incremental;
+mod status;
+mod sweep;
+mod verify;
