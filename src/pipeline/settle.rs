@@ -53,7 +53,8 @@ fn replace(item: &mut Item, mut value: Value) {
 /// Rewrites the paths in `table`, which are relative to `from`, as relative to `to`.
 fn rebase(table: &mut toml_edit::Table, from: &Path, to: &Path) {
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-    let way: PathBuf = to.components().skip(shared).map(|_| Path::new("..")).chain(from.iter().skip(shared).map(Path::new)).collect();
+    let way: PathBuf =
+        to.components().skip(shared).map(|_| Path::new("..")).chain(from.iter().skip(shared).map(Path::new)).collect();
     for (_, item) in table.iter_mut().filter(|(key, _)| PATH_KEYS.contains(&key.get())) {
         if let Some(declared) = item.as_str().filter(|declared| !declared.starts_with(built_in::PREFIX)) {
             let moved = way.join(declared).to_string_lossy().replace('\\', "/");

@@ -92,7 +92,12 @@ struct Ticket {
 type Localised = (Ranking, Vec<String>);
 
 /// Takes `program` through the stages up to `last`. Only aggregation gives a row.
-pub fn measure(db: &Database, program: Program, params: &BugParams, last: Stage) -> Result<Option<Stored<Measured>>, Halt> {
+pub fn measure(
+    db: &Database,
+    program: Program,
+    params: &BugParams,
+    last: Stage,
+) -> Result<Option<Stored<Measured>>, Halt> {
     let bug = BugKey {
         id: program.id.clone(),
         source: program.fingerprint,
@@ -169,7 +174,9 @@ fn aggregation(
         let suspects = ranking.statements.iter().take(POSITIONS_KEPT);
         let record = BugRecord {
             origin: ranking.origin.name().to_owned(),
-            suspicious: suspects.map(|at| Position { class: at.class.clone(), line: at.line, score: at.score }).collect(),
+            suspicious: suspects
+                .map(|at| Position { class: at.class.clone(), line: at.line, score: at.score })
+                .collect(),
             unmeasured: None,
             problems: [notes, ranking.warnings, extracted.problems].concat(),
         };
@@ -184,7 +191,11 @@ fn issue<T: Serialize>(db: &dyn Db, recipe: Recipe<'_>, compute: impl FnOnce() -
 }
 
 /// The ticket's value, computed again if it has been damaged or collected since.
-fn redeem<T: Serialize + DeserializeOwned>(db: &dyn Db, ticket: Ticket, compute: impl FnOnce() -> Result<T>) -> Result<T> {
+fn redeem<T: Serialize + DeserializeOwned>(
+    db: &dyn Db,
+    ticket: Ticket,
+    compute: impl FnOnce() -> Result<T>,
+) -> Result<T> {
     let store = &db.settings().store;
     store.get(ticket.key).map_or_else(|| compute().inspect(|value| _ = store.put(ticket.key, value)), Ok)
 }

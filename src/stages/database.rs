@@ -57,7 +57,12 @@ impl Db for Database {
 
 impl Database {
     pub fn new(settings: Settings) -> Self {
-        Self { storage: salsa::Storage::default(), settings: Arc::new(settings), ledger: Arc::default(), workbench: Arc::default() }
+        Self {
+            storage: salsa::Storage::default(),
+            settings: Arc::new(settings),
+            ledger: Arc::default(),
+            workbench: Arc::default(),
+        }
     }
 
     /// Lets go of every memoised value, which salsa never does by itself. The store still has them.

@@ -88,7 +88,8 @@ impl<'db> Recipe<'db> {
     /// As `compute`. An error is not stored.
     pub fn try_compute<T: Serialize + DeserializeOwned>(self, compute: impl FnOnce() -> Result<T>) -> Node<T> {
         let (store, key) = (&self.db.settings().store, self.key());
-        let (hash, value) = self.find_or(store.get_hashed(key), || compute().map(|value| (store.put(key, &value), value)))?;
+        let (hash, value) =
+            self.find_or(store.get_hashed(key), || compute().map(|value| (store.put(key, &value), value)))?;
         Ok(Stored { hash, value: Arc::new(value) })
     }
 

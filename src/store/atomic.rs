@@ -20,7 +20,8 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
 pub fn create_unfinished(path: &Path) -> Result<NamedTempFile> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // `create_new` gives ordinary permissions; tempfile's own 0600 would break a shared cache.
-    let create = |()| tempfile::Builder::new().prefix(UNFINISHED_PREFIX).make_in(folder, |name| fs::File::create_new(name));
+    let create =
+        |()| tempfile::Builder::new().prefix(UNFINISHED_PREFIX).make_in(folder, |name| fs::File::create_new(name));
     fs::create_dir_all(folder).and_then(create).map_err(|error| Error::io(path, error))
 }
 

@@ -39,7 +39,9 @@ impl Slurm<'_> {
             return Ok(());
         }
         let jobs = std::path::absolute(self.cache.join("jobs")).map_err(|error| Error::io(self.cache, error))?;
-        let folder = std::fs::create_dir_all(&jobs).and_then(|()| tempfile::tempdir_in(&jobs)).map_err(|error| Error::io(&jobs, error))?;
+        let folder = std::fs::create_dir_all(&jobs)
+            .and_then(|()| tempfile::tempdir_in(&jobs))
+            .map_err(|error| Error::io(&jobs, error))?;
         write_atomically(&folder.path().join("task.sh"), SCRIPT.as_bytes())?;
         let mut left = tasks.to_vec();
         for _ in 0..SUBMISSIONS {
@@ -47,17 +49,16 @@ impl Slurm<'_> {
             (self.note)(&format!("Slurm job {job} runs {} of {} tasks", left.len(), tasks.len()));
             wait(&job)?;
             // Listing the folder makes a network file system look again.
-            let done: Vec<_> = folder.path().read_dir().into_iter().flatten().flatten().map(|file| file.file_name()).collect();
+            let done: Vec<_> =
+                folder.path().read_dir().into_iter().flatten().flatten().map(|file| file.file_name()).collect();
             left.retain(|task| !done.contains(&format!("{task}.done").into()));
             if left.is_empty() {
                 return Ok(());
             }
         }
         let log = folder.keep().join(format!("{}.log", left[0]));
-        Err(Error::new(format!("{} Slurm tasks failed {SUBMISSIONS} times", left.len())).help(format!(
-            "read {}; for more time or memory, give such as --sbatch=--mem=8G",
-            log.display()
-        )))
+        Err(Error::new(format!("{} Slurm tasks failed {SUBMISSIONS} times", left.len()))
+            .help(format!("read {}; for more time or memory, give such as --sbatch=--mem=8G", log.display())))
     }
 
     fn submit(&self, folder: &Path, arguments: &[OsString], tasks: &[usize]) -> Result<String> {
@@ -93,11 +94,14 @@ fn wait(job: &str) -> Result<()> {
 fn ask(command: &mut Command) -> Result<String> {
     let name = command.get_program().to_string_lossy().into_owned();
     let output = command.output().map_err(|error| {
-        Error::new(format!("cannot run {name}: {error}")).help("run this on a Slurm cluster's login node, or leave out --executor")
+        Error::new(format!("cannot run {name}: {error}"))
+            .help("run this on a Slurm cluster's login node, or leave out --executor")
     })?;
     if !output.status.success() {
         let said = String::from_utf8_lossy(&output.stderr);
-        return Err(Error::new(format!("{name} failed: {}", said.trim())).help("check the --sbatch options, and `sinfo`"));
+        return Err(
+            Error::new(format!("{name} failed: {}", said.trim())).help("check the --sbatch options, and `sinfo`")
+        );
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

@@ -74,5 +74,9 @@ fn parse(file: &InputFile) -> Result<Record> {
             .help("delete it to run the tests again, or upgrade eapr")
     };
     let record: Record = serde_json::from_slice(&file.bytes).map_err(|error| unreadable(error.to_string()))?;
-    if record.version == FORMAT_VERSION { Ok(record) } else { Err(unreadable(format!("it has version {}", record.version))) }
+    if record.version == FORMAT_VERSION {
+        Ok(record)
+    } else {
+        Err(unreadable(format!("it has version {}", record.version)))
+    }
 }

@@ -48,7 +48,9 @@ impl LastRun {
     pub const TOPIC: &str = "nodes";
 
     pub fn named_inputs(file: &PipelineFile, inputs: &Inputs) -> BTreeMap<String, Hash> {
-        let parameters = lock::parameters(&file.pipeline).into_iter().map(|(key, value)| (format!("`{key}`"), Hash::of(&value.to_string())));
+        let parameters = lock::parameters(&file.pipeline)
+            .into_iter()
+            .map(|(key, value)| (format!("`{key}`"), Hash::of(&value.to_string())));
         let tools = lock::tool_hashes(inputs).into_iter().map(|(tool, hash)| (format!("the outcomes of {tool}"), hash));
         let files = inputs.files.iter().map(|(name, hash)| (format!("the file {name}"), *hash));
         parameters.chain(tools).chain(files).collect()

@@ -190,7 +190,8 @@ impl Loader<'_> {
                     .help(format!("ids are unique across a study; write one of them as `{second}/{id}`")));
             }
         }
-        let mut left_out: Vec<_> = listed.into_iter().filter(|(id, _)| !places.contains_key(id)).map(|(id, _)| id).collect();
+        let mut left_out: Vec<_> =
+            listed.into_iter().filter(|(id, _)| !places.contains_key(id)).map(|(id, _)| id).collect();
         left_out.sort();
         left_out.dedup();
         let all = [inputs.ids.as_slice(), &left_out].concat();
@@ -201,8 +202,15 @@ impl Loader<'_> {
     }
 }
 
-fn check_only<'a>(benchmark: &Benchmark, table: &InputFile, names: impl Iterator<Item = &'a str> + Clone) -> Result<()> {
-    let Some(absent) = benchmark.only.iter().find(|only| !names.clone().any(|name| name == *only)) else { return Ok(()) };
-    let help = nearest(absent, names).map_or("`only` lists values of its `benchmark` column".into(), |near| format!("did you mean `{near}`?"));
+fn check_only<'a>(
+    benchmark: &Benchmark,
+    table: &InputFile,
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Result<()> {
+    let Some(absent) = benchmark.only.iter().find(|only| !names.clone().any(|name| name == *only)) else {
+        return Ok(());
+    };
+    let help = nearest(absent, names)
+        .map_or("`only` lists values of its `benchmark` column".into(), |near| format!("did you mean `{near}`?"));
     Err(Error::new(format!("{} has no benchmark {}", table.name, quoted(absent))).help(help))
 }

@@ -65,7 +65,8 @@ impl Lock {
         let inputs = &study.inputs;
         let rows: BTreeMap<_, _> = inputs.programs.iter().map(|bug| &bug.id).zip(&study.measured.rows).collect();
         let locked = |(place, id): (usize, &String)| {
-            let tried = inputs.outcomes.tools.iter().filter_map(|tool| Some((&tool.tool, tool.attempts[place].as_ref()?)));
+            let tried =
+                inputs.outcomes.tools.iter().filter_map(|tool| Some((&tool.tool, tool.attempts[place].as_ref()?)));
             let bug = LockedBug {
                 source: rows.get(id).map(|row| row.source),
                 key: rows.get(id).map(|row| row.key),
@@ -82,7 +83,13 @@ impl Lock {
         Self {
             version: FORMAT_VERSION,
             eapr: EAPR_VERSION.to_owned(),
-            overrides: study.file.overrides.iter().filter(|setting| setting.key != "cache").map(ToString::to_string).collect(),
+            overrides: study
+                .file
+                .overrides
+                .iter()
+                .filter(|setting| setting.key != "cache")
+                .map(ToString::to_string)
+                .collect(),
             until: study.until,
             rendered: Vec::new(),
             parameters_hash: Hash::of(&parameters.to_string()),
@@ -108,7 +115,8 @@ impl Lock {
         }
         let Versioned { version } = toml::from_str(&text).map_err(unreadable)?;
         if version > FORMAT_VERSION {
-            let message = format!("{} has format version {version}, and this eapr reads up to {FORMAT_VERSION}", file.name);
+            let message =
+                format!("{} has format version {version}, and this eapr reads up to {FORMAT_VERSION}", file.name);
             return Err(Error::new(message).help("upgrade eapr"));
         }
         toml::from_str(&text).map_err(unreadable)
@@ -131,17 +139,22 @@ impl Lock {
 impl FrozenMap {
     pub fn of_lock(file: &InputFile) -> Result<Self> {
         let frozen = Lock::read(file)?.map.and_then(|map| {
-            Some(Self { selection: serde_json::from_str(&map.selection).ok()?, projection: serde_json::from_str(&map.projection).ok()? })
+            Some(Self {
+                selection: serde_json::from_str(&map.selection).ok()?,
+                projection: serde_json::from_str(&map.projection).ok()?,
+            })
         });
         frozen.ok_or_else(|| {
-            Error::new(format!("{} holds no map to freeze", file.name)).help("name the lock file of a run that reached the projection")
+            Error::new(format!("{} holds no map to freeze", file.name))
+                .help("name the lock file of a run that reached the projection")
         })
     }
 }
 
 /// Every parameter that a result depends on, defaults included, under its dotted key.
 pub fn parameters(pipeline: &Pipeline) -> toml::Table {
-    const NOT_PARAMETERS: [&str; 9] = ["version", "extends", "cache", "freeze", "benchmark", "results", "tool", "claim", "sweep"];
+    const NOT_PARAMETERS: [&str; 9] =
+        ["version", "extends", "cache", "freeze", "benchmark", "results", "tool", "claim", "sweep"];
     let mut table = toml::Table::try_from(pipeline).expect("a pipeline that was read as TOML can be written as TOML");
     table.retain(|key, _| !NOT_PARAMETERS.contains(&key));
     flatten(&table).into_iter().map(|setting| (setting.key, setting.value)).collect()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{BugRecord, Inputs};
 use crate::dataset::repository::is_full_hash;
-use crate::dataset::{Bug, Location, RankedLine, Source, Sources, Suspicious, Tree};
+use crate::dataset::{Bug, Failure, Location, RankedLine, Source, Sources, Suspicious, Tree};
 use crate::error::{Error, Kind, Result};
 use crate::features::{self, Measurer};
 use crate::localise::{self, Evidence};
@@ -56,7 +56,7 @@ pub struct Measuring<'a> {
 }
 
 impl<'a> Measuring<'a> {
-    pub fn new(file: &'a PipelineFile, inputs: &'a Inputs, options: &SourceOptions) -> Self {
+    pub fn new(db: &Database, file: &'a PipelineFile, inputs: &'a Inputs, options: &SourceOptions) -> Self {
         let pipeline = &file.pipeline;
         let mut localisation = pipeline.localisation.clone();
         // `ranking` withholds the rankings instead, so bugs that have none keep their keys.
@@ -73,8 +73,13 @@ impl<'a> Measuring<'a> {
             file,
             inputs,
             sources: Arc::new(Sources::new(options.clones.clone())),
-            measurer: Measurer::new(None),
-            method: Hash::of(&(versions, params.localisation.hash(), params.extraction.hash(), params.aggregation.hash())),
+            measurer: Measurer::new(Some(db.settings().store.clone())),
+            method: Hash::of(&(
+                versions,
+                params.localisation.hash(),
+                params.extraction.hash(),
+                params.aggregation.hash(),
+            )),
             params,
             features: features::columns(&pipeline.extraction, &pipeline.aggregation),
             from_source: options.from_source,
@@ -84,10 +89,15 @@ impl<'a> Measuring<'a> {
     /// Every program's row. Before aggregation, the rows have no values.
     pub fn all(&self, db: &Database, last: Stage) -> Result<Measured, Halt> {
         let order = self.reading_order();
-        let mut rows = db.fan_out("measuring", &order, |db, &place| Ok((place, self.one(db, &self.inputs.programs[place], last)?)))?;
+        let mut rows = db.fan_out("measuring", &order, |db, &place| {
+            Ok((place, self.one(db, &self.inputs.programs[place], last)?))
+        })?;
         rows.sort_by_key(|(place, _)| *place);
         let rows: Vec<_> = rows.into_iter().map(|(_, row)| row).collect();
-        if self.inputs.ready.is_empty() && rows.iter().all(|row| row.record.unmeasured.is_some()) && let Some(first) = rows.first() {
+        if self.inputs.ready.is_empty()
+            && rows.iter().all(|row| row.record.unmeasured.is_some())
+            && let Some(first) = rows.first()
+        {
             let cause = first.record.unmeasured.as_deref().unwrap_or_default();
             return Err(Error::new(format!("no bug could be measured; {}: {cause}", self.inputs.programs[0].id))
                 .help("check the manifest's paths and roots; for repositories, run `eapr fetch` or give --sources DIR")
@@ -110,13 +120,18 @@ impl<'a> Measuring<'a> {
     pub(super) fn one(&self, db: &Database, bug: &Bug, last: Stage) -> Result<Row, Halt> {
         let stored = self.stored(bug).filter(|(_, row)| !self.from_source && row.record.unmeasured.is_none());
         let source = self.source_hash(&bug.source);
-        if let Some((_, row)) = &stored && row.key == self.key(bug) && source.is_none_or(|source| source == row.source) {
+        if let Some((_, row)) = &stored
+            && row.key == self.key(bug)
+            && source.is_none_or(|source| source == row.source)
+        {
             bugs::reuse(db, &bug.id, last);
             return Ok(row.clone());
         }
         match self.derive(db, bug, last) {
             Err(Halt::Failed(error)) if error.kind() == Kind::BadInput => match stored {
-                Some((table, _)) if self.sources.open(&bug.source).is_err() => Err(needs_source(table, bug, &error).into()),
+                Some((table, _)) if self.sources.open(&bug.source).is_err() => {
+                    Err(needs_source(table, bug, &error).into())
+                }
                 _ => Ok(Row { source: source.unwrap_or(NO_SOURCE), ..self.unmeasured(bug, &error) }),
             },
             derived => derived,
@@ -133,9 +148,11 @@ impl<'a> Measuring<'a> {
         let program = Program {
             id: bug.id.clone(),
             fingerprint,
-            failures: bug.failures.clone(),
+            failures: self.failures(bug).to_vec(),
             ranked: self.ranking(bug).map(<[_]>::to_vec),
-            open: Box::new(move || opened.lock().ok().and_then(|mut tree| tree.take()).map_or_else(|| sources.open(&source), Ok)),
+            open: Box::new(move || {
+                opened.lock().ok().and_then(|mut tree| tree.take()).map_or_else(|| sources.open(&source), Ok)
+            }),
             measurer: self.measurer.clone(),
         };
         let measured = bugs::measure(db, program, &self.params, last)?;
@@ -159,7 +176,7 @@ impl<'a> Measuring<'a> {
     }
 
     pub(super) fn key(&self, bug: &Bug) -> Hash {
-        Hash::of(&(self.method, &bug.failures, self.ranking(bug)))
+        Hash::of(&(self.method, self.failures(bug), self.ranking(bug)))
     }
 
     pub(super) fn unmeasured(&self, bug: &Bug, error: &Error) -> Row {
@@ -174,6 +191,10 @@ impl<'a> Measuring<'a> {
         let record = BugRecord { unmeasured: Some(cause), ..BugRecord::default() };
         let source = pinned(&bug.source).unwrap_or(NO_SOURCE);
         Row { source, key: self.key(bug), values: vec![f64::NAN; self.features.len()], record }
+    }
+
+    fn failures<'b>(&self, bug: &'b Bug) -> &'b [Failure] {
+        if self.file.pipeline.localisation.evidence == Evidence::Source { &[] } else { &bug.failures }
     }
 
     fn ranking<'b>(&self, bug: &'b Bug) -> Option<&'b [RankedLine]> {

@@ -32,7 +32,9 @@ impl Published {
     const TOPIC: &str = "outputs";
 
     fn is_in(&self, out: &Path) -> bool {
-        self.files.iter().all(|(name, hash)| fs::read(out.join(name)).is_ok_and(|bytes| Hash::of_bytes(&bytes) == *hash))
+        self.files
+            .iter()
+            .all(|(name, hash)| fs::read(out.join(name)).is_ok_and(|bytes| Hash::of_bytes(&bytes) == *hash))
     }
 }
 
@@ -45,7 +47,9 @@ pub fn publish(db: &Database, study: Study, out: &Path, render: Render) -> Resul
     visits.iter_mut().for_each(|visit| visit.reused = true);
     let last_run = LastRun { inputs: LastRun::named_inputs(&study.file, &study.inputs), visits };
     let stamp = stamp(&study, &last_run);
-    if let Some(published) = history.read::<Published>(Published::TOPIC).filter(|last| last.stamp == stamp && last.is_in(out)) {
+    if let Some(published) =
+        history.read::<Published>(Published::TOPIC).filter(|last| last.stamp == stamp && last.is_in(out))
+    {
         return Ok(published);
     }
     history.write(LastRun::TOPIC, &last_run);
@@ -95,11 +99,14 @@ fn finish(study: Study, lock: &Lock) -> Option<Finished> {
 }
 
 fn refuse_to_overwrite_inputs(study: &Study, out: &Path, files: &[OutputFile]) -> Result<()> {
-    let inputs: BTreeSet<_> = study.inputs.files.keys().filter_map(|name| study.file.resolve(name).canonicalize().ok()).collect();
+    let inputs: BTreeSet<_> =
+        study.inputs.files.keys().filter_map(|name| study.file.resolve(name).canonicalize().ok()).collect();
     let mut paths = files.iter().map(|file| out.join(&file.name));
     match paths.find(|path| path.canonicalize().is_ok_and(|path| inputs.contains(&path))) {
-        Some(path) => Err(Error::new(format!("{} is one of the study's inputs, and an output would replace it", path.display()))
-            .help("choose another folder with --out")),
+        Some(path) => {
+            Err(Error::new(format!("{} is one of the study's inputs, and an output would replace it", path.display()))
+                .help("choose another folder with --out"))
+        }
         None => Ok(()),
     }
 }
@@ -109,7 +116,8 @@ fn replace_files(out: &Path, files: &[OutputFile]) -> Result<()> {
     let earlier = InputFile::read(&out.join(lock::FILE_NAME)).and_then(|file| Lock::read(&file)).ok();
     remove_unfinished(out, files);
     let changed = files.iter().filter(|file| !fs::read(out.join(&file.name)).is_ok_and(|old| old == file.bytes));
-    let mut staged = changed.map(|file| Staged::write(&out.join(&file.name), &file.bytes)).collect::<Result<Vec<_>>>()?;
+    let mut staged =
+        changed.map(|file| Staged::write(&out.join(&file.name), &file.bytes)).collect::<Result<Vec<_>>>()?;
     let last = staged.pop();
     staged.into_iter().try_for_each(Staged::commit)?;
     if let Some(earlier) = earlier {
@@ -121,7 +129,10 @@ fn replace_files(out: &Path, files: &[OutputFile]) -> Result<()> {
 /// Outputs of the earlier run that this one does not make would pass for current. One that the
 /// user has edited since is theirs, and stays.
 fn remove_outdated(out: &Path, earlier: &Lock, files: &[OutputFile]) {
-    let unedited = earlier.outputs.iter().filter(|(name, hash)| fs::read(out.join(name)).is_ok_and(|old| Hash::of_bytes(&old) == **hash));
+    let unedited = earlier
+        .outputs
+        .iter()
+        .filter(|(name, hash)| fs::read(out.join(name)).is_ok_and(|old| Hash::of_bytes(&old) == **hash));
     for name in unedited.map(|(name, _)| name).chain(&earlier.rendered) {
         let is_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
         if is_inside && !files.iter().any(|file| file.name == *name) {
@@ -132,7 +143,8 @@ fn remove_outdated(out: &Path, earlier: &Lock, files: &[OutputFile]) {
 
 /// Clears what a killed run left. A live one that loses a file this way writes it again.
 fn remove_unfinished(out: &Path, files: &[OutputFile]) {
-    let folders: BTreeSet<_> = files.iter().filter_map(|file| Some(out.join(&file.name).parent()?.to_owned())).collect();
+    let folders: BTreeSet<_> =
+        files.iter().filter_map(|file| Some(out.join(&file.name).parent()?.to_owned())).collect();
     for file in folders.iter().filter_map(|folder| folder.read_dir().ok()).flatten().flatten() {
         if file.file_name().to_string_lossy().starts_with(UNFINISHED_PREFIX) {
             let _ = fs::remove_file(file.path());

@@ -8,9 +8,9 @@ use super::outputs::{self, Outputs};
 use super::{BugRecord, Inputs, Measuring, SourceOptions, coverage};
 use crate::dataset::{FeatureTable, Groups, Sources};
 use crate::error::Result;
-use crate::features;
-use crate::localise::Origin;
-use crate::pipeline::PipelineFile;
+use crate::features::{self, Family, Feature};
+use crate::localise::{Evidence, Origin};
+use crate::pipeline::{Pipeline, PipelineFile};
 use crate::selector::Input;
 use crate::space::Selection;
 use crate::stages::map::{self, Footprints, Map};
@@ -36,7 +36,7 @@ pub struct Study {
 /// Runs what is stale, up to and including `until`.
 pub fn run(db: &Database, file: &PipelineFile, options: &SourceOptions, until: Option<Stage>) -> Result<Study, Halt> {
     let inputs = Inputs::prepare(db, file, options)?;
-    let measured = Measuring::new(file, &inputs, options).all(db, until.unwrap_or(Stage::Aggregation))?;
+    let measured = Measuring::new(db, file, &inputs, options).all(db, until.unwrap_or(Stage::Aggregation))?;
     Study::from_rows(db, file, Arc::new(inputs), Arc::new(measured), until)
 }
 
@@ -79,7 +79,8 @@ impl Study {
         if !wants(Stage::Aggregation) {
             return Ok(study);
         }
-        let data = &*study.data.insert(StudyData::new(table, inputs.groups.clone(), inputs.outcomes.clone(), pipeline.seed));
+        let data =
+            &*study.data.insert(StudyData::new(table, inputs.groups.clone(), inputs.outcomes.clone(), pipeline.seed));
         if !wants(Stage::Selection) {
             return Ok(study);
         }
@@ -97,7 +98,7 @@ impl Study {
             // Training does not read them, so `status` goes on past pending ones.
             footprints => footprints.transpose(),
         };
-        let train = || training::run(db, &narrow(data, &study.records, pipeline.training.input), map, pipeline);
+        let train = || training::run(db, &narrow(data, &study.records, pipeline), map, pipeline);
         study.trained = wants(Stage::Training).then(train).transpose()?;
         study.footprints = footprints?;
         Ok(study)
@@ -128,7 +129,8 @@ fn gather(inputs: &Inputs, measured: &Measured) -> (FeatureTable, Vec<BugRecord>
             features.len() - 1
         })
     };
-    let ready_columns: Vec<Vec<_>> = inputs.ready.iter().map(|table| table.features.iter().map(&mut column_of).collect()).collect();
+    let ready_columns: Vec<Vec<_>> =
+        inputs.ready.iter().map(|table| table.features.iter().map(&mut column_of).collect()).collect();
 
     let places: HashMap<_, _> = inputs.ids.iter().zip(0..).collect();
     let width = features.len();
@@ -150,15 +152,17 @@ fn gather(inputs: &Inputs, measured: &Measured) -> (FeatureTable, Vec<BugRecord>
 }
 
 /// Keeps the bugs and features that a user with this kind of input would have.
-fn narrow(data: &StudyData, records: &[BugRecord], input: Input) -> StudyData {
+fn narrow(data: &StudyData, records: &[BugRecord], pipeline: &Pipeline) -> StudyData {
     let mut bugs: Vec<_> = (0..records.len()).collect();
     let mut columns: Vec<_> = (0..data.table.features.len()).collect();
-    match input {
+    match pipeline.training.input {
         Input::Best => return data.clone(),
         Input::Ranking => bugs.retain(|&bug| records[bug].origin == Origin::Ranking.name()),
         Input::Failures => bugs.retain(|&bug| records[bug].origin != Origin::Ranking.name()),
         Input::Source => {
-            columns.retain(|&column| !features::describe(&data.table.features[column]).is_some_and(|it| it.needs_evidence));
+            let whole_program = pipeline.localisation.evidence == Evidence::Source;
+            let is_known = |it: Feature| !it.needs_evidence && (whole_program || it.family != Family::Statement);
+            columns.retain(|&column| features::describe(&data.table.features[column]).is_none_or(is_known));
         }
     }
     let keep = |names: &[String]| bugs.iter().map(|&bug| names[bug].clone()).collect();

@@ -45,7 +45,7 @@ pub struct Stale {
 /// `db` must be one that only looks.
 pub fn status(db: &Database, file: &PipelineFile, options: &SourceOptions) -> Result<Status> {
     let inputs = Arc::new(Inputs::prepare(db, file, options)?);
-    let measured = Measuring::new(file, &inputs, options).all(db, Stage::Aggregation);
+    let measured = Measuring::new(db, file, &inputs, options).all(db, Stage::Aggregation);
     let ended = measured.and_then(|measured| Study::from_rows(db, file, inputs.clone(), Arc::new(measured), None));
     let up_to_date = match ended {
         Ok(_) => true,
@@ -53,12 +53,14 @@ pub fn status(db: &Database, file: &PipelineFile, options: &SourceOptions) -> Re
         Err(Halt::Failed(error)) => return Err(error),
     };
     let last: Option<LastRun> = History::of(file, db.settings().store.folder()).read(LastRun::TOPIC);
-    let earlier: HashMap<_, _> = last.iter().flat_map(|last| &last.visits).map(|visit| ((visit.stage, &visit.label), visit)).collect();
+    let earlier: HashMap<_, _> =
+        last.iter().flat_map(|last| &last.visits).map(|visit| ((visit.stage, &visit.label), visit)).collect();
     let visits = db.ledger().take();
 
     let mut stages = BTreeMap::<Stage, StageStatus>::new();
     for stage in Stage::ALL {
-        let (current, stale): (Vec<_>, Vec<_>) = visits.iter().filter(|visit| visit.stage == stage).partition(|visit| visit.reused);
+        let (current, stale): (Vec<_>, Vec<_>) =
+            visits.iter().filter(|visit| visit.stage == stage).partition(|visit| visit.reused);
         let waits = stage.reads().iter().any(|read| stages[read].state != State::Current);
         // A stage that was never reached waits for some stale stage, if only for its turn.
         let unreached = current.is_empty() && stages.values().any(|earlier| earlier.state != State::Current);
@@ -67,8 +69,14 @@ pub fn status(db: &Database, file: &PipelineFile, options: &SourceOptions) -> Re
             (true, true) => State::MayRecompute,
             (true, false) => State::Current,
         };
-        let explain = |visit: &Visit| Stale { node: visit.label.clone(), because: reason(visit, earlier.get(&(stage, &visit.label)).copied()) };
-        stages.insert(stage, StageStatus { state, current: current.len(), stale: stale.into_iter().map(explain).collect() });
+        let explain = |visit: &Visit| Stale {
+            node: visit.label.clone(),
+            because: reason(visit, earlier.get(&(stage, &visit.label)).copied()),
+        };
+        stages.insert(
+            stage,
+            StageStatus { state, current: current.len(), stale: stale.into_iter().map(explain).collect() },
+        );
     }
     let changed = last.map(|last| differing(&last.inputs, &LastRun::named_inputs(file, &inputs))).unwrap_or_default();
     Ok(Status { up_to_date, changed, stages })
@@ -89,5 +97,11 @@ fn reason(visit: &Visit, earlier: Option<&Visit>) -> String {
 /// The names that only one side has, or whose hashes differ.
 pub(super) fn differing(before: &BTreeMap<String, Hash>, after: &BTreeMap<String, Hash>) -> Vec<String> {
     let removed = before.keys().filter(|name| !after.contains_key(*name));
-    after.iter().filter(|(name, hash)| before.get(*name) != Some(hash)).map(|(name, _)| name).chain(removed).cloned().collect()
+    after
+        .iter()
+        .filter(|(name, hash)| before.get(*name) != Some(hash))
+        .map(|(name, _)| name)
+        .chain(removed)
+        .cloned()
+        .collect()
 }

@@ -31,21 +31,28 @@ pub struct StoredRows {
 pub fn read(file: &InputFile) -> Result<StoredRows> {
     let table = Table::read(file, &SHAPE)?;
     let fixed = COLUMNS.iter().map(|name| table.required(&[name])).collect::<Result<Vec<_>>>()?;
-    let [bug, format, source, key, origin, suspicious, unmeasured, problems] = fixed[..] else { unreachable!("one a name") };
-    let (columns, features): (Vec<Column>, Vec<_>) =
-        table.columns().filter(|(column, _)| !fixed.contains(column)).map(|(column, name)| (column, name.to_owned())).unzip();
+    let [bug, format, source, key, origin, suspicious, unmeasured, problems] = fixed[..] else {
+        unreachable!("one a name")
+    };
+    let (columns, features): (Vec<Column>, Vec<_>) = table
+        .columns()
+        .filter(|(column, _)| !fixed.contains(column))
+        .map(|(column, name)| (column, name.to_owned()))
+        .unzip();
     let numbers: Vec<_> = columns.into_iter().map(|column| table.numbers(column)).collect();
     let mut rows = HashMap::new();
     for row in table.rows() {
         if row.text(format) != FORMAT_VERSION {
             return Err(row.error(format, format!("this eapr reads format {FORMAT_VERSION}")).help("upgrade eapr"));
         }
-        let hash = |column| row.text(column).parse::<Hash>().map_err(|_| row.error(column, "this is not a hash").help(REMEDY));
+        let hash =
+            |column| row.text(column).parse::<Hash>().map_err(|_| row.error(column, "this is not a hash").help(REMEDY));
         let positions = row.text(suspicious).split_terminator(';').map(parse_position).collect::<Option<_>>();
         let text = |column| crate::dataset::csv_out::unguard(row.text(column));
         let record = BugRecord {
             origin: text(origin).to_owned(),
-            suspicious: positions.ok_or_else(|| row.error(suspicious, "this is not a list of CLASS:LINE:SCORE").help(REMEDY))?,
+            suspicious: positions
+                .ok_or_else(|| row.error(suspicious, "this is not a list of CLASS:LINE:SCORE").help(REMEDY))?,
             unmeasured: Some(text(unmeasured).to_owned()).filter(|cause| !cause.is_empty()),
             problems: text(problems).lines().map(str::to_owned).collect(),
         };

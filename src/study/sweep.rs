@@ -46,14 +46,20 @@ impl Plan {
             let at_axis = |error: Error| file.at_key(&format!("sweep.{}", axis.key), error);
             let values = axis.values();
             if values.is_empty() {
-                return Err(at_axis(Error::new(format!("the sweep has no value for `{}`", axis.key)).help("list at least one")));
+                return Err(at_axis(
+                    Error::new(format!("the sweep has no value for `{}`", axis.key)).help("list at least one"),
+                ));
             }
             choices.push(values.into_iter().map(|value| Override { key: axis.key.clone(), value }).collect::<Vec<_>>());
         }
         let sizes: Vec<_> = choices.iter().map(Vec::len).collect();
         let picked = pick(&sizes, sample, file.pipeline.seed).map_err(|error| file.at_key("sweep", error))?;
-        let point = |picks: Vec<usize>| picks.into_iter().zip(&choices).map(|(pick, axis)| axis[pick].clone()).collect();
-        let plan = Self { keys: axes.into_iter().map(|axis| axis.key).collect(), points: picked.into_iter().map(point).collect() };
+        let point =
+            |picks: Vec<usize>| picks.into_iter().zip(&choices).map(|(pick, axis)| axis[pick].clone()).collect();
+        let plan = Self {
+            keys: axes.into_iter().map(|axis| axis.key).collect(),
+            points: picked.into_iter().map(point).collect(),
+        };
         // A mistake in the last point should not wait for all the others.
         plan.points.iter().try_for_each(|point: &Vec<Override>| file.with(point).map(drop))?;
         Ok(plan)
@@ -80,7 +86,7 @@ impl Plan {
                 Some(same) => prepared.insert(same),
                 None => {
                     let inputs = Inputs::prepare(db, &file, options)?;
-                    let measured = Measuring::new(&file, &inputs, options).all(db, Stage::Aggregation)?;
+                    let measured = Measuring::new(db, &file, &inputs, options).all(db, Stage::Aggregation)?;
                     prepared.insert((early, Arc::new(inputs), Arc::new(measured)))
                 }
             };
@@ -112,13 +118,18 @@ pub fn measures(points: &[Scored]) -> Vec<String> {
 pub fn sort(points: &mut [Scored], by: Option<&str>) -> Result<String> {
     let known = measures(points);
     let Some(name) = by.or(known.first().map(String::as_str)) else {
-        return Err(Error::new("the sweep's points have no figures to compare").help("run it at least until projection"));
+        return Err(
+            Error::new("the sweep's points have no figures to compare").help("run it at least until projection")
+        );
     };
     if !known.iter().any(|known| known == name) {
-        let help = nearest(name, known.iter().map(String::as_str)).map_or(format!("it has {}", known.join(", ")), |near| format!("did you mean `{near}`?"));
+        let help = nearest(name, known.iter().map(String::as_str))
+            .map_or(format!("it has {}", known.join(", ")), |near| format!("did you mean `{near}`?"));
         return Err(Error::new(format!("the sweep has no figure `{name}` to sort by")).help(help));
     }
-    let badness = |point: &Scored| point.figure(name).map_or(f64::INFINITY, |it| if it.higher_is_better { -it.value } else { it.value });
+    let badness = |point: &Scored| {
+        point.figure(name).map_or(f64::INFINITY, |it| if it.higher_is_better { -it.value } else { it.value })
+    };
     points.sort_by(|a, b| badness(a).total_cmp(&badness(b)));
     Ok(name.to_owned())
 }

@@ -45,19 +45,31 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let published = study::publish(&db, study, &out, report::render)?;
     let sources = args.with_sources.then(|| Sources::new(args.study.sources.sources));
     let path = args.to.unwrap_or_else(|| file.beside("bundle.zip"));
-    let contents = Contents { file: &file, inputs: &inputs, rows: &rows, out: &out, published: &published, sources: sources.as_ref() };
+    let contents = Contents {
+        file: &file,
+        inputs: &inputs,
+        rows: &rows,
+        out: &out,
+        published: &published,
+        sources: sources.as_ref(),
+    };
     let warnings = bundle::write(&path, &contents)?;
 
     warn_of_cache(&db, context);
     warnings.iter().take(WARNINGS_SHOWN).for_each(|warning| context.warn(warning));
     if warnings.len() > WARNINGS_SHOWN {
-        context.warn(format_args!("{} programs in all are not packed; `eapr fetch` gets their sources", warnings.len()));
+        context
+            .warn(format_args!("{} programs in all are not packed; `eapr fetch` gets their sources", warnings.len()));
     }
     let bytes = path.metadata().map_err(|error| Error::io(&path, error))?.len();
     if context.json {
         context.print_json(&json!({ "bundle": path.to_string_lossy(), "bytes": bytes, "warnings": warnings }))?;
     } else {
-        context.print(format!("Wrote {0} ({1}). Anyone can check it with `eapr verify {0}`.\n", path.display(), HumanBytes(bytes)))?;
+        context.print(format!(
+            "Wrote {0} ({1}). Anyone can check it with `eapr verify {0}`.\n",
+            path.display(),
+            HumanBytes(bytes)
+        ))?;
     }
     Ok(Answer::Yes)
 }

@@ -51,7 +51,8 @@ struct Whose {
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let (Action::Info(whose) | Action::Check { whose, .. } | Action::Gc { whose, .. }) = &args.action;
-    let of_study = if context.cache.is_some() { None } else { PipelineFile::find(whose.pipeline.as_deref())?.cache_folder() };
+    let of_study =
+        if context.cache.is_some() { None } else { PipelineFile::find(whose.pipeline.as_deref())?.cache_folder() };
     let folder = context.cache_folder(of_study.as_deref());
     match args.action {
         Action::Info(_) => {
@@ -63,14 +64,16 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
             let checked = maintenance::check(&folder, repair)?;
             let mut text = format!("{} sound results", checked.sound_entries);
             for pack in &checked.damaged_packs {
-                let fate = if repair { "was damaged, and is repaired" } else { "is damaged; --repair removes the damage" };
+                let fate =
+                    if repair { "was damaged, and is repaired" } else { "is damaged; --repair removes the damage" };
                 text += &format!("\n{} {fate}", pack.display());
             }
             print(context, &folder, &checked, text).map(|()| Answer::from(repair || checked.damaged_packs.is_empty()))
         }
         Action::Gc { max_size, max_age, .. } => {
             let collected = maintenance::collect(&folder, max_size, max_age)?;
-            let text = format!("removed {}, kept {}", HumanBytes(collected.removed_bytes), HumanBytes(collected.kept_bytes));
+            let text =
+                format!("removed {}, kept {}", HumanBytes(collected.removed_bytes), HumanBytes(collected.kept_bytes));
             print(context, &folder, &collected, text).map(|()| Answer::Yes)
         }
     }

@@ -133,7 +133,8 @@ impl ExecutorArgs {
     pub fn submit(&self, tasks: &[usize], store: &Store, context: &Context) -> Result<()> {
         store.seal();
         let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
-        Slurm { options: &self.sbatch, cache: store.folder(), note: &|line| context.note(line) }.run(&arguments, tasks)?;
+        Slurm { options: &self.sbatch, cache: store.folder(), note: &|line| context.note(line) }
+            .run(&arguments, tasks)?;
         store.refresh();
         Ok(())
     }

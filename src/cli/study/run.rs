@@ -41,7 +41,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let (db, options) = (database(store_of(&file, context), context), args.study.source_options());
     if let Some(task) = args.executor.task {
         let inputs = Inputs::prepare(&db, &file, &options)?;
-        Measuring::new(&file, &inputs, &options).run_task(&db, task)?;
+        Measuring::new(&db, &file, &inputs, &options).run_task(&db, task)?;
         return Ok(Answer::Yes);
     }
     if args.executor.executor == Executor::Slurm {
@@ -62,12 +62,17 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     warn_of_cache(&db, context);
     if context.json {
         let files: Vec<_> = published.files.iter().map(|(name, _)| name).collect();
-        context.print_json(&json!({ "stages": counts, "out": out.to_string_lossy(), "files": files, "warnings": warnings }))?;
+        context.print_json(
+            &json!({ "stages": counts, "out": out.to_string_lossy(), "files": files, "warnings": warnings }),
+        )?;
     } else {
         context.print(summary(&counts, &published, &out))?;
     }
-    if args.open && let Err(error) = open::that_detached(out.join(REPORT)) {
-        context.warn(format_args!("no browser could be started ({error}); open {} yourself", out.join(REPORT).display()));
+    if args.open
+        && let Err(error) = open::that_detached(out.join(REPORT))
+    {
+        context
+            .warn(format_args!("no browser could be started ({error}); open {} yourself", out.join(REPORT).display()));
     }
     Ok(Answer::Yes)
 }
@@ -75,16 +80,20 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
 fn measure_on_cluster(args: &Args, file: &PipelineFile, db: &Database, context: &Context) -> Result<()> {
     let (store, options) = (&db.settings().store, args.study.source_options());
     let inputs = Inputs::prepare(db, file, &options)?;
-    let stale = Measuring::new(file, &inputs, &options).stale_tasks(&onlooker(store.clone(), context))?;
+    let stale = Measuring::new(db, file, &inputs, &options).stale_tasks(&onlooker(store.clone(), context))?;
     args.executor.submit(&stale, store, context)
 }
 
 fn summary(counts: &BTreeMap<Stage, Count>, published: &Published, out: &Path) -> String {
     let visited = counts.iter().filter(|(_, count)| **count != Count::default());
-    let rows = visited.map(|(stage, count)| vec![stage.name().to_owned(), count.computed.to_string(), count.reused.to_string()]);
+    let rows = visited
+        .map(|(stage, count)| vec![stage.name().to_owned(), count.computed.to_string(), count.reused.to_string()]);
     let mut paragraphs = published.summary.clone();
     paragraphs.retain(|paragraph| !paragraph.trim().is_empty());
-    paragraphs.insert(paragraphs.len().min(1), columns(&["stage", "computed", "reused"].map(String::from), rows.collect(), 1));
+    paragraphs.insert(
+        paragraphs.len().min(1),
+        columns(&["stage", "computed", "reused"].map(String::from), rows.collect(), 1),
+    );
     let mut last = format!("The outputs are in {}", out.display());
     if published.files.iter().any(|(name, _)| name == REPORT) {
         last += &format!("; start with {}", out.join(REPORT).display());

@@ -73,5 +73,6 @@ fn mermaid(status: &Status) -> String {
         let _ = writeln!(chart, "    {name}[\"{name}<br>{}\"]:::{class}", state(of_stage));
         stage.reads().iter().for_each(|read| _ = writeln!(chart, "    {} --> {name}", read.name()));
     }
-    chart + "    classDef current stroke:#009e73\n    classDef stale stroke:#d55e00,stroke-width:3px\n    classDef unsure stroke-dasharray:4\n"
+    chart
+        + "    classDef current stroke:#009e73\n    classDef stale stroke:#d55e00,stroke-width:3px\n    classDef unsure stroke-dasharray:4\n"
 }

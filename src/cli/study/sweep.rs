@@ -59,7 +59,9 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let mut db = database(store_of(&file, context), context);
     let total = plan.points.len();
     let run_points = |db: &mut Database, places: &[usize]| {
-        let starting = |place: usize| context.note(format_args!("point {} of {total}: {}", place + 1, describe(&plan.points[place])));
+        let starting = |place: usize| {
+            context.note(format_args!("point {} of {total}: {}", place + 1, describe(&plan.points[place])))
+        };
         plan.run(db, &file, &args.study.source_options(), args.until.map(Stage::from), places, &starting)
     };
     let points_of = |task: usize| (task..total).step_by(MAX_TASKS).collect::<Vec<_>>();
@@ -71,7 +73,9 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         run_points(&mut db, &[0])?;
         let store = db.settings().store.clone();
         let (options, until) = (args.study.source_options(), args.until.map(Stage::from));
-        let is_stale = |&task: &usize| plan.run(&mut onlooker(store.clone(), context), &file, &options, until, &points_of(task), &drop).is_err();
+        let is_stale = |&task: &usize| {
+            plan.run(&mut onlooker(store.clone(), context), &file, &options, until, &points_of(task), &drop).is_err()
+        };
         args.executor.submit(&(0..total.min(MAX_TASKS)).filter(is_stale).collect::<Vec<_>>(), &store, context)?;
     }
     let mut points = run_points(&mut db, &(0..total).collect::<Vec<_>>())?;
@@ -89,7 +93,9 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     warn_of_cache(&db, context);
     if context.json {
         let points: Vec<_> = points.iter().map(point_as_json).collect();
-        context.print_json(&json!({ "sorted_by": measure, "points": points, "stages": db.ledger().counts(), "warning": OPTIMISM }))?;
+        context.print_json(
+            &json!({ "sorted_by": measure, "points": points, "stages": db.ledger().counts(), "warning": OPTIMISM }),
+        )?;
     } else {
         context.print(if args.csv { csv } else { table(&plan.keys, &measures, &points) })?;
     }
@@ -103,7 +109,11 @@ fn describe(settings: &[Override]) -> String {
 }
 
 fn values(point: &Scored) -> Vec<String> {
-    point.settings.iter().map(|Override { value, .. }| value.as_str().map_or_else(|| value.to_string(), str::to_owned)).collect()
+    point
+        .settings
+        .iter()
+        .map(|Override { value, .. }| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
+        .collect()
 }
 
 fn table(keys: &[String], measures: &[String], points: &[Scored]) -> String {
@@ -136,12 +146,14 @@ fn csv(keys: &[String], measures: &[String], points: &[Scored]) -> String {
 }
 
 fn point_as_json(point: &Scored) -> serde_json::Value {
-    let settings: toml::Table = point.settings.iter().map(|setting| (setting.key.clone(), setting.value.clone())).collect();
+    let settings: toml::Table =
+        point.settings.iter().map(|setting| (setting.key.clone(), setting.value.clone())).collect();
     json!({ "settings": settings, "figures": point.figures })
 }
 
 fn page(keys: &[String], points: &[Scored], measure: &str) -> Result<String> {
     let values: Vec<_> = points.iter().map(values).collect();
-    let points: Vec<_> = points.iter().zip(&values).map(|(point, values)| SweepPoint { values, figures: &point.figures }).collect();
+    let points: Vec<_> =
+        points.iter().zip(&values).map(|(point, values)| SweepPoint { values, figures: &point.figures }).collect();
     report::sweep(keys, &points, measure)
 }

@@ -38,7 +38,12 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         }
     };
     let empty_cache = tempfile::tempdir().map_err(|error| Error::io(std::env::temp_dir(), error))?;
-    let verdict = verify::verify(&database(Store::open(empty_cache.path()), context), &artifact, args.sources.sources, args.budget)?;
+    let verdict = verify::verify(
+        &database(Store::open(empty_cache.path()), context),
+        &artifact,
+        args.sources.sources,
+        args.budget,
+    )?;
     if context.json {
         context.print_json(&verdict)?;
     } else {
@@ -51,7 +56,10 @@ fn text(verdict: &Verdict) -> String {
     let mut text = coverage(&verdict.bugs);
     if verdict.locked_version != verdict.version {
         let Verdict { locked_version, version, .. } = verdict;
-        let _ = writeln!(text, "eapr {locked_version} wrote the lock file, and this is {version}: another version may give other results.");
+        let _ = writeln!(
+            text,
+            "eapr {locked_version} wrote the lock file, and this is {version}: another version may give other results."
+        );
     }
     if verdict.differences.is_empty() {
         let _ = writeln!(text, "All {} recomputed outputs match the lock file.", verdict.outputs_compared);
@@ -78,7 +86,10 @@ fn coverage(bugs: &Coverage) -> String {
         (bugs.unmeasured, "Could not be measured"),
     ];
     let total: usize = ways.iter().map(|(count, _)| count).sum();
-    ways.iter().filter(|(count, _)| *count > 0).map(|(count, way)| format!("{way}: {count} of {total} bugs.\n")).collect()
+    ways.iter()
+        .filter(|(count, _)| *count > 0)
+        .map(|(count, way)| format!("{way}: {count} of {total} bugs.\n"))
+        .collect()
 }
 
 fn difference(Difference { stage, bug, detail }: &Difference) -> String {

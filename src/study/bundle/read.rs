@@ -54,7 +54,8 @@ impl Bundle {
         let mut bundle = Self { name, zip: Mutex::new(zip), index: Index::default() };
         let version = bundle.json::<serde_json::Value>(INDEX)?["version"].as_u64().unwrap_or_default();
         if version > FORMAT_VERSION.into() {
-            let message = format!("{} has format version {version}, and this eapr reads up to {FORMAT_VERSION}", bundle.name);
+            let message =
+                format!("{} has format version {version}, and this eapr reads up to {FORMAT_VERSION}", bundle.name);
             return Err(Error::new(message).help("upgrade eapr"));
         }
         bundle.index = bundle.json(INDEX)?;
@@ -91,8 +92,14 @@ impl Bundle {
 
     /// The recorded attempts and replies that are absent or not as they were packed.
     pub fn altered_records(&self) -> Vec<&str> {
-        let is_intact = |entry: &str, hash: &Hash| self.entry(entry).is_ok_and(|file| Hash::of_bytes(&file.bytes) == *hash);
-        self.index.records.iter().filter(|(entry, hash)| !is_intact(entry, hash)).map(|(entry, _)| entry.as_str()).collect()
+        let is_intact =
+            |entry: &str, hash: &Hash| self.entry(entry).is_ok_and(|file| Hash::of_bytes(&file.bytes) == *hash);
+        self.index
+            .records
+            .iter()
+            .filter(|(entry, hash)| !is_intact(entry, hash))
+            .map(|(entry, _)| entry.as_str())
+            .collect()
     }
 
     /// `None` if the bug's source was not packed.
@@ -117,11 +124,16 @@ impl Bundle {
                 altered.push(listed.path.clone());
             }
             let path = folder.path().join(&listed.path);
-            let write = path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&path, bytes));
+            let write =
+                path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&path, bytes));
             write.map_err(|error| Error::io(&path, error))?;
         }
         let paths = |files: Vec<Listed>| files.into_iter().map(|file| file.path).collect();
-        let source = Source { location: Location::Folder(folder.path().to_owned()), source_roots: paths(main), test_roots: paths(test) };
+        let source = Source {
+            location: Location::Folder(folder.path().to_owned()),
+            source_roots: paths(main),
+            test_roots: paths(test),
+        };
         Ok(Some(Unpacked { source, altered, _folder: folder }))
     }
 
@@ -145,7 +157,8 @@ impl Bundle {
 }
 
 fn damaged(name: &str, cause: impl std::fmt::Display) -> Error {
-    Error::new(format!("{name} is not a sound bundle: {cause}")).help("get the file again, or make it again with `eapr bundle`")
+    Error::new(format!("{name} is not a sound bundle: {cause}"))
+        .help("get the file again, or make it again with `eapr bundle`")
 }
 
 fn too_large(name: &str, limit: u64) -> Error {

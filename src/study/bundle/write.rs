@@ -93,8 +93,12 @@ fn list(sources: &Sources, bug: &Bug) -> Result<(Tree, Listing)> {
 impl Packer<'_> {
     fn add(&mut self, entry: &str, bytes: &[u8]) -> Result<()> {
         // The default options carry a fixed date, so the same study gives the same bundle.
-        let started = self.zip.start_file(entry, SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Deflated));
-        started.map_err(Into::into).and_then(|()| self.zip.write_all(bytes)).map_err(|error| Error::io(self.path, error))
+        let started =
+            self.zip.start_file(entry, SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Deflated));
+        started
+            .map_err(Into::into)
+            .and_then(|()| self.zip.write_all(bytes))
+            .map_err(|error| Error::io(self.path, error))
     }
 
     fn finish(self) -> std::io::Result<()> {

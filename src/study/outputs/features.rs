@@ -22,14 +22,18 @@ pub fn features(data: &StudyData, records: &[BugRecord]) -> Outputs {
         measurements.text(&record.origin).text(record.unmeasured.as_deref().unwrap_or_default());
         measurements.text(&record.problems.join(" | ")).end_row();
     }
-    let files = vec![OutputFile::new(FEATURES_FILE, features.finish()), OutputFile::new(MEASUREMENTS_FILE, measurements.finish())];
+    let files = vec![
+        OutputFile::new(FEATURES_FILE, features.finish()),
+        OutputFile::new(MEASUREMENTS_FILE, measurements.finish()),
+    ];
     Outputs { files, summary: summary(data, records), warnings: warnings(&table.bugs, records), figures: Vec::new() }
 }
 
 fn summary(data: &StudyData, records: &[BugRecord]) -> String {
     let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let measured = records.iter().filter(|record| record.unmeasured.is_none()).count();
-    let but = if measured < records.len() { format!(" ({} unmeasured)", records.len() - measured) } else { String::new() };
+    let but =
+        if measured < records.len() { format!(" ({} unmeasured)", records.len() - measured) } else { String::new() };
     format!(
         "{}{but} of {}, {}, {}\n",
         count(records.len(), "bug"),
@@ -42,14 +46,21 @@ fn summary(data: &StudyData, records: &[BugRecord]) -> String {
 fn warnings(bugs: &[String], records: &[BugRecord]) -> Vec<String> {
     let all = || bugs.iter().zip(records);
     let unmeasured: Vec<_> = all().filter_map(|(bug, record)| Some((bug, record.unmeasured.as_ref()?))).collect();
-    let mut warnings: Vec<_> =
-        unmeasured.iter().take(NAMED_BUGS).map(|(bug, cause)| format!("{bug} is not measured, so its values are missing: {cause}")).collect();
+    let mut warnings: Vec<_> = unmeasured
+        .iter()
+        .take(NAMED_BUGS)
+        .map(|(bug, cause)| format!("{bug} is not measured, so its values are missing: {cause}"))
+        .collect();
     if unmeasured.len() > NAMED_BUGS {
-        warnings.push(format!("{} bugs in all are not measured; {MEASUREMENTS_FILE} gives each cause", unmeasured.len()));
+        warnings
+            .push(format!("{} bugs in all are not measured; {MEASUREMENTS_FILE} gives each cause", unmeasured.len()));
     }
     let troubled: Vec<_> = all().filter(|(_, record)| !record.problems.is_empty()).collect();
     if troubled.len() > NAMED_BUGS {
-        warnings.push(format!("{} bugs were measured despite some problem, which {MEASUREMENTS_FILE} names", troubled.len()));
+        warnings.push(format!(
+            "{} bugs were measured despite some problem, which {MEASUREMENTS_FILE} names",
+            troubled.len()
+        ));
     } else {
         warnings.extend(troubled.iter().map(|(bug, record)| format!("{bug}: {}", record.problems.join("; "))));
     }

@@ -25,7 +25,10 @@ pub fn check(claim: &Claim, outputs: &[(Stage, OutputFile)]) -> ClaimResult {
     // So that 0.84 is within 0.01 of 0.85, as it is on paper.
     let slack = claim.value.abs() * 4.0 * f64::EPSILON;
     ClaimResult {
-        name: claim.name.clone().unwrap_or_else(|| format!("{} of {} in {}", claim.column, row.join(", "), claim.table)),
+        name: claim
+            .name
+            .clone()
+            .unwrap_or_else(|| format!("{} of {} in {}", claim.column, row.join(", "), claim.table)),
         held: found.as_ref().is_ok_and(|found| (found - claim.value).abs() <= claim.tolerance + slack),
         claimed: claim.value,
         tolerance: claim.tolerance,
@@ -38,16 +41,23 @@ fn find(claim: &Claim, outputs: &[(Stage, OutputFile)]) -> Result<f64, String> {
     let name = &claim.table;
     let tables = || outputs.iter().map(|(_, file)| file).filter(|file| file.name.ends_with(".csv"));
     let file = tables().find(|file| file.name == *name).ok_or_else(|| {
-        format!("there is no table {name}; the tables are {}", tables().map(|file| file.name.as_str()).collect::<Vec<_>>().join(", "))
+        format!(
+            "there is no table {name}; the tables are {}",
+            tables().map(|file| file.name.as_str()).collect::<Vec<_>>().join(", ")
+        )
     })?;
     let table = cells(&file.bytes);
     let (header, rows) = table.split_first().ok_or(format!("{name} is empty"))?;
     let column = |wanted: &str| {
         header.iter().position(|have| unguard(have) == wanted).ok_or_else(|| format!("{name} has no column `{wanted}`"))
     };
-    let wanted = claim.row.iter().map(|(key, value)| Ok((column(key)?, plain(value)))).collect::<Result<Vec<_>, String>>()?;
-    let matching: Vec<_> = rows.iter().filter(|row| wanted.iter().all(|(column, value)| unguard(&row[*column]) == value)).collect();
-    let [row] = matching[..] else { return Err(format!("{} rows of {name} match `row`, and one must", matching.len())) };
+    let wanted =
+        claim.row.iter().map(|(key, value)| Ok((column(key)?, plain(value)))).collect::<Result<Vec<_>, String>>()?;
+    let matching: Vec<_> =
+        rows.iter().filter(|row| wanted.iter().all(|(column, value)| unguard(&row[*column]) == value)).collect();
+    let [row] = matching[..] else {
+        return Err(format!("{} rows of {name} match `row`, and one must", matching.len()));
+    };
     let cell = &row[column(&claim.column)?];
     cell.parse().map_err(|_| format!("the cell holds `{cell}`, which is no number"))
 }

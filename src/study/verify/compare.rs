@@ -32,7 +32,13 @@ impl Difference {
     }
 }
 
-pub fn locks(locked: &Lock, fresh: &Lock, study: &Study, outputs: &[(Stage, OutputFile)], given: Given<'_>) -> Vec<Difference> {
+pub fn locks(
+    locked: &Lock,
+    fresh: &Lock,
+    study: &Study,
+    outputs: &[(Stage, OutputFile)],
+    given: Given<'_>,
+) -> Vec<Difference> {
     let mut differences = parameters(locked, fresh);
     let tools = differing(&locked.tools, &fresh.tools).join(" or ");
     let ids: BTreeSet<_> = locked.bugs.keys().chain(fresh.bugs.keys()).collect();
@@ -40,7 +46,9 @@ pub fn locks(locked: &Lock, fresh: &Lock, study: &Study, outputs: &[(Stage, Outp
     for id in ids {
         let pair = (locked.bugs.get(id), fresh.bugs.get(id));
         differences.extend(bug_inputs(pair, &tools).into_iter().map(|detail| Difference::of_input(Some(id), detail)));
-        if let (Some(locked), Some(fresh)) = pair && locked.features != fresh.features {
+        if let (Some(locked), Some(fresh)) = pair
+            && locked.features != fresh.features
+        {
             changed_rows.insert(id.as_str());
         }
     }
@@ -60,7 +68,11 @@ pub fn locks(locked: &Lock, fresh: &Lock, study: &Study, outputs: &[(Stage, Outp
         differences.push(Difference { stage: Some(*stage), bug: None, detail });
     }
     for name in locked.outputs.keys().filter(|name| !fresh.outputs.contains_key(*name)) {
-        differences.push(Difference { stage: Stage::ALL.last().copied(), bug: None, detail: format!("{name} is no longer made") });
+        differences.push(Difference {
+            stage: Stage::ALL.last().copied(),
+            bug: None,
+            detail: format!("{name} is no longer made"),
+        });
     }
     differences
 }
@@ -91,11 +103,14 @@ fn bug_inputs(pair: (Option<&LockedBug>, Option<&LockedBug>), tools: &str) -> Ve
 
 /// The first feature that differs for each of `bugs`.
 fn rows(bugs: &BTreeSet<&str>, study: &Study, given: Given<'_>) -> Vec<Difference> {
-    let Some(table) = study.data.as_ref().map(|data| &data.table).filter(|_| !bugs.is_empty()) else { return Vec::new() };
+    let Some(table) = study.data.as_ref().map(|data| &data.table).filter(|_| !bugs.is_empty()) else {
+        return Vec::new();
+    };
     let kept = given(FEATURES_FILE).map(|file| cells(&file.bytes)).unwrap_or_default();
     let describe = |(place, id): (usize, &String)| {
         let before = kept.iter().skip(1).find(|row| unguard(&row[0]) == id).filter(|_| kept[0][1..] == table.features);
-        let before: Vec<f64> = before.iter().flat_map(|row| &row[1..]).map(|cell| cell.parse().unwrap_or(f64::NAN)).collect();
+        let before: Vec<f64> =
+            before.iter().flat_map(|row| &row[1..]).map(|cell| cell.parse().unwrap_or(f64::NAN)).collect();
         let now = table.row(place);
         let detail = first_unequal(&before, now).map_or("its features differ".to_owned(), |column| {
             format!("{} was {}, and is {}", table.features[column], before[column], now[column])
@@ -122,14 +137,18 @@ fn first_difference(name: &str, kept: &[u8], fresh: &[u8]) -> String {
         kept.iter().zip(&fresh).zip(1..).find_map(|((before, now), line)| {
             let column = before.iter().zip(now).position(|(before, now)| before != now)?;
             let (heading, before, now) = (fresh[0].get(column)?, &before[column], &now[column]);
-            Some(format!(": in row {line} ({}), `{heading}` is `{before}`, but recomputes as `{now}`", fresh[line - 1][0]))
+            Some(format!(
+                ": in row {line} ({}), `{heading}` is `{before}`, but recomputes as `{now}`",
+                fresh[line - 1][0]
+            ))
         })
     } else if name.ends_with(".json") {
         let (kept, fresh) = (dataset::text(kept).0, dataset::text(fresh).0);
-        let (line, (before, now)) = match (1..).zip(kept.lines().zip(fresh.lines())).find(|(_, (before, now))| before != now) {
-            Some(found) => found,
-            None => return String::new(),
-        };
+        let (line, (before, now)) =
+            match (1..).zip(kept.lines().zip(fresh.lines())).find(|(_, (before, now))| before != now) {
+                Some(found) => found,
+                None => return String::new(),
+            };
         Some(format!(": line {line} is `{:.60}`, but recomputes as `{:.60}`", before.trim(), now.trim()))
     } else {
         None

@@ -63,7 +63,12 @@ pub fn last_options(out: &Path) -> Result<Option<(Vec<Override>, Option<Stage>)>
 }
 
 /// `db` must have an empty store. Past `budget`, bugs that have a stored row are not derived.
-pub fn verify(db: &Database, artifact: &Artifact, clones: Option<PathBuf>, budget: Option<Duration>) -> Result<Verdict> {
+pub fn verify(
+    db: &Database,
+    artifact: &Artifact,
+    clones: Option<PathBuf>,
+    budget: Option<Duration>,
+) -> Result<Verdict> {
     let locked = artifact.output(lock::FILE_NAME).map_err(|error| match artifact {
         Artifact::Study { .. } => error.help("run the study first, or name the folder of its outputs with --out"),
         Artifact::Bundle(_) => error,
@@ -82,12 +87,15 @@ pub fn verify(db: &Database, artifact: &Artifact, clones: Option<PathBuf>, budge
             (file, inputs)
         }
     };
-    let measuring = Measuring::new(&file, &inputs, &SourceOptions { clones, from_source: true });
+    let measuring = Measuring::new(db, &file, &inputs, &SourceOptions { clones, from_source: true });
     let rederived = rederive::rows(db, &measuring, artifact.bundle(), budget, file.pipeline.seed)?;
     let study = Study::from_rows(db, &file, Arc::new(inputs), Arc::new(rederived.measured), locked.until)?;
 
-    let outputs: Vec<_> =
-        study.outputs().into_iter().flat_map(|(stage, outputs)| outputs.files.into_iter().map(move |file| (stage, file))).collect();
+    let outputs: Vec<_> = study
+        .outputs()
+        .into_iter()
+        .flat_map(|(stage, outputs)| outputs.files.into_iter().map(move |file| (stage, file)))
+        .collect();
     let fresh = Lock::new(&study, outputs.iter().map(|(_, file)| file));
     let mut differences = rederived.differences;
     differences.extend(compare::locks(&locked, &fresh, &study, &outputs, &|name| artifact.output(name)));
@@ -108,6 +116,7 @@ pub fn verify(db: &Database, artifact: &Artifact, clones: Option<PathBuf>, budge
 }
 
 fn overrides(lock: &Lock) -> Result<Vec<Override>> {
-    let unreadable = |cause| Error::new(format!("{} has a bad override: {cause}", lock::FILE_NAME)).help("run the study again");
+    let unreadable =
+        |cause| Error::new(format!("{} has a bad override: {cause}", lock::FILE_NAME)).help("run the study again");
     lock.overrides.iter().map(|setting| setting.parse().map_err(unreadable)).collect()
 }

@@ -90,7 +90,8 @@ fn row(
 ) -> Result<(Way, Row), Halt> {
     let stored = measuring.stored(bug).filter(|(_, row)| row.values.len() == measuring.features.len());
     // Its own key and source say what it was measured from, and the lock is to be compared with today's.
-    let trusted = |row: &Row| Row { key: measuring.key(bug), source: pinned(&bug.source).unwrap_or(row.source), ..row.clone() };
+    let trusted =
+        |row: &Row| Row { key: measuring.key(bug), source: pinned(&bug.source).unwrap_or(row.source), ..row.clone() };
     if let (false, Some((_, row))) = (in_time, stored.as_ref().filter(|(_, row)| row.key == measuring.key(bug))) {
         return Ok((Way::BeyondBudget, trusted(row)));
     }
@@ -99,10 +100,12 @@ fn row(
         Some(unpacked) => {
             let altered = unpacked.altered.iter().map(|path| format!("its source file {path} is not as it was packed"));
             differences.extend(altered.map(|detail| Difference::of_input(Some(&bug.id), detail)));
-            let derived = measuring.derive(db, &Bug { source: unpacked.source.clone(), ..bug.clone() }, Stage::Aggregation);
+            let derived =
+                measuring.derive(db, &Bug { source: unpacked.source.clone(), ..bug.clone() }, Stage::Aggregation);
             // The bundle vouches for the tie between a revision and its files.
             let is_git = matches!(bug.source.location, Location::Git { .. });
-            let source = |row: &Row| stored.as_ref().filter(|_| is_git).map_or(row.source, |(_, stored)| trusted(stored).source);
+            let source =
+                |row: &Row| stored.as_ref().filter(|_| is_git).map_or(row.source, |(_, stored)| trusted(stored).source);
             derived.map(|row| Row { source: source(&row), ..row })
         }
         // A bundle may not send eapr to paths of its own choosing.

@@ -60,7 +60,7 @@ fn ctrl_c_cancels_the_job() {
 fn a_sweeps_points_run_as_tasks() {
     let Some(()) = cluster() else { return };
     let study = study();
-    let sweep = ["sweep", "--csv", "--vary", "training.tree.max_depth=1,2,3"];
+    let sweep = ["sweep", "--csv", "--vary", "training.decision_tree.max_depth=1,2,3"];
     let on_cluster = study.eapr(&[&sweep[..], &["--executor", "slurm"]].concat()).exits(0).says("runs 2 of 2 tasks");
     assert_eq!(on_cluster.stdout, study.eapr(&[&sweep[..], &["--cache", "other"]].concat()).exits(0).stdout);
 }

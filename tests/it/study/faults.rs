@@ -51,7 +51,14 @@ fn a_kill_at_any_moment_leaves_whole_files_and_the_next_run_is_clean() {
 #[test]
 fn ctrl_c_keeps_finished_work() {
     let study = study();
-    let endless = ["--set", "training.learners=random-forest", "--set", "training.forest.trees=10000", "--set", "training.folds=12"];
+    let endless = [
+        "--set",
+        "training.learners=random-forest",
+        "--set",
+        "training.random_forest.trees=10000",
+        "--set",
+        "training.folds=12",
+    ];
     let mut run = start(&study, &[&endless[..], &["--jobs", "1"]].concat());
     while !study.path("cache/packs").exists() {
         std::thread::sleep(Duration::from_millis(20));

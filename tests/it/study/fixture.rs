@@ -66,7 +66,10 @@ pub fn computed(sandbox: &Sandbox, options: &[&str]) -> BTreeMap<String, u64> {
 pub fn computed_by(ran: &Ran) -> BTreeMap<String, u64> {
     let json = ran.json();
     let stages = json["stages"].as_object().unwrap().iter();
-    stages.map(|(stage, count)| (stage.clone(), count["computed"].as_u64().unwrap())).filter(|(_, count)| *count > 0).collect()
+    stages
+        .map(|(stage, count)| (stage.clone(), count["computed"].as_u64().unwrap()))
+        .filter(|(_, count)| *count > 0)
+        .collect()
 }
 
 #[track_caller]

@@ -61,9 +61,15 @@ fn a_tool_added_to_a_frozen_study_is_the_only_one_fitted_and_the_map_stays_still
     study.edit("eapr.toml", "method = \"fixed\"\nfeatures = [\"WMC\", \"AMC\", \"CAM\", \"PUIA\"]", "seeds = 2");
     let cold = computed(&study, &["--out", "first"]);
     let bugs = parse_csv(&study.read("data/bugs.csv"));
-    let rows = bugs.iter().zip(["patched", "no-patch"].iter().cycle()).map(|(bug, status)| format!("{},newcomer,{status},9\n", bug["bug"]));
+    let rows = bugs
+        .iter()
+        .zip(["patched", "no-patch"].iter().cycle())
+        .map(|(bug, status)| format!("{},newcomer,{status},9\n", bug["bug"]));
     study.write("new.csv", "bug,tool,status,seconds\n".to_owned() + &rows.collect::<String>());
-    study.write("eapr.toml", format!("freeze = \"first/eapr.lock\"\n{}\n[[results]]\noutcomes = \"new.csv\"\n", study.read("eapr.toml")));
+    study.write(
+        "eapr.toml",
+        format!("freeze = \"first/eapr.lock\"\n{}\n[[results]]\noutcomes = \"new.csv\"\n", study.read("eapr.toml")),
+    );
 
     let counts = computed(&study, &["--out", "second"]);
     assert_eq!(counts.keys().collect::<Vec<_>>(), ["footprints", "overlaps", "portfolio", "scores", "training"]);
@@ -82,12 +88,16 @@ fn git_objects_and_folders_give_the_same_features() {
 #[test]
 fn stored_rows_stand_in_for_sources_until_a_parameter_changes() {
     let study = study_in_git();
-    computed(&study, &["--until", "aggregation", "--sources", "clones", "--save-features", "rows.csv.gz", "--out", "a"]);
+    computed(
+        &study,
+        &["--until", "aggregation", "--sources", "clones", "--save-features", "rows.csv.gz", "--out", "a"],
+    );
     study.edit("eapr.toml", "[selection]", "features = \"rows.csv.gz\"\n[selection]");
     assert!(computed(&study, &["--until", "aggregation", "--cache", "empty", "--out", "b"]).is_empty());
     assert_eq!(study.read("a/features.csv"), study.read("b/features.csv"));
     study.eapr(&["run", "--cache", "empty", "--set", "localisation.top=3"]).exits(2).says("eapr fetch");
-    let forced = computed(&study, &["--until", "aggregation", "--cache", "empty", "--from-source", "--sources", "clones"]);
+    let forced =
+        computed(&study, &["--until", "aggregation", "--cache", "empty", "--from-source", "--sources", "clones"]);
     assert_eq!(forced["extraction"], BUGS);
 }
 
@@ -97,7 +107,8 @@ fn an_unreadable_bug_is_named_and_its_values_are_missing() {
     std::fs::remove_dir_all(study.path("data/programs/bank-account")).unwrap();
     study.eapr(&["run"]).exits(0).says("bank-account is not measured").says("(1 unmeasured)");
     let rows = parse_csv(&study.read("eapr-results/features.csv"));
-    let filled = |bug: &str| rows.iter().find(|row| row["bug"] == bug).unwrap().values().filter(|cell| !cell.is_empty()).count();
+    let filled =
+        |bug: &str| rows.iter().find(|row| row["bug"] == bug).unwrap().values().filter(|cell| !cell.is_empty()).count();
     assert_eq!(filled("bank-account"), 1);
     assert!(filled("address-book") > 200);
     assert!(computed(&study, &[]).is_empty());
@@ -127,7 +138,13 @@ enum Edit {
 }
 
 fn edit() -> impl Strategy<Value = Edit> {
-    let parameters = &["seed=2", "localisation.top=3", "aggregation.statistics=max,mean", "projection.method=pilot", "training.folds=2"];
+    let parameters = &[
+        "seed=2",
+        "localisation.top=3",
+        "aggregation.statistics=max,mean",
+        "projection.method=pilot",
+        "training.folds=2",
+    ];
     prop_oneof![
         any::<prop::sample::Index>().prop_map(Edit::Method),
         any::<prop::sample::Index>().prop_map(Edit::Comment),
@@ -147,8 +164,8 @@ proptest! {
         computed(&study, &[]);
         for (step, edit) in edits.iter().enumerate() {
             match edit {
-                Edit::Method(file) => add_method(&study, file.get(&sources), &format!("added{step}")),
-                Edit::Comment(file) => study.write(file.get(&sources), "// a remark\n".to_owned() + &study.read(file.get(&sources))),
+                Edit::Method(file) => add_method(&study, &sources[file.index(sources.len())], &format!("added{step}")),
+                Edit::Comment(file) => study.write(&sources[file.index(sources.len())], "// a remark\n".to_owned() + &study.read(&sources[file.index(sources.len())])),
                 Edit::Outcome(row) => {
                     let mut lines: Vec<_> = study.read("data/outcomes.csv").lines().map(str::to_owned).collect();
                     let line = row.get_mut(&mut lines[1..]);

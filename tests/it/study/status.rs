@@ -14,10 +14,17 @@ fn status_names_the_bug_and_says_may_below_it() {
     add_method(&study, ACCOUNT, "added");
     let before = files_under(&study.path("cache"));
     let status = study.eapr(&["status", "--json"]).exits(0).json();
-    assert_eq!(status["stages"]["localisation"]["stale"], serde_json::json!([{ "node": "bank-account", "because": "its source changed" }]));
+    assert_eq!(
+        status["stages"]["localisation"]["stale"],
+        serde_json::json!([{ "node": "bank-account", "because": "its source changed" }])
+    );
     assert_eq!(status["stages"]["training"]["state"], "may-recompute");
     assert!(files_under(&study.path("cache")) == before);
-    study.eapr(&["status", "--mermaid"]).says("flowchart LR").says("aggregation --> training").says("will compute 1 of 12\"]:::stale");
+    study
+        .eapr(&["status", "--mermaid"])
+        .says("flowchart LR")
+        .says("aggregation --> training")
+        .says("will compute 1 of 12\"]:::stale");
 }
 
 #[test]

@@ -8,7 +8,7 @@ fn a_hundred_points_of_training_compute_no_earlier_stage_twice() {
     let study = study();
     let once = computed(&study, &["--cache", "other"]);
     let ten = "1,2,3,4,5,6,7,8,9,10";
-    let vary = [format!("training.tree.max_depth={ten}"), format!("training.tree.min_leaf={ten}")];
+    let vary = [format!("training.decision_tree.max_depth={ten}"), format!("training.decision_tree.min_leaf={ten}")];
     let args = ["sweep", "--json", "--vary", &vary[0], "--vary", &vary[1]];
     let swept = study.eapr(&args).exits(0).says("optimistic");
     let counts = computed_by(&swept);
@@ -34,7 +34,10 @@ fn a_sweep_resumes_sorts_and_writes_its_winner() {
     assert!(study.read("eapr-results/sweep.html").contains("localisation.top"));
 
     let winner = study.read("best/winner.toml");
-    assert!(winner.starts_with("# My study.") && winner.contains(&format!("top = {}", rows[0]["localisation.top"])), "{winner}");
+    assert!(
+        winner.starts_with("# My study.") && winner.contains(&format!("top = {}", rows[0]["localisation.top"])),
+        "{winner}"
+    );
     assert!(computed(&study, &["best/winner.toml", "--cache", "cache"]).is_empty());
 }
 
@@ -42,7 +45,8 @@ fn a_sweep_resumes_sorts_and_writes_its_winner() {
 fn a_billion_points_are_refused_but_may_be_sampled() {
     let study = study();
     let thousand = (1..=1000).map(|value| value.to_string()).collect::<Vec<_>>().join(",");
-    let axes = ["seed", "training.tree.max_depth", "training.tree.min_leaf"].map(|key| format!("\"{key}\" = [{thousand}]\n"));
+    let axes = ["seed", "training.decision_tree.max_depth", "training.decision_tree.min_leaf"]
+        .map(|key| format!("\"{key}\" = [{thousand}]\n"));
     study.write("eapr.toml", format!("{PIPELINE}\n[sweep]\n{}", axes.concat()));
     study.eapr(&["sweep"]).exits(2).says("1000000000 points").says("--sample");
     assert_eq!(parse_csv(&study.eapr(&["sweep", "--sample", "2", "--csv"]).exits(0).stdout).len(), 2);

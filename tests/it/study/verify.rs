@@ -22,7 +22,10 @@ fn alter(reviewer: &Sandbox, entry: &str, from: &str, to: &str) {
     for name in names {
         let mut bytes = Vec::new();
         bundle.by_name(&name).unwrap().read_to_end(&mut bytes).unwrap();
-        if name.starts_with(entry) && let Ok(text) = str::from_utf8(&bytes) && text.contains(from) {
+        if name.starts_with(entry)
+            && let Ok(text) = str::from_utf8(&bytes)
+            && text.contains(from)
+        {
             (bytes, found) = (text.replacen(from, to, 1).into_bytes(), true);
         }
         altered.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
@@ -88,7 +91,9 @@ fn a_moved_bundle_verifies_and_says_what_it_could_not_derive() {
 
 #[test]
 fn a_bundle_with_sources_is_derived_offline_and_stays_in_its_folder() {
-    for (study, options) in [(study(), &["--with-sources"][..]), (study_in_git(), &["--with-sources", "--sources", "clones"])] {
+    for (study, options) in
+        [(study(), &["--with-sources"][..]), (study_in_git(), &["--with-sources", "--sources", "clones"])]
+    {
         let reviewer = sent(&study, options);
         reviewer.eapr(&["verify", "study.zip"]).exits(0).says("Derived from source: 12 of 12");
         reviewer.eapr(&["verify", "study.zip", "--budget", "0s"]).exits(0).says("the budget was spent");
@@ -109,7 +114,11 @@ fn each_claim_is_held_or_not() {
     computed(&study, &[]);
     let footprints = parse_csv(&study.read("eapr-results/footprints.csv"));
     let (tool, area) = (&footprints[0]["tool"], footprints[0]["area"].parse::<f64>().unwrap());
-    let claim = |value: f64| format!("[[claim]]\ntable = \"footprints.csv\"\nrow = {{ tool = \"{tool}\" }}\ncolumn = \"area\"\nvalue = {value:.2}\ntolerance = 0.01\n");
+    let claim = |value: f64| {
+        format!(
+            "[[claim]]\ntable = \"footprints.csv\"\nrow = {{ tool = \"{tool}\" }}\ncolumn = \"area\"\nvalue = {value:.2}\ntolerance = 0.01\n"
+        )
+    };
     study.write("eapr.toml", PIPELINE.to_owned() + &claim(area));
     study.eapr(&["verify"]).exits(0).says(&format!("  held      area of {tool}"));
     study.write("eapr.toml", PIPELINE.to_owned() + &claim(area + 0.05));
