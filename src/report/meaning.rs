@@ -1,5 +1,7 @@
 //! What a feature's id stands for.
 
+use crate::features::describe;
+
 /// All empty for a feature that was measured elsewhere.
 #[derive(Default)]
 pub struct Meaning {
@@ -9,7 +11,11 @@ pub struct Meaning {
 }
 
 impl Meaning {
-    pub fn of(_feature: &str) -> Self {
-        Self::default()
+    pub fn of(feature: &str) -> Self {
+        describe(feature).map_or_else(Self::default, |known| Self {
+            name: known.name,
+            family: known.family.name().to_owned(),
+            meaning: known.meaning,
+        })
     }
 }
