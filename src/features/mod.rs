@@ -16,6 +16,8 @@ mod measurer;
 mod params;
 mod statement;
 mod subject;
+#[cfg(test)]
+mod tests;
 
 pub use aggregation::{aggregate, columns, describe};
 pub use buggy_program::{BuggyProgram, Measured, ProgramOptions};

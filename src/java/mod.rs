@@ -14,6 +14,8 @@ mod parse;
 mod resolve;
 mod stack;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod types;
 
 pub use compiled::{CallSite, ClassSummary, CompiledClass, CompiledMethod, Routine, compile};

@@ -109,7 +109,11 @@ impl Program {
     fn add(&mut self, outline: Arc<Outline>) {
         let first = self.classes.len();
         for (index, class) in outline.classes.iter().enumerate() {
-            if let Entry::Vacant(slot) = self.by_name.entry(class.name.id()) {
+            let is_visible =
+                |outer: usize| self.by_name.get(&outline.classes[outer].name.id()) == Some(&(first + outer));
+            if class.outer.is_none_or(is_visible)
+                && let Entry::Vacant(slot) = self.by_name.entry(class.name.id())
+            {
                 slot.insert(first + index);
                 if class.nesting == Nesting::TopLevel {
                     self.by_simple_name.entry(simple_key(class.simple)).or_default().push(first + index);
@@ -134,7 +138,7 @@ impl Program {
         Some((class.file, class.index))
     }
 
-    /// Whether an earlier class has the same name, and so stands for this one.
+    /// Whether an earlier class has its name, or that of a class around it.
     pub fn is_hidden(&self, file: usize, class: usize) -> bool {
         self.place_of(self.outline(file).classes[class].name) != Some((file, class))
     }

@@ -19,9 +19,10 @@ use crate::dataset;
 use lower::Lowering;
 use raw::RawTree;
 
-pub const MAX_BYTES: usize = 32 << 20;
+const MAX_BYTES: usize = 16 << 20;
 /// The parser takes up to 260 bytes a token.
-pub const MAX_TOKENS: usize = 1_500_000;
+const MAX_TOKENS: usize = 1_500_000;
+const MAX_CLASS_DEPTH: usize = 64;
 
 pub fn parse(bytes: &[u8]) -> Syntax {
     try_parse(bytes).unwrap_or_else(Syntax::unread)
@@ -41,7 +42,10 @@ fn try_parse(bytes: &[u8]) -> Result<Syntax, String> {
         && let Some(second) = RawTree::parse(&patched, mended.tokens)
         && second.damage < tree.damage
     {
+        // Braces that had to be added were an error, although the text now parses.
+        let unclosed = tree.first_error.filter(|_| patched.len() > mended.text.len());
         tree = second;
+        tree.first_error = tree.first_error.or(unclosed);
     }
     if tree.depth > MAX_DEPTH {
         return Err(format!("is left out: its code nests {} deep, and the limit is {MAX_DEPTH}", tree.depth));
@@ -53,6 +57,9 @@ fn try_parse(bytes: &[u8]) -> Result<Syntax, String> {
         }
         None => None,
     };
+    if tree.depth > MAX_CLASS_DEPTH && tree.class_depth() > MAX_CLASS_DEPTH {
+        return Err(format!("is left out: its classes nest more than {MAX_CLASS_DEPTH} deep"));
+    }
     Ok(with_room_for(tree.depth, || Lowering::file(&tree, mended, problem)))
 }
 

@@ -115,6 +115,20 @@ impl RawTree {
         }
     }
 
+    /// How many class bodies lie one inside another.
+    pub fn class_depth(&self) -> usize {
+        let (mut ends, mut deepest) = (Vec::new(), 0);
+        for (index, node) in self.nodes.iter().enumerate() {
+            let kind = Raw { nodes: &self.nodes[index..] }.kind();
+            if matches!(kind, "class_body" | "interface_body" | "enum_body" | "annotation_type_body") {
+                ends.retain(|&end| end > index);
+                ends.push(index + node.size as usize);
+                deepest = deepest.max(ends.len());
+            }
+        }
+        deepest
+    }
+
     pub fn root(&self) -> Option<Raw<'_>> {
         (!self.nodes.is_empty()).then_some(Raw { nodes: &self.nodes })
     }
