@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::java::{Consulted, Outline, Program, Syntax};
 
 /// Roughly the bytes of syntax and results that are kept.
-const BUDGET: usize = 640 << 20;
+const BUDGET: usize = 512 << 20;
 /// The most results that are kept of one file, each for other signatures around it.
 const MAX_VARIANTS: usize = 4;
 
@@ -50,7 +50,7 @@ impl Cache {
 
         // Weighing visits every entry, so it is done only now and then.
         let mut evicted = Vec::new();
-        if now % 8 == 7 {
+        if now % 4 == 3 {
             let weighed = entries.values().map(|entry| (entry.used_at.load(Relaxed), entry.weight.load(Relaxed)));
             let mut by_age: Vec<(u64, usize)> = weighed.collect();
             by_age.sort_unstable_by_key(|&(used_at, _)| std::cmp::Reverse(used_at));
@@ -65,6 +65,12 @@ impl Cache {
         // Freed after the lock is.
         drop(entries);
         wanted
+    }
+
+    pub fn entry(&self, id: BlobId) -> Arc<Entry> {
+        let entry = self.entries.lock().unwrap_or_else(PoisonError::into_inner).entry(id).or_default().clone();
+        entry.used_at.store(self.clock.load(Relaxed), Relaxed);
+        entry
     }
 
     /// Forgets a file that could not be read, since another source may have it.

@@ -107,7 +107,7 @@ impl Measurer {
 
     /// The names in a file that may be those of classes. A file that cannot be read has none.
     pub(super) fn mentions(&self, tree: &Tree, file: &SourceFile) -> Vec<java::Name> {
-        let entry = &self.cache.entries(std::slice::from_ref(file))[0];
+        let entry = &self.cache.entry(file.id);
         self.stored(|| file_key("mentions", file), || Ok(syntax(tree, file, entry)?.mentions())).unwrap_or_default()
     }
 

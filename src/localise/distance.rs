@@ -38,8 +38,9 @@ pub fn rank_by_distance(graph: &CallGraph<'_>, failures: &[Failure], top: usize)
             distances = graph.distances(all.map(|routine| (routine, START + CALL)));
         }
         for (routine, distance) in distances.into_iter().enumerate() {
-            let head_start = if tested.contains(&graph.routines[routine].0) { CALL / 2 } else { 0 };
-            scores[routine] += distance.map_or(0.0, |distance| closeness(distance.saturating_sub(head_start)));
+            // The class that a test is named after counts as half as far from it.
+            let is_tested = tested.contains(&graph.routines[routine].0);
+            scores[routine] += distance.map_or(0.0, |far| closeness(if is_tested { START.midpoint(far) } else { far }));
         }
         for (routine, statement) in frames {
             if let Some(statement) = statement {

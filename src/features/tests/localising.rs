@@ -107,8 +107,8 @@ fn a_ranking_of_another_program_is_an_error_and_an_empty_one_a_warning() {
 #[test]
 fn a_failing_test_ranks_what_it_calls_nearest_first() {
     let ranking = rank(&[failure("shop.TillTest", "", vec![])], None, Default::default()).unwrap();
-    // `add`; the set-up's constructor; the tax that it creates; that one's helper; the tax that nothing creates.
-    assert_eq!((ranking.origin, lines(&ranking)), (Origin::Failures, vec![6, 7, 3, 13, 14, 15]));
+    // `add`; the set-up's constructor; the tax that it creates, and the one that nothing does; a helper.
+    assert_eq!((ranking.origin, lines(&ranking)), (Origin::Failures, vec![6, 7, 3, 13, 15, 14]));
 }
 
 #[test]
