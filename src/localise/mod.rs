@@ -18,7 +18,7 @@ use crate::error::BadParameter;
 use formats::Formula;
 
 /// Changes whenever the same inputs give another ranking.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -84,5 +84,5 @@ fn values_are_pinned_to_the_versions() {
     let rows =
         (row(&open(&fixture(""))), row(&BuggyProgram::open(shop.path(), &options, &Measurer::default()).unwrap()));
     let versions = (crate::java::VERSION, crate::localise::VERSION, EXTRACTION_VERSION, AGGREGATION_VERSION);
-    assert_eq!((versions, crate::store::Hash::of(&rows).to_u64()), ((1, 1, 1, 1), 0));
+    assert_eq!((versions, crate::store::Hash::of(&rows).to_u64()), ((1, 2, 1, 1), 14983978824845869795));
 }
