@@ -1,6 +1,6 @@
 //! Judging a patch: whether it applies, compiles and passes the tests.
 
-mod diff;
+pub mod diff;
 mod patch;
 mod validate;
 
