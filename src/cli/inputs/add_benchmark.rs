@@ -7,6 +7,7 @@ use serde_json::json;
 
 use super::counted;
 use super::study::{PipelineArg, Study};
+use crate::cli::study::SourcesArg;
 use crate::cli::{Answer, Context};
 use crate::dataset::import::overlap::{Overlap, merge_projects};
 use crate::dataset::import::{self, Benchmark, BenchmarkOptions, BranchChoice};
@@ -39,9 +40,8 @@ pub struct Args {
     /// Also add bugs whose source the study already has under another id
     #[arg(long)]
     keep_duplicates: bool,
-    /// The folder of clones, as <owner>/<name>
-    #[arg(long, value_name = "DIR", env = "EAPR_SOURCES")]
-    sources: Option<PathBuf>,
+    #[command(flatten)]
+    clones: SourcesArg,
     #[command(flatten)]
     study: PipelineArg,
 }
@@ -52,8 +52,8 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let mut benchmark =
         import::benchmark(&args.source, &BenchmarkOptions { name: args.name, tests: args.tests, branches })?;
     let as_given = benchmark.bugs.clone();
-    let overlap = merge_projects(&mut benchmark.bugs, &study.bugs, &Sources::new(args.sources));
-    let taken: BTreeSet<String> = study.ids().into_iter().collect();
+    let overlap = merge_projects(&mut benchmark.bugs, &study.inputs.programs, &Sources::new(args.clones.sources));
+    let taken: BTreeSet<&String> = study.inputs.ids.iter().collect();
     benchmark
         .bugs
         .retain(|bug| !taken.contains(&bug.id) && (args.keep_duplicates || !overlap.duplicates.contains_key(&bug.id)));
@@ -137,10 +137,13 @@ fn report(
     if overlap.duplicates.len() > NAMED {
         lines.push(format!("It already has {} of the bugs in all.", overlap.duplicates.len()));
     }
-    let merged = overlap.projects.iter().filter(|(_, known)| benchmark.bugs.iter().any(|bug| bug.project == **known));
-    lines.extend(
-        merged.map(|(new, known)| format!("{new} is the study's project {known}, so their bugs share a fold.")),
-    );
+    let is_added = |project: &&String| benchmark.bugs.iter().any(|bug| bug.project == **project);
+    let known: BTreeSet<&String> = overlap.projects.values().filter(is_added).collect();
+    if !known.is_empty() {
+        let names = known.iter().map(|name| name.as_str()).collect::<Vec<_>>().join(", ");
+        let projects = counted(known.len(), "project");
+        lines.push(format!("The new bugs join {projects} of the study, and will share folds with them: {names}."));
+    }
     context.print(lines.join("\n") + "\n")?;
     Ok(Answer::Yes)
 }

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::counted;
 use super::study::{PipelineArg, Study};
 use crate::cli::{Answer, Context};
-use crate::dataset::{self, InputFile, OutcomeRows, Outcomes, import};
+use crate::dataset::{self, InputFile, Outcomes, import};
 use crate::error::{Error, Result};
 
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ struct Tally<'a> {
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let study = args.study.open()?;
-    let ids = study.ids();
+    let ids = &study.inputs.ids;
     if ids.is_empty() {
         return Err(Error::new(format!("{} has no bugs for a tool to have tried", study.file.name()))
             .help("run `eapr add benchmark SOURCE` first, or start again with `eapr init --built-in`"));
@@ -44,17 +44,16 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     if let Some(name) = &args.name {
         rows.rename_tool(name.trim())?;
     }
-    let (outcomes, warnings) =
-        dataset::join_outcomes(&ids, std::slice::from_ref(&rows), &study.file.pipeline.outcomes)?;
+    let (outcomes, warnings) = dataset::join_outcomes(ids, std::slice::from_ref(&rows), &study.file.pipeline.outcomes)?;
     if outcomes.tools.is_empty() {
         return Err(Error::new(format!("{} holds no outcome", args.source.display()))
             .help("give each bug that was tried a status"));
     }
-    check_is_new(&study, &rows, &outcomes)?;
+    check_is_new(&study, &outcomes)?;
 
     let name = if let [only] = &outcomes.tools[..] { &only.tool } else { "tools" };
     let table = study.free_path(name, ".csv");
-    study.add(&[(table.clone(), rows.to_csv(&ids)?)], "results", &[("outcomes", table.clone())])?;
+    study.add(&[(table.clone(), rows.to_csv(ids)?)], "results", &[("outcomes", table.clone())])?;
 
     warnings.iter().for_each(|warning| context.warn(warning));
     let tallies = outcomes.tools.iter().map(|tool| {
@@ -78,21 +77,20 @@ fn tried_bugs(tried: &str, study: &Study) -> Result<Vec<String>> {
     if Path::new(tried).is_file() {
         return import::read_ids(&InputFile::read(Path::new(tried))?);
     }
-    let members = study.members.iter().filter(|(_, benchmark)| tried == "all" || benchmark.eq_ignore_ascii_case(tried));
-    let ids: Vec<String> = members.map(|(id, _)| id.clone()).collect();
+    let benchmarks = &study.inputs.groups.benchmarks;
+    let is_meant = |benchmark: &str| tried == "all" || benchmark.eq_ignore_ascii_case(tried);
+    let bugs = study.inputs.ids.iter().zip(benchmarks).filter(|(_, benchmark)| is_meant(benchmark));
+    let ids: Vec<String> = bugs.map(|(id, _)| id.clone()).collect();
     if ids.is_empty() {
         return Err(Error::new(format!("--tried {tried} is neither a file nor a benchmark of the study"))
-            .help(format!("give a file with one id a line, a benchmark such as {}, or `all`", study.members[0].1)));
+            .help(format!("give a file with one id a line, a benchmark such as {}, or `all`", benchmarks[0])));
     }
     Ok(ids)
 }
 
 /// Refuses a second outcome of one tool on one bug, which the next run would stop at.
-fn check_is_new(study: &Study, rows: &OutcomeRows, new: &Outcomes) -> Result<()> {
-    let ids = study.ids();
-    let mut tables = study.outcomes()?;
-    tables.retain(|table| table.tools().any(|known| rows.tools().any(|tool| tool.eq_ignore_ascii_case(known))));
-    let (known, _) = dataset::join_outcomes(&ids, &tables, &study.file.pipeline.outcomes)?;
+fn check_is_new(study: &Study, new: &Outcomes) -> Result<()> {
+    let (ids, known) = (&study.inputs.ids, &study.inputs.outcomes);
     for (tool, old) in new.tools.iter().flat_map(|tool| known.tools.iter().map(move |old| (tool, old))) {
         let shared = (0..ids.len()).find(|&bug| tool.attempts[bug].is_some() && old.attempts[bug].is_some());
         let clash = match shared {

@@ -6,20 +6,20 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::counted;
-use super::study::Study;
+use crate::cli::study::SourcesArg;
 use crate::cli::{Answer, Context};
 use crate::dataset::{Sources, fetch};
 use crate::error::{Error, Result, nearest};
 use crate::interrupt;
 use crate::pipeline::PipelineFile;
+use crate::study::Inputs;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The pipeline file [default: eapr.toml, or else the built-in study]
     pipeline: Option<PathBuf>,
-    /// The folder of clones, as <owner>/<name> [default: in the user's cache folder]
-    #[arg(long, value_name = "DIR", env = "EAPR_SOURCES")]
-    sources: Option<PathBuf>,
+    #[command(flatten)]
+    clones: SourcesArg,
     /// Fetch only this benchmark; may be repeated
     #[arg(long, value_name = "NAME")]
     benchmark: Vec<String>,
@@ -37,7 +37,7 @@ struct Tally {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
-    let mut bugs = Study::of(PipelineFile::find(args.pipeline.as_deref())?)?.bugs;
+    let mut bugs = Inputs::load(&PipelineFile::find(args.pipeline.as_deref())?)?.programs;
     if let Some(unknown) = args.benchmark.iter().find(|name| bugs.iter().all(|bug| bug.benchmark != **name)) {
         let near = nearest(unknown, bugs.iter().map(|bug| bug.benchmark.as_str()));
         return Err(Error::new(format!("the study has no benchmark `{unknown}`")).help(
@@ -46,7 +46,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     }
     bugs.retain(|bug| args.benchmark.is_empty() || args.benchmark.contains(&bug.benchmark));
 
-    let sources = Sources::new(args.sources.clone());
+    let sources = Sources::new(args.clones.sources.clone());
     let before = fetch::wanted(&bugs, &sources);
     let pending: Vec<_> = before.iter().filter(|wanted| !args.dry_run && !wanted.lacking().is_empty()).collect();
     let mut failures = Vec::new();
@@ -58,7 +58,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         interrupt::check()?;
     }
     // What is there now is read afresh, not taken on git's word.
-    let after = (!pending.is_empty()).then(|| fetch::wanted(&bugs, &Sources::new(args.sources)));
+    let after = (!pending.is_empty()).then(|| fetch::wanted(&bugs, &Sources::new(args.clones.sources)));
     let tallies = before.iter().zip(after.as_ref().unwrap_or(&before)).map(|(before, after)| Tally {
         repository: before.repository.clone(),
         present: before.needed() - before.lacking().len(),

@@ -2,10 +2,11 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::dataset::{self, Bug, InputFile, OutcomeRows};
+use crate::dataset::{self, InputFile};
 use crate::error::{Error, Result};
 use crate::pipeline::{DEFAULT_NAME, PipelineFile, edit};
 use crate::store::Staged;
+use crate::study::Inputs;
 
 /// The folder beside the pipeline file that holds what was added.
 const DATASETS: &str = "datasets";
@@ -19,55 +20,18 @@ pub struct PipelineArg {
 
 pub struct Study {
     pub file: PipelineFile,
-    /// The bugs that have source.
-    pub bugs: Vec<Bug>,
-    /// The id and benchmark of every bug, those of ready tables too.
-    pub members: Vec<(String, String)>,
+    pub inputs: Inputs,
 }
 
 impl PipelineArg {
     pub fn open(&self) -> Result<Study> {
-        Study::of(PipelineFile::find(Some(&self.pipeline))?)
+        let file = PipelineFile::find(Some(&self.pipeline))?;
+        let inputs = if file.pipeline.benchmarks.is_empty() { Inputs::default() } else { Inputs::load(&file)? };
+        Ok(Study { file, inputs })
     }
 }
 
 impl Study {
-    pub fn of(file: PipelineFile) -> Result<Self> {
-        let (mut bugs, mut members) = (Vec::new(), Vec::new());
-        for benchmark in &file.pipeline.benchmarks {
-            let name = benchmark.name.as_deref().unwrap_or_default();
-            if let Some(manifest) = &benchmark.bugs {
-                let path = file.resolve(manifest);
-                let listed = dataset::read_manifest(&file.input(manifest)?, path.parent().unwrap_or(&path), name)?;
-                bugs.extend(
-                    listed
-                        .into_iter()
-                        .filter(|bug| benchmark.only.is_empty() || benchmark.only.contains(&bug.benchmark)),
-                );
-            } else if let Some(table) = &benchmark.metadata {
-                let metadata = dataset::read_metadata(&file.input(table)?)?;
-                let names = metadata.benchmarks.into_iter().map(|own| own.unwrap_or(name.to_owned()));
-                members.extend(metadata.features.bugs.into_iter().zip(names));
-            }
-        }
-        members.extend(bugs.iter().map(|bug| (bug.id.clone(), bug.benchmark.clone())));
-        Ok(Self { file, bugs, members })
-    }
-
-    pub fn ids(&self) -> Vec<String> {
-        self.members.iter().map(|(id, _)| id.clone()).collect()
-    }
-
-    /// Every table of outcomes that the study has.
-    pub fn outcomes(&self) -> Result<Vec<OutcomeRows>> {
-        let pipeline = &self.file.pipeline;
-        let of_benchmarks = pipeline.benchmarks.iter().filter_map(|benchmark| benchmark.outcomes.as_ref());
-        let tables = of_benchmarks.chain(pipeline.results.iter().map(|results| &results.outcomes));
-        let ready = pipeline.benchmarks.iter().filter_map(|benchmark| benchmark.metadata.as_ref());
-        let ready = ready.map(|table| Ok(dataset::read_metadata(&self.file.input(table)?)?.outcomes));
-        tables.map(|table| dataset::read_outcomes(&self.file.input(table)?)).chain(ready).collect()
-    }
-
     /// A path under `datasets` that nothing has yet, made of `name` and `extension`.
     pub fn free_path(&self, name: &str, extension: &str) -> String {
         let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());

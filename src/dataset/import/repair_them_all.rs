@@ -114,7 +114,8 @@ fn judge(folder: &Path) -> (&'static str, Option<f64>) {
         "patched"
     } else if seconds.is_some_and(|seconds| seconds > TIME_LIMIT_SECONDS) {
         "timeout"
-    } else if LOGS.iter().find_map(|log| mentions(&folder.join(log), &CRASH)) == Some(true) {
+    } else if LOGS.iter().find_map(|log| mentions(&folder.join(log), &CRASH)) != Some(false) {
+        // With no log, the framework failed before it started the tool.
         "error"
     } else {
         "no-patch"

@@ -82,7 +82,7 @@ fn repair_them_alls_logs_tell_errors_from_failures() {
         ("QuixBugs/GCD/Arja/0/grid5k.stderr.log", vec![]),
         ("QuixBugs/GCD/Nopol/7/result.json", result(quick, json!([])).into()),
         ("QuixBugs/GCD/Nopol/7/repair.log", "no angelic value".into()),
-        ("QuixBugs/GCD/Nopol/7/detailed-result.json", vec![]),
+        ("QuixBugs/GCD/NPEFix/0/result.json", result(quick, json!([])).into()),
     ];
     files.iter().for_each(|(path, bytes)| sandbox.write(&format!("results/{path}"), bytes));
     sandbox.eapr(&["add", "tool", "results"]).exits(0).says("Astor/0 is left out");
@@ -92,6 +92,7 @@ fn repair_them_alls_logs_tell_errors_from_failures() {
         Defects4J/Lang/1,ARJA,0,timeout,9000\n\
         Defects4J/Lang/1,ARJA,104.0,timeout,\n\
         QuixBugs/GCD,ARJA,,error,\n\
+        QuixBugs/GCD,NPEFix,,error,59.5\n\
         QuixBugs/GCD,Nopol,,no-patch,59.5\n";
     assert_eq!(sandbox.read("datasets/tools.csv"), expected);
 }
