@@ -31,3 +31,16 @@ pub use subject::Subject;
 pub const EXTRACTION_VERSION: u32 = 1;
 /// Changes whenever the same [`Extraction`] gives another row.
 pub const AGGREGATION_VERSION: u32 = 1;
+
+/// Takes one file through parsing, resolution and every feature.
+#[cfg(fuzzing)]
+pub fn fuzz(bytes: &[u8]) {
+    use crate::java::{Lookup, Program, Resolved, parse};
+    let syntax = parse(bytes);
+    let program = Program::link(vec![syntax.outline.clone()], Default::default());
+    let mut lookup = Lookup::new(&program);
+    let resolved = Resolved::new(&syntax, 0, &mut lookup);
+    class::rows(&class::FileMeasures::of(&resolved, &lookup).classes.iter().collect::<Vec<_>>());
+    statement::measure(&resolved, &lookup, &syntax.statements().collect::<Vec<_>>(), |_| {});
+    crate::localise::LineMap::of(&syntax);
+}
