@@ -53,7 +53,9 @@ SWITCH_TOOLS = """(async () => {
   };
   await change("#colour", "tool");
   const times = [];
-  for (const round of [1, 2, 3]) for (const { value } of find("#tool").options) times.push(await change("#tool", value));
+  for (const round of [1, 2, 3]) {
+    for (const { value } of find("#tool").options) times.push(await change("#tool", value));
+  }
   return times;
 })()"""
 

@@ -7,15 +7,22 @@ use crate::study::Finished;
 
 /// The place in [`BUDGET_SHARES`] of the budget that the findings quote.
 const QUOTED_BUDGET: usize = 1;
+const FEW_BUGS: usize = 30;
 
 pub fn findings(study: &Finished) -> Vec<(&'static str, String)> {
     let findings = [
+        ("Caution", caution(study)),
         ("Tools", Some(reach(study))),
         ("Map", Some(map(study))),
         ("Prediction", prediction(study)),
         ("Budget", budget(study)),
     ];
     findings.into_iter().filter_map(|(heading, text)| Some((heading, text?))).collect()
+}
+
+fn caution(study: &Finished) -> Option<String> {
+    let bugs = study.data.table.bugs.len();
+    (bugs < FEW_BUGS).then(|| format!("With only {}, these figures say little of any other.", counted(bugs, "bug")))
 }
 
 fn reach(study: &Finished) -> String {
@@ -76,30 +83,34 @@ fn prediction(study: &Finished) -> Option<String> {
     let scores: Vec<String> = honest()
         .filter_map(|one| Some(format!("{} {}", decimal(one.scores.micro().score.f1?, 2), setting(one.protocol))))
         .collect();
-    let micro = honest().next().filter(|_| !scores.is_empty())?.scores.micro();
+    let (blind, _) = scores::blind(honest().next().filter(|_| !scores.is_empty())?);
     Some(format!(
-        "Out of fold, {} reaches a micro F1 of {}. Always saying “yes” gets {}.",
+        "Out of fold, {} reaches a micro F1 of {}. Ignoring the bug gets {}.",
         learner.name(),
         list(&scores.iter().map(String::as_str).collect::<Vec<_>>(), 3),
-        decimal(scores::always_yes(micro)?, 2),
+        decimal(blind?, 2),
     ))
 }
 
 fn budget(study: &Finished) -> Option<String> {
-    let (_, first) = study.trained.contests.first().filter(|(_, contest)| contest.patched > 0)?;
+    let (_, first) = study
+        .trained
+        .contests
+        .first()
+        .filter(|(_, contest)| contest.entrant(Strategy::Oracle).within[QUOTED_BUDGET].value > Some(0.0))?;
     let results: Vec<String> = (study.trained.contests.iter().take(2))
         .filter_map(|(protocol, contest)| {
             let solved = |strategy| contest.entrant(strategy).within[QUOTED_BUDGET].value.map(number);
             let (selector, fixed) = (solved(Strategy::Selector)?, solved(Strategy::Fixed)?);
-            Some(format!("{selector} {} (best fixed order: {fixed})", setting(*protocol)))
+            Some(format!("{selector} {} (a fixed order: {fixed})", setting(*protocol)))
         })
         .collect();
     Some(format!(
-        "With {} of all {}, of {} the selector solves {}.",
+        "Given {} of all {}, the selector solves {}, of {}.",
         percent(BUDGET_SHARES[QUOTED_BUDGET]),
         Costs::of(study).name,
-        counted(first.patched, "solvable bug"),
         results.join(" and "),
+        counted(first.patched, "solvable bug"),
     ))
 }
 

@@ -5,7 +5,7 @@ use super::draw::{Legend, Pen, Scatter, Swatch};
 use super::figure::Figure;
 use super::page::{Page, Section};
 use super::table::{Cell, Table};
-use super::words::{counted, list, number, percent, sentence};
+use super::words::{counted, list, note, number, percent};
 use crate::error::Result;
 use crate::selector::{Model, Recommendation};
 use crate::space::{Point, Shape};
@@ -17,7 +17,7 @@ const MOST_NAMED: usize = 5;
 
 pub fn recommendation(model: &Model, advice: &Recommendation) -> Result<String> {
     let (mut map, mut order) = (Section::new("map", "On the map"), Section::new("order", "Tools to try"));
-    advice.bugs.iter().flat_map(|bug| &bug.warnings).for_each(|warning| map.warn(sentence(warning)));
+    advice.bugs.iter().flat_map(|bug| &bug.warnings).for_each(|warning| map.warn(note(warning)));
     if advice.bugs.iter().any(|bug| bug.place.is_some()) {
         map.figure(whole_map(model, advice));
         map.figure(tool_maps(model, advice));
@@ -81,7 +81,8 @@ fn whole_map(model: &Model, advice: &Recommendation) -> Figure {
     }
     let legend = Legend::default().with(Swatch::Dot(ORANGE), "new").with(Swatch::Dot(BLUE), "some tool succeeded");
     Figure::new("place", "Among the known bugs", scatter.finish()).legend(legend.with(Swatch::Dot(FAINT), "none did")).caption(format!(
-        "The map shows {} in two axes. The chances draw on more than that, so they can differ from what the neighbours suggest.",
+        "The map shows {} in two axes. The chances draw on more than that, so they can differ from what the neighbours \
+         suggest.",
         counted(model.projection.features.len(), "feature")
     ))
 }

@@ -42,8 +42,8 @@ pub fn sweep(keys: &[String], points: &[SweepPoint], measure: &str) -> Result<St
             ("Margin", format!("Its 90% interval, {interval}, holds the scores of {} of {others}.", count(alike)))
         }));
         ranking.warn(format!(
-            "The winner's score is optimistic: it is the best of {} tried on the same bugs. Confirm it on new bugs before \
-             quoting it.",
+            "The winner's score is optimistic: it is the best of {} tried on the same bugs. Confirm it on new bugs \
+             before quoting it.",
             counted(scored.len(), "setting")
         ));
         ranking.figure(ranking_figure(keys, &scored, measure));

@@ -15,7 +15,8 @@ pub fn counted(number: usize, noun: &str) -> String {
 /// A share, with a decimal where rounding would pass it off as none or all.
 pub fn percent(share: f64) -> String {
     let fine = (share > 0.0 && share < 0.0995) || (share > 0.99 && share < 0.9999);
-    decimal(100.0 * share, usize::from(fine)) + "%"
+    let is_whole = (100.0 * share - (100.0 * share).round()).abs() < 1e-6;
+    decimal(100.0 * share, usize::from(fine && !is_whole)) + "%"
 }
 
 /// About three significant digits.
@@ -50,10 +51,9 @@ pub fn list(names: &[&str], most: usize) -> String {
     }
 }
 
-/// A message as a sentence of its own.
-pub fn sentence(message: &str) -> String {
-    let mut letters = message.chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
+/// A warning that was written for the terminal. It keeps its first letter, which may belong to a name.
+pub fn note(message: &str) -> String {
+    format!("Note: {message}.")
 }
 
 #[cfg(test)]

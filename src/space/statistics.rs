@@ -1,4 +1,5 @@
-//! The few sums that the map rests on, written as plain loops in a fixed order so that every machine gets the same bits.
+//! The few sums that the map rests on, written as plain loops in a fixed order so that every machine gets the same
+//! bits.
 
 use nalgebra::DMatrix;
 

@@ -3,7 +3,6 @@
 use super::colour::{GRID, MUTED};
 use super::{Axis, Colour, Drawing, Pen, Text};
 
-const LONGEST_LABEL: f64 = 300.0;
 const ROW_HEIGHT: f64 = 22.0;
 /// Room after the axis for a row's number.
 const RIGHT_MARGIN: f64 = 52.0;
@@ -24,9 +23,9 @@ pub struct Estimate {
 }
 
 impl Rows {
-    /// `length` is the axis's, in pixels.
+    /// `length` is the axis's, in pixels, and the most that a name may take.
     pub fn new(title: Option<&str>, names: &[impl AsRef<str>], axis: Axis, length: f64) -> Self {
-        let labels: Vec<Text> = names.iter().map(|name| Text::new(name).within(LONGEST_LABEL)).collect();
+        let labels: Vec<Text> = names.iter().map(|name| Text::new(name).within(length)).collect();
         let (left, top) = (Text::widest(&labels) + 14.0, if title.is_some() { 24.0 } else { 4.0 });
         let bottom = top + ROW_HEIGHT * names.len() as f64;
         let mut drawing = Drawing::new(left + length + RIGHT_MARGIN, bottom + 36.0);

@@ -47,7 +47,7 @@ fn overview(study: &Finished) -> Figure {
         legend = legend.with(Swatch::Dot(category(place)), &benchmark.name);
     }
     if !rest.is_empty() {
-        scatter.bugs(rest.iter().flat_map(|benchmark| points(study, is_of(study, benchmark))), FAINT, 1.0);
+        scatter.bugs(rest.iter().flat_map(|benchmark| points(study, is_of(study, benchmark))), FAINT, 0.8);
         legend = legend.with(Swatch::Dot(FAINT), counted(rest.len(), "other"));
     }
     scatter.mingle(&groups, 0.8);
@@ -92,8 +92,8 @@ fn benchmark_table(study: &Finished) -> Table {
     };
     let columns =
         ["Benchmark", "Bugs", "Some tool succeeds", "Share of the space", "New ground", "Bugs outside", "Bugs apart"];
-    let caption = "New ground is the share of the space that would be lost without the benchmark. Its bugs are outside when \
-                   they lie beyond the hull of all the others, and apart when none of those is near.";
+    let caption = "New ground is the share of the space that would be lost without the benchmark. Its bugs are outside \
+                   when they lie beyond the hull of all the others, and apart when none of those is near.";
     (Table::new("benchmarks", "What each benchmark covers", &columns)
         .rows(atlas.benchmarks.iter().enumerate().map(row)))
     .caption(if atlas.new_ground.is_empty() { "" } else { caption })
@@ -159,8 +159,8 @@ fn open_ground(study: &Finished) -> Figure {
     .with(Swatch::Shade(VERMILION), "unsolved ground")
     .with(Swatch::Line(Pen::new(MUTED, 1.2).dashed()), "edge of the possible space");
     Figure::grid("open-ground", "Open ground", 2, panels).legend(legend).caption(
-        "New tools are needed on unsolved ground, where success is at least three times rarer than overall. New benchmarks \
-         are needed in the empty parts of the possible space, where a bug could lie with each feature in its known range \
-         and strongly correlated features moving together.",
+        "New tools are needed on unsolved ground, where success is at least three times rarer than overall. New \
+         benchmarks are needed in the empty parts of the possible space, where a bug could lie with each feature in \
+         its known range and strongly correlated features moving together.",
     )
 }

@@ -40,9 +40,9 @@ pub fn section(study: &Finished) -> Section {
     let mut section = Section::new("budget", "Budget");
     let Some((_, first)) = contests.first().filter(|(_, contest)| contest.patched > 0) else { return section };
     section.say(format!(
-        "All the recorded attempts cost {} {} and solve {}. Here they are replayed in each strategy's order, and a bug's \
-         attempts stop at its first success. The selector and the best fixed order are both fitted without the bugs that \
-         they order; the oracle knows the outcomes.",
+        "Running every tool on every bug takes {} {} and solves {}. Here the recorded attempts are replayed in each \
+         strategy's order, and a bug's attempts stop at its first success. The selector and the best fixed order are \
+         both fitted without the bugs that they order; the oracle knows the outcomes.",
         number(first.full_cost / costs.per_unit),
         costs.unit,
         counted(first.patched, "bug"),
@@ -103,14 +103,14 @@ fn budget_table(contests: &[(Protocol, Stored<Contest>)], costs: &Costs) -> Tabl
         cells
     };
     let mut columns = vec!["Protocol".to_owned(), "Strategy".to_owned()];
-    columns.extend(BUDGET_SHARES.map(|share| format!("Within {}", percent(share).replace(".0", ""))));
+    columns.extend(BUDGET_SHARES.map(|share| format!("Within {}", percent(share))));
     columns.extend(limits.iter().map(|&limit| format!("With {}", counted(limit, "tool"))));
     columns.extend(["Cost", "Gap closed", "Low", "High"].map(str::to_owned));
     let rows =
         contests.iter().flat_map(|(protocol, contest)| contest.entrants.iter().map(|entrant| row(*protocol, entrant)));
     Table::new("budget", "Bugs solved by each strategy", &columns).rows(rows).without_blank_columns().caption(format!(
-        "Within a share of all {}, or with a limit on tools for each bug. Cost is the {} spent on the solvable bugs, one at \
-         a time; the gap is from the best fixed order's cost to the oracle's, with a 90% interval by project.",
+        "Within a share of all {}, or with a limit on tools for each bug. Cost is the {} spent on the solvable bugs, \
+         one at a time; the gap is from the best fixed order's cost to the oracle's, with a 90% interval by project.",
         costs.name, costs.unit
     ))
 }

@@ -21,8 +21,8 @@ pub fn section(study: &Finished) -> Section {
     let (table, mut section) = (&study.data.table, Section::new("coverage", "Coverage"));
     let missing = table.values.iter().filter(|value| !value.is_finite()).count();
     section.say(format!(
-        "{} of {} could be measured, and {} of the feature values are missing. A missing value is never counted as 0, and \
-         an attempt that was never made is never counted as a failure.",
+        "{} of {} could be measured, and {} of the feature values are missing. A missing value is never counted as 0, \
+         and an attempt that was never made is never counted as a failure.",
         count(study.bugs.iter().filter(|bug| bug.unmeasured.is_none()).count()),
         counted(table.bugs.len(), "bug"),
         percent(ratio(missing as f64, table.values.len() as f64).unwrap_or(0.0)),
@@ -84,8 +84,8 @@ fn missing_values(study: &Finished, benchmarks: &BTreeMap<&str, Vec<usize>>) -> 
         ratio(values.iter().filter(|value| !value.is_finite()).count() as f64, values.len() as f64).map(Heat::of_share)
     };
     Figure::new("missing-values", "Missing values, by family of features", heat_map(&rows, &columns, cell)).caption(
-        "A value is missing when its evidence is, such as a stack trace or a ranking. Where that follows the benchmark, a \
-         learner can tell the benchmark from it.",
+        "A value is missing when its evidence is, such as a stack trace or a ranking. Where that follows the \
+         benchmark, a learner can tell the benchmark from it.",
     )
 }
 
@@ -117,7 +117,8 @@ fn endings(study: &Finished) -> Figure {
         .zip(seen)
         .filter(|(_, seen)| *seen)
         .map(|(&(name, colour), _)| (Swatch::Block(colour), name.to_owned()));
-    let errors = "An error counts as a failure, though it may come from the build and not the bug; the scores are also given without errors.";
+    let errors = "An error counts as a failure, though it may come from the build and not the bug; the scores are also \
+                  given without errors.";
     Figure::new("attempts", "How the attempts ended", rows.finish())
         .legend(Legend(legend.collect()))
         .caption(if seen[3] { errors } else { "" })

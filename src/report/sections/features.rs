@@ -7,7 +7,7 @@ use crate::report::figure::Figure;
 use crate::report::meaning::Meaning;
 use crate::report::page::Section;
 use crate::report::table::{Cell, Table};
-use crate::report::words::{count, counted, decimal, number, percent, sentence};
+use crate::report::words::{count, counted, decimal, note, number, percent};
 use crate::space::statistics::sorted;
 use crate::space::{Projection, Selection, SelectionMethod};
 use crate::study::Finished;
@@ -15,7 +15,7 @@ use crate::study::outputs::map::projection_warnings;
 
 /// Figures show at most this many features; the table has them all.
 const MOST_SHOWN: usize = 24;
-const SHADES: [&str; 5] = ["lowest fifth", "second", "middle", "fourth", "highest fifth"];
+const SHADES: [&str; 5] = ["lowest", "low", "middle", "high", "highest"];
 
 pub fn section(study: &Finished) -> Section {
     let (selection, projection) = (&*study.selection, &*study.map.projection);
@@ -26,13 +26,13 @@ pub fn section(study: &Finished) -> Section {
         .iter()
         .cloned()
         .chain(projection_warnings(&study.map))
-        .for_each(|note| section.warn(sentence(&note)));
+        .for_each(|message| section.warn(note(&message)));
     section.table(feature_table(selection, projection));
     if has_map(study) {
         section.figure(equation(projection));
         section.figure(feature_footprints(study));
     }
-    if selection.searches.len() > 1 {
+    if selection.searches.len() > 1 && selection.candidates > selection.features.len() {
         section.figure(stability(selection));
     }
     section
@@ -46,9 +46,9 @@ fn how_chosen(study: &Finished) -> String {
         (SelectionMethod::Fixed, _) => format!("The map rests on a fixed list of {features}."),
         (_, None) => format!("The map rests on {features}."),
         (_, Some(fitness)) => format!(
-            "A genetic search chose {features} of {} usable ones, so that bugs with the same outcomes lie close. On the map, \
-             a held-out bug's nearest neighbours predict its outcomes with a mean {} of {}. That is optimistic, since the \
-             search saw these bugs; the scores under Prediction are the ones to quote.",
+            "A genetic search chose {features} of {} usable ones, so that bugs with the same outcomes lie close. On \
+             the map, a held-out bug's nearest neighbours predict its outcomes with a mean {} of {}. That is \
+             optimistic, since the search saw these bugs; the scores under Prediction are the ones to quote.",
             count(selection.candidates),
             selection.measure.name(),
             decimal(fitness, 2),
@@ -88,7 +88,7 @@ fn equation(projection: &Projection) -> Figure {
         projection.loadings.each_ref().map(|axis| shown(axis.iter().map(|&weight| decimal(weight, 2)).collect()));
     let names = shown(projection.features.clone());
     let height = LINE * names.len().max(2) as f64 + 24.0;
-    let mut drawing = Drawing::new(262.0 + Text::widest(&names), height);
+    let mut drawing = Drawing::new(300.0 + Text::widest(&names), height);
     // Draws a matrix from `left`, and gives the top of its right bracket.
     let matrix = |drawing: &mut Drawing, left: f64, width: f64, columns: Vec<(f64, Vec<Text>)>| {
         let top = (height - LINE * columns[0].1.len() as f64) / 2.0;
@@ -138,8 +138,12 @@ fn feature_footprints(study: &Finished) -> Figure {
         let values: Vec<f64> = table.column(column).collect();
         let known = sorted(&values);
         let range = format!("{} to {}", number(*known.first()?), number(*known.last()?));
-        // Equal values share the rank of the first, so that a sparse count's zeros are all lowest.
-        let step = |value: f64| SHADES.len() * known.partition_point(|&other| other < value) / known.len();
+        // Equal values share the rank of the first, so that a sparse count's zeros are all lowest. The greatest is
+        // highest.
+        let step = |value: f64| match known.partition_point(|&other| other < value) {
+            below if below > 0 && known.last() == Some(&value) => SHADES.len() - 1,
+            below => SHADES.len() * below / known.len(),
+        };
         let name = Meaning::of(feature).name;
         let mut scatter = panel(study, feature, if name.is_empty() { &range } else { &name });
         scatter.bugs(points(study, |bug| !values[bug].is_finite()), FAINT, 1.0);
@@ -155,7 +159,8 @@ fn feature_footprints(study: &Finished) -> Figure {
         legend = legend.with(Swatch::Dot(FAINT), "missing");
     }
     Figure::grid("feature-footprints", "Feature footprints", PANEL_COLUMNS, panels).legend(legend).caption(
-        "Bugs coloured by their rank on each feature. Set a panel beside a tool's to see what its ground is like.",
+        "Bugs coloured by their rank on each feature, in fifths. Set a panel beside a tool's to see what its ground is \
+         like.",
     )
 }
 
@@ -179,10 +184,14 @@ fn stability(selection: &Selection) -> Figure {
     }
     let settled = selection.stability.iter().filter(|chosen| 2 * chosen.searches > searches).count();
     Figure::new("selection-stability", format!("Stability over {searches} seeds"), rows.finish())
-        .legend(Legend::default().with(Swatch::Block(BLUE), "on the map").with(Swatch::Block(FAINT), "chosen by other searches"))
+        .legend(
+            Legend::default()
+                .with(Swatch::Block(BLUE), "on the map")
+                .with(Swatch::Block(FAINT), "chosen by other searches"),
+        )
         .caption(format!(
-            "The searches chose {} between them, and most agreed on {}. A feature that few chose has stand-ins: read no \
-             cause into it.",
+            "The searches chose {} between them, and most agreed on {}. A feature that few chose has stand-ins: read \
+             no cause into it.",
             counted(selection.stability.len(), "feature"),
             if settled == 0 { "none".to_owned() } else { count(settled) },
         ))

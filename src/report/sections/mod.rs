@@ -43,7 +43,8 @@ fn panel(study: &Finished, title: &str, note: &str) -> Scatter {
     Scatter::panel(&points(study, |_| true), title, note)
 }
 
-/// A hull is drawn as a line around its shaded TRACE3 core, so that a hull that rests on outliers looks as empty as it is.
+/// A hull is drawn as a line around its shaded TRACE3 core, so that a hull that rests on outliers looks as empty as it
+/// is.
 fn draw_footprint(scatter: &mut Scatter, footprint: &Footprint, colour: Colour) {
     scatter.outline(&footprint.region().shape, Pen::new(colour, 1.2));
     scatter.shade(&footprint.trace3.shape, colour);

@@ -8,9 +8,9 @@ use crate::study::Finished;
 pub fn section(study: &Finished) -> Section {
     let (provenance, mut section) = (&study.provenance, Section::new("provenance", "Provenance"));
     section.say(format!(
-        "eapr {} computed this study with the seed {}. The same inputs and parameters give the same bytes, and the command \
-         “eapr verify” recomputes them and names the first value that differs. Each figure and table here is also in the \
-         folders figures (SVG, PDF) and tables (CSV, LaTeX) beside this page.",
+        "eapr {} computed this study with the seed {}. The same inputs and parameters give the same bytes, and the \
+         command “eapr verify” recomputes them and names the first value that differs. Each figure and table here is \
+         also in the folders figures (SVG, PDF) and tables (CSV, LaTeX) beside this page.",
         provenance.eapr_version, study.pipeline.seed,
     ));
     let hashes = |id, title: &str, hashes: &[(String, Hash)]| {

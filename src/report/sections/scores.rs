@@ -5,7 +5,7 @@ use crate::report::draw::{Axes, Axis, Estimate, Legend, Pen, Rows, Swatch};
 use crate::report::figure::Figure;
 use crate::report::page::Section;
 use crate::report::table::{Cell, Table};
-use crate::report::words::{decimal, sentence};
+use crate::report::words::{decimal, note};
 use crate::selector::{Protocol, ScoreRow};
 use crate::space::statistics::ratio;
 use crate::stages::training::Evaluation;
@@ -25,7 +25,7 @@ pub fn section(study: &Finished) -> Section {
     if evaluations.iter().any(|one| one.protocol.is_optimistic()) {
         section.warn("The paper protocol is optimistic: its test rows shape its training rows, so even noise can score well under it.");
     }
-    study.trained.notes.iter().for_each(|note| section.warn(sentence(note)));
+    study.trained.notes.iter().for_each(|message| section.warn(note(message)));
     if !evaluations.is_empty() {
         section.figure(comparison(evaluations));
         section.table(score_table(evaluations));
@@ -45,25 +45,31 @@ fn explanation(protocol: Protocol) -> &'static str {
     }
 }
 
-/// The F1 of saying that every attempt succeeds.
-pub fn always_yes(row: &ScoreRow) -> Option<f64> {
-    ratio(2.0 * row.good as f64, (row.good + row.attempts) as f64)
+/// The best micro F1 and average precision that can be had without looking at the bug, from each tool's success rate.
+pub fn blind(evaluation: &Evaluation) -> (Option<f64>, Option<f64>) {
+    let mut tools: Vec<&ScoreRow> =
+        evaluation.scores.rows[..evaluation.data.tools.len()].iter().filter(|row| row.good > 0).collect();
+    tools.sort_by(|a, b| (b.good * a.attempts).cmp(&(a.good * b.attempts)));
+    let all_good = evaluation.scores.micro().good as f64;
+    let (mut said, mut right, mut best_f1, mut precisions) = (0.0, 0.0, None, 0.0);
+    for tool in tools {
+        (said, right) = (said + tool.attempts as f64, right + tool.good as f64);
+        best_f1 = Some(f64::max(best_f1.unwrap_or(0.0), 2.0 * right / (said + all_good)));
+        precisions += tool.good as f64 * right / said;
+    }
+    (best_f1, ratio(precisions, all_good))
 }
 
 fn base_rate(row: &ScoreRow) -> Option<f64> {
     ratio(row.good as f64, row.attempts as f64)
 }
 
-fn f1(row: &ScoreRow) -> Option<Estimate> {
-    row.score.f1.map(|value| Estimate { value, interval: row.f1_interval, baseline: always_yes(row) })
+fn f1(row: &ScoreRow, baseline: Option<f64>) -> Option<Estimate> {
+    row.score.f1.map(|value| Estimate { value, interval: row.f1_interval, baseline })
 }
 
-fn average_precision(row: &ScoreRow) -> Option<Estimate> {
-    (row.score.average_precision).map(|value| Estimate {
-        value,
-        interval: row.average_precision_interval,
-        baseline: base_rate(row),
-    })
+fn average_precision(row: &ScoreRow, baseline: Option<f64>) -> Option<Estimate> {
+    row.score.average_precision.map(|value| Estimate { value, interval: row.average_precision_interval, baseline })
 }
 
 fn legend(baseline: &str) -> Legend {
@@ -83,16 +89,24 @@ fn plot(rows: &mut Rows, row: usize, estimate: Option<Estimate>, protocol: Proto
 fn comparison(evaluations: &[Evaluation]) -> Figure {
     let names: Vec<String> =
         evaluations.iter().map(|one| format!("{} · {}", one.learner.name(), one.protocol.title())).collect();
-    let panel = |title: &str, measure: fn(&ScoreRow) -> Option<Estimate>| {
-        let mut rows = Rows::new(Some(title), &names, Axis::new("", [0.0, 1.0]), 260.0);
+    let panel = |title: &str, measure: fn(&Evaluation) -> Option<Estimate>| {
+        let mut rows = Rows::new(Some(title), &names, Axis::new("", [0.0, 1.0]), 265.0);
         for (row, one) in evaluations.iter().enumerate() {
-            plot(&mut rows, row, measure(one.scores.micro()), one.protocol);
+            plot(&mut rows, row, measure(one), one.protocol);
         }
         (format!("{title} of each learner and protocol, as in the table below"), rows.finish())
     };
-    Figure::grid("scores", "The learners under each protocol", 2, vec![panel("Micro F1", f1), panel("Average precision", average_precision)])
-        .legend(legend("no skill"))
-        .caption("All tools' predictions together. No skill is always saying “yes” for F1, and the base rate for average precision.")
+    Figure::grid(
+        "scores",
+        "The learners under each protocol",
+        2,
+        vec![
+            panel("Micro F1", |one| f1(one.scores.micro(), blind(one).0)),
+            panel("Average precision", |one| average_precision(one.scores.micro(), blind(one).1)),
+        ],
+    )
+    .legend(legend("without looking at the bug"))
+    .caption("All tools' predictions together. The tick is the best that each tool's overall success rate gives alone.")
 }
 
 fn score_table(evaluations: &[Evaluation]) -> Table {
@@ -132,11 +146,11 @@ fn per_tool(by_protocol: &[&[Evaluation]]) -> Figure {
         let (one, title) = (&group[0], group[0].protocol.title());
         let tools = &one.scores.rows[..one.data.tools.len()];
         let names: Vec<&str> = tools.iter().map(|row| row.tool.as_str()).collect();
-        let mut rows = Rows::new(Some(&title), &names, Axis::new("average precision", [0.0, 1.0]), 220.0);
+        let mut rows = Rows::new(Some(&title), &names, Axis::new("average precision", [0.0, 1.0]), 200.0);
         tools
             .iter()
             .enumerate()
-            .for_each(|(row, scores)| plot(&mut rows, row, average_precision(scores), one.protocol));
+            .for_each(|(row, scores)| plot(&mut rows, row, average_precision(scores, base_rate(scores)), one.protocol));
         (format!("Each tool's average precision under {title}"), rows.finish())
     };
     Figure::grid("tool-scores", "How predictable each tool is", 3, by_protocol.iter().map(panel).collect())
@@ -162,11 +176,14 @@ fn calibration(by_protocol: &[&[Evaluation]]) -> Figure {
         let bins = one.scores.calibration.iter().filter(|bin| bin.attempts >= FEWEST_IN_BIN);
         bins.map(|bin| [bin.mean_chance, bin.good_share]).collect()
     };
+    let highest = by_protocol.iter().copied().flatten().flat_map(curve).flatten().fold(0.1, f64::max);
+    let reach = (10.0 * highest).ceil() / 10.0;
     let panel = |group: &&[Evaluation]| {
         let title = group[0].protocol.title();
-        let [x, y] = ["predicted chance", "share that succeeded"].map(|label| Axis::new(label, [0.0, 1.0]).of_shares());
+        let [x, y] =
+            ["predicted chance", "share that succeeded"].map(|label| Axis::new(label, [0.0, reach]).of_shares());
         let mut axes = Axes::new([340.0, 310.0], &[&title], x, y);
-        axes.line([[0.0, 0.0], [1.0, 1.0]], Pen::new(FAINT, 1.2).dashed());
+        axes.line([[0.0, 0.0], [reach, reach]], Pen::new(FAINT, 1.2).dashed());
         for (place, one) in group.iter().enumerate() {
             axes.line(curve(one), Pen::new(category(place), 1.5));
             axes.drawing.dots(axes.pixels(curve(one)), 6.0, category(place));
@@ -181,7 +198,7 @@ fn calibration(by_protocol: &[&[Evaluation]]) -> Figure {
     Figure::grid("calibration", "Calibration", 3, drawn.map(panel).collect())
         .legend(Legend(learners.collect()).with(Swatch::Line(Pen::new(FAINT, 1.2).dashed()), "perfect"))
         .caption(format!(
-            "Attempts grouped by their predicted chance. Below the diagonal, a learner promises too much. Groups of under \
-             {FEWEST_IN_BIN} attempts are not drawn."
+            "Attempts grouped by their predicted chance. Below the diagonal, a learner promises too much. Groups of \
+             under {FEWEST_IN_BIN} attempts are not drawn."
         ))
 }

@@ -19,9 +19,9 @@ pub fn section(study: &Finished) -> Section {
     }
     section.say(match study.pipeline.footprints.method {
         FootprintMethod::Hull => {
-            "A tool's footprint is the convex hull of the bugs on which it succeeds, so its area says how varied those bugs \
-             are, not how many. One outlier can inflate a hull; the TRACE3 shape within it keeps only the ground where \
-             successes are dense."
+            "A tool's footprint is the convex hull of the bugs on which it succeeds, so its area says how varied those \
+             bugs are, not how many. One outlier can inflate a hull; the TRACE3 shape within it keeps only the ground \
+             where successes are dense."
         }
         FootprintMethod::Trace3 => {
             "A tool's footprint is its TRACE3 shape: the triangles between the bugs on which it succeeds, shrunk until \
@@ -131,9 +131,9 @@ fn footprint_table(study: &Finished) -> Table {
         "TRACE3 purity",
         "Why no footprint",
     ];
-    let caption = "Alone counts the bugs on which no other tool succeeds. Share is of the hull of all bugs; density is bugs per \
-                   unit of area. Purity is the success rate inside the footprint: it tells something only as far as it \
-                   exceeds the base rate, the success rate on all bugs.";
+    let caption = "Alone counts the bugs on which no other tool succeeds. Share is of the hull of all bugs; density is \
+                   bugs per unit of area. Purity is the success rate inside the footprint: it tells something only as \
+                   far as it exceeds the base rate, the success rate on all bugs.";
     Table::new("footprints", "Footprint sizes", &columns)
         .caption(caption)
         .rows(by_area(study).into_iter().map(row))

@@ -1,5 +1,5 @@
-//! TRACE3: the Delaunay triangles of the good bugs, shrunk until most of what they cover is good. One outlier inflates a
-//! hull, but here it only adds a long triangle, which is the first to go.
+//! TRACE3: the Delaunay triangles of the good bugs, shrunk until most of what they cover is good. One outlier inflates
+//! a hull, but here it only adds a long triangle, which is the first to go.
 
 use spade::handles::{FaceHandle, InnerTag, PossiblyOuterTag};
 use spade::{DelaunayTriangulation, Point2, PositionInTriangulation, Triangulation};

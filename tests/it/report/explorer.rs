@@ -32,7 +32,7 @@ fn position(browser: &mut Browser, coordinates: &[Row], bug: &str) -> [f64; 2] {
         ((own - low) / (high - low) + 0.04) / 1.08
     };
     let [left, top, width, height] = canvas(browser);
-    [left + 48.0 + along("z1") * (width - 62.0), top + 14.0 + (1.0 - along("z2")) * (height - 54.0)]
+    [left + 48.0 + along("z1") * (width - 62.0), top + 38.0 + (1.0 - along("z2")) * (height - 78.0)]
 }
 
 fn picture(browser: &mut Browser) -> Value {

@@ -39,40 +39,58 @@ function sortBugs(study, looks, placeOf) {
  */
 function byName(study, names, rest) {
   const colours = [themeColour("blue"), ORANGE, GREEN, PURPLE, SKY, VERMILION];
-  const commonest = d3.groupSort(names.filter((name) => name !== undefined), (bugs) => -bugs.length, (name) => name);
-  const shown = commonest.length <= colours.length ? d3.sort(commonest) : commonest.slice(0, colours.length * SYMBOLS.length);
+  const commonest = d3.groupSort(
+    names.filter((name) => name !== undefined),
+    (bugs) => -bugs.length,
+    (name) => name,
+  );
+  const shown =
+    commonest.length <= colours.length ? d3.sort(commonest) : commonest.slice(0, colours.length * SYMBOLS.length);
   const places = new Map(shown.map((name, at) => [name, at]));
   /** @type {[string, Look][]} */
-  const looks = shown.map((name, at) => [name, { colour: colours[at % colours.length], symbol: Math.floor(at / colours.length) }]);
+  const looks = shown.map((name, at) => [
+    name,
+    { colour: colours[at % colours.length], symbol: Math.floor(at / colours.length) },
+  ]);
   return sortBugs(study, [...looks, [rest, background()]], (bug) => places.get(names[bug] ?? "") ?? shown.length);
 }
 
 /** @type {(study: Study, kind: string, name: string | undefined, colour: string) => Overlay[]} */
 const overlay = (study, kind, name, colour) =>
-  study.footprints.filter((one) => one.kind === kind && (name ?? one.name) === one.name).map((outline) => ({ outline, colour }));
+  study.footprints
+    .filter((one) => one.kind === kind && (name ?? one.name) === one.name)
+    .map((outline) => ({ outline, colour }));
 
 /** @type {(study: Study, kind: string, groups: Group[]) => Overlay[]} */
 const overlaysOf = (study, kind, groups) =>
   groups.flatMap(({ label, colour }) =>
-    overlay(study, kind, label, colour).map(({ outline }) => ({ outline: { ...outline, core: [] }, colour, group: label })),
+    overlay(study, kind, label, colour).map(({ outline }) => ({
+      outline: { ...outline, core: [] },
+      colour,
+      group: label,
+    })),
   );
 
 /** @type {(study: Study) => Colouring} */
 function byDifficulty(study) {
-  const steps = Math.min(study.tools.length, 5);
-  const width = Math.ceil((study.tools.length - 1) / Math.max(steps - 1, 1));
+  const successes = study.bugs.map((_, bug) => d3.sum(study.tools, (tool) => Number(tool.outcomes[bug] === "s")));
+  const most = d3.max(successes) ?? 0;
+  const width = Math.ceil((most - 1) / 4);
   // One tool alone is a class of its own; the other counts share the remaining colours.
   const classOf = (/** @type {number} */ count) => (count === 1 ? 0 : Math.ceil((count - 1) / width));
-  const classes = d3.groups(d3.range(1, study.tools.length + 1), classOf).map(([, counts]) => counts);
+  const classes = d3.groups(d3.range(1, most + 1), classOf).map(([, counts]) => counts);
   /** @type {[string, Look][]} */
   const looks = classes.map((counts, at) => [
     at === 0 ? "1 tool succeeds" : `${[...new Set([counts[0], counts.at(-1)])].join("–")} tools`,
     { colour: ramp(at / Math.max(classes.length - 1, 1)), size: 1.25 },
   ]);
   /** @type {[string, Look][]} */
-  const none = [["not tried", { ...background(), symbol: 2, size: 0.7 }], ["no tool succeeds", background()]];
+  const none = [
+    ["not tried", { ...background(), symbol: 2, size: 0.7 }],
+    ["no tool succeeds", background()],
+  ];
   const groups = sortBugs(study, [...none, ...looks], (bug) => {
-    const count = d3.sum(study.tools, (tool) => Number(tool.outcomes[bug] === "s"));
+    const count = successes[bug];
     return count > 0 ? 2 + classOf(count) : Number(study.tools.some((tool) => tool.outcomes[bug] !== "-"));
   });
   return { groups, overlays: overlay(study, "unsolved", undefined, VERMILION) };
@@ -90,7 +108,11 @@ function byTool(study, choice) {
     "-": { colour: themeColour("grid"), behind: true, size: 0.7 },
   };
   const letters = Object.keys(OUTCOMES);
-  const groups = sortBugs(study, letters.map((letter) => [OUTCOMES[letter], looks[letter]]), (bug) => letters.indexOf(tool.outcomes[bug]));
+  const groups = sortBugs(
+    study,
+    letters.map((letter) => [OUTCOMES[letter], looks[letter]]),
+    (bug) => letters.indexOf(tool.outcomes[bug]),
+  );
   return { groups, overlays: overlay(study, "tool", tool.name, themeColour("blue")) };
 }
 
@@ -98,9 +120,8 @@ function byTool(study, choice) {
 function byFeature(study, choice) {
   const { id, values } = study.features[choice.feature];
   const known = Float64Array.from(values.filter(isKnown)).toSorted();
-  // Ranks, since most counts have a long tail. The least value stands apart when it is common, as 0 often is.
-  const stepOf = (/** @type {number} */ value) => Math.floor((6 * d3.bisectLeft(known, value)) / known.length);
-  const steps = d3.groups(known, (value) => (value === known[0] ? 0 : Math.max(stepOf(value), Number(known[known.length >> 1] === known[0]))));
+  // Ranks, since most counts have a long tail. Equal values share the rank of the first.
+  const steps = d3.groups(known, (value) => Math.floor((6 * d3.bisectLeft(known, value)) / known.length));
   const highest = steps.map(([, members]) => members[members.length - 1]);
   /** @type {[string, Look][]} */
   const looks = steps.map(([, members], at) => [
@@ -138,7 +159,14 @@ export function colourings(study) {
     [study.tools, { id: "difficulty", title: "Difficulty", paint: byDifficulty }],
     [study.tools, { id: "tool", title: "Tool", asks: "tool", paint: byTool }],
     [study.bugs, { id: "benchmark", title: "Benchmark", paint: byBenchmark }],
-    [study.bugs, { id: "project", title: "Project", paint: () => ({ groups: byName(study, study.projects, "others"), overlays: [] }) }],
+    [
+      study.bugs,
+      {
+        id: "project",
+        title: "Project",
+        paint: () => ({ groups: byName(study, study.projects, "others"), overlays: [] }),
+      },
+    ],
     [study.features, { id: "feature", title: "Feature", asks: "feature", paint: byFeature }],
     [study.evaluations, { id: "recommended", title: "Recommended tool", asks: "evaluation", paint: byRecommendation }],
   ];

@@ -51,10 +51,12 @@ export const themeColour = (name) => getComputedStyle(document.documentElement).
 export const isKnown = (value) => value !== null && value !== undefined;
 
 /** @type {(value: number | null | undefined) => string} */
-export const formatNumber = (value) => (isKnown(value) ? d3.format(Math.abs(value) < 1000 ? ".4~r" : ",.0f")(value) : "–");
+export const formatNumber = (value) =>
+  isKnown(value) ? d3.format(Math.abs(value) < 1000 ? ".4~r" : ",.0f")(value) : "–";
 
 /** @type {(share: number | null | undefined) => string} */
-export const formatShare = (share) => (isKnown(share) ? d3.format(share > 0 && share < 0.0995 ? ".1%" : ".0%")(share) : "–");
+export const formatShare = (share) =>
+  isKnown(share) ? d3.format(share > 0 && share < 0.0995 ? ".1%" : ".0%")(share) : "–";
 
 /** @type {(number: number, noun: string) => string} */
 export const formatCount = (number, noun) => `${formatNumber(number)} ${noun}${number === 1 ? "" : "s"}`;

@@ -13,6 +13,7 @@ import { OUTCOMES, successRate } from "./study.js";
 
 const MOST_LISTED = 100;
 const MOST_CONTRASTS = 8;
+const MOST_TOOLS = 12;
 
 /** @type {(text: string) => HTMLElement} */
 const quiet = (text) => make("p", { className: "quiet" }, text);
@@ -33,13 +34,19 @@ export class Inspector {
     const { bugs, tools, features } = this.study;
     const all = d3.range(bugs.length);
     const counts = tools.map((tool) => ({ tool, count: tool.outcomes.split("s").length - 1 }));
-    const rows = d3.sort(counts, ({ count }) => -count).map(({ tool, count }) => [this.#tool(tool), formatNumber(count), formatShare(successRate(tool, all))]);
+    const rows = d3
+      .sort(counts, ({ count }) => -count)
+      .map(({ tool, count }) => [this.#tool(tool), formatNumber(count), formatShare(successRate(tool, all))]);
     return [
       make("h3", {}, "All bugs"),
       quiet("Choose a tool or a feature to see it on the map, or a bug to see what became of it."),
       ...(rows.length > 0 ? [makeTable("tools", ["Tool", "Successes", "Rate"], rows)] : []),
       make("h4", {}, "The map's features"),
-      make("ul", {}, ...features.filter(({ loading }) => loading).map((feature) => make("li", {}, this.#feature(feature)))),
+      make(
+        "ul",
+        {},
+        ...features.filter(({ loading }) => loading).map((feature) => make("li", {}, this.#feature(feature))),
+      ),
     ];
   }
 
@@ -51,7 +58,11 @@ export class Inspector {
       make("h3", {}, feature.name || feature.id),
       make("p", {}, feature.meaning),
       quiet(`Known for ${formatCount(known, "bug")}: from ${least} to ${greatest}, with a median of ${median}.`),
-      quiet(feature.loading ? "Its footprint is the ground of its top quarter." : "It is not one of the features that draw the map."),
+      quiet(
+        feature.loading
+          ? "Its footprint is the ground of its top quarter."
+          : "It is not one of the features that draw the map.",
+      ),
       make("hr", {}),
     ];
   }
@@ -64,23 +75,41 @@ export class Inspector {
     const { study } = this;
     const [point, record] = [study.points[bug], study.records[bug]];
     const place = point ? `z1 ${point[0].toFixed(2)}, z2 ${point[1].toFixed(2)}` : "not on the map";
-    const twins = study.points.flatMap((other, at) => (at !== bug && point && other?.every((z, axis) => z === point[axis]) ? [at] : []));
+    const twins = study.points.flatMap((other, at) =>
+      at !== bug && point && other?.every((z, axis) => z === point[axis]) ? [at] : [],
+    );
     /** @type {(className: string, features: Feature[]) => HTMLElement} */
     const values = (className, features) =>
-      makeTable(className, ["Feature", "Value"], features.map((feature) => [this.#feature(feature), formatNumber(feature.values[bug])]));
-    const lines = record.suspicious.map((at) => [make("span", { title: at.class }, `${at.class.split(".").at(-1)}:${at.line}`), formatNumber(at.score)]);
+      makeTable(
+        className,
+        ["Feature", "Value"],
+        features.map((feature) => [this.#feature(feature), formatNumber(feature.values[bug])]),
+      );
+    const lines = record.suspicious.map((at) => [
+      make("span", { title: at.class }, `${at.class.split(".").at(-1)}:${at.line}`),
+      formatNumber(at.score),
+    ]);
     const problems = [...(record.unmeasured ? [`Not measured: ${record.unmeasured}`] : []), ...record.problems];
     return [
       make("h3", {}, study.bugs[bug]),
-      quiet([...new Set([study.benchmarks[bug], study.projects[bug], place])].join(" · ")),
+      quiet(
+        [...new Set([study.benchmarks[bug], study.projects[bug], place])]
+          .filter((fact) => fact !== study.bugs[bug])
+          .join(" · "),
+      ),
       ...problems.slice(0, 3).map((problem) => make("p", { className: "warning" }, problem)),
       ...(study.tools.length > 0 ? this.#outcomes(bug, evaluation) : []),
       make("h4", {}, "The map's features"),
-      values("features", study.features.filter(({ loading }) => loading)),
+      values(
+        "features",
+        study.features.filter(({ loading }) => loading),
+      ),
       ...(record.origin ? [make("h4", {}, "Suspicious lines"), quiet(`From: ${record.origin}`)] : []),
       ...(lines.length > 0 ? [makeTable("suspicious", ["Class and line", "Score"], lines)] : []),
       folded(`All ${formatCount(study.features.length, "feature")}`, values("all-features", study.features)),
-      ...(twins.length > 0 ? [folded(`${formatCount(twins.length, "other bug")} at the same spot`, ...this.#list(twins))] : []),
+      ...(twins.length > 0
+        ? [folded(`${formatCount(twins.length, "other bug")} at the same spot`, ...this.#list(twins))]
+        : []),
     ];
   }
 
@@ -90,18 +119,35 @@ export class Inspector {
     if (inside.length === 0) return [make("h3", {}, "No bug in this region")];
     const chosen = new Set(inside);
     const outside = d3.range(study.bugs.length).filter((bug) => !chosen.has(bug));
-    const benchmarks = d3.sort(d3.rollups(inside, (bugs) => bugs.length, (bug) => study.benchmarks[bug]), ([, count]) => -count);
-    const tools = contrastTools(study, inside, outside).map(({ tool, here, elsewhere }) => [this.#tool(tool), formatShare(here), formatShare(elsewhere)]);
-    const features = contrastFeatures(study, inside, outside).slice(0, MOST_CONTRASTS).map(({ feature, higher, here, elsewhere }) => [
-      this.#feature(feature),
-      `${higher > 0.5 ? "▲" : "▼"} ${formatNumber(here)}`,
-      formatNumber(elsewhere),
+    const benchmarks = d3.sort(
+      d3.rollups(
+        inside,
+        (bugs) => bugs.length,
+        (bug) => study.benchmarks[bug],
+      ),
+      ([, count]) => -count,
+    );
+    const headings = ["Tool", "Here", "Elsewhere"];
+    const tools = contrastTools(study, inside, outside).map(({ tool, here, elsewhere }) => [
+      this.#tool(tool),
+      formatShare(here),
+      formatShare(elsewhere),
     ]);
+    const features = contrastFeatures(study, inside, outside)
+      .slice(0, MOST_CONTRASTS)
+      .map(({ feature, higher, here, elsewhere }) => [
+        this.#feature(feature),
+        `${higher > 0.5 ? "▲" : "▼"} ${formatNumber(here)}`,
+        formatNumber(elsewhere),
+      ]);
     return [
       make("h3", {}, `${formatCount(inside.length, "bug")} in this region`),
-      quiet(benchmarks.map(([name, count]) => `${name} ${formatNumber(count)}`).join(" · ")),
+      quiet(benchmarks.map(([name, count]) => `${name}\u00a0(${formatNumber(count)})`).join(" · ")),
       make("h4", {}, "Success rates"),
-      makeTable("tools", ["Tool", "Here", "Elsewhere"], tools),
+      makeTable("tools", headings, tools.slice(0, MOST_TOOLS)),
+      ...(tools.length > MOST_TOOLS
+        ? [folded("The other tools", makeTable("other-tools", headings, tools.slice(MOST_TOOLS)))]
+        : []),
       make("h4", {}, "What sets it apart"),
       quiet("Medians of the features that rank these bugs highest (▲) or lowest (▼)."),
       makeTable("features", ["Feature", "Here", "Elsewhere"], features),
@@ -124,13 +170,30 @@ export class Inspector {
     /** @type {(main: Child, aside: string | false) => HTMLElement} */
     const stacked = (main, aside) => make("span", {}, main, ...(aside ? [make("small", {}, aside)] : []));
     const unit = costUnit === "tokens" ? " tokens" : "";
-    const rows = d3.sort(d3.range(tools.length), (at) => -(predictions?.chances[at][bug] ?? 0)).map((at) => {
-      const [tool, expected] = [tools[at], predictions?.costs[at][bug] ?? null];
-      const outcome = make("span", { className: tool.outcomes[bug] === "s" ? "good" : "" }, OUTCOMES[tool.outcomes[bug]]);
-      const facts = [tool.values[bug] !== null && formatNumber(tool.values[bug]), tool.costs[bug] !== null && formatCost(tool.costs[bug], costUnit) + unit];
-      const chance = predictions ? [stacked(formatShare(predictions.chances[at][bug]), expected !== null && formatCost(expected, costUnit) + unit)] : [];
-      return [this.#tool(tool), stacked(outcome, facts.filter(Boolean).join(" · ")), ...chance];
-    });
+    const rows = d3
+      .sort(d3.range(tools.length), (at) => -(predictions?.chances[at][bug] ?? 0))
+      .map((at) => {
+        const [tool, expected] = [tools[at], predictions?.costs[at][bug] ?? null];
+        const outcome = make(
+          "span",
+          { className: tool.outcomes[bug] === "s" ? "good" : "" },
+          OUTCOMES[tool.outcomes[bug]],
+        );
+        const graded = tool.values.some((value) => value && value !== 1);
+        const facts = [
+          graded && tool.values[bug] !== null && formatNumber(tool.values[bug]),
+          tool.costs[bug] !== null && formatCost(tool.costs[bug], costUnit) + unit,
+        ];
+        const chance = predictions
+          ? [
+              stacked(
+                formatShare(predictions.chances[at][bug]),
+                expected !== null && formatCost(expected, costUnit) + unit,
+              ),
+            ]
+          : [];
+        return [this.#tool(tool), stacked(outcome, facts.filter(Boolean).join(" · ")), ...chance];
+      });
     return [
       makeTable("outcomes", ["Tool", "Outcome", ...(predictions ? ["Predicted"] : [])], rows),
       ...(predictions ? [quiet(`Predicted out of fold: ${predictions.title}.`)] : []),
@@ -139,8 +202,17 @@ export class Inspector {
 
   /** @param {number[]} bugs */
   #list(bugs) {
-    const items = bugs.slice(0, MOST_LISTED).map((bug) => make("li", {}, makeLink(this.study.bugs[bug], () => this.actions.showBug(bug))));
-    return [make("ul", {}, ...items), ...(bugs.length > MOST_LISTED ? [quiet(`and ${formatNumber(bugs.length - MOST_LISTED)} more`)] : [])];
+    const items = bugs.slice(0, MOST_LISTED).map((bug) =>
+      make(
+        "li",
+        {},
+        makeLink(this.study.bugs[bug], () => this.actions.showBug(bug)),
+      ),
+    );
+    return [
+      make("ul", {}, ...items),
+      ...(bugs.length > MOST_LISTED ? [quiet(`and ${formatNumber(bugs.length - MOST_LISTED)} more`)] : []),
+    ];
   }
 
   /** @param {Tool} tool */

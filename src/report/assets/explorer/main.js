@@ -35,7 +35,15 @@ const inspector = new Inspector(study, {
   showFeature: (feature) => choose("feature", study.features.indexOf(feature)),
 });
 /** @type {Scene} */
-const scene = { colouring: { groups: [], overlays: [] }, footprints: true, arrows: false, isolated: null, matches: null, bug: null, region: null };
+const scene = {
+  colouring: { groups: [], overlays: [] },
+  footprints: true,
+  arrows: false,
+  isolated: null,
+  matches: null,
+  bug: null,
+  region: null,
+};
 /** @type {d3.ZoomBehavior<HTMLCanvasElement, unknown>} */
 const zoom = d3.zoom();
 const surface = d3.select(canvas);
@@ -53,7 +61,11 @@ function choose(way, place) {
 
 function recolour() {
   const way = ways[colourBy.selectedIndex];
-  const choice = { tool: Number(lists.tool.value), feature: Number(lists.feature.value), evaluation: Number(lists.evaluation.value) };
+  const choice = {
+    tool: Number(lists.tool.value),
+    feature: Number(lists.feature.value),
+    evaluation: Number(lists.evaluation.value),
+  };
   Object.assign(scene, { colouring: way.paint(study, choice), isolated: null });
   byId("legend", HTMLElement).replaceChildren(...scene.colouring.groups.map(legendEntry), ...overlayNote());
   // A bug's or a region's panel stays, so that its links can be followed one after another.
@@ -73,10 +85,17 @@ function legendEntry({ label, colour, symbol = 0, bugs }) {
   const swatch = d3.create("svg").attr("viewBox", "-7 -7 14 14").attr("width", 14).attr("aria-hidden", true);
   swatch.append("path").attr("d", d3.symbol(SYMBOLS[symbol], 64)()).style("fill", colour);
   const count = make("small", {}, formatNumber(bugs.length));
-  const button = make("button", { type: "button", ariaPressed: "false", title: "Show only these" }, swatch.node() ?? "", label, count);
+  const button = make(
+    "button",
+    { type: "button", ariaPressed: "false", title: "Show only these" },
+    swatch.node() ?? "",
+    label,
+    count,
+  );
   button.addEventListener("click", () => {
     scene.isolated = scene.isolated === label ? null : label;
-    for (const other of document.querySelectorAll("#legend button")) other.ariaPressed = String(other === button && scene.isolated !== null);
+    for (const other of document.querySelectorAll("#legend button"))
+      other.ariaPressed = String(other === button && scene.isolated !== null);
     redraw();
   });
   return make("li", {}, button);
@@ -86,8 +105,13 @@ function legendEntry({ label, colour, symbol = 0, bugs }) {
 function overlayNote() {
   const drawn = scene.colouring.overlays.filter(({ group, outline }) => !group && outline.rings.length > 0);
   return drawn.map(({ outline: { kind, core } }) => {
-    const subject = kind === "unsolved" ? "where success is rarest" : kind === "feature" ? "its top quarter" : "its footprint";
-    return make("li", { className: "quiet" }, `Outlined: ${subject}.${core.length > 0 ? " Shaded: its TRACE3 shape." : ""}`);
+    const subject =
+      kind === "unsolved" ? "where success is rarest" : kind === "feature" ? "its top quarter" : "its footprint";
+    return make(
+      "li",
+      { className: "quiet" },
+      `Outlined: ${subject}.${core.length > 0 ? " Shaded: its TRACE3 shape." : ""}`,
+    );
   });
 }
 
@@ -99,7 +123,11 @@ function inspect() {
   if (bug !== null) panel.replaceChildren(close, ...inspector.bug(bug, Number(lists.evaluation.value)));
   else if (region) panel.replaceChildren(close, ...inspector.region(plot.bugsWithin(region)));
   else if (matches) panel.replaceChildren(close, ...inspector.matches([...matches]));
-  else panel.replaceChildren(...(colourBy.value === "feature" ? inspector.feature(study.features[Number(lists.feature.value)]) : []), ...inspector.overview());
+  else
+    panel.replaceChildren(
+      ...(colourBy.value === "feature" ? inspector.feature(study.features[Number(lists.feature.value)]) : []),
+      ...inspector.overview(),
+    );
   if (focused) panel.focus({ preventScroll: true });
   byId("announcer", HTMLElement).textContent = panel.querySelector("h3")?.textContent ?? "";
   showLists();
@@ -132,7 +160,7 @@ function showBug(bug) {
 /** @param {[Point, Point]} region */
 function showRegion(region) {
   search.value = "";
-  update({ region, bug: null, matches: new Set(plot.bugsWithin(region)) });
+  update({ region, bug: null, matches: null });
 }
 
 function setUpControls() {
@@ -140,8 +168,12 @@ function setUpControls() {
   lists.tool.append(...study.tools.map(({ name }, at) => new Option(name, String(at))));
   lists.evaluation.append(...study.evaluations.map(({ title }, at) => new Option(title, String(at))));
   const onMapFirst = d3.sort(study.features.entries(), ([, { loading }]) => Number(!loading));
-  for (const [label, features] of d3.groups(onMapFirst, ([, { loading }]) => (loading ? "The map's features" : "Other features"))) {
-    lists.feature.append(make("optgroup", { label }, ...features.map(([at, feature]) => new Option(featureTitle(feature), String(at)))));
+  for (const [label, features] of d3.groups(onMapFirst, ([, { loading }]) =>
+    loading ? "The map's features" : "Other features",
+  )) {
+    lists.feature.append(
+      make("optgroup", { label }, ...features.map(([at, feature]) => new Option(featureTitle(feature), String(at)))),
+    );
   }
   for (const list of [colourBy, ...Object.values(lists)]) list.addEventListener("change", recolour);
   lists.evaluation.addEventListener("change", inspect);
@@ -152,7 +184,9 @@ function setUpControls() {
   }
   search.addEventListener("input", () => {
     const wanted = search.value.trim().toLowerCase();
-    const found = d3.range(study.bugs.length).filter((bug) => [study.bugs[bug], study.projects[bug]].some((name) => name.toLowerCase().includes(wanted)));
+    const found = d3
+      .range(study.bugs.length)
+      .filter((bug) => [study.bugs[bug], study.projects[bug]].some((name) => name.toLowerCase().includes(wanted)));
     update({ bug: null, region: null, matches: wanted ? new Set(found) : null });
   });
   search.addEventListener("keydown", ({ key }) => {
@@ -168,7 +202,11 @@ function setUpZoom() {
     if (event.type === "wheel") return event.ctrlKey || event.metaKey;
     return !isSelecting(event) && !event.button && (event.touches?.length !== 1 || plot.transform.k > 1);
   };
-  zoom.scaleExtent([1, 1000]).clickDistance(4).extent(() => plot.frame()).filter(allows);
+  zoom
+    .scaleExtent([1, 1000])
+    .clickDistance(4)
+    .extent(() => plot.frame())
+    .filter(allows);
   zoom.wheelDelta((event) => -Math.max(-25, Math.min(event.deltaY, 25)) * 0.015);
   zoom.on("zoom", ({ transform }) => {
     plot.transform = transform;
@@ -232,7 +270,10 @@ function hover(bug, [across, down]) {
   if (bug === null) return;
   tooltip.textContent = `${study.bugs[bug]}\n${scene.colouring.groups.find(({ bugs }) => bugs.includes(bug))?.label}`;
   const flipped = across > canvas.clientWidth / 2;
-  Object.assign(tooltip.style, { top: `${down + 12}px`, left: `${across + (flipped ? -12 - tooltip.offsetWidth : 12)}px` });
+  Object.assign(tooltip.style, {
+    top: `${down + 12}px`,
+    left: `${across + (flipped ? -12 - tooltip.offsetWidth : 12)}px`,
+  });
 }
 
 /** @param {KeyboardEvent} event */
@@ -243,7 +284,8 @@ function onKey(event) {
   /** @type {Point} */
   const start = point ? plot.pixel(point) : [(low[0] + high[0]) / 2, (low[1] + high[1]) / 2];
   if (event.key in DIRECTIONS) showBug(plot.bugToward(start, DIRECTIONS[event.key]) ?? scene.bug);
-  else if (["+", "=", "-"].includes(event.key)) surface.call(zoom.scaleBy, event.key === "-" ? 1 / ZOOM_STEP : ZOOM_STEP, start);
+  else if (["+", "=", "-"].includes(event.key))
+    surface.call(zoom.scaleBy, event.key === "-" ? 1 / ZOOM_STEP : ZOOM_STEP, start);
   else if (event.key === "Enter") showRegion([plot.invert(low), plot.invert(high)]);
   else if (event.key === "Escape") back();
   else return;

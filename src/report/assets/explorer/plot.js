@@ -16,7 +16,7 @@ import { formatShare, themeColour } from "./dom.js";
  * @property {[Point, Point] | null} region two opposite corners
  */
 
-const MARGIN = { top: 14, right: 14, bottom: 40, left: 48 };
+const MARGIN = { top: 38, right: 14, bottom: 40, left: 48 };
 const MOST_ARROWS = 12;
 /** How near, in pixels, a pointer must come to a bug. */
 const REACH = 12;
@@ -57,12 +57,16 @@ export class Plot {
    * @returns {[Point, Point]}
    */
   frame() {
-    return [[MARGIN.left, MARGIN.top], [this.canvas.clientWidth - MARGIN.right, this.canvas.clientHeight - MARGIN.bottom]];
+    return [
+      [MARGIN.left, MARGIN.top],
+      [this.canvas.clientWidth - MARGIN.right, this.canvas.clientHeight - MARGIN.bottom],
+    ];
   }
 
   /** @param {Point} pixel */
   bugAt([across, down]) {
-    const distance = (/** @type {number} */ bug) => Math.hypot(this.x(this.point(bug)[0]) - across, this.y(this.point(bug)[1]) - down);
+    const distance = (/** @type {number} */ bug) =>
+      Math.hypot(this.x(this.point(bug)[0]) - across, this.y(this.point(bug)[1]) - down);
     const nearest = d3.least(this.placed, distance);
     return nearest !== undefined && distance(nearest) <= REACH ? nearest : null;
   }
@@ -76,7 +80,9 @@ export class Plot {
     const ahead = this.placed.flatMap((bug) => {
       const [across, below] = this.pixel(this.point(bug)).map((at, axis) => at - start[axis]);
       const along = across * right + below * down;
-      return along > 1e-6 && along >= Math.abs(across * down + below * right) ? [{ bug, distance: Math.hypot(across, below) }] : [];
+      return along > 1e-6 && along >= Math.abs(across * down + below * right)
+        ? [{ bug, distance: Math.hypot(across, below) }]
+        : [];
     });
     return d3.least(ahead, ({ distance }) => distance)?.bug ?? null;
   }
@@ -97,7 +103,8 @@ export class Plot {
     context.lineJoin = "round";
     this.x = this.transform.rescaleX(d3.scaleLinear(this.domains[0], [left, right]));
     this.y = this.transform.rescaleY(d3.scaleLinear(this.domains[1], [bottom, top]));
-    if (this.placed.length === 0) return this.#label("No bug has a place on the map.", [(left + right) / 2, (top + bottom) / 2]);
+    if (this.placed.length === 0)
+      return this.#label("No bug has a place on the map.", [(left + right) / 2, (top + bottom) / 2]);
 
     this.#drawAxes();
     context.beginPath();
@@ -119,12 +126,18 @@ export class Plot {
     context.beginPath();
     context.textAlign = "right";
     for (const tick of y.ticks(down)) {
-      this.#trace([[left, y(tick)], [right, y(tick)]]);
+      this.#trace([
+        [left, y(tick)],
+        [right, y(tick)],
+      ]);
       context.fillText(y.tickFormat(down)(tick), left - 5, y(tick));
     }
     context.textAlign = "center";
     for (const tick of x.ticks(across)) {
-      this.#trace([[x(tick), top], [x(tick), bottom]]);
+      this.#trace([
+        [x(tick), top],
+        [x(tick), bottom],
+      ]);
       context.fillText(x.tickFormat(across)(tick), x(tick), bottom + 11);
     }
     this.#stroke(themeColour("grid"), 1);
@@ -137,10 +150,13 @@ export class Plot {
   }
 
   /** @param {Overlay} overlay */
-  #drawOverlay({ outline, colour }) {
+  #drawOverlay({ outline, colour, group }) {
     const { context } = this;
     context.fillStyle = colour;
-    for (const [rings, opacity] of /** @type {[Point[][], number][]} */ ([[outline.core, 0.18], [outline.rings, 0.06]])) {
+    for (const [rings, opacity] of /** @type {[Point[][], number][]} */ ([
+      [outline.core, 0.18],
+      [outline.rings, group ? 0 : 0.06],
+    ])) {
       context.beginPath();
       for (const ring of rings) this.#trace(ring.map(this.pixel));
       context.globalAlpha = opacity;
@@ -161,7 +177,8 @@ export class Plot {
     const faint = themeColour("faint");
     const narrowed = isolated !== null || matches !== null;
     /** @type {(bug: number, group: Group) => boolean} */
-    const inFront = (bug, group) => (narrowed ? (isolated ?? group.label) === group.label && (matches?.has(bug) ?? true) : !group.behind);
+    const inFront = (bug, group) =>
+      narrowed ? (isolated ?? group.label) === group.label && (matches?.has(bug) ?? true) : !group.behind;
     const strong = themeColour("muted");
     for (const front of [false, true]) {
       context.globalAlpha = front ? 0.9 : narrowed ? 0.3 : 0.8;
@@ -191,12 +208,18 @@ export class Plot {
 
   /** Each points from the average bug towards those with more of its feature. */
   #drawArrows() {
-    const features = this.study.features.flatMap(({ id, loading }) => (loading?.some(Boolean) ? [{ id, loading }] : []));
+    const features = this.study.features.flatMap(({ id, loading }) =>
+      loading?.some(Boolean) ? [{ id, loading }] : [],
+    );
     const shown = d3.sort(features, ({ loading }) => -Math.hypot(...loading)).slice(0, MOST_ARROWS);
-    const room = (/** @type {number} */ weight, /** @type {number} */ axis) => Math.abs(this.domains[axis][Number(weight > 0)] / weight);
+    const room = (/** @type {number} */ weight, /** @type {number} */ axis) =>
+      Math.abs(this.domains[axis][Number(weight > 0)] / weight);
     const stretch = 0.8 * Math.min(...shown.flatMap(({ loading }) => loading.map(room)));
     const origin = this.pixel([0, 0]);
-    const arrows = shown.map(({ id, loading }) => ({ id, tip: this.pixel([stretch * loading[0], stretch * loading[1]]) }));
+    const arrows = shown.map(({ id, loading }) => ({
+      id,
+      tip: this.pixel([stretch * loading[0], stretch * loading[1]]),
+    }));
     this.context.beginPath();
     for (const { tip } of arrows) {
       const angle = Math.atan2(origin[1] - tip[1], origin[0] - tip[0]);
@@ -214,7 +237,10 @@ export class Plot {
       const [side, rise] = [0, 1].map((axis) => (tip[axis] < origin[axis] ? -1 : 1));
       /** @type {Point} */
       const at = [Math.max(left + half, Math.min(tip[0] + side * half, right - half)), tip[1] + 8 * rise];
-      while (taken.some((other) => Math.abs(other.at[0] - at[0]) < other.half + half && Math.abs(other.at[1] - at[1]) < 14)) at[1] += 3 * rise;
+      while (
+        taken.some((other) => Math.abs(other.at[0] - at[0]) < other.half + half && Math.abs(other.at[1] - at[1]) < 14)
+      )
+        at[1] += 3 * rise;
       taken.push({ at, half });
       if (left <= tip[0] && tip[0] <= right) this.#label(id, at);
     }
@@ -244,7 +270,12 @@ export class Plot {
    * @param {Point} at
    */
   #label(text, at) {
-    Object.assign(this.context, { textAlign: "center", lineWidth: 4, strokeStyle: themeColour("paper"), fillStyle: themeColour("ink") });
+    Object.assign(this.context, {
+      textAlign: "center",
+      lineWidth: 4,
+      strokeStyle: themeColour("paper"),
+      fillStyle: themeColour("ink"),
+    });
     this.context.strokeText(text, ...at);
     this.context.fillText(text, ...at);
   }
