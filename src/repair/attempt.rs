@@ -62,7 +62,8 @@ impl Subject<'_> {
 
     fn search(&self, tool: &DeclaredTool) -> Result<Attempted> {
         let start = Instant::now();
-        let settings = Settings::until(Some(start + tool.limit()), self.jobs);
+        let deadline = Some(start + tool.limit());
+        let settings = Settings { max_candidates: tool.max_candidates, ..Settings::until(deadline, self.jobs) };
         // Trials from the store would make the tool look faster than it is.
         let searched = search(self.project, self.spectrum, &settings, None, &|_| {})?;
         let status = match (searched.found.is_empty(), searched.exhausted) {

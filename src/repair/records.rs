@@ -188,15 +188,10 @@ fn fingerprint(tool: &DeclaredTool, study: &Path) -> Hash {
         .filter_map(|path| fs::read(study.join(path)).ok())
         .map(|bytes| Hash::of_bytes(&bytes))
         .collect();
-    Hash::of(&(
-        &tool.name,
-        &tool.command,
-        tool.engine.map(|_| SEARCH_VERSION),
-        tool.limit(),
-        &tool.patches,
-        &tool.field,
-        files,
-    ))
+    let declaration = DeclaredTool { time_limit: None, ..tool.clone() };
+    // By name and without the keys that are unset, so that a new key leaves old records valid.
+    let declaration = toml::to_string(&declaration).unwrap_or_default();
+    Hash::of(&(declaration, tool.limit(), tool.engine.map(|_| SEARCH_VERSION), files))
 }
 
 /// Enough of a name to be recognised, in characters that every file system takes.

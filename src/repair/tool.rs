@@ -40,6 +40,8 @@ pub struct DeclaredTool {
     /// In place of a command.
     pub engine: Option<Engine>,
     pub time_limit: Option<String>,
+    /// For an engine: a limit that, unlike a time, gives the same outcome on any machine.
+    pub max_candidates: Option<usize>,
     /// A pattern for the files that it writes, in its copy of the project.
     pub patches: Option<String>,
     /// If those files are JSON, the dotted path to their diffs.
@@ -88,6 +90,9 @@ impl DeclaredTool {
         }
         if self.engine.is_some() && (self.patches.is_some() || self.field.is_some()) {
             return bad("engine", "an engine writes no files of patches", "remove `patches` and `field`");
+        }
+        if self.engine.is_none() && self.max_candidates.is_some() {
+            return bad("max_candidates", "eapr cannot count a command's candidates", "use `time_limit`");
         }
         if let Some(Err(error)) = self.patches.as_deref().map(glob::Pattern::new) {
             return bad(

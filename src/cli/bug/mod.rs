@@ -1,5 +1,6 @@
 //! The commands that run one bug's code: from a failing test to a patch.
 
+mod attempt;
 mod java;
 mod localise;
 mod portfolio;
@@ -15,11 +16,14 @@ pub enum Command {
     Localise(localise::Args),
     /// Search for a patch that makes a project's failing tests pass
     Repair(repair::Args),
+    /// Run repair tools over a study's bugs, and write their outcomes
+    Attempt(attempt::Args),
 }
 
 pub fn run(command: Command, context: &Context) -> Result<Answer> {
     match command {
         Command::Localise(args) => localise::run(args, context),
+        Command::Attempt(args) => attempt::run(args, context),
         Command::Repair(args) => repair::run(args, context),
     }
 }

@@ -74,7 +74,9 @@ fn operators(place: &Place, node: NodeId) -> Vec<Edit> {
             let family = FAMILIES[if numeric { 0 } else { FOR_NUMBERS }..].iter().find(|family| family.contains(&old));
             let others = family.into_iter().flat_map(|family| *family).filter(|new| **new != old);
             // Dropping the operand says the same more plainly.
-            let others = others.filter(|new| !(["*", "/"].contains(new) && unit.source(right) == "1"));
+            let others = others.filter(|new| {
+                !(["*", "/"].contains(new) && (unit.source(right) == "1" || (**new == "*" && unit.source(left) == "1")))
+            });
             let mut edits: Vec<_> = others.map(|new| Edit::new(EditKind::Operator, span.clone(), *new)).collect();
             if old == "/" && is_integer(place, node) {
                 edits.push(place.put(
