@@ -11,3 +11,4 @@ mod selector;
 mod study;
 #[path = "../../src/testing.rs"]
 mod testing;
+mod tidy;

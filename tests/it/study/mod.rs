@@ -9,3 +9,5 @@ mod incremental;
 mod status;
 mod sweep;
 mod verify;
+mod versions;
+mod walk_through;
