@@ -134,6 +134,11 @@ impl PipelineFile {
         }
         let path = self.resolve(declared);
         if !path.exists() {
+            // In "data\bugs.csv", TOML reads `\b` as a backspace.
+            if declared.contains(|letter: char| letter.is_control() || letter == '\\') {
+                let error = Error::new(format!("{declared:?} does not exist")).help("write paths with `/`");
+                return Err(self.at_value(declared, error));
+            }
             let help = missing_file_help(&path).unwrap_or("paths are relative to the pipeline file".into());
             return Err(self.at_value(declared, Error::new(format!("{} does not exist", path.display())).help(help)));
         }

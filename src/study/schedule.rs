@@ -169,3 +169,27 @@ fn narrow(data: &StudyData, records: &[BugRecord], pipeline: &Pipeline) -> Study
     let groups = Groups { benchmarks: keep(&data.groups.benchmarks), projects: keep(&data.groups.projects) };
     StudyData::new(data.table.subset(&bugs, &columns), groups, data.outcomes.subset(&bugs), data.seed)
 }
+
+#[test]
+fn the_shipped_models_are_of_todays_tables_and_code() {
+    use crate::selector::Model;
+    use crate::stages::Settings;
+
+    let cache = tempfile::tempdir().unwrap();
+    let store = crate::store::Store::open(cache.path());
+    let db = Database::new(Settings { store, jobs: 1, look_only: false, show_progress: false });
+    let built_in = PipelineFile::built_in().unwrap();
+    let study = run(&db, &built_in, &SourceOptions::default(), Some(Stage::Aggregation)).unwrap();
+    for (input, evidence) in [("source", "best"), ("failures", "failures"), ("ranking", "best")] {
+        let settings = [format!("training.input={input}"), format!("localisation.evidence={evidence}")];
+        let pipeline = built_in.with(&settings.map(|setting| setting.parse().unwrap())).unwrap().pipeline;
+        let mut today = training::origin(&narrow(study.data.as_ref().unwrap(), &study.records, &pipeline), &pipeline);
+        let bytes = std::fs::read(format!("{}/datasets/models/{input}.eapr", env!("CARGO_MANIFEST_DIR"))).unwrap();
+        let shipped = Model::from_bytes(input, &bytes).unwrap().origin;
+        if evidence != "best" {
+            // Its rows for the ranked bugs do not ship, so only its versions can be checked.
+            today.inputs = shipped.inputs;
+        }
+        assert_eq!(shipped, today, "run `just regenerate SOURCES`");
+    }
+}

@@ -98,7 +98,7 @@ fn a_bundle_with_sources_is_derived_offline_and_stays_in_its_folder() {
         reviewer.eapr(&["verify", "study.zip"]).exits(0).says("Derived from source: 12 of 12");
         reviewer.eapr(&["verify", "study.zip", "--budget", "0s"]).exits(0).says("the budget was spent");
 
-        alter(&reviewer, "sources/", "public class Account {", "public class Account { int extra;");
+        alter(&reviewer, "sources/", "class Account {", "class Account { int extra;");
         reviewer.eapr(&["verify", "altered.zip"]).exits(1).says("example/Account.java is not as it was packed");
         alter(&reviewer, "listings/", "\"path\":\"", "\"path\":\"../");
         reviewer.eapr(&["verify", "altered.zip"]).exits(2).says("leaves its folder");
