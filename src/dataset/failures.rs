@@ -68,10 +68,15 @@ pub fn write_failures(bugs: &[Bug]) -> String {
 }
 
 impl Failure {
-    /// The failure of the test that is written `Class#method`, `Class::method`, `method(Class)` or `Class`.
+    /// The failure of the test that is written `Class#method`, `Class::method`, `method(Class)`, `Class.method` or `Class`.
     pub fn of_test(name: &str) -> Option<Self> {
+        let is_capital = |name: &str| name.rsplit('.').next().is_some_and(|last| last.starts_with(char::is_uppercase));
+        let dotted = || {
+            name.split('(').next()?.rsplit_once('.').filter(|(class, method)| is_capital(class) && !is_capital(method))
+        };
         let junit_style = || name.strip_suffix(')')?.rsplit_once('(').map(|(method, class)| (class, method));
-        let (class, method) = name.split_once('#').or(name.split_once("::")).or_else(junit_style).unwrap_or((name, ""));
+        let (class, method) =
+            name.split_once('#').or(name.split_once("::")).or_else(dotted).or_else(junit_style).unwrap_or((name, ""));
         // A parameterised test's arguments and index are no part of its method's name.
         let method = method.split(['(', '[', '{']).next().map(str::trim).filter(|method| is_java_name(method));
         let class = class.trim();
@@ -103,4 +108,20 @@ fn parse_frame(text: &str) -> Option<Frame> {
     };
     let (class, method) = name.rsplit_once('.').filter(|_| !name.contains([' ', '(', ':']))?;
     Some(Frame { class: class.to_owned(), method: method.to_owned(), line })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_runner_spells_the_same_test() {
+        for name in
+            ["p.CartTest#adds", "p.CartTest::adds[2]", "adds(p.CartTest)", "p.CartTest.adds", "p.CartTest.adds(int)"]
+        {
+            let Failure { class, method, .. } = Failure::of_test(name).unwrap();
+            assert_eq!((&*class, method.as_deref()), ("p.CartTest", Some("adds")), "{name}");
+        }
+        assert_eq!(Failure::of_test("p.CartTest").unwrap().method, None);
+    }
 }

@@ -70,9 +70,8 @@ impl<'a> RankingColumns<'a> {
         let (unit, line) = (table.column(UNIT)?, table.required(LINE)?);
         let score = table.column(&[SCORE, &[formula], FORMULAS].concat())?;
         let rank = table.column(RANK)?;
-        // A column that we do not know may hold the scores, and then the rows' order would be the wrong rank.
-        let known = [unit, Some(line), table.column(BUG_COLUMN)?];
-        if score.is_none() && rank.is_none() && table.columns().any(|(column, _)| !known.contains(&Some(column))) {
+        // The order of a table's rows is no rank: spreadsheets sort them. Only a spectrum's list has neither.
+        if score.is_none() && rank.is_none() && table.columns().count() > 1 {
             return Err(table.lacks("`score` or `rank` column"));
         }
         if unit.is_none() && table.rows().all(|row| !row.text(line).contains(['#', '@'])) && table.rows().len() > 0 {

@@ -55,7 +55,7 @@ impl OutcomeRows {
             (None, None) if has_outcomes => Err(table.lacks("`tool` column")),
             (None, _) => match tool_columns(&table, bug)? {
                 tools if tools.is_empty() => Err(table.lacks("column of outcomes")),
-                tools => read_wide(&table, bug, tools),
+                tools => read_wide_without_remarks(&table, bug, tools),
             },
         }
     }
@@ -151,6 +151,25 @@ pub fn read_wide(table: &Table, bug: Column, tools: Vec<(String, Column)>) -> Re
             rows.records.push(record);
         }
     }
+    Ok(rows)
+}
+
+/// Beside columns of outcomes, one that has only other text is a description and no tool.
+fn read_wide_without_remarks(table: &Table, bug: Column, columns: Vec<(String, Column)>) -> Result<OutcomeRows> {
+    let is_outcome = |text: &str| status::is_known(text) || plain_number(text).is_some() || fraction(text).is_some();
+    let may_be_tool = |(_, column): &(String, Column)| {
+        let is_marked = snake_case(table.heading(*column)).starts_with(ALGORITHM_PREFIX);
+        is_marked || table.rows().filter_map(|row| row.value(Some(*column))).any(is_outcome)
+    };
+    let (tools, remarks): (Vec<_>, Vec<_>) = columns.into_iter().partition(may_be_tool);
+    if tools.is_empty() {
+        return read_wide(table, bug, remarks);
+    }
+    let mut rows = read_wide(table, bug, tools)?;
+    rows.warnings.extend(remarks.iter().map(|(name, _)| {
+        let (file, name) = (table.name(), quoted(name));
+        format!("{file}: the column {name} holds no outcome that eapr knows, so it is left out; `algo_` before each tool's name settles it")
+    }));
     Ok(rows)
 }
 

@@ -92,6 +92,11 @@ pub fn has_own_words(params: &OutcomeParams) -> bool {
     params.good_statuses().into_iter().any(|word| meaning(&normalise(word)).is_none())
 }
 
+/// Whether `status` has a meaning in every study.
+pub fn is_known(status: &str) -> bool {
+    meaning(&normalise(status)).is_some()
+}
+
 /// A plain yes or no, in any of its spellings.
 pub fn yes_or_no(text: &str) -> Option<bool> {
     match meaning(&normalise(text))? {

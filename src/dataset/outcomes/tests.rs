@@ -42,7 +42,10 @@ fn every_spelling_of_an_outcome_gives_the_same_attempts() {
     for (yes, no, none) in spellings {
         assert_eq!(join(&table(yes, no, none), "").unwrap().0, clean, "{yes}");
     }
-    assert_eq!(join("Bug;Project;A\nLang-1;Lang;✓\nLang-2;Lang;0\nLang-3;Lang;\n", "").unwrap().0, clean);
+    assert_eq!(
+        join("Bug;Project;A;Added\nLang-1;Lang;✓;2024-05-01\nLang-2;Lang;0;\nLang-3;Lang;\n", "").unwrap().0,
+        clean
+    );
     assert_eq!(marks(&table("patched", "no-patch", ""), ""), "A +-.");
 }
 

@@ -18,6 +18,7 @@ use super::{InputFile, limits};
 use crate::error::{Error, Result};
 use grid::Grid;
 pub use number::{Numbers, is_missing, plain_number};
+pub use workbook::is_workbook;
 
 /// What a kind of table looks like. It is how the header is told from the titles above it.
 pub struct Shape {

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use super::Formula;
 use crate::dataset::rankings::{self, RankingColumns, split_element, unit_named, with_finite_scores};
-use crate::dataset::table::{Table, is_missing, plain_number, quoted, unpack};
+use crate::dataset::table::{Table, is_missing, is_workbook, plain_number, quoted, unpack};
 use crate::dataset::{InputFile, RankedLine, Unit, text};
 use crate::error::{Error, Result};
 
@@ -21,6 +21,9 @@ pub enum Content {
 pub fn parse(file: &InputFile, formula: Formula) -> Result<Content> {
     let name = &file.name;
     let bytes = unpack(name, &file.bytes)?;
+    if is_workbook(&bytes) {
+        return table(name, &bytes, formula);
+    }
     let (text, _) = text(&bytes);
     let text = text.replace("\r\n", "\n");
     let rows = text.split(['\n', '\r']).map(str::trim).zip(1..);
@@ -29,9 +32,12 @@ pub fn parse(file: &InputFile, formula: Formula) -> Result<Content> {
         return Err(Error::new(format!("{name} is empty"))
             .help("fault localisation failed or ranked nothing; run it again, or leave the ranking out"));
     };
-    if first.starts_with('[') && !first.contains('<') {
-        flacoco_json(name, &text).map(Content::Ranking)
-    } else if is_known_fault(first) {
+    if first.strip_prefix('[').is_some_and(|rest| rest.is_empty() || rest.trim_start().starts_with(['{', ']'])) {
+        return flacoco_json(name, &text).map(Content::Ranking);
+    }
+    while rows.next_if(|(row, _)| is_title(row)).is_some() {}
+    let first = rows.peek().map_or("", |(row, _)| row);
+    if is_known_fault(first) {
         Err(Error::new(format!("{name} gives the known faults' lines, which would give the fix away")).help(
             "use a ranking that was made from the tests alone, such as SuspiciousCodePositions/Chart_1/Ochiai.txt",
         ))
@@ -47,6 +53,12 @@ fn is_filler(row: &str) -> bool {
     row.chars().all(|c| SEPARATORS.contains(&c) || c == ' ') || row.starts_with("```") || row.starts_with("# ")
 }
 
+/// A row of one cell that is no line of a class.
+fn is_title(row: &str) -> bool {
+    let cell = row.trim_end_matches(SEPARATORS);
+    !cell.contains(SEPARATORS) && !cell.contains('#')
+}
+
 /// TBar's `BugPositions.txt`: `Chart_1@path/File.java@1797,1798`.
 fn is_known_fault(row: &str) -> bool {
     matches!(row.split('@').collect::<Vec<_>>()[..], [_, path, _] if path.ends_with(".java"))
@@ -57,7 +69,7 @@ fn split_row(row: &str) -> Option<(Unit, u32, Option<&str>)> {
     let flacoco = || {
         let (unit, rest) = row.split_once(SEPARATORS)?;
         let (line, score) = rest.split_once(SEPARATORS)?;
-        Some((unit_named(unit.trim()), line.trim().parse().ok()?, Some(score)))
+        Some((unit_named(unit.trim()), line.trim().trim_end_matches(".0").parse().ok()?, Some(score)))
     };
     let Some((unit, line, rest)) = split_element(row) else { return flacoco() };
     match rest.trim_start_matches(' ') {

@@ -92,6 +92,7 @@ fn the_traps_of_each_format_are_read() {
         ("p.A$B#19,0.63,(3,10)\r\n\r\np.A#2,0,5\r\n", "p.A$B:19=0.63 p.A:2=0.5"),
         ("\u{feff}p.A@9\rp.A@2\r", "p.A:9 p.A:2"),
         ("\"p.A\"; \"9\"; \"0,5\";\n", "p.A:9=0.5"),
+        ("sep=;\nMy ranking;;\np.A;9.0;1\n", "p.A:9=1"),
         ("Rank,Line,Class\n2,9,p.A\n1,4,p.B\n", "p.B:4 p.A:9"),
         ("class,line,tarantula,ochiai\np.A,9,0.1,0.2\n", "p.A:9=0.2"),
         (r#"[{"className": "p.A", "lineNumber": 9, "suspiciousness": "NaN"}]"#, "p.A:9=0"),
@@ -115,7 +116,7 @@ fn what_is_no_ranking_is_refused() {
     let error = |files: &[(&str, &str)]| spelled(files, Formula::Ochiai).unwrap_err();
     assert!(error(&[("a", "Chart_1@source/p/A.java@1797,1798\n")]).contains("would give the fix away"));
     assert!(error(&[("a", "p.A#17\n")]).contains("lists lines with no scores"));
-    assert!(error(&[("a", "file,line,weight\nA.java,1,0.5\n")]).ends_with("no `score` or `rank` column"));
+    assert!(error(&[("a", "file,line\nA.java,1\n")]).ends_with("no `score` or `rank` column"));
     let matrix = |text| error(&[("matrix", text), ("spectra", "A#1\nA#2\n")]);
     assert_eq!(matrix("1 0 -\r\n1 +\r\n"), "matrix:2: the row has 1 columns, but 2 lines are listed");
     assert_eq!(matrix("1 0 -\n1 1"), "matrix:2: the row does not end in + or -");
