@@ -120,6 +120,8 @@ fn valid_java_that_the_grammar_lacks_parses() {
     for member in [
         "boolean f(Object o) { return o instanceof Outer.Point(final int x, Outer.Pair(var a, var b)); }",
         "int f(Object o) { return switch (o) { case final String s -> 1; case null, default -> 0; }; }",
+        "void f() { for (When when : all) { When other = when; when.run(); } When when = null; }",
+        "int f() { When when = g(); return switch (when) { case A a when a.ok -> 1; case B(int n) when n > 0 -> 2; }; }",
         "void f(String @A @B(1) ... args) {}",
         "int a = 0_7, \\u0061b = 1__0; String s = \"\\uuu0041 \\\\u \0 \\{\"; char q = '\\u005c'';",
         "int gr\u{fffd}\u{fffd}e, €uro, é1;",

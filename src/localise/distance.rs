@@ -66,7 +66,10 @@ pub fn rank_by_distance(graph: &CallGraph<'_>, failures: &[Failure], top: usize)
 
 /// The failing test, and a call further off, the code that sets it up.
 fn test_routines(graph: &CallGraph<'_>, failure: &Failure) -> Vec<(usize, u32)> {
-    let Some(class) = graph.class(Name::new(&failure.class).id()) else { return Vec::new() };
+    // People leave the package out.
+    let by_simple_name =
+        || graph.classes.iter().position(|class| class.file.is_none() && class.summary.name.simple() == failure.class);
+    let Some(class) = graph.class(Name::new(&failure.class).id()).or_else(by_simple_name) else { return Vec::new() };
     let routines: Vec<usize> = graph.lineage(class).flat_map(|class| graph.routines_of(class)).collect();
     let written = failure.method.as_deref().and_then(|method| method.split(['[', '(', ' ', '{']).next());
     let name = Name::new(written.unwrap_or_default()).id();

@@ -109,6 +109,7 @@ fn a_failing_test_ranks_what_it_calls_nearest_first() {
     let ranking = rank(&[failure("shop.TillTest", "", vec![])], None, Default::default()).unwrap();
     // `add`; the set-up's constructor; the tax that it creates, and the one that nothing does; a helper.
     assert_eq!((ranking.origin, lines(&ranking)), (Origin::Failures, vec![6, 7, 3, 13, 15, 14]));
+    assert_eq!(rank(&[failure("TillTest", "", vec![])], None, Default::default()).unwrap(), ranking);
 }
 
 #[test]

@@ -19,6 +19,7 @@ static ASSERT_AS_NAME: LazyLock<Regex> = LazyLock::new(|| {
 static RECORD_PATTERN: LazyLock<Regex> =
     LazyLock::new(|| regex(r"\b(case|instanceof)\s+(final\s+)?NAME(\.NAME)*\s*(<[^(){};]*>)?\s*\("));
 static QUALIFIED_RECORD: LazyLock<Regex> = LazyLock::new(|| regex(r"NAME(\.NAME)+\s*\("));
+static CASE_PATTERN: LazyLock<Regex> = LazyLock::new(|| regex(r"^\s*case\s(?s:.*)(\)|[\w$>\]]\s+NAME)\s*$"));
 static CASE_FINAL: LazyLock<Regex> = LazyLock::new(|| regex(r"\bcase\s+final\b"));
 static ANNOTATED_VARARGS: LazyLock<Regex> = LazyLock::new(|| regex(r"(@NAME(\.NAME)*\s*(\([^()]*\))?\s*)+\.\.\."));
 
@@ -30,6 +31,7 @@ pub fn patch(text: &str) -> Option<String> {
     for word in WORD.find_iter(old) {
         match word.as_bytes() {
             b"enum" if !ENUM_DECLARATION.is_match(&old[word.start()..]) => new[word.start()] = b'$',
+            b"when" if !is_guard(&old[..word.start()]) => new[word.start()] = b'$',
             b"assert" if assert_is_name => new[word.start()] = b'$',
             _ => {}
         }
@@ -48,6 +50,12 @@ pub fn patch(text: &str) -> Option<String> {
     let count = |brace| old.iter().filter(|&&byte| byte == brace).count();
     new.resize(new.len() + count(b'{').saturating_sub(count(b'}')), b'}');
     String::from_utf8(new).ok().filter(|new| new != text)
+}
+
+/// Whether a `when` that follows this text begins a case's guard. Anywhere else it is a name.
+fn is_guard(before: &[u8]) -> bool {
+    let start = before.iter().rposition(|byte| b";{}:-".contains(byte)).map_or(0, |at| at + 1);
+    CASE_PATTERN.is_match(&before[start..])
 }
 
 /// Where the parenthesis that opens just before `from` closes.
