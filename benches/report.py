@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 from typing import IO, Any
 
-FEATURES = 260
+FEATURES = 12
 TOOLS = 11
 PIPELINE = """
 [[benchmark]]
@@ -26,6 +26,7 @@ features = ["f0", "f1", "f2", "f3", "f4", "f5", "f6", "f7", "f8"]
 [training]
 learners = ["decision-tree"]
 protocols = ["k-fold"]
+folds = 2
 """
 FLAGS = [
     "--headless",

@@ -15,7 +15,7 @@ impl Meaning {
         describe(feature).map_or_else(Self::default, |known| Self {
             name: known.name,
             family: known.family.name().to_owned(),
-            meaning: known.meaning,
+            meaning: known.meaning.replace('`', ""),
         })
     }
 }

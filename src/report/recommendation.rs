@@ -16,7 +16,7 @@ const MOST_TOOLS_DRAWN: usize = 4;
 const MOST_NAMED: usize = 5;
 
 pub fn recommendation(model: &Model, advice: &Recommendation) -> Result<String> {
-    let (mut map, mut order) = (Section::new("map", "On the map"), Section::new("order", "Tools to try"));
+    let (mut map, mut order) = (Section::new("place", "On the map"), Section::new("order", "Tools to try"));
     advice.bugs.iter().flat_map(|bug| &bug.warnings).for_each(|warning| map.warn(note(warning)));
     if advice.bugs.iter().any(|bug| bug.place.is_some()) {
         map.figure(whole_map(model, advice));

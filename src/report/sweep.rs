@@ -5,7 +5,7 @@ use super::draw::{Axis, Estimate, Legend, Pen, Rows, Swatch};
 use super::figure::Figure;
 use super::page::{Page, Section};
 use super::table::{Cell, Table};
-use super::words::{count, counted, number};
+use super::words::{count, counted, decimal, number};
 use crate::error::Result;
 use crate::study::outputs;
 
@@ -29,16 +29,16 @@ impl SweepPoint<'_> {
 /// The page for `points`, which are sorted best first by the figure called `measure`.
 pub fn sweep(keys: &[String], points: &[SweepPoint], measure: &str) -> Result<String> {
     let scored: Vec<_> = points.iter().filter_map(|point| Some((point, point.figure(measure)?))).collect();
-    let (mut ranking, mut effects) = (Section::new("ranking", "Ranking"), Section::new("keys", "Key by key"));
+    let (mut ranking, mut effects) = (Section::new("ranking", "Ranking"), Section::new("effects", "Key by key"));
     let mut findings = Vec::new();
     if let Some(&(winner, best)) = scored.first() {
         let settings: Vec<String> =
             keys.iter().zip(winner.values).map(|(key, value)| format!("{key} = {value}")).collect();
-        findings.push(("Best", format!("{measure} is {} with {}.", number(best.value), settings.join(", "))));
+        findings.push(("Best", format!("{measure} is {} with {}.", shown(best.value), settings.join(", "))));
         findings.extend(best.interval.map(|(low, high)| {
             let alike = scored[1..].iter().filter(|(_, figure)| (low..=high).contains(&figure.value)).count();
             let (interval, others) =
-                (format!("{} to {}", number(low), number(high)), counted(scored.len() - 1, "other point"));
+                (format!("{} to {}", shown(low), shown(high)), counted(scored.len() - 1, "other point"));
             ("Margin", format!("Its 90% interval, {interval}, holds the scores of {} of {others}.", count(alike)))
         }));
         ranking.warn(format!(
@@ -57,6 +57,11 @@ pub fn sweep(keys: &[String], points: &[SweepPoint], measure: &str) -> Result<St
     Page { title: "Parameter sweep".to_owned(), subtitle, findings, explorer: None, sections }.html()
 }
 
+/// Neighbouring points often differ only in a score's third decimal.
+fn shown(value: f64) -> String {
+    if value.abs() < 1.0 { decimal(value, 3) } else { number(value) }
+}
+
 type Scored<'a> = (&'a SweepPoint<'a>, &'a outputs::Figure);
 
 fn ranking_figure(keys: &[String], scored: &[Scored], measure: &str) -> Figure {
@@ -68,7 +73,7 @@ fn ranking_figure(keys: &[String], scored: &[Scored], measure: &str) -> Figure {
     let mut rows = Rows::new(None, &names, axis, 480.0);
     for (row, (_, figure)) in drawn.iter().enumerate() {
         let estimate = Estimate { value: figure.value, interval: figure.interval, baseline: None };
-        rows.estimate(row, estimate, if row == 0 { BLUE } else { MUTED }, &number(figure.value));
+        rows.estimate(row, estimate, if row == 0 { BLUE } else { MUTED }, &shown(figure.value));
     }
     let mut legend = Legend::default().with(Swatch::Dot(BLUE), "winner");
     if drawn.iter().any(|(_, figure)| figure.interval.is_some()) {
@@ -106,7 +111,9 @@ fn point_table(keys: &[String], points: &[SweepPoint]) -> Table {
         names.extend((!names.contains(&&figure.name)).then_some(&figure.name));
     }
     let rows = points.iter().map(|point| {
-        let figures = names.iter().map(|name| Cell::number(point.figure(name).map(|figure| figure.value)));
+        let figures = names.iter().map(|name| {
+            point.figure(name).map_or(Cell::Missing, |figure| Cell::Number(figure.value, shown(figure.value)))
+        });
         point.values.iter().map(Cell::text).chain(figures).collect()
     });
     Table::new("sweep", "Every point", &keys.iter().chain(names.iter().copied()).collect::<Vec<_>>()).rows(rows)

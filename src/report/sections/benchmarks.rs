@@ -133,8 +133,8 @@ fn open_ground(study: &Finished) -> Figure {
         scatter.bugs(points(study, |bug| successes[bug].unwrap_or(0) == 0), FAINT, 1.0);
         scatter.bugs(points(study, |bug| successes[bug].unwrap_or(0) > 0), BLUE, 1.0);
     };
-    let note = match unsolved.region().purity() {
-        Some(purity) => format!("{}, {} of them unsolved", counted(unsolved.region().inside, "bug"), percent(purity)),
+    let note = match plane.share(unsolved.region().area).filter(|&share| share > 0.0) {
+        Some(share) => format!("{} · {} of the space", counted(unsolved.region().inside, "bug"), percent(share)),
         None => "no such region".to_owned(),
     };
     let mut hard = Scatter::half(&points(study, |_| true), "Where no tool succeeds", &note);
@@ -159,8 +159,8 @@ fn open_ground(study: &Finished) -> Figure {
     .with(Swatch::Shade(VERMILION), "unsolved ground")
     .with(Swatch::Line(Pen::new(MUTED, 1.2).dashed()), "edge of the possible space");
     Figure::grid("open-ground", "Open ground", 2, panels).legend(legend).caption(
-        "New tools are needed on unsolved ground, where success is at least three times rarer than overall. New \
-         benchmarks are needed in the empty parts of the possible space, where a bug could lie with each feature in \
-         its known range and strongly correlated features moving together.",
+        "New tools are needed on unsolved ground, which lies well away from every success. New benchmarks are needed \
+         in the empty parts of the possible space, where a bug could lie with each feature in its known range and \
+         strongly correlated features moving together.",
     )
 }

@@ -48,7 +48,8 @@ fn how_chosen(study: &Finished) -> String {
         (_, Some(fitness)) => format!(
             "A genetic search chose {features} of {} usable ones, so that bugs with the same outcomes lie close. On \
              the map, a held-out bug's nearest neighbours predict its outcomes with a mean {} of {}. That is \
-             optimistic, since the search saw these bugs; the scores under Prediction are the ones to quote.",
+             optimistic, since the search saw these bugs and a bug's neighbours are often of its own project; the \
+             scores under Prediction are the ones to quote.",
             count(selection.candidates),
             selection.measure.name(),
             decimal(fitness, 2),

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::compare::{Crossing, Kind, Named, Tool, crossings};
 use super::ground::{NewGround, new_ground};
+use super::unsolved::unsolved;
 use super::{Footprint, FootprintParams};
 use crate::dataset::FeatureTable;
 use crate::space::{Plane, Point};
@@ -50,7 +51,7 @@ impl Atlas {
             Named { kind: Kind::Feature, name: name.clone(), footprint }
         };
         let verdicts: Vec<&[Option<bool>]> = tools.iter().map(|tool| tool.1).collect();
-        let footprint = Footprint::of_unsolved(plane, &verdicts, params);
+        let footprint = unsolved(plane, &verdicts);
         let unsolved = Named { kind: Kind::Unsolved, name: "no tool succeeds".to_owned(), footprint };
         let benchmarks: Vec<Named> = benchmarks.iter().collect::<BTreeSet<_>>().into_iter().map(benchmark).collect();
         let features: Vec<Named> = table.features.iter().enumerate().take(MOST_FEATURES).map(feature).collect();

@@ -4,6 +4,7 @@ mod atlas;
 mod compare;
 mod ground;
 mod trace;
+mod unsolved;
 
 use serde::{Deserialize, Serialize};
 
@@ -113,15 +114,6 @@ impl Footprint {
         Self::new(plane, &verdicts, params)
     }
 
-    /// Where no tool succeeds. Failure is usually the rule, so the shape is a TRACE3 one in which success is several
-    /// times rarer than overall. `tools` has a column of verdicts a tool.
-    pub fn of_unsolved(plane: &Plane, tools: &[&[Option<bool>]], params: &FootprintParams) -> Self {
-        let unsolved = |bug: usize| tools.iter().filter_map(|tool| tool[bug]).map(|good| !good).reduce(|a, b| a && b);
-        let verdicts: Vec<_> = (0..plane.points.len()).map(unsolved).collect();
-        let params = FootprintParams { method: FootprintMethod::Trace3, ..params.clone() };
-        Self::seeking(plane, &verdicts, &params, |base| 1.0 - (1.0 - base) / LIFT)
-    }
-
     fn seeking(
         plane: &Plane,
         verdicts: &[Option<bool>],
@@ -217,12 +209,5 @@ mod tests {
     fn a_feature_is_high_in_its_top_quarter() {
         let across: Vec<f64> = grid().points.iter().flatten().map(|point| point[0]).collect();
         assert_eq!(Footprint::of_feature(&grid(), &across, &FootprintParams::default()).hull.area, 18.0);
-    }
-
-    #[test]
-    fn the_unsolved_region_is_where_every_tool_fails() {
-        let tools = [verdicts(|x, _| Some(x < 3.0)), verdicts(|x, _| (x > 4.0).then_some(x > 6.0))];
-        let unsolved = Footprint::of_unsolved(&grid(), &[&tools[0], &tools[1]], &FootprintParams::default());
-        assert_eq!((unsolved.good, unsolved.region().area), (40, 27.0));
     }
 }

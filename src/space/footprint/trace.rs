@@ -16,7 +16,8 @@ type Delaunay = DelaunayTriangulation<Point2<f64>>;
 
 /// The largest shape at least `purity` pure. `bugs` are the tried ones, each with whether it is good.
 pub fn trace(bugs: &[(Point, bool)], purity: f64, smallest_area: f64) -> Region {
-    let mesh = match Mesh::new(bugs) {
+    let good = bugs.iter().filter(|bug| bug.1).map(|bug| bug.0).collect();
+    let mesh = match Mesh::new(good, bugs) {
         Ok(mesh) => mesh,
         Err(absence) => return Region::absent(absence),
     };
@@ -32,21 +33,31 @@ pub fn trace(bugs: &[(Point, bool)], purity: f64, smallest_area: f64) -> Region 
         if area < smallest_area {
             return Region::absent(if step == 0 { Absence::TooSmall } else { Absence::Impure });
         }
-        let inside = mesh.bugs.iter().filter(|bug| bug.triangles.iter().any(|&triangle| kept[triangle]));
-        let (inside, good_inside) = inside.fold((0, 0), |(all, good), bug| (all + 1, good + usize::from(bug.good)));
+        let (inside, good_inside) = mesh.count(&kept);
         if inside > 0 && good_inside as f64 / inside as f64 >= purity {
-            let shape = Shape::union(mesh.kept(&kept).map(|triangle| triangle.corners));
-            return Region { shape, area, inside, good_inside, radius: Some(radius), absence: None };
+            return mesh.region(&kept, radius);
         }
     }
     Region::absent(Absence::Impure)
+}
+
+/// The ground between neighbouring bugs that are all `clear`, in triangles no wider than `radius`.
+pub fn clearing(bugs: &[(Point, bool)], clear: impl Fn(Point) -> bool, radius: f64) -> Region {
+    let mesh = match Mesh::new(bugs.iter().map(|bug| bug.0).collect(), bugs) {
+        Ok(mesh) => mesh,
+        Err(absence) => return Region::absent(absence),
+    };
+    let is_kept = |triangle: &Triangle| triangle.radius <= radius && triangle.corners.into_iter().all(&clear);
+    let mut kept: Vec<bool> = mesh.triangles.iter().map(is_kept).collect();
+    mesh.drop_small_pieces(&mut kept);
+    if kept.contains(&true) { mesh.region(&kept, radius) } else { Region::absent(Absence::Impure) }
 }
 
 /// The triangulation, with every bug located once so that each step of shrinking is only a count.
 struct Mesh {
     triangles: Vec<Triangle>,
     bugs: Vec<Located>,
-    /// The least circumradius that leaves every good point in some triangle.
+    /// The least circumradius that leaves every corner in some triangle.
     first_radius: f64,
 }
 
@@ -65,18 +76,18 @@ struct Located {
 }
 
 impl Mesh {
-    fn new(bugs: &[(Point, bool)]) -> Result<Self, Absence> {
-        let mut good: Vec<Point> = bugs.iter().filter(|bug| bug.1).map(|bug| bug.0).collect();
-        good.sort_by(|a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
-        good.dedup();
-        if good.len() < FEWEST_POINTS {
-            return Err(if good.is_empty() { Absence::NoGoodBug } else { Absence::TooFew });
+    fn new(mut corners: Vec<Point>, bugs: &[(Point, bool)]) -> Result<Self, Absence> {
+        corners.sort_by(|a, b| a[0].total_cmp(&b[0]).then(a[1].total_cmp(&b[1])));
+        corners.dedup();
+        if corners.len() < FEWEST_POINTS {
+            return Err(if corners.is_empty() { Absence::NoGoodBug } else { Absence::TooFew });
         }
-        if Shape::hull(&good).is_empty() {
+        if Shape::hull(&corners).is_empty() {
             return Err(Absence::Collinear);
         }
         // spade refuses only coordinates past 1e60, beside which every other bug is on one line.
-        let delaunay = Delaunay::bulk_load(good.into_iter().map(vertex).collect()).map_err(|_| Absence::Collinear)?;
+        let delaunay =
+            Delaunay::bulk_load(corners.into_iter().map(vertex).collect()).map_err(|_| Absence::Collinear)?;
         let triangles: Vec<Triangle> = delaunay.inner_faces().map(Triangle::new).collect();
         let first_radius = (delaunay.vertices())
             .map(|corner| corner.out_edges().filter_map(|edge| index(edge.face())))
@@ -88,6 +99,19 @@ impl Mesh {
 
     fn kept<'a>(&'a self, kept: &'a [bool]) -> impl Iterator<Item = &'a Triangle> {
         self.triangles.iter().zip(kept).filter_map(|(triangle, &kept)| kept.then_some(triangle))
+    }
+
+    /// How many bugs the kept triangles cover, and how many of those are good.
+    fn count(&self, kept: &[bool]) -> (usize, usize) {
+        let inside = self.bugs.iter().filter(|bug| bug.triangles.iter().any(|&triangle| kept[triangle]));
+        inside.fold((0, 0), |(all, good), bug| (all + 1, good + usize::from(bug.good)))
+    }
+
+    fn region(&self, kept: &[bool], radius: f64) -> Region {
+        let (inside, good_inside) = self.count(kept);
+        let shape = Shape::union(self.kept(kept).map(|triangle| triangle.corners));
+        let area = self.kept(kept).map(|triangle| triangle.area).sum();
+        Region { shape, area, inside, good_inside, radius: Some(radius), absence: None }
     }
 
     fn drop_small_pieces(&self, kept: &mut [bool]) {

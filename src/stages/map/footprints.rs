@@ -5,7 +5,7 @@ use crate::dataset::{FeatureTable, Groups};
 use crate::space::{self, Atlas, Footprint, FootprintParams, Kind, Named, Plane, ToolOverlap};
 use crate::stages::{Database, Db, Halt, Node, Recipe, Stage, Stored, StudyData};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 pub struct Footprints {
     /// The map that they lie on.

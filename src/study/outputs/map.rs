@@ -109,7 +109,7 @@ pub fn projection_warnings(map: &Map) -> Vec<String> {
         (explained < ADEQUATE_VARIANCE).then(|| {
             format!(
                 "the two axes explain under half of the variance ({}), so bugs that look close may differ; \
-                 try fewer features, or `projection.box_cox = true`",
+                 try fewer features",
                 percent(Some(explained))
             )
         }),

@@ -73,6 +73,17 @@ fn a_tool_with_no_success_has_a_row_that_says_so() {
 }
 
 #[test]
+fn the_unsolved_region_holds_no_success_and_keeps_clear_of_the_tools() {
+    let sandbox = grid();
+    draw(&sandbox, &FIXED).exits(0);
+    let regions = table(&sandbox, "regions.csv");
+    let unsolved = regions.iter().find(|row| row["kind"] == "unsolved").unwrap();
+    // Of the 7 by 7 unsolved bugs, a row and a column border on successes.
+    assert_eq!([&unsolved["good"], &unsolved["inside"], &unsolved["purity"]], ["49", "36", "1"]);
+    assert!((number(unsolved, "share") - 25.0 / 81.0).abs() < 1e-9);
+}
+
+#[test]
 fn a_misspelt_feature_is_refused_with_the_nearest_name() {
     draw(&grid(), &[FIXED[0], "selection.features=['x', 'nose']"]).exits(2).says("did you mean `noise`?");
 }

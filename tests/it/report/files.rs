@@ -45,3 +45,12 @@ fn a_study_of_one_bug_has_a_report_that_says_why_there_is_no_map() {
     assert!(page.contains("There is no map, since it needs a feature that differs between two bugs."));
     assert!(!page.contains("figure-tool-footprints"));
 }
+
+#[test]
+fn a_sweep_has_a_page_that_lists_every_point_and_warns_of_its_winner() {
+    let sandbox = finished(64);
+    sandbox.eapr(&["sweep", "eapr.toml", "--vary", "seed=71,72,73", "--out", "swept"]).exits(0);
+    let page = sandbox.read("swept/sweep.html");
+    assert!(page.contains("is optimistic: it is the best of 3 settings"));
+    assert!(["71", "72", "73"].iter().all(|seed| page.contains(&format!("<tr><td>{seed}</td>"))));
+}

@@ -106,7 +106,7 @@ function overlayNote() {
   const drawn = scene.colouring.overlays.filter(({ group, outline }) => !group && outline.rings.length > 0);
   return drawn.map(({ outline: { kind, core } }) => {
     const subject =
-      kind === "unsolved" ? "where success is rarest" : kind === "feature" ? "its top quarter" : "its footprint";
+      kind === "unsolved" ? "where no tool succeeds" : kind === "feature" ? "its top quarter" : "its footprint";
     return make(
       "li",
       { className: "quiet" },
