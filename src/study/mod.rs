@@ -19,7 +19,7 @@ pub mod verify;
 pub use finished::{Finished, Provenance};
 pub use inputs::Inputs;
 pub use measure::{Measuring, SourceOptions};
-pub use publish::{Published, Render, publish};
+pub use publish::{Published, publish};
 pub use schedule::{Study, run};
 pub use stored_rows::write as stored_rows;
 

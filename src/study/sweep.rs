@@ -3,8 +3,6 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use serde::Serialize;
-
 use super::measure::Measured;
 use super::outputs::Figure;
 use super::{Inputs, Measuring, SourceOptions, Study};

@@ -1,7 +1,7 @@
 //! `eapr sweep`.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::json;
 
@@ -9,7 +9,7 @@ use super::{Executor, ExecutorArgs, StudyArgs, Until, columns, database, onlooke
 use crate::cli::{Answer, Context};
 use crate::dataset::csv_out::CsvWriter;
 use crate::error::{Error, Result};
-use crate::pipeline::{Override, PipelineFile};
+use crate::pipeline::Override;
 use crate::report::{self, SweepPoint};
 use crate::stages::{Database, Db, Stage};
 use crate::store::write_atomically;
