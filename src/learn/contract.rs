@@ -10,7 +10,23 @@ fn learners() -> Vec<Box<dyn Learner>> {
         Box::new(SvmParams::default()),
         Box::new(MlpParams { hidden: 16, epochs: 40, batch: 32, learning_rate: 0.01, ..Default::default() }),
         Box::new(BoostingParams { rounds: 30, learning_rate: 0.2, feature_share: 1.0, ..Default::default() }),
+        Box::new(C45Params::default()),
+        Box::new(KStarParams::default()),
     ]
+}
+
+/// With those whose border is straight, and whose scores are no chances until they are calibrated.
+fn all_learners() -> Vec<Box<dyn Learner>> {
+    let straight: [Box<dyn Learner>; 2] = [Box::new(BayesParams::default()), Box::new(SmoParams::default())];
+    learners().into_iter().chain(straight).collect()
+}
+
+/// What a learner alone says of `query`, for the worked examples beside each one.
+pub fn chance(learner: &dyn Learner, examples: &[(&[f64], bool)], query: &[f64]) -> f64 {
+    let (rows, labels): (Vec<_>, Vec<_>) = examples.iter().map(|&(row, good)| (row, Some(good))).unzip();
+    let encoding = Encoding::fit(&rows, &Vec::from_iter(0..query.len()));
+    let train = TrainingRows { matrix: encoding.encode(&rows), groups: (0..rows.len()).collect(), real: rows.len() };
+    Classifier::fit(&plain(learner), &train, &labels, &Random::new(1, "fit")).chance(encoding.encode(&[query]).row(0))
 }
 
 fn plain(learner: &dyn Learner) -> Method<'_> {
@@ -78,7 +94,7 @@ fn it_learns_a_curved_border_even_with_missing_values() {
 #[test]
 fn the_same_seed_gives_the_same_bytes_and_a_saved_model_predicts_the_same() {
     let problem = Problem::new(80, 0.1, |x, y, _| Some(x > y));
-    for learner in learners() {
+    for learner in all_learners() {
         let fitted = problem.fit(&full(&*learner));
         assert_eq!(encode(&fitted), encode(&problem.fit(&full(&*learner))), "{learner:?}");
         assert_eq!(problem.chances(&decode(&encode(&fitted)).unwrap()), problem.chances(&fitted), "{learner:?}");
@@ -114,7 +130,7 @@ fn degenerate_tables_give_chances() {
         ("one row", Problem::new(1, 0.0, |_, _, _| Some(true)), 0.5..1.0),
         ("three rows", Problem::new(3, 0.3, |_, _, luck| Some(luck > 0.5)), 0.0..1.001),
     ];
-    for learner in learners() {
+    for learner in all_learners() {
         for (name, problem, range) in &problems {
             let chances = problem.chances(&problem.fit(&full(&*learner)));
             assert!(chances.iter().all(|chance| range.contains(chance)), "{name}, {learner:?}: {chances:?}");

@@ -34,6 +34,7 @@ pub struct Matrix {
     bins_by_row: Vec<u8>,
     bins_by_column: Vec<u8>,
     scaled: Vec<f32>,
+    values: Vec<f32>,
 }
 
 /// One encoded row.
@@ -42,6 +43,8 @@ pub struct Row<'a> {
     pub bins: &'a [u8],
     /// Z-scores, where a missing value stands at the mean.
     pub scaled: &'a [f32],
+    /// As measured, where a missing value is NaN.
+    pub values: &'a [f32],
 }
 
 impl Encoding {
@@ -61,7 +64,9 @@ impl Encoding {
         let (height, width) = (rows.len(), self.columns.len());
         let mut bins_by_row = Vec::with_capacity(height * width);
         let mut scaled = Vec::with_capacity(height * width);
+        let mut values = Vec::with_capacity(height * width);
         for row in rows {
+            values.extend(self.columns.iter().map(|column| (row[column.source] as f32).clamp(f32::MIN, f32::MAX)));
             bins_by_row.extend(self.columns.iter().map(|column| column.bin(row[column.source])));
             scaled.extend(self.columns.iter().map(|column| column.scale(row[column.source])));
         }
@@ -69,7 +74,7 @@ impl Encoding {
         for column in 0..width {
             bins_by_column.extend(bins_by_row.iter().skip(column).step_by(width));
         }
-        Matrix { height, width, bins_by_row, bins_by_column, scaled }
+        Matrix { height, width, bins_by_row, bins_by_column, scaled, values }
     }
 }
 
@@ -139,7 +144,7 @@ impl Matrix {
 
     pub fn row(&self, row: usize) -> Row<'_> {
         let cells = row * self.width..(row + 1) * self.width;
-        Row { bins: &self.bins_by_row[cells.clone()], scaled: &self.scaled[cells] }
+        Row { bins: &self.bins_by_row[cells.clone()], scaled: &self.scaled[cells.clone()], values: &self.values[cells] }
     }
 
     /// Every row's bin in one column.

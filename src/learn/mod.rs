@@ -3,7 +3,9 @@
 //! A new learner is a type of parameters that implements [`Learner`], a variant of [`Predictor`] if
 //! it needs one, and a line in the table of `selector::params`.
 
+mod bayes;
 mod boosting;
+mod c45;
 mod calibration;
 pub mod check;
 mod classifier;
@@ -13,25 +15,31 @@ mod cost;
 mod encoding;
 pub mod folds;
 mod forest;
+mod kstar;
 mod likeness;
 pub mod maths;
 mod mlp;
 pub mod mlsmote;
 mod random;
 pub mod scores;
+mod smo;
 mod svm;
 mod tree;
 
 use serde::{Deserialize, Serialize};
 
+pub use bayes::BayesParams;
 pub use boosting::BoostingParams;
+pub use c45::C45Params;
 pub use classifier::{Classifier, Method, TrainingRows};
 pub use cost::{CostModel, CostParams, Observed};
 pub use encoding::{Encoding, Matrix, Row};
 pub use forest::{ForestParams, TreeParams};
+pub use kstar::KStarParams;
 pub use likeness::Likeness;
 pub use mlp::MlpParams;
 pub use random::{Random, lot};
+pub use smo::SmoParams;
 pub use svm::SvmParams;
 
 use crate::error::BadParameter;
@@ -86,6 +94,10 @@ enum Predictor {
     Boosted(boosting::Boosted),
     Svm(svm::Svm),
     Mlp(mlp::Mlp),
+    Bayes(bayes::Bayes),
+    C45(c45::C45),
+    Smo(smo::Smo),
+    KStar(kstar::KStar),
 }
 
 impl Predictor {
@@ -97,6 +109,10 @@ impl Predictor {
             Self::Boosted(boosted) => boosted.predict(row.bins),
             Self::Svm(svm) => svm.predict(row.scaled),
             Self::Mlp(mlp) => mlp.predict(row.scaled),
+            Self::Bayes(bayes) => bayes.predict(row.values),
+            Self::C45(tree) => tree.predict(row.values),
+            Self::Smo(smo) => smo.predict(row.values),
+            Self::KStar(kstar) => kstar.predict(row.values),
         }
     }
 }

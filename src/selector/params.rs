@@ -7,7 +7,8 @@ use crate::error::{BadParameter, Error, Result, nearest};
 use crate::features::describe;
 use crate::learn::mlsmote::MlsmoteParams;
 use crate::learn::{
-    BoostingParams, CostParams, ForestParams, Learner, Method, MlpParams, SvmParams, TreeParams, check,
+    BayesParams, BoostingParams, C45Params, CostParams, ForestParams, KStarParams, Learner, Method, MlpParams,
+    SmoParams, SvmParams, TreeParams, check,
 };
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,6 +32,15 @@ pub struct TrainingParams {
     pub svm: SvmParams,
     pub mlp: MlpParams,
     pub gradient_boosting: BoostingParams,
+    // These four are hashed only once they are set, so that they stale no other learner's saved model.
+    #[serde(skip_serializing_if = "is_default")]
+    pub naive_bayes: BayesParams,
+    #[serde(skip_serializing_if = "is_default")]
+    pub c45: C45Params,
+    #[serde(skip_serializing_if = "is_default")]
+    pub smo: SmoParams,
+    #[serde(skip_serializing_if = "is_default")]
+    pub kstar: KStarParams,
     pub cost: CostParams,
     pub planner: PlannerParams,
     pub mlsmote: MlsmoteParams,
@@ -44,6 +54,10 @@ pub enum LearnerName {
     Svm,
     Mlp,
     GradientBoosting,
+    NaiveBayes,
+    C45,
+    Smo,
+    Kstar,
 }
 
 impl LearnerName {
@@ -55,10 +69,24 @@ impl LearnerName {
             Self::Svm => ("svm", &params.svm),
             Self::Mlp => ("mlp", &params.mlp),
             Self::GradientBoosting => ("gradient-boosting", &params.gradient_boosting),
+            Self::NaiveBayes => ("naive-bayes", &params.naive_bayes),
+            Self::C45 => ("c45", &params.c45),
+            Self::Smo => ("smo", &params.smo),
+            Self::Kstar => ("kstar", &params.kstar),
         }
     }
 
-    pub const ALL: [Self; 5] = [Self::RandomForest, Self::DecisionTree, Self::Svm, Self::Mlp, Self::GradientBoosting];
+    pub const ALL: [Self; 9] = [
+        Self::RandomForest,
+        Self::DecisionTree,
+        Self::Svm,
+        Self::Mlp,
+        Self::GradientBoosting,
+        Self::NaiveBayes,
+        Self::C45,
+        Self::Smo,
+        Self::Kstar,
+    ];
 
     pub fn name(self) -> &'static str {
         self.entry(&TrainingParams::default()).0
@@ -116,6 +144,10 @@ impl Default for TrainingParams {
             svm: SvmParams::default(),
             mlp: MlpParams::default(),
             gradient_boosting: BoostingParams::default(),
+            naive_bayes: BayesParams::default(),
+            c45: C45Params::default(),
+            smo: SmoParams::default(),
+            kstar: KStarParams::default(),
             cost: CostParams::default(),
             planner: PlannerParams::default(),
             mlsmote: MlsmoteParams::default(),
@@ -147,7 +179,9 @@ impl TrainingParams {
         let kept = Self { learners: vec![learner], imbalance, tune, calibrate, inner_folds, ..Self::default() };
         let as_json = |params: &Self| serde_json::to_value(params).expect("parameters have text keys");
         let mut kept = as_json(&kept);
-        kept[learner.table()] = as_json(self)[learner.table()].take();
+        if let Some(own) = as_json(self).get_mut(learner.table()) {
+            kept[learner.table()] = own.take();
+        }
         serde_json::from_value(kept).expect("checked parameters read back")
     }
 
@@ -176,6 +210,10 @@ impl TrainingParams {
             inner_folds: self.inner_folds,
         }
     }
+}
+
+fn is_default<T: Default + PartialEq>(params: &T) -> bool {
+    *params == T::default()
 }
 
 fn no_repeats(key: &str, names: Vec<&str>) -> Result<(), BadParameter> {
