@@ -29,7 +29,18 @@ const CORE: Sources = sources![
     "runner/Program",
     "runner/Recorder",
     "runner/Reply",
-    "runner/Request"
+    "runner/Request",
+    "runner/Slicing",
+    "runner/slice/Classes",
+    "runner/slice/Code",
+    "runner/slice/Frame",
+    "runner/slice/Heap",
+    "runner/slice/HeapProbes",
+    "runner/slice/Instruction",
+    "runner/slice/Origin",
+    "runner/slice/Rewriter",
+    "runner/slice/StepProbes",
+    "runner/slice/Tracer"
 ];
 const JUNIT4: Sources = sources!["junit/JUnit3", "junit/JUnit4"];
 const JUNIT5: Sources = sources!["junit/JUnit5"];

@@ -229,6 +229,17 @@ impl<'a> Runner<'a> {
         message
     }
 
+    /// Sends a request that has no reply.
+    pub(super) fn tell(&mut self, request: &mut Request) -> Result<()> {
+        let machine = self.machine()?;
+        self.worker.machine.insert(machine).send(request);
+        Ok(())
+    }
+
+    pub(super) fn end_jvm(&mut self) {
+        self.worker.machine = None;
+    }
+
     /// Taken out of the worker, so that any error ends a JVM that is in the middle of a reply.
     fn machine(&mut self) -> Result<Machine> {
         if let Some(machine) = self.worker.machine.take() {

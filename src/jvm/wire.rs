@@ -11,6 +11,7 @@ pub mod request {
     pub const SET_UP: i32 = 0;
     pub const COMPILE: i32 = 1;
     pub const RUN: i32 = 2;
+    pub const SLICE: i32 = 20;
 }
 
 pub mod reply {

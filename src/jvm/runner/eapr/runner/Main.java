@@ -56,6 +56,9 @@ public final class Main {
                     new Execution(program, request).supervise();
                     state.restore();
                     break;
+                case Request.SLICE:
+                    Slicing.begin(classes, request);
+                    break;
                 default:
                     throw new IOException("unknown request " + request.kind);
             }

@@ -102,6 +102,10 @@ final class Program {
         }
 
         private byte[] projectClass(String name) {
+            byte[] sliced = Slicing.projectClass(name);
+            if (sliced != null) {
+                return sliced;
+            }
             String probe = lineProbe.apply(name);
             if (replaced.containsKey(name)) {
                 return Instrumenter.instrument(name, replaced.get(name), probe);

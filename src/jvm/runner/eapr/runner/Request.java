@@ -9,6 +9,7 @@ import java.util.List;
 final class Request {
     static final int COMPILE = 1;
     static final int RUN = 2;
+    static final int SLICE = 20;
 
     final int kind;
     private final ByteBuffer body;
