@@ -23,6 +23,7 @@ mod store;
 mod study;
 #[cfg(test)]
 mod testing;
+mod triage;
 
 #[cfg(fuzzing)]
 pub mod fuzzing;

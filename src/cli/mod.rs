@@ -7,6 +7,7 @@ mod inputs;
 mod program;
 mod recommend;
 mod study;
+mod triage;
 
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
@@ -48,6 +49,8 @@ enum Command {
     Inputs(inputs::Command),
     #[command(flatten)]
     Bug(bug::Command),
+    /// Predict from a stack trace whether a crash will be hard to reproduce
+    Triage(triage::Args),
 }
 
 /// Runs the `eapr` program on the process's arguments.
@@ -69,6 +72,7 @@ fn dispatch(command: Command, context: &Context) -> Result<Answer> {
         Command::Study(command) => study::run(command, context),
         Command::Inputs(command) => inputs::run(command, context),
         Command::Bug(command) => bug::run(command, context),
+        Command::Triage(args) => triage::run(args, context),
     }
 }
 

@@ -23,6 +23,9 @@ pub struct ProgramArgs {
     /// A failing test, in place of those in the build's reports; may be repeated
     #[arg(long, value_name = "CLASS#METHOD")]
     failing: Vec<String>,
+    /// A stack trace, or a log that holds one, in place of failing tests; `-` reads standard input
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["suspicious", "failing"])]
+    trace: Option<PathBuf>,
     /// The program's libraries: jars and folders, joined as for `java -cp`
     #[arg(long, value_name = "PATHS")]
     classpath: Vec<OsString>,
@@ -33,6 +36,7 @@ impl ProgramArgs {
         ProgramOptions {
             suspicious: self.suspicious.clone(),
             failing: self.failing.clone(),
+            trace: self.trace.clone(),
             formula: self.formula,
             classpath: self.classpath.iter().flat_map(std::env::split_paths).filter(|path| path != "").collect(),
         }

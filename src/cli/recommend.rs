@@ -53,8 +53,8 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let limits =
         Limits { tools: args.tools, min_chance: args.min_chance, budget: args.budget.map(|budget| budget.amount) };
     let (measurer, options) = (Measurer::new(Some(context.store(None))).in_parallel(), args.program.options());
-    if args.dirs.len() > 1 && (options.suspicious.is_some() || !options.failing.is_empty()) {
-        return Err(Error::new("--suspicious and --failing describe one bug, but several folders are named")
+    if args.dirs.len() > 1 && (options.suspicious.is_some() || options.trace.is_some() || !options.failing.is_empty()) {
+        return Err(Error::new("--suspicious, --failing and --trace describe one bug, but several folders are named")
             .help("name one folder, or leave each bug's failing tests in its build's reports"));
     }
     let mut measured = Vec::new();

@@ -20,7 +20,7 @@ pub use failures::{read_failures, write_failures};
 pub use manifest::{read_manifest, write_manifest};
 pub use metadata::{Metadata, read_metadata};
 pub use model::*;
-pub use outcomes::{OutcomeParams, OutcomeRows, join_outcomes, read_outcomes};
+pub use outcomes::{Good, OutcomeParams, OutcomeRows, join_outcomes, read_outcomes};
 pub use project::{Discovered, discover};
 pub use rankings::read_suspicious;
 pub use sources::{BlobId, Role, SourceFile, Sources, Tree};

@@ -60,6 +60,13 @@ pub struct Source {
     pub test_roots: Vec<String>,
 }
 
+impl Source {
+    /// A folder or one file, whose roots are still to be found.
+    pub fn of_folder(path: &Path) -> Self {
+        Self { location: Location::Folder(path.to_owned()), source_roots: Vec::new(), test_roots: Vec::new() }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Location {
     Folder(PathBuf),

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{EXTRACTION_VERSION, Extraction, ExtractionParams, Measurer, Subject};
-use crate::dataset::{Failure, RankedLine, Sources, discover};
+use crate::dataset::{Discovered, Failure, RankedLine, Source, Sources, discover};
 use crate::error::Result;
 use crate::java::Library;
 use crate::localise::formats::{self, Formula};
+use crate::localise::trace::{Crash, Trace};
 use crate::localise::{self, Evidence, LocalisationParams, Ranking};
 use crate::store::Key;
 
@@ -19,6 +20,8 @@ pub struct ProgramOptions {
     pub suspicious: Option<PathBuf>,
     /// Tests as `Class#method`, in place of those in the build's reports.
     pub failing: Vec<String>,
+    /// A stack trace, which takes the place of any failing tests.
+    pub trace: Option<PathBuf>,
     pub formula: Formula,
     /// Jars, and folders of jars or class files.
     pub classpath: Vec<PathBuf>,
@@ -41,9 +44,18 @@ pub struct Measured {
 impl BuggyProgram {
     /// `path` is a Maven, Gradle or Ant project, a plain folder or one file.
     pub fn open(path: &Path, options: &ProgramOptions, measurer: &Measurer) -> Result<Self> {
-        let found = discover(path, &options.failing)?;
+        let mut found = match options.trace {
+            Some(_) => Discovered { source: Source::of_folder(path), failures: Vec::new(), notes: Vec::new() },
+            None => discover(path, &options.failing)?,
+        };
         let ranked_lines = options.suspicious.as_ref().map(|path| formats::read(path, options.formula)).transpose()?;
         let tree = Sources::new(None).open(&found.source)?;
+        if let Some(trace) = &options.trace {
+            let crash = Crash::locate(Trace::read(trace)?, &tree)?;
+            found.failures.push(crash.failure());
+            found.notes.push(format!("found {}, thrown at {}", crash.trace.root_cause().class, crash.direct_cause));
+            found.notes.extend(crash.trace.warnings);
+        }
         let notes = [&found.notes, tree.notes()].concat();
         let subject = match options.classpath.as_slice() {
             [] => measurer.subject(tree),

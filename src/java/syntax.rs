@@ -332,6 +332,12 @@ impl Syntax {
         self.positions.line(self.span(node).start)
     }
 
+    /// The line of a node's last token.
+    pub fn last_line(&self, node: NodeId) -> u32 {
+        let Node { start, end, .. } = self[node];
+        self.positions.line(self.positions.original(end.saturating_sub(1).max(start)..end).start)
+    }
+
     /// The statement that a line belongs to: the first that begins on it, or else the innermost that spans it.
     pub fn statement_at(&self, line: u32) -> Option<NodeId> {
         let code = self.positions.code_on(line)?;

@@ -12,3 +12,4 @@ mod study;
 #[path = "../../src/testing.rs"]
 mod testing;
 mod tidy;
+mod triage;

@@ -6,6 +6,8 @@ mod localise;
 mod portfolio;
 mod repair;
 
+pub use java::BugArgs;
+
 use super::{Answer, Context};
 use crate::error::Result;
 

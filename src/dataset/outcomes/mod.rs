@@ -10,7 +10,7 @@ mod tests;
 mod write;
 
 pub use join::join_outcomes;
-pub use params::OutcomeParams;
+pub use params::{Good, OutcomeParams};
 pub use read::read_outcomes;
 pub(super) use read::{ALGORITHM_PREFIX, read_wide};
 pub(super) use write::Imported;

@@ -1,9 +1,12 @@
 //! Stack traces as people paste them: from a log, a build, an issue or a mail.
 //!
 //! `unwrap` takes off the escapes, `tokens` finds frames and markers wherever they stand, `header` finds the
-//! exception's name in the text between them, and `chain` puts causes in order. None of them sees any source.
+//! exception's name in the text between them, and `chain` puts causes in order. Only `crash` and
+//! `declaration` see the source.
 
 mod chain;
+mod crash;
+mod declaration;
 mod header;
 #[cfg(test)]
 mod tests;
@@ -11,6 +14,10 @@ mod tokens;
 mod unwrap;
 
 use std::fmt;
+use std::path::Path;
+
+pub use crash::Crash;
+pub use declaration::{JavaFile, Site};
 
 use crate::dataset::{InputFile, text};
 use crate::error::{Error, Result};
@@ -48,8 +55,9 @@ pub struct StackFrame {
 }
 
 impl Trace {
-    /// The first trace in `file`.
-    pub fn read(file: &InputFile) -> Result<Self> {
+    /// The first trace in a file, or in standard input if the path is `-`.
+    pub fn read(path: &Path) -> Result<Self> {
+        let file = InputFile::read(if path == "-" { Path::new("/dev/stdin") } else { path })?;
         Self::parse(&file.name, &text(&file.bytes).0)
     }
 
@@ -81,10 +89,13 @@ impl Trace {
 
     /// Whether a check failed, which is no crash.
     pub fn is_failed_assertion(&self) -> bool {
-        let name = self.root_cause().simple_name();
-        name.contains("Assertion") && name.ends_with("Error")
-            || name.ends_with("ComparisonFailure")
-            || name == "MultipleFailuresError"
+        Self::is_assertion(&self.outermost().class) || Self::is_assertion(&self.root_cause().class)
+    }
+
+    pub fn is_assertion(class: &str) -> bool {
+        class.contains("Assertion") && class.ends_with("Error")
+            || class.ends_with("ComparisonFailure")
+            || class.ends_with("MultipleFailuresError")
     }
 }
 
