@@ -1,15 +1,10 @@
 //! What the targets in `fuzz/` call, since the parsers are private. Each function gives the same bytes to
 //! several parsers. An error is a fine answer; a panic, a hang or a broken promise is a finding.
 
-use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::path::Path;
 
 use crate::dataset::project::{self, BUILD_FILES, Layout};
 use crate::dataset::{self, InputFile, OutcomeParams, RankedLine, Unit, text};
-use crate::features::{
-    AggregationParams, BuggyProgram, ExtractionParams, Measurer, ProgramOptions, aggregate, columns,
-};
-use crate::localise::LocalisationParams;
 use crate::localise::formats::{Formula, ranking, spectrum};
 use crate::localise::trace::Trace;
 use crate::pipeline::{Override, PipelineFile, edit};
@@ -76,15 +71,5 @@ pub fn pipeline(bytes: &[u8]) {
 
 /// Mending, parsing, resolving, ranking and measuring one Java file.
 pub fn java(bytes: &[u8]) {
-    static FILE: LazyLock<PathBuf> =
-        LazyLock::new(|| tempfile::tempdir().expect("there is a folder").keep().join("A.java"));
-    std::fs::write(&*FILE, bytes).expect("the folder can be written");
-    let options = ProgramOptions { failing: vec!["A#f".to_owned()], ..ProgramOptions::default() };
-    let (extraction, aggregation) = (ExtractionParams::default(), AggregationParams::default());
-    let program = BuggyProgram::open(&FILE, &options, &Measurer::new(None));
-    if let Ok(measured) = program.and_then(|program| program.measure(&LocalisationParams::default(), &extraction)) {
-        let row = aggregate(&measured.extraction, &aggregation);
-        assert_eq!(row.len(), columns(&extraction, &aggregation).len());
-        assert!(!row.iter().any(|value| value.is_infinite()));
-    }
+    crate::features::fuzz(bytes);
 }
