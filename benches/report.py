@@ -10,6 +10,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import IO, Any
 
@@ -39,26 +40,9 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-# From the change of the list until the frame after the one that shows it.
-SWITCH_TOOLS = """(async () => {
-  const find = (selector) => document.querySelector(selector);
-  const frame = () => new Promise((go) => requestAnimationFrame(() => setTimeout(go)));
-  while (!find("#inspector h3")) await frame();
-  const change = async (list, value) => {
-    await frame();
-    const start = performance.now();
-    find(list).value = value;
-    find(list).dispatchEvent(new Event("change"));
-    await frame();
-    return performance.now() - start;
-  };
-  await change("#colour", "tool");
-  const times = [];
-  for (const round of [1, 2, 3]) {
-    for (const { value } of find("#tool").options) times.push(await change("#tool", value));
-  }
-  return times;
-})()"""
+# Each step ends after the frame that shows it.
+FRAME = "await new Promise((go) => requestAnimationFrame(() => setTimeout(go)))"
+CHOOSE = "list.value = {!r}; list.dispatchEvent(new Event('change'))"
 
 
 def write_study(folder: Path, bugs: int) -> None:
@@ -87,8 +71,9 @@ def receive(replies: IO[bytes], key: str, value: object) -> Any:
             return message
 
 
-def switching_times(report: Path, profile: Path) -> list[float]:
-    """Chromium reads descriptor 3 and writes 4. As root, it will not start with its sandbox on."""
+def switching_times(report: Path, profile: Path) -> list[tuple[float, float]]:
+    """For each tool, the seconds by the clock and the CPU seconds of the page's thread."""
+    # Chromium reads descriptor 3 and writes 4. As root, it will not start with its sandbox on.
     flags = [*FLAGS, f"--user-data-dir={profile}", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
     command = ["sh", "-c", 'exec chromium "$@" 3<&0 4>&1 </dev/null >/dev/null 2>&1', "sh", *flags]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as browser:
@@ -101,15 +86,31 @@ def switching_times(report: Path, profile: Path) -> list[float]:
             requests.flush()
             return receive(replies, "id", 1)["result"]
 
+        def run(script: str) -> None:
+            reply = call("Runtime.evaluate", expression=f"(async () => {{ {script}; {FRAME} }})()", awaitPromise=True)
+            assert "exceptionDetails" not in reply, reply
+
+        def cpu_seconds() -> float:
+            metrics = call("Performance.getMetrics")["metrics"]
+            return next(float(metric["value"]) for metric in metrics if metric["name"] == "TaskDuration")
+
+        def choose(list_id: str, value: str) -> tuple[float, float]:
+            cpu, start = cpu_seconds(), time.perf_counter()
+            run(f"const list = document.getElementById({list_id!r}); {CHOOSE.format(value)}")
+            return time.perf_counter() - start, cpu_seconds() - cpu
+
         target = call("Target.createTarget", url="about:blank")
         session.update(call("Target.attachToTarget", targetId=target["targetId"], flatten=True))
         call("Page.enable")
+        call("Performance.enable", timeDomain="threadTicks")
         call("Page.navigate", url=report.as_uri())
         receive(replies, "method", "Page.loadEventFired")
-        reply = call("Runtime.evaluate", expression=SWITCH_TOOLS, awaitPromise=True, returnByValue=True)
+        run(f"while (!document.querySelector('#inspector h3')) {FRAME}")
+        choose("colour", "tool")
+        times = [choose("tool", str(tool)) for tool in reversed(range(TOOLS))]
         requests.close()
         replies.read()
-    return [float(time) for time in reply["result"]["value"]]
+    return times
 
 
 def main() -> None:
@@ -121,7 +122,9 @@ def main() -> None:
         report = folder / "out" / "report.html"
         times = switching_times(report, folder / "profile")
         print(f"{bugs} bugs, a report of {report.stat().st_size / 1e6:.1f} MB")
-        print(f"switching tools: median {statistics.median(times):.0f} ms, slowest of {len(times)} {max(times):.0f} ms")
+        for kind, seconds in zip(("clock", "CPU"), zip(*times)):
+            median, slowest = 1000 * statistics.median(seconds), 1000 * max(seconds)
+            print(f"switching tools, {kind} time: median {median:.0f} ms, slowest {slowest:.0f} ms")
 
 
 if __name__ == "__main__":

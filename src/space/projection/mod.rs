@@ -148,15 +148,6 @@ impl Projection {
         self.features.iter().map(value).collect()
     }
 
-    /// The features for which `row` lies outside the range that the map was fitted on.
-    pub fn beyond_range(&self, row: &[f64]) -> Vec<&str> {
-        let beyond = |scale: &Scale, value: f64| value < scale.range[0] || value > scale.range[1];
-        (self.features.iter().zip(&self.scales).zip(row))
-            .filter(|((_, scale), value)| scale.as_ref().is_some_and(|scale| beyond(scale, **value)))
-            .map(|((feature, _), _)| feature.as_str())
-            .collect()
-    }
-
     /// Places every row of a table whose columns are `self.features`.
     pub fn plane(&self, table: &FeatureTable) -> Plane {
         Plane::new((0..table.bugs.len()).map(|bug| self.place(table.row(bug))).collect())

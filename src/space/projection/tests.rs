@@ -22,7 +22,6 @@ fn one_varying_feature_gives_one_axis() {
     assert_eq!(projection.loadings, [vec![0.0, 1.0, 0.0], vec![0.0; 3]]);
     assert_eq!(projection.explained_variance, [1.0, 0.0]);
     assert_eq!(projection.place(&[7.0, 5.0, 1.0]), Some([3.0, 0.0]));
-    assert_eq!(projection.beyond_range(&[7.0, 5.0, 1.0]), ["f1"]);
 }
 
 #[test]
