@@ -18,7 +18,7 @@ pub mod table;
 
 pub use failures::{read_failures, write_failures};
 pub use manifest::{read_manifest, write_manifest};
-pub use metadata::{Metadata, read_metadata};
+pub use metadata::read_metadata;
 pub use model::*;
 pub use outcomes::{Good, OutcomeParams, OutcomeRows, join_outcomes, read_outcomes};
 pub use project::{Discovered, discover};

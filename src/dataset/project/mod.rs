@@ -11,7 +11,6 @@ use std::path::Path;
 
 pub use builds::properties;
 pub use layout::{BUILD_FILES, DEFECTS4J, Layout, package_of, role_of};
-pub use reports::failure_in_trace;
 #[cfg(fuzzing)]
 pub use reports::{failing_tests, junit_xml};
 

@@ -56,7 +56,7 @@ pub fn read(top: &Path, notes: &mut Vec<String>) -> Reported {
 }
 
 /// The failure of the test called `name`, with the exception and frames of its `trace`.
-pub fn failure_in_trace(name: &str, trace: &str) -> Option<Failure> {
+fn failure_in_trace(name: &str, trace: &str) -> Option<Failure> {
     static FRAME: LazyLock<Regex> = LazyLock::new(|| {
         let frame = r"(?mR)^\s*at (?:[^\s/(]*/){0,2}([^\s/(]+)\.([^\s.(]+)\([^:)]*(?::([0-9]+))?\)|^\s*(?:Caused by|Suppressed):";
         Regex::new(frame).expect("the pattern is valid")
