@@ -1,8 +1,20 @@
-//! Judging a patch: whether it applies, compiles and passes the tests.
+//! Judging a patch: whether it applies and passes the tests, and whether it only overfits them.
 
+mod calls;
+mod change;
+mod classes;
+mod compare;
 pub mod diff;
+mod distance;
+mod generate;
+mod judge;
 mod patch;
+mod paths;
+mod rule;
+mod syntax;
 mod validate;
 
+pub use judge::{ASSESSMENT_VERSION, Assessor, Settings, assess};
 pub use patch::{ChangedFile, Patch};
+pub use rule::{Assessment, Judgement, Label, rank};
 pub use validate::{Validated, Validity, validate};

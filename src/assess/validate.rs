@@ -68,7 +68,7 @@ fn all_ran(spectrum: &Spectrum, runs: &[TestRun], left_out: &BTreeSet<TestId>) -
 }
 
 /// The changed files, and those that name them: they may hold a changed constant or signature.
-fn sources_to_compile<'a>(patch: &'a Patch, project: &'a Project) -> Vec<(&'a str, &'a str)> {
+pub(super) fn sources_to_compile<'a>(patch: &'a Patch, project: &'a Project) -> Vec<(&'a str, &'a str)> {
     let names: Vec<_> = patch.files.iter().filter_map(|file| Path::new(&file.path).file_stem()?.to_str()).collect();
     let unchanged = project.files.iter().filter(|file| patch.files.iter().all(|changed| changed.path != file.path));
     let users = unchanged.filter(|file| names.iter().any(|name| file.text.contains(name)));

@@ -190,6 +190,16 @@ impl Project {
         holders.map(|(name, _)| Selection { test: TestId::whole(name), limits: self.full_limits() }).collect()
     }
 
+    pub fn has_chosen_tests(&self) -> bool {
+        !self.options.tests.is_empty()
+    }
+
+    /// Makes these classes the whole suite. None means all.
+    pub fn choose_tests(&mut self, classes: &[String]) {
+        self.options.tests = classes.iter().filter_map(|class| glob::Pattern::new(class).ok()).collect();
+        self.fingerprint = Hash::of(&(self.fingerprint, classes));
+    }
+
     pub(super) fn javac_options(&self) -> &[String] {
         &self.javac_options
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use crate::cli::Context;
-use crate::dataset::{Discovered, discover};
+use crate::dataset::{Discovered, Failure, discover};
 use crate::error::Result;
 use crate::jvm::{Options, Project, Spectrum, TestId};
 use crate::store::Store;
@@ -73,13 +73,24 @@ impl JavaArgs {
 impl BugArgs {
     /// Compiles the project and runs its tests, or recalls both, and says what failed.
     pub fn run_tests(&self, store: &Store, context: &Context) -> Result<(Project, Spectrum)> {
+        let (project, named) = self.open(store, context)?;
+        let spectrum = Self::test(&project, &named, store, context)?;
+        Ok((project, spectrum))
+    }
+
+    /// The compiled project, and the tests that `--failing` names.
+    pub fn open(&self, store: &Store, context: &Context) -> Result<(Project, Vec<Failure>)> {
         let Discovered { source, failures, notes } = discover(&self.folder, &self.failing)?;
         // Old test reports are passed over, since the tests are about to speak for themselves.
         notes.iter().filter(|note| !note.contains(" failing test")).for_each(|note| context.note(note));
         let project = Project::open(&source, &self.java.options(), store)?;
         project.notes().iter().for_each(|note| context.warn(note));
-        let mut spectrum = Spectrum::of(&project, store)?;
-        spectrum.focus(if self.failing.is_empty() { &[] } else { &failures })?;
+        Ok((project, if self.failing.is_empty() { Vec::new() } else { failures }))
+    }
+
+    pub fn test(project: &Project, named: &[Failure], store: &Store, context: &Context) -> Result<Spectrum> {
+        let mut spectrum = Spectrum::of(project, store)?;
+        spectrum.focus(named)?;
 
         let failing = spectrum.failing().count();
         context.note(format_args!("{}, {failing} failing", counted(spectrum.tests.len(), "test")));
@@ -98,7 +109,7 @@ impl BugArgs {
                 listed(&spectrum.ignored)
             ));
         }
-        Ok((project, spectrum))
+        Ok(spectrum)
     }
 }
 

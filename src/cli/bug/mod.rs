@@ -1,5 +1,6 @@
 //! The commands that run one bug's code: from a failing test to a patch.
 
+mod assess;
 mod attempt;
 mod java;
 mod localise;
@@ -20,10 +21,13 @@ pub enum Command {
     Repair(repair::Args),
     /// Run repair tools over a study's bugs, and write their outcomes
     Attempt(attempt::Args),
+    /// Judge whether patches that pass the tests are likely to be right, and rank them
+    Assess(assess::Args),
 }
 
 pub fn run(command: Command, context: &Context) -> Result<Answer> {
     match command {
+        Command::Assess(args) => assess::run(args, context),
         Command::Localise(args) => localise::run(args, context),
         Command::Attempt(args) => attempt::run(args, context),
         Command::Repair(args) => repair::run(args, context),

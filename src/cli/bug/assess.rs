@@ -1,0 +1,168 @@
+//! `eapr assess`: whether patches that pass the tests are likely to be right, best first.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::java::{BugArgs, counted};
+use crate::assess::{Assessment, Assessor, Judgement, Label, Patch, Settings, rank};
+use crate::cli::{Answer, Context};
+use crate::dataset::{Failure, text};
+use crate::error::{Error, Result};
+use crate::jvm::{Project, Spectrum};
+use crate::store::Store;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Unified diffs against the buggy program, each a whole patch; `-` reads one from standard input
+    #[arg(long, value_name = "FILE", num_args = 1.., required = true)]
+    patch: Vec<PathBuf>,
+    /// Use this many generated tests beside the project's own; 0 generates none
+    #[arg(long, value_name = "N", default_value_t = Settings::default().generated as u16, value_parser = clap::value_parser!(u16).range(..=500))]
+    generate: u16,
+    /// The seed of the test generator
+    #[arg(long, value_name = "N", default_value_t = Settings::default().seed)]
+    seed: u64,
+    /// Cut each path after this many steps
+    #[arg(long, value_name = "N", default_value_t = Settings::default().max_steps, value_parser = clap::value_parser!(u32).range(1..=50_000_000))]
+    max_steps: u32,
+    #[command(flatten)]
+    bug: BugArgs,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Answer> {
+    let diffs: Vec<_> = args.patch.iter().map(|path| read_diff(path)).collect::<Result<_>>()?;
+    let store = context.store(None);
+    let (mut project, failures) = args.bug.open(&store, context)?;
+    let read = |(path, diff): (&PathBuf, &String)| Patch::read(diff, &project).map_err(|error| in_file(path, &error));
+    let patches: Vec<_> = args.patch.iter().zip(&diffs).map(read).collect::<Result<_>>()?;
+
+    let assessor = Assessor::default();
+    narrow(&mut project, &assessor, &patches, &failures, &store, context)?;
+    let spectrum = BugArgs::test(&project, &failures, &store, context)?;
+    if spectrum.failing().next().is_none() {
+        return Err(Error::new("no test fails, so there is no bug for a patch to fix")
+            .help("name the program as it was before the patch, with a test that shows the bug"));
+    }
+    let settings =
+        Settings { generated: args.generate.into(), seed: args.seed, max_steps: args.max_steps, jobs: context.jobs() };
+    let assessments = assessor.assess(&patches, &project, &spectrum, &settings, &store)?;
+
+    let ranked: Vec<_> =
+        rank(&assessments).into_iter().map(|index| (&*args.patch[index], &assessments[index])).collect();
+    if context.json {
+        let patches: Vec<_> =
+            (1..).zip(&ranked).map(|(rank, (path, assessment))| as_json(rank, path, assessment)).collect();
+        context.print_json(&json!({ "patches": patches }))?;
+    } else {
+        context
+            .print(ranked.iter().map(|(path, assessment)| as_text(path, assessment)).collect::<Vec<_>>().join("\n"))?;
+    }
+    if assessments.iter().any(|assessment| assessment.verdict == Judgement::Kept) {
+        context.note("a patch that is kept may still be wrong, so read it before you apply it");
+    }
+    Ok(assessments.iter().all(|assessment| assessment.verdict != Judgement::Rejected).into())
+}
+
+/// Done before the build, so that a mistyped name costs no wait.
+fn read_diff(path: &Path) -> Result<String> {
+    let mut bytes = Vec::new();
+    let read = if path == Path::new("-") {
+        std::io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+    } else {
+        std::fs::read(path)
+    };
+    let diff = text(&read.map_err(|error| Error::io(path, error))?).0.into_owned();
+    let diff = if diff.contains('\n') { diff } else { diff.replace('\r', "\n") };
+    if !Patch::is_diff(&diff) {
+        return Err(Error::new(format!("{} holds no unified diff", path.display()))
+            .help("write it with `git diff --no-color` or `diff -u`"));
+    }
+    Ok(diff)
+}
+
+fn in_file(path: &Path, error: &Error) -> Error {
+    Error::new(format!("{}: {error}", path.display())).help(error.remedy().unwrap_or_default())
+}
+
+/// Leaves out the test classes that cannot reach the patches, unless no failing test would be left.
+fn narrow(
+    project: &mut Project,
+    assessor: &Assessor,
+    patches: &[Patch],
+    failures: &[Failure],
+    store: &Store,
+    context: &Context,
+) -> Result<()> {
+    if project.has_chosen_tests() {
+        return Ok(());
+    }
+    let reaching = assessor.reaching(patches, project);
+    let is_named = |class: &str| failures.iter().any(|failure| failure.class.split('$').next() == Some(class));
+    let mut classes: Vec<_> = project.whole_suite().into_iter().map(|selection| selection.test.holder).collect();
+    let all = classes.len();
+    classes.retain(|class| reaching.contains(class) || is_named(class));
+    if classes.is_empty() || classes.len() == all {
+        return Ok(());
+    }
+    project.choose_tests(&classes);
+    match Spectrum::of(project, store) {
+        Ok(spectrum) if spectrum.failing().next().is_some() => {
+            context.note(format_args!("{} of {all} test classes can reach the patched code", classes.len()));
+        }
+        Err(error) if error.kind() != crate::error::Kind::BadInput => return Err(error),
+        _ => project.choose_tests(&[]),
+    }
+    Ok(())
+}
+
+fn as_text(path: &Path, assessment: &Assessment) -> String {
+    let mut text = format!("{:8}  {}\n", assessment.verdict.name(), path.display());
+    let mut line = |line: &str| text += &format!("{:10}{line}\n", "");
+    line(&assessment.explain());
+    if assessment.problem.is_none() {
+        let count = |label, generated| {
+            assessment.tests.iter().filter(|test| test.label == label && test.generated.is_some() == generated).count()
+        };
+        let of_label =
+            |label, noun| format!("{} and {} generated", counted(count(label, false), noun), count(label, true));
+        let score = assessment.score.map_or(String::new(), |score| format!("score {score:.3}, "));
+        line(&format!(
+            "{score}from {}, {}",
+            of_label(Label::Passing, "passing test"),
+            of_label(Label::Failing, "failing test")
+        ));
+    }
+    if let Some(first) = assessment.unstable.first() {
+        line(&format!(
+            "left out for taking a new path on each run: {}, such as {first}",
+            counted(assessment.unstable.len(), "test")
+        ));
+    }
+    let code = assessment
+        .witness()
+        .filter(|_| assessment.verdict == Judgement::Rejected)
+        .and_then(|witness| witness.generated.as_ref());
+    code.iter()
+        .flat_map(|code| code.lines())
+        .filter(|code| !code.trim().is_empty())
+        .for_each(|code| line(&format!("| {code}")));
+    text
+}
+
+fn as_json(rank: usize, path: &Path, assessment: &Assessment) -> serde_json::Value {
+    json!({
+        "patch": path.to_string_lossy(),
+        "rank": rank,
+        "verdict": assessment.verdict,
+        "reason": assessment.reason,
+        "explanation": assessment.explain(),
+        "score": assessment.score,
+        "passing_distance": assessment.passing_distance,
+        "failing_distance": assessment.failing_distance,
+        "witness": assessment.witness().map(|witness| &witness.test),
+        "tests": assessment.tests,
+        "unstable": assessment.unstable,
+    })
+}
