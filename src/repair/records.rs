@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 use super::search::SEARCH_VERSION;
 use super::threads::map_in_order;
 use super::{Attempted, DeclaredTool, Status, Subject};
+use crate::assess::{self, Judgement, Patch};
 use crate::dataset::repository::is_full_hash;
-use crate::dataset::{Bug, Location, Sources};
+use crate::dataset::{Bug, Location, Sources, text};
 use crate::error::{Error, Kind, Result};
 use crate::jvm::{Checkout, Options, Project, Spectrum};
 use crate::store::{Hash, Key, Store, write_atomically};
@@ -29,9 +30,20 @@ pub struct Finished {
     pub note: String,
     /// The patch's file, relative to the folder of attempts.
     pub patch: Option<String>,
+    /// The verdict on that patch, once it has been assessed.
+    #[serde(default)]
+    pub assessment: Option<Judgement>,
 }
 
 impl Finished {
+    /// Its status in the table of outcomes. A patch passes assessment unless it is rejected.
+    pub fn outcome(&self) -> &'static str {
+        match self.assessment {
+            Some(Judgement::Kept | Judgement::Unknown) => "passes-assessment",
+            Some(Judgement::Rejected) | None => self.status.name(),
+        }
+    }
+
     fn untried(bug: &Bug, tool: &DeclaredTool, note: &str) -> Self {
         let (bug, tool) = (bug.id.clone(), tool.name.clone());
         Self {
@@ -42,6 +54,7 @@ impl Finished {
             seconds: None,
             note: note.into(),
             patch: None,
+            assessment: None,
         }
     }
 }
@@ -96,6 +109,36 @@ impl<'a> Campaign<'a> {
         Ok(map_in_order(bugs, jobs, |_, bug| self.attempt_all(bug, ended))?.concat())
     }
 
+    /// Assesses each recorded patch that has no verdict yet, and tells `ended` of each. No tool runs again.
+    pub fn assess(&self, bugs: &[&Bug], jobs: usize, ended: &(dyn Fn(&Finished) + Sync)) -> Result<()> {
+        map_in_order(bugs, jobs, |_, bug| self.assess_all(bug, ended)).map(drop)
+    }
+
+    fn assess_all(&self, bug: &Bug, ended: &(dyn Fn(&Finished) + Sync)) -> Result<()> {
+        let records = self.recorded(bug).into_iter().enumerate().filter_map(|(tool, record)| Some((tool, record?)));
+        let pending: Vec<_> =
+            records.filter(|(_, record)| record.patch.is_some() && record.assessment.is_none()).collect();
+        if pending.is_empty() {
+            return Ok(());
+        }
+        let ready = self.prepare(bug)?;
+        let read = |(tool, _): &(usize, Finished)| {
+            let path = self.file(&ready.stems[*tool], "patch");
+            Patch::read(&text(&fs::read(&path).map_err(|error| Error::io(&path, error))?).0, &ready.project)
+        };
+        let patches: Vec<_> = pending.iter().map(read).collect::<Result<_>>()?;
+        let assessments =
+            assess::assess(&patches, &ready.project, &ready.spectrum, &assess::Settings::default(), self.store)?;
+        for ((tool, mut record), assessment) in pending.into_iter().zip(assessments) {
+            let verdict = format!("{}: {}", assessment.verdict.name(), assessment.explain());
+            record.note = if record.note.is_empty() { verdict } else { format!("{}; {verdict}", record.note) };
+            record.assessment = Some(assessment.verdict);
+            self.write(&record, &ready.stems[tool])?;
+            ended(&record);
+        }
+        Ok(())
+    }
+
     fn attempt_all(&self, bug: &Bug, ended: &(dyn Fn(&Finished) + Sync)) -> Result<Vec<Finished>> {
         let prepared = self.prepare(bug);
         let mut finished = Vec::new();
@@ -143,6 +186,10 @@ impl<'a> Campaign<'a> {
         }
         (record.status, record.note) = (attempted.status, attempted.note);
         record.seconds = Some((attempted.seconds * 100.0).ceil() / 100.0);
+        self.write(record, stem)
+    }
+
+    fn write(&self, record: &Finished, stem: &str) -> Result<()> {
         let json = serde_json::to_string_pretty(record).expect("a record has only text and numbers") + "\n";
         write_atomically(&self.file(stem, "json"), json.as_bytes())
     }

@@ -60,6 +60,7 @@ pub struct Counts {
     pub test_runs: usize,
 }
 
+#[derive(Clone)]
 pub struct Found {
     pub patch: Patch,
     pub kind: Kind,

@@ -1,6 +1,7 @@
 //! Tests that drive the real program, in one binary so that it links once.
 #![allow(dead_code)]
 
+mod assess;
 mod features;
 mod inputs;
 mod map;

@@ -40,6 +40,9 @@ pub struct Args {
     /// Give each attempt this long, in place of its tool's own limit
     #[arg(long, value_name = "TIME", value_parser = duration)]
     budget: Option<Duration>,
+    /// Also assess each patch, so that a study can take `passes-assessment` as its outcome
+    #[arg(long)]
+    assess: bool,
     /// Keep records, patches and outcomes.csv here [default: `attempts` beside the pipeline file]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -101,12 +104,15 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         return made.map(|_| Answer::Yes);
     }
 
+    let tell = |attempt: &Finished| context.note(format_args!("{} on {}: {}", attempt.tool, attempt.bug, attempt.note));
+    let assessed = if args.assess && made.is_ok() { campaign.assess(&chosen, context.jobs(), &tell) } else { Ok(()) };
+
     // Even after Ctrl-C, the table holds what was finished.
     let untried = made.iter().flatten().filter(|attempt| attempt.seconds.is_none()).cloned();
     let mut rows: Vec<_> = bugs.iter().flat_map(|bug| campaign.recorded(bug)).flatten().chain(untried).collect();
     let table = folder.join(TABLE);
     write_table(&table, &rows, &tools)?;
-    made?;
+    made.and(assessed)?;
     rows.retain(|row| chosen.iter().any(|bug| bug.id == row.bug));
     if args.out.is_none() {
         join_study(&file, context)?;
@@ -160,7 +166,7 @@ fn write_table(path: &Path, rows: &[Finished], tools: &[DeclaredTool]) -> Result
     }
     for row in rows {
         let seconds = row.seconds.map(|seconds| seconds.to_string()).unwrap_or_default();
-        table.insert((row.bug.clone(), row.tool.clone()), [row.status.name().to_owned(), seconds, row.note.clone()]);
+        table.insert((row.bug.clone(), row.tool.clone()), [row.outcome().to_owned(), seconds, row.note.clone()]);
     }
     let mut csv = CsvWriter::new(COLUMNS);
     for ((bug, tool), rest) in &table {

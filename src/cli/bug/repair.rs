@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::java::{BugArgs, counted, duration, names};
 use super::portfolio::PortfolioArgs;
-use crate::assess::Patch;
+use crate::assess::{self, Assessment, Patch};
 use crate::cli::{Answer, Context};
 use crate::error::{Error, Result};
 use crate::jvm::{Project, Spectrum};
@@ -25,7 +25,7 @@ pub struct Args {
     /// Stop after this many candidates, which unlike a time gives the same result everywhere
     #[arg(long, value_name = "N")]
     max_candidates: Option<usize>,
-    /// Go on until this many patches are found; the first is printed
+    /// Go on until this many patches are found; they are ranked as by `eapr assess`, and the best is printed
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
     patches: u16,
     /// Also write each patch here, as 1.patch, 2.patch and so on
@@ -98,17 +98,35 @@ fn repair(
     bar.enable_steady_tick(Duration::from_millis(200));
     let searched = search(project, spectrum, &settings, Some(store), &|tried| bar.inc(tried as u64));
     bar.finish_and_clear();
-    let searched = searched?;
+    let mut searched = searched?;
+    let assessments =
+        if args.patches > 1 { rank(&mut searched, project, spectrum, store, context)? } else { Vec::new() };
 
     let patches: Vec<_> = searched.found.iter().map(|found| &found.patch).collect();
     save(args, &patches, project)?;
-    summarise(&searched, context);
+    summarise(&searched, &assessments, context);
     if context.json {
-        context.print_json(&describe(&searched, project, spectrum, start.elapsed()))?;
+        context.print_json(&describe(&searched, &assessments, project, spectrum, start.elapsed()))?;
     } else if let Some(patch) = patches.first() {
         context.print(patch.diff(project))?;
     }
     Ok((!patches.is_empty()).into())
+}
+
+/// Puts the patches in order, best first, and gives their assessments in that order.
+fn rank(
+    searched: &mut Searched,
+    project: &Project,
+    spectrum: &Spectrum,
+    store: &Store,
+    context: &Context,
+) -> Result<Vec<Assessment>> {
+    let patches: Vec<_> = searched.found.iter().map(|found| found.patch.clone()).collect();
+    let settings = assess::Settings { jobs: context.jobs(), ..assess::Settings::default() };
+    let assessments = assess::assess(&patches, project, spectrum, &settings, store)?;
+    let order = assess::rank(&assessments);
+    searched.found = order.iter().map(|&index| searched.found[index].clone()).collect();
+    Ok(order.iter().map(|&index| assessments[index].clone()).collect())
 }
 
 fn save(args: &Args, patches: &[&Patch], project: &Project) -> Result<()> {
@@ -118,7 +136,7 @@ fn save(args: &Args, patches: &[&Patch], project: &Project) -> Result<()> {
         .try_for_each(|(number, patch)| write_atomically(&folder.join(format!("{number}.patch")), &patch.diff(project)))
 }
 
-fn summarise(searched: &Searched, context: &Context) {
+fn summarise(searched: &Searched, assessments: &[Assessment], context: &Context) {
     let Counts { candidates, not_compiling, compilations, test_runs } = searched.counts;
     let Skipped { same_text, dead_code, instruction_order } = searched.skipped;
     if searched.reused > 0 {
@@ -139,13 +157,16 @@ fn summarise(searched: &Searched, context: &Context) {
         context
             .note(format_args!("audit: {agreed} of {checked} skipped candidates got their representative's verdicts"));
     }
-    for found in &searched.found {
+    for (index, found) in searched.found.iter().enumerate() {
         context.note(format_args!(
             "plausible patch at {}:{}, which {}",
             found.patch.files[0].path,
             found.line,
             found.kind.describe()
         ));
+        if let Some(assessment) = assessments.get(index) {
+            context.note(format_args!("  {}: {}", assessment.verdict.name(), assessment.explain()));
+        }
     }
     context.note(match searched.found.len() {
         0 if searched.sites == 0 => "no patch: no failing test runs a statement of the main source",
@@ -155,10 +176,17 @@ fn summarise(searched: &Searched, context: &Context) {
     });
 }
 
-fn describe(searched: &Searched, project: &Project, spectrum: &Spectrum, time: Duration) -> serde_json::Value {
-    let patches = searched.found.iter().map(|found| {
+fn describe(
+    searched: &Searched,
+    assessments: &[Assessment],
+    project: &Project,
+    spectrum: &Spectrum,
+    time: Duration,
+) -> serde_json::Value {
+    let patches = searched.found.iter().enumerate().map(|(index, found)| {
+        let (verdict, score) = assessments.get(index).map(|assessment| (assessment.verdict, assessment.score)).unzip();
         let diff = String::from_utf8_lossy(&found.patch.diff(project)).into_owned();
-        json!({ "file": found.patch.files[0].path, "line": found.line, "edit": found.kind, "diff": diff })
+        json!({ "file": found.patch.files[0].path, "line": found.line, "edit": found.kind, "diff": diff, "verdict": verdict, "score": score })
     });
     json!({
         "status": if !searched.found.is_empty() { "plausible" } else if searched.exhausted { "no-patch" } else { "out-of-budget" },

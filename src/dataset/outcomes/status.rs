@@ -17,11 +17,12 @@ enum Meaning {
 }
 
 /// Each meaning's words, as [`normalise`] leaves them.
-const WORDS: [(Meaning, &[&str]); 8] = [
+const WORDS: [(Meaning, &[&str]); 9] = [
     (Meaning::Yes, &["yes", "y", "true", "t", "1", "✓", "✔", "✅", "☑", "√"]),
     (Meaning::Patch(0), &["patched", "plausible", "fixed", "repaired", "success", "pass", "passed", "overfitting"]),
-    (Meaning::Patch(1), &["correct"]),
-    (Meaning::Patch(2), &["matchesfix"]),
+    (Meaning::Patch(1), &["passesassessment"]),
+    (Meaning::Patch(2), &["correct"]),
+    (Meaning::Patch(3), &["matchesfix"]),
     (
         Meaning::No(Ending::Finished),
         &[
@@ -52,8 +53,8 @@ const WORDS: [(Meaning, &[&str]); 8] = [
 ];
 
 /// The words that, listed as good, bring in every patch of their grade and above.
-const STANDARDS: [(&str, u8); 7] =
-    [("patched", 0), ("plausible", 0), ("yes", 0), ("true", 0), ("1", 0), ("correct", 1), ("matchesfix", 2)];
+const STANDARDS: [(&str, u8); 8] =
+    [("patched", 0), ("plausible", 0), ("yes", 0), ("true", 0), ("1", 0), ("passesassessment", 1), ("correct", 2), ("matchesfix", 3)];
 
 /// What a status comes to in one study.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -55,6 +55,8 @@ fn a_better_patch_meets_a_lower_standard() {
     assert_eq!(marks(table, ""), "A +++");
     assert_eq!(marks(table, "good = ['correct']"), "A -++");
     assert_eq!(marks(table, "good = 'matches-fix'"), "A --+");
+    let assessed = table.replace("matches-fix", "passes-assessment");
+    assert_eq!([marks(&assessed, ""), marks(&assessed, "good = 'passes-assessment'")], ["A +++", "A -++"]);
 }
 
 #[test]
