@@ -5,7 +5,7 @@
 use rayon::prelude::*;
 
 use super::distance::{Step, distance, nearer};
-use super::generate::{self, Generated};
+use super::generate::Generated;
 use super::paths::{NEW_LINE, Patched, Traced, Tracer};
 use super::rule::{ComparedTest, Label, label};
 use super::{Assessment, Settings};
@@ -15,7 +15,7 @@ use crate::jvm::{Build, Limits, Runner, Selection, TestRun, Verdict};
 /// Fewer tests than this are not worth a second JVM.
 const TESTS_A_JVM: usize = 32;
 /// An endless test is stopped after this many calls and loop rounds for each step that its path may hold.
-const WORK_A_STEP: u64 = 20;
+const WORK_A_STEP: u64 = 2;
 
 pub struct Comparison<'a> {
     pub tracer: &'a Tracer<'a>,
@@ -60,8 +60,8 @@ impl Comparison<'_> {
             let least = |label: Label| nearest.iter().filter_map(|share| share[index][label as usize]).reduce(f64::min);
             let Some(label) = label(least(Label::Passing), least(Label::Failing).unwrap_or(1.0)) else { continue };
             let subject = Subject {
-                selection: Selection { test: test.test.clone(), limits: generate::LIMITS },
-                patched_limits: Limits { steps: 10 * generate::LIMITS.steps, millis: 10 * generate::LIMITS.millis },
+                selection: Selection { test: test.test.clone(), limits: test.limits },
+                patched_limits: Limits { steps: test.limits.steps, ..project.full_limits() },
                 build: &test.build,
                 label,
                 code: Some(&test.code),

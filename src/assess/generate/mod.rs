@@ -27,9 +27,8 @@ use crate::jvm::{Build, Limits, Selection, TestId, TestRun, Verdict};
 use crate::learn::Random;
 use crate::store::Hash;
 
-/// What a generated test may spend on the buggy program.
-pub const LIMITS: Limits = Limits { steps: 200_000, millis: 2000 };
-
+/// The most that a draft may spend on the buggy program.
+const LIMITS: Limits = Limits { steps: 200_000, millis: 2000 };
 const ROUNDS: usize = 3;
 /// Where these strike depends on the JVM, so the paths would too.
 const EXHAUSTION: [&str; 2] = ["java.lang.StackOverflowError", "java.lang.OutOfMemoryError"];
@@ -39,6 +38,8 @@ pub struct Generated {
     /// Holds its class.
     pub build: Arc<Build>,
     pub code: String,
+    /// Ample for it on any program on which it runs at all alike.
+    pub limits: Limits,
     /// When run alone on the buggy program.
     pub path: Vec<Step>,
 }
@@ -72,6 +73,8 @@ pub fn generate(
     let mut sequences = Sequences::new(Api::new(tracer.project, scope, calls, &unsafe_methods), variations.literals());
     let mut sources: [&mut dyn Source; 2] = [&mut variations, &mut sequences];
 
+    let ending = originals.iter().filter(|run| run.verdict != Verdict::TimedOut);
+    let limits = ample(ending.map(|run| run.steps).max().unwrap_or(0), LIMITS.steps);
     let (mut paths, mut reaching) = (BTreeSet::new(), Vec::new());
     for _ in 0..ROUNDS {
         let turns = (0..settings.generated.max(10) * 3).map(|turn| turn % sources.len());
@@ -82,7 +85,7 @@ pub fn generate(
             .collect();
         let compiled = drafts::compile(drafted.iter().map(|(_, draft)| draft).collect(), &mut runner)?;
         let selections: Vec<_> =
-            compiled.first_lines.keys().map(|test| Selection { test: test.clone(), limits: LIMITS }).collect();
+            compiled.first_lines.keys().map(|test| Selection { test: test.clone(), limits }).collect();
         let build = Arc::new(compiled.build);
         for traced in tracer.trace(&mut runner, &selections, &build, None)?.into_iter().filter(ended) {
             let Some((source, draft)) = drafted.iter().find(|(_, draft)| draft.test() == traced.run.test) else {
@@ -100,6 +103,7 @@ pub fn generate(
                         test: traced.run.test,
                         build: build.clone(),
                         code: draft.code.clone(),
+                        limits: ample(traced.run.steps, u64::MAX),
                         path: Vec::new(),
                     },
                 ));
@@ -114,7 +118,7 @@ pub fn generate(
         if drawn.len() == settings.generated {
             break;
         }
-        let selection = Selection { test: generated.test.clone(), limits: LIMITS };
+        let selection = Selection { test: generated.test.clone(), limits: generated.limits };
         let alone = tracer.trace_alone(&mut runner, &selection, &generated.build, None)?.filter(ended);
         drawn.extend(
             alone
@@ -123,6 +127,11 @@ pub fn generate(
         );
     }
     Ok(drawn)
+}
+
+/// Made-up inputs often start an endless loop, which should cost little more than a test that takes `steps`.
+fn ample(steps: u64, most: u64) -> Limits {
+    Limits { steps: (20 * steps + 5000).min(most), ..LIMITS }
 }
 
 fn ended(traced: &Traced) -> bool {
