@@ -2,6 +2,9 @@
 //!
 //! It goes a test at a time and keeps only distances, so memory does not grow with the suite.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
+
 use rayon::prelude::*;
 
 use super::distance::{Step, distance, nearer};
@@ -21,6 +24,15 @@ pub struct Comparison<'a> {
     pub tracer: &'a Tracer<'a>,
     pub patches: &'a [Patched],
     pub settings: &'a Settings,
+    pub spent: &'a Spent,
+}
+
+/// What the runs of patched programs have cost, and the distances to them.
+#[derive(Default)]
+pub struct Spent {
+    pub steps: AtomicU64,
+    pub recording_micros: AtomicU64,
+    pub comparing_micros: AtomicU64,
 }
 
 /// One test under every patch.
@@ -105,13 +117,16 @@ impl Comparison<'_> {
             Row { test: selection.test.to_string(), is_stable: true, compared: Vec::new(), failures: Vec::new() };
         let on_patch = Selection { test: selection.test.clone(), limits: subject.patched_limits };
         for patched in self.patches {
-            let after = self.tracer.trace_alone(runner, &on_patch, build, Some(patched))?;
+            let after = timed(&self.spent.recording_micros, || {
+                self.tracer.trace_alone(runner, &on_patch, build, Some(patched))
+            })?;
             row.failures.push(failure(&row.test, after.as_ref()).filter(|_| must_pass));
             let after = after.map(|after| after.path).unwrap_or_default();
+            self.spent.steps.fetch_add(after.len() as u64, Ordering::Relaxed);
             row.compared.push(ComparedTest {
                 test: row.test.clone(),
                 label: *label,
-                distance: distance(before, &after),
+                distance: timed(&self.spent.comparing_micros, || distance(before, &after)),
                 steps_before: before.len(),
                 steps_after: after.len(),
                 diverges: diverges(before, &after, self.tracer, patched),
@@ -129,6 +144,13 @@ impl Comparison<'_> {
 
 /// By [`Label`].
 type Nearest = [Option<f64>; 2];
+
+fn timed<T>(micros: &AtomicU64, work: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let result = work();
+    micros.fetch_add(start.elapsed().as_micros() as u64, Ordering::Relaxed);
+    result
+}
 
 fn failure(test: &str, after: Option<&Traced>) -> Option<String> {
     match after {

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::calls::Calls;
 use super::change::{Change, Scope};
 use super::classes::{Classes, changes_an_interface};
-use super::compare::Comparison;
+use super::compare::{Comparison, Spent};
 use super::generate::generate;
 use super::paths::{Patched, Tracer};
 use super::validate::sources_to_compile;
@@ -48,6 +48,7 @@ pub fn assess(
 #[derive(Default)]
 pub struct Assessor {
     classes: OnceLock<Classes>,
+    pub spent: Spent,
 }
 
 impl Assessor {
@@ -99,7 +100,7 @@ impl Assessor {
                 0 => Vec::new(),
                 _ => generate(&tracer, &scope, &originals, calls.get_or_init(|| self.calls(project)), settings)?,
             };
-            let comparison = Comparison { tracer: &tracer, patches: &patched, settings };
+            let comparison = Comparison { tracer: &tracer, patches: &patched, settings, spent: &self.spent };
             for (index, assessment) in indexes.into_iter().zip(comparison.run(&originals, &generated)?) {
                 store.put(keys[index], &assessment);
                 assessments[index] = Some(assessment);

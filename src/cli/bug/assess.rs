@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde_json::json;
 
@@ -48,6 +49,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let settings =
         Settings { generated: args.generate.into(), seed: args.seed, max_steps: args.max_steps, jobs: context.jobs() };
     let assessments = assessor.assess(&patches, &project, &spectrum, &settings, &store)?;
+    tell_cost(&assessor, context);
 
     let ranked: Vec<_> =
         rank(&assessments).into_iter().map(|index| (&*args.patch[index], &assessments[index])).collect();
@@ -115,6 +117,17 @@ fn narrow(
         _ => project.choose_tests(&[]),
     }
     Ok(())
+}
+
+fn tell_cost(Assessor { spent, .. }: &Assessor, context: &Context) {
+    let seconds = |micros: &AtomicU64| micros.load(Ordering::Relaxed) as f64 / 1e6;
+    let (recording, comparing) = (seconds(&spent.recording_micros), seconds(&spent.comparing_micros));
+    if recording > 0.0 {
+        let steps = counted(spent.steps.load(Ordering::Relaxed) as usize, "step");
+        context.note(format_args!(
+            "recorded {steps} of patched code in {recording:.3} s, and compared them in {comparing:.3} s"
+        ));
+    }
 }
 
 fn as_text(path: &Path, assessment: &Assessment) -> String {
