@@ -82,7 +82,7 @@ impl Assessor {
             match compile(patch, project)? {
                 Ok(build) => {
                     let change = Change::of(patch, project);
-                    let is_run = reaching(&change.scope, project, spectrum).any(|run| run.verdict.is_failure());
+                    let is_run = shows_the_bug(&change.scope, project, spectrum);
                     let group =
                         groups.entry(if is_run { change.scope.clone() } else { change.scope.widened() }).or_default();
                     group.0.push(index);
@@ -96,9 +96,11 @@ impl Assessor {
             let tracer = Tracer::new(project, &scope, settings.max_steps);
             let passing = reaching(&scope, project, spectrum).filter(|run| !run.verdict.is_failure());
             let originals: Vec<_> = spectrum.failing().chain(passing).collect();
-            let generated = match settings.generated {
-                0 => Vec::new(),
-                _ => generate(&tracer, &scope, &originals, calls.get_or_init(|| self.calls(project)), settings)?,
+            // TEST-SIM cannot label a new test unless a failing one runs the same code.
+            let generated = if settings.generated > 0 && shows_the_bug(&scope, project, spectrum) {
+                generate(&tracer, &scope, &originals, calls.get_or_init(|| self.calls(project)), settings)?
+            } else {
+                Vec::new()
             };
             let comparison = Comparison { tracer: &tracer, patches: &patched, settings, spent: &self.spent };
             for (index, assessment) in indexes.into_iter().zip(comparison.run(&originals, &generated)?) {
@@ -124,6 +126,10 @@ fn compile(patch: &Patch, project: &Project) -> Result<Result<Build, Vec<Compile
         Ok(build) if changes_an_interface(&build, project) => runner.compile(&sources_to_compile(patch, project)),
         compiled => Ok(compiled),
     }
+}
+
+fn shows_the_bug(scope: &Scope, project: &Project, spectrum: &Spectrum) -> bool {
+    reaching(scope, project, spectrum).any(|run| run.verdict.is_failure())
 }
 
 fn reaching<'a>(

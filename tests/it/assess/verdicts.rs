@@ -14,10 +14,10 @@ fn patches_are_ranked_with_the_distances_that_their_paths_give() {
     assert_eq!(column(&patches, "patch"), ["fix.patch", "slow.patch", "broken.patch", "fails.patch"]);
     assert_eq!(column(&patches, "reason"), ["similar", "changes-passing-test", "does-not-compile", "fails-test"]);
 
-    // The edited line runs once for each of two contacts, in a path of 26 steps.
+    // The edited line runs once for each of two contacts, in a path of 24 steps.
     assert_eq!(patches[0]["witness"], "example.AddressBookTest#findsContactsByDomain");
-    assert_eq!(patches[0]["passing_distance"], 0.076923);
-    assert_eq!(patches[0]["score"], 0.173077);
+    assert_eq!(patches[0]["passing_distance"], 0.083333);
+    assert_eq!(patches[0]["score"], 0.166667);
     eapr(&sandbox, &[&["assess"], &args[..]].concat()).exits(1).says("rejected  slow.patch").says("cannot find symbol");
 }
 
