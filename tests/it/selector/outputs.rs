@@ -72,8 +72,9 @@ fn errors_are_left_out_of_a_second_set_of_scores() {
         Some(format!("{status},10"))
     });
     study.run(&["training.protocols=['k-fold']"]);
-    assert!(study.figure("scores", &[("tool", "Flaky")], "precision") < 0.65);
-    assert!(study.figure("scores", &[("tool", "Flaky")], "precision_without_errors") > 0.9);
+    let score = |column| study.figure("scores", &[("tool", "Flaky")], column);
+    assert!(score("precision_without_errors") > score("precision") + 0.2);
+    assert_eq!(score("recall_without_errors"), score("recall"));
 }
 
 #[test]

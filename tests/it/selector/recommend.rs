@@ -4,6 +4,8 @@ use serde_json::Value;
 
 use crate::sandbox::{Ran, Sandbox, checkout};
 
+const FAILING: &str = "example.YearsTest#everyFourthYearIsLeap";
+
 fn example(name: &str) -> String {
     checkout(&format!("datasets/example/programs/{name}")).display().to_string()
 }
@@ -23,9 +25,9 @@ fn numbers(attempts: &[Value], field: &str) -> Vec<f64> {
 #[test]
 fn each_kind_of_input_ranks_the_eleven_tools_in_its_own_way() {
     let sandbox = Sandbox::new();
-    sandbox.write("ranking.csv", "class,line,score\nRANKED,1\n");
+    sandbox.write("ranking.csv", "class,line,score\nexample.Years,13,1\n");
     let inputs: [&[&str]; 3] =
-        [&["--json"], &["--json", "--failing", "FAILING"], &["--json", "--suspicious", "ranking.csv"]];
+        [&["--json"], &["--json", "--failing", FAILING], &["--json", "--suspicious", "ranking.csv"]];
     let chances = inputs.map(|args| {
         let attempts = attempts(recommend(&sandbox, args));
         assert_eq!(attempts.len(), 11);
@@ -71,9 +73,9 @@ fn a_budget_is_shared_among_bugs_and_never_exceeded() {
 fn the_library_gives_what_the_command_prints() {
     let mut limits = eapr::Limits::default();
     limits.budget = Some(1800.0);
-    let bug = eapr::Program::new(example("leap-year")).failing("FAILING");
+    let bug = eapr::Program::new(example("leap-year")).failing(FAILING);
     let from_library = eapr::Selector::built_in().recommend(&[bug], &limits).unwrap();
-    let printed = recommend(&Sandbox::new(), &["--json", "--budget", "30m", "--failing", "FAILING"]).exits(0).json();
+    let printed = recommend(&Sandbox::new(), &["--json", "--budget", "30m", "--failing", FAILING]).exits(0).json();
     assert_eq!(serde_json::to_value(from_library).unwrap(), printed);
 }
 
@@ -85,7 +87,7 @@ fn a_studys_own_model_knows_its_tools_its_bugs_and_its_limits() {
     sandbox.eapr(&[&["run", &pipeline, "--out", "out", "--cache", "cache"], &settings[..]].concat()).exits(0);
 
     let known =
-        recommend(&sandbox, &["--json", "--model", "out/model.eapr", "--failing", "FAILING", "--html", "bug.html"]);
+        recommend(&sandbox, &["--json", "--model", "out/model.eapr", "--failing", FAILING, "--html", "bug.html"]);
     assert_eq!(known.json()["bugs"][0]["nearest"].as_array().unwrap().len(), 3);
     assert_eq!(attempts(known).len(), 3);
     assert!(sandbox.read("bug.html").contains("leap-year"));
