@@ -149,9 +149,11 @@ def families() -> Table:
 
 
 def inputs() -> Table:
-    """The three shipped models."""
-    kinds = ["source", "failures", "ranking"]
-    return compare("model", {kind: Run("e-apr.toml", NO_SEARCH, ONLY_TWO, f"training.input='{kind}'") for kind in kinds})
+    """The three shipped models. Ranking Defects4J from its failures needs the clones, in EAPR_SOURCES."""
+    runs = {}
+    for kind, evidence in [("source", "best"), ("failures", "failures"), ("ranking", "best")]:
+        runs[kind] = Run("e-apr.toml", NO_SEARCH, ONLY_TWO, f"training.input={kind}", f"localisation.evidence={evidence}")
+    return compare("model", runs)
 
 
 def controls() -> Table:
