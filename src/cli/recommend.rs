@@ -161,8 +161,11 @@ fn explain(text: &mut String, bug: &Outlook, attempts: &[Attempt]) -> std::fmt::
             wording::percent(bug.chance)
         )?,
     }
-    for attempt in own.iter().take(EXPLAINED).filter(|attempt| !attempt.reasons.is_empty()) {
+    for attempt in own.iter().take(EXPLAINED) {
         writeln!(text, "  {}", attempt.tool)?;
+        if attempt.reasons.is_empty() {
+            writeln!(text, "    no one feature moves its chance")?;
+        }
         attempt.reasons.iter().try_for_each(|reason| writeln!(text, "    {}", reason.text))?;
     }
     writeln!(text, "  Most like")?;

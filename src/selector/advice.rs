@@ -7,7 +7,7 @@ use crate::space::Point;
 
 const REASONS: usize = 3;
 /// A feature is a reason when it moves a chance by this share of itself.
-const LEAST_EFFECT: f64 = 0.02;
+const LEAST_EFFECT: f64 = 0.002;
 const NEIGHBOURS: usize = 3;
 /// Any new bug is extreme in a few of some hundred features. More than this share is a warning.
 const STRANGE_SHARE: f64 = 0.05;

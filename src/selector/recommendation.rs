@@ -179,13 +179,13 @@ impl Reason {
     fn new(model: &Model, &Cause { feature, value, effect }: &Cause) -> Self {
         let (feature, typical) = (model.features[feature].name.clone(), model.features[feature].median);
         let text = format!(
-            "{} is {} at {}, typically {}: {} the chance by {} points",
+            "{} is {} ({}, typically {}), which {} the chance by {} points",
             wording::feature(&feature),
             if value > typical { "high" } else { "low" },
             wording::number(value),
             wording::number(typical),
             if effect > 0.0 { "raises" } else { "lowers" },
-            wording::number((1e4 * effect.abs()).round() / 100.0),
+            wording::number((1e5 * effect.abs()).round() / 1e3),
         );
         Self { feature, value, typical, effect, text }
     }

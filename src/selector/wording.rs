@@ -27,9 +27,9 @@ pub fn number(value: f64) -> String {
     if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
 }
 
-/// A feature's plain name, with its id.
+/// A feature's id, with its plain name.
 pub fn feature(id: &str) -> String {
-    describe(id).map_or_else(|| id.to_owned(), |feature| format!("{} ({id})", feature.name))
+    describe(id).map_or_else(|| id.to_owned(), |feature| format!("{id} \"{}\"", feature.name))
 }
 
 /// The name of the column or field that holds costs in this unit.

@@ -13,6 +13,7 @@ use crate::dataset::{Groups, Outcomes};
 use crate::pipeline::Pipeline;
 use crate::selector::{Contest, LearnerName, Predicted, Protocol, Scores};
 use folds::Design;
+#[cfg(test)]
 pub use portfolio::origin;
 
 /// Of every node here, and of the code in `learn`, `portfolio` and `selector` that they call.

@@ -143,7 +143,9 @@ pub fn origin(data: &StudyData, pipeline: &Pipeline) -> Origin {
     let Pipeline { localisation, extraction, aggregation, training, .. } = pipeline.clone();
     let measuring = Measuring { localisation, extraction, aggregation, versions: Measuring::VERSIONS };
     let learner = training.learners[0];
-    let params = (training.only_for(learner), &training.cost, &training.planner, training.features, &training.without);
+    // Only this learner's own settings, so that adding another to the table leaves shipped models fresh.
+    let method = format!("{:?}", training.method(learner));
+    let params = (method, training.imbalance, &training.cost, &training.planner, training.features, &training.without);
     Origin {
         learner: learner.name().to_owned(),
         input: training.input,

@@ -41,7 +41,7 @@ fn a_bugs_own_outcomes_change_no_prediction_in_its_fold() {
         "training.imbalance='mlsmote'",
         "training.tune=true",
         "training.learners=['random-forest','decision-tree']",
-"training.random_forest.trees=8",
+        "training.random_forest.trees=8",
     ];
     study.run(&settings);
     let fold_of = |protocol| study.rows("predictions", &[("protocol", protocol), ("bug", "bug0")])[0]["fold"].clone();

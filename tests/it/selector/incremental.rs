@@ -45,5 +45,5 @@ fn version_1_gives_these_bytes() {
     ]);
     let tables =
         ["predictions", "scores", "queue", "portfolio"].map(|name| study.sandbox.read(&format!("out/{name}.csv")));
-    assert_eq!(&blake3::hash(tables.concat().as_bytes()).to_hex()[..16], "PIN");
+    assert_eq!(&blake3::hash(tables.concat().as_bytes()).to_hex()[..16], "b90f85430a8d76df");
 }
