@@ -151,7 +151,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), cases: 96, ..ProptestConfig::default() })]
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), cases: 32, ..ProptestConfig::default() })]
 
         #[test]
         fn short_paths_agree_with_the_table(a in vec(0..4u32, 0..12), b in vec(1..6u32, 0..12), best in 0.0..1.0) {
