@@ -66,10 +66,8 @@ fn a_branch_is_pinned_below_its_human_patch() {
     commit(&sandbox, "bugs", "Human patch from shop", &[("src/main/java/A.java", "class A { int fix; }")]);
     commit(&sandbox, "bugs", "End", &[("bears.json", "{}")]);
     sandbox.git("bugs", &["checkout", "-qb", "shop-2"]);
-    let tip = (0..3)
-        .map(|n| commit(&sandbox, "bugs", "Other", &[("src/main/java/A.java", &format!("class A{n} {{}}"))]))
-        .last()
-        .unwrap();
+    let [_, _, tip] =
+        [0, 1, 2].map(|n| commit(&sandbox, "bugs", "Other", &[("src/main/java/A.java", &format!("class A{n} {{}}"))]));
     sandbox.git(".", &["clone", "-q", "--mirror", "bugs", "B.git"]);
     sandbox.eapr(&["add", "benchmark", "B.git"]).exits(0);
     let row = |bug, revision| format!("B/{bug} shop ../../B.git {revision} src/main/java");
