@@ -20,9 +20,9 @@ mod subject;
 mod tests;
 
 pub use aggregation::{aggregate, columns, describe};
-pub use buggy_program::{BuggyProgram, Measured, ProgramOptions};
+pub use buggy_program::{BuggyProgram, ProgramOptions};
 pub use catalogue::{Family, Feature, catalogue};
-pub use extraction::{ClassRow, Extraction, StatementRow, Unresolved};
+pub use extraction::{Extraction, Unresolved};
 pub use measurer::Measurer;
 pub use params::{AggregationParams, Classes, ExtractionParams, Statistic};
 pub use subject::Subject;

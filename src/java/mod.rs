@@ -18,13 +18,13 @@ mod syntax;
 mod tests;
 mod types;
 
-pub use compiled::{CallSite, ClassSummary, CompiledClass, CompiledMethod, Routine, compile};
+pub use compiled::{CallSite, ClassSummary, CompiledClass, Routine, compile};
 pub use library::{Library, is_jdk_package};
 pub use link::{Consulted, Lookup, Program};
 pub use name::{KNOWN, Name, mix};
 pub use outline::{ClassDecl, ClassSort, MethodDecl, Modifiers, Outline};
 pub use parse::parse;
-pub use resolve::{Local, Meaning, Resolved};
+pub use resolve::{Meaning, Resolved};
 pub use syntax::{Kind, LiteralSort, NodeId, Operator, Role, Syntax};
 pub use types::{ClassInfo, Erased, MethodInfo, Primitive, Sort};
 

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use call_graph::{CallGraph, GraphClass};
 pub use distance::{rank_by_distance, test_file};
 pub use lines::{Codebase, LineMap, rank_lines};
-pub use ranking::{Counts, Origin, Ranking, Suspect};
+pub use ranking::{Origin, Ranking, Suspect};
 
 use crate::error::BadParameter;
 use formats::Formula;

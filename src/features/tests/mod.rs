@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 
+use super::extraction::{ClassRow, StatementRow};
 use super::*;
 use crate::localise::{LocalisationParams, Ranking};
 
