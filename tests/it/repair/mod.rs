@@ -35,6 +35,10 @@ pub fn command(sandbox: &Sandbox, args: &[&str]) -> Command {
         cache
     });
     let mut command = eapr(args);
+    // No test may depend on the machine's speed.
+    if args[0] == "repair" || args.contains(&"--tools") && args[0] == "attempt" {
+        command.args(["--budget", "1h"]);
+    }
     command.arg("--cache-from").arg(warm).args(if args.contains(&"--jobs") { &[][..] } else { &["--jobs", "1"] });
     command
 }

@@ -22,6 +22,7 @@ final class Execution {
     private static final String[] LINE_PROBES = {null, "cover", "trace"};
     private static final long TICK_MILLIS = 10;
     private static final long GRACE_MILLIS = 1000;
+    private static final long STALL_MILLIS = 2000;
     private static final long INITIALISER_MILLIS = 10_000;
     private static final int MAX_IDLE_THREADS = 64;
 
@@ -74,14 +75,19 @@ final class Execution {
         int watched = -1;
         long start = 0;
         long waited = 0;
+        long lastNanos = 0;
+        long stalled = 0;
         for (worker.join(TICK_MILLIS); worker.isAlive(); worker.join(TICK_MILLIS)) {
-            long cpu = (THREADS.getThreadCpuTime(worker.getId()) - loader.loadingNanos) / 1_000_000;
+            long nanos = THREADS.getThreadCpuTime(worker.getId());
+            long cpu = (nanos - loader.loadingNanos) / 1_000_000;
+            stalled = nanos == lastNanos ? stalled + TICK_MILLIS : 0;
+            lastNanos = nanos;
             synchronized (recorder) {
                 if (watched != recorder.phase) {
                     watched = recorder.phase;
                     start = cpu;
                     waited = 0;
-                } else if (isWaiting(worker)) {
+                } else if (isWaiting(worker, stalled)) {
                     waited += TICK_MILLIS;
                 }
                 long spent = cpu - start + waited;
@@ -102,13 +108,17 @@ final class Execution {
         new Reply(Reply.DONE).flag(spoilt).send();
     }
 
-    /** A thread that blocks in a read counts as runnable, but is in native code. */
-    private static boolean isWaiting(Thread worker) {
-        if (worker.getState() != Thread.State.RUNNABLE) {
+    /**
+     * A thread that is stuck in a read or at a lock looks just like one that a busy machine has set
+     * aside there, so it counts as waiting only once it has long made no progress.
+     */
+    private static boolean isWaiting(Thread worker, long stalledMillis) {
+        Thread.State state = worker.getState();
+        if (state == Thread.State.WAITING || state == Thread.State.TIMED_WAITING) {
             return true;
         }
-        ThreadInfo info = THREADS.getThreadInfo(worker.getId());
-        return info != null && info.isInNative();
+        ThreadInfo info = stalledMillis > STALL_MILLIS ? THREADS.getThreadInfo(worker.getId()) : null;
+        return info != null && (state == Thread.State.BLOCKED || info.isInNative());
     }
 
     /** Returns whether the threads that the tests left behind are few and idle. */
