@@ -25,5 +25,5 @@ pub use plan::{Limits, Line, Plan, Record, Selection, TestId, TestRun, Thrown, V
 pub use project::{JavaFile, Options, Project};
 pub use runner::{Build, CompileError, Runner, copy_name};
 pub use slice::{Call, Slicer};
-pub use spectrum::{RankedSourceLine, SPECTRUM_VERSION, Spectrum};
+pub use spectrum::Spectrum;
 pub use workspace::copy_project;

@@ -179,7 +179,7 @@ impl<'a> Runner<'a> {
                     return Ok(None);
                 }
                 _ if self.is_late() => return Ok(None),
-                Heard::Reply(kind, mut reply) => {
+                Heard::Reply(kind @ (reply::STARTED | reply::FINISHED), mut reply) => {
                     let (index, name) = (reply.count()?, reply.string()?);
                     let asked = &selections.get(index).ok_or_else(garbled)?.test;
                     let test = TestId { holder: asked.holder.clone(), name };
@@ -189,6 +189,7 @@ impl<'a> Runner<'a> {
                         running = Some((index, if asked.name.is_empty() { test } else { asked.clone() }));
                     }
                 }
+                Heard::Reply(..) => return Err(garbled()),
                 Heard::Died(printed) if running.is_none() => return Err(died(&printed)),
                 Heard::Died(_) => break Verdict::Exited,
                 Heard::Silence => break Verdict::TimedOut,
