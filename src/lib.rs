@@ -11,6 +11,7 @@ mod interrupt;
 mod java;
 mod jvm;
 mod learn;
+mod llm;
 mod localise;
 mod pipeline;
 mod portfolio;

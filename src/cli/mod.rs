@@ -2,6 +2,7 @@
 
 mod bug;
 mod context;
+mod context_command;
 mod features;
 mod inputs;
 mod program;
@@ -51,6 +52,8 @@ enum Command {
     Bug(bug::Command),
     /// Predict from a stack trace whether a crash will be hard to reproduce
     Triage(triage::Args),
+    /// Print what a language model needs to know of a method
+    Context(context_command::Args),
 }
 
 /// Runs the `eapr` program on the process's arguments.
@@ -73,6 +76,7 @@ fn dispatch(command: Command, context: &Context) -> Result<Answer> {
         Command::Inputs(command) => inputs::run(command, context),
         Command::Bug(command) => bug::run(command, context),
         Command::Triage(args) => triage::run(args, context),
+        Command::Context(args) => context_command::run(args, context),
     }
 }
 

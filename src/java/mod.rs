@@ -26,7 +26,7 @@ pub use outline::{ClassDecl, ClassSort, MethodDecl, Modifiers, Outline};
 pub use parse::parse;
 pub use resolve::{Meaning, Resolved};
 pub use syntax::{Kind, LiteralSort, NodeId, Operator, Role, Syntax};
-pub use types::{ClassInfo, Erased, MethodInfo, Primitive, Sort};
+pub use types::{ClassInfo, Erased, MethodInfo, Primitive, Sort, Type};
 
 /// Changes whenever the same bytes give another outline or other node ids.
 pub const VERSION: u32 = 1;

@@ -12,13 +12,16 @@ use crate::interrupt;
 
 pub const POLL: Duration = Duration::from_millis(20);
 
+/// It holds the key of a model's server, which no test or tool should see or log.
+pub const KEY_VARIABLE: &str = "EAPR_LLM_KEY";
+
 pub struct Group(pub Child);
 
 impl Group {
     pub fn spawn(command: &mut Command) -> Result<Self> {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
-        command.spawn().map(Self).map_err(|error| {
+        command.env_remove(KEY_VARIABLE).spawn().map(Self).map_err(|error| {
             let program = command.get_program().to_string_lossy();
             let cause =
                 if error.kind() == io::ErrorKind::NotFound { "it was not found".into() } else { error.to_string() };

@@ -10,6 +10,7 @@ use super::{DeclaredTool, Settings, search};
 use crate::assess::{Patch, Validity, validate};
 use crate::error::Result;
 use crate::jvm::{Project, Spectrum};
+use crate::llm::{self, Ending, Guidance, LlmParams, Model, REPLIES_FOLDER, Server, Task};
 use crate::store::Store;
 
 /// Some tools offer thousands.
@@ -25,6 +26,8 @@ pub struct Subject<'a> {
     pub store: &'a Store,
     /// Threads for the built-in search.
     pub jobs: usize,
+    /// Where a language model is to be asked. With none, it has only its recorded replies.
+    pub server: Option<&'a Server>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,6 +43,8 @@ pub struct Attempted {
     pub status: Status,
     /// The tool's own time, without building the project or validating its patches.
     pub seconds: f64,
+    /// Of a language model's prompts and replies.
+    pub tokens: Option<u64>,
     pub patch: Option<Patch>,
     /// What happened, where the status does not say it all.
     pub note: String,
@@ -57,7 +62,36 @@ impl Status {
 impl Subject<'_> {
     /// An error means that the tool could not be tried, which says nothing of the tool.
     pub fn attempt(&self, tool: &DeclaredTool) -> Result<Attempted> {
-        if tool.engine.is_some() { self.search(tool) } else { self.launch(tool) }
+        match &tool.llm {
+            Some(params) => self.ask(tool, params),
+            None if tool.engine.is_some() => self.search(tool),
+            None => self.launch(tool),
+        }
+    }
+
+    fn ask(&self, tool: &DeclaredTool, params: &LlmParams) -> Result<Attempted> {
+        let Self { project, spectrum, store, .. } = *self;
+        let start = Instant::now();
+        let mut model = Model::new(&params.model, self.server.cloned(), self.study.join(REPLIES_FOLDER));
+        model.deadline = Some(start + tool.limit());
+        let task = Task { project, spectrum, store, params, guidance: Guidance::default(), note: &|_| {} };
+        let repaired = llm::repair(&task, &mut model)?;
+        let status = match repaired.ending {
+            Ending::Plausible => Status::Patched,
+            Ending::NoPatch | Ending::OutOfTokens => Status::NoPatch,
+            Ending::OutOfTime => Status::Timeout,
+        };
+        let specification =
+            repaired.specification.map(|specified| format!(", {} specification", specified.verdict.name()));
+        Ok(Attempted {
+            status,
+            // Recorded replies would make the tool look faster than it is.
+            seconds: start.elapsed().as_secs_f64() + model.usage.replayed_seconds,
+            tokens: Some(model.usage.tokens()),
+            patch: repaired.patches.into_iter().next().map(|ranked| ranked.patch),
+            note: format!("{} replies{}", model.usage.replies, specification.unwrap_or_default()),
+            log: model.transcript,
+        })
     }
 
     fn search(&self, tool: &DeclaredTool) -> Result<Attempted> {
@@ -73,7 +107,7 @@ impl Subject<'_> {
         };
         let note = format!("{} candidates, {} test runs", searched.counts.candidates, searched.counts.test_runs);
         let patch = searched.found.into_iter().next().map(|found| found.patch);
-        Ok(Attempted { status, seconds: start.elapsed().as_secs_f64(), patch, note, log: String::new() })
+        Ok(Attempted { status, seconds: start.elapsed().as_secs_f64(), tokens: None, patch, note, log: String::new() })
     }
 
     fn launch(&self, tool: &DeclaredTool) -> Result<Attempted> {
@@ -114,6 +148,13 @@ impl Subject<'_> {
             }
         };
         notes.extend(rejections.first().map(|first| format!("{} rejected, first {first}", rejections.len())));
-        Ok(Attempted { status, seconds: launched.seconds, patch: plausible, note: notes.join("; "), log: launched.log })
+        Ok(Attempted {
+            status,
+            seconds: launched.seconds,
+            tokens: None,
+            patch: plausible,
+            note: notes.join("; "),
+            log: launched.log,
+        })
     }
 }

@@ -18,4 +18,4 @@ pub use attempt::{Attempted, Status, Subject};
 pub use equivalence::Skipped;
 pub use records::{Campaign, Finished};
 pub use search::{Counts, Saving, Searched, Settings, search};
-pub use tool::{BUILT_IN_NAME, DeclaredTool, parse_duration};
+pub use tool::{BUILT_IN_NAME, DeclaredTool, Engine, parse_duration};

@@ -14,6 +14,7 @@ use crate::dataset::repository::is_full_hash;
 use crate::dataset::{Bug, Location, Sources, text};
 use crate::error::{Error, Kind, Result};
 use crate::jvm::{Checkout, Options, Project, Spectrum};
+use crate::llm::{ENGINE_VERSION, Server};
 use crate::store::{Hash, Key, Store, write_atomically};
 
 const FORMAT_VERSION: u32 = 1;
@@ -27,6 +28,8 @@ pub struct Finished {
     pub status: Status,
     /// `None` if the tool could not be tried. Such an attempt is not recorded, so the next run tries again.
     pub seconds: Option<f64>,
+    /// What a language model read and wrote.
+    pub tokens: Option<u64>,
     pub note: String,
     /// The patch's file, relative to the folder of attempts.
     pub patch: Option<String>,
@@ -52,6 +55,7 @@ impl Finished {
             tool,
             status: Status::Error,
             seconds: None,
+            tokens: None,
             note: note.into(),
             patch: None,
             assessment: None,
@@ -67,6 +71,8 @@ pub struct Campaign<'a> {
     sources: &'a Sources,
     options: &'a Options,
     store: &'a Store,
+    /// For the tools that are language models.
+    pub server: Option<Server>,
 }
 
 impl<'a> Campaign<'a> {
@@ -80,7 +86,7 @@ impl<'a> Campaign<'a> {
         store: &'a Store,
     ) -> Self {
         let tools = tools.iter().map(|tool| (tool, fingerprint(tool, study))).collect();
-        Self { folder, study, tools, sources, options, store }
+        Self { folder, study, tools, sources, options, store, server: None }
     }
 
     /// Each tool's record for `bug`, where there is one.
@@ -147,7 +153,15 @@ impl<'a> Campaign<'a> {
             let mut record = Finished::untried(bug, tool, "");
             let attempted = prepared.as_ref().map_err(Error::clone).and_then(|ready| {
                 let Ready { project, spectrum, .. } = ready;
-                let subject = Subject { id: &bug.id, project, spectrum, study: self.study, store: self.store, jobs: 1 };
+                let subject = Subject {
+                    id: &bug.id,
+                    project,
+                    spectrum,
+                    study: self.study,
+                    store: self.store,
+                    jobs: 1,
+                    server: self.server.as_ref(),
+                };
                 Ok((subject.attempt(tool)?, ready))
             });
             match attempted {
@@ -184,7 +198,7 @@ impl<'a> Campaign<'a> {
         if !attempted.log.is_empty() {
             write_atomically(&self.file(stem, "log"), attempted.log.as_bytes())?;
         }
-        (record.status, record.note) = (attempted.status, attempted.note);
+        (record.status, record.tokens, record.note) = (attempted.status, attempted.tokens, attempted.note);
         record.seconds = Some((attempted.seconds * 100.0).ceil() / 100.0);
         self.write(record, stem)
     }
@@ -238,7 +252,12 @@ fn fingerprint(tool: &DeclaredTool, study: &Path) -> Hash {
     let declaration = DeclaredTool { time_limit: None, ..tool.clone() };
     // By name and without the keys that are unset, so that a new key leaves old records valid.
     let declaration = toml::to_string(&declaration).unwrap_or_default();
-    Hash::of(&(declaration, tool.limit(), tool.engine.map(|_| SEARCH_VERSION), files))
+    Hash::of(&(
+        declaration,
+        tool.limit(),
+        tool.engine.map(|_| if tool.llm.is_some() { ENGINE_VERSION } else { SEARCH_VERSION }),
+        files,
+    ))
 }
 
 /// Enough of a name to be recognised, in characters that every file system takes.

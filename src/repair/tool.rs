@@ -7,6 +7,7 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{BadParameter, nearest};
+use crate::llm::LlmParams;
 
 /// The built-in repairer, which needs no declaration.
 pub const BUILT_IN_NAME: &str = "eapr";
@@ -46,12 +47,17 @@ pub struct DeclaredTool {
     pub patches: Option<String>,
     /// If those files are JSON, the dotted path to their diffs.
     pub field: Option<String>,
+    /// For `engine = "llm"`.
+    pub llm: Option<LlmParams>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Engine {
+    /// A search of small edits
     Adaptive,
+    /// A language model, guided by specifications
+    Llm,
 }
 
 /// A time above zero, such as `90s` or `2h`; a bare number is seconds.
@@ -67,7 +73,7 @@ impl DeclaredTool {
     }
 
     pub fn limit(&self) -> Duration {
-        let default = if self.engine.is_some() { ENGINE_LIMIT } else { COMMAND_LIMIT };
+        let default = if self.engine == Some(Engine::Adaptive) { ENGINE_LIMIT } else { COMMAND_LIMIT };
         self.time_limit.as_deref().and_then(parse_duration).unwrap_or(default)
     }
 
@@ -87,6 +93,14 @@ impl DeclaredTool {
         }
         if self.time_limit.as_deref().is_some_and(|limit| parse_duration(limit).is_none()) {
             return bad("time_limit", "this is not a time above zero", "write it as \"90s\", \"10m\" or \"2h\"");
+        }
+        match (self.engine == Some(Engine::Llm), &self.llm) {
+            (true, None) => return bad("engine", "no language model is named", "add [tool.llm] with model = \"NAME\""),
+            (false, Some(_)) => return bad("llm", "only a language model reads this", "add engine = \"llm\""),
+            (_, llm) => {
+                let in_table = |bad: BadParameter| BadParameter { key: format!("llm.{}", bad.key), ..bad };
+                llm.iter().try_for_each(LlmParams::check).map_err(in_table)?;
+            }
         }
         if self.engine.is_some() && (self.patches.is_some() || self.field.is_some()) {
             return bad("engine", "an engine writes no files of patches", "remove `patches` and `field`");

@@ -4,6 +4,7 @@
 mod assess;
 mod features;
 mod inputs;
+mod llm;
 mod map;
 mod repair;
 mod report;

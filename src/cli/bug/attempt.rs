@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde_json::json;
 
 use super::java::{JavaArgs, counted, duration};
+use super::model::ServerArgs;
 use super::portfolio::{choose_tools, outcome};
 use crate::cli::study::{Executor, ExecutorArgs, SourcesArg};
 use crate::cli::{Answer, Context};
@@ -22,7 +23,7 @@ use crate::study::cluster::MAX_TASKS;
 
 const FOLDER: &str = "attempts";
 const TABLE: &str = "outcomes.csv";
-const COLUMNS: [&str; 5] = ["bug", "tool", "status", "seconds", "note"];
+const COLUMNS: [&str; 6] = ["bug", "tool", "status", "seconds", "tokens", "note"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -52,6 +53,8 @@ pub struct Args {
     executor: ExecutorArgs,
     #[command(flatten)]
     java: JavaArgs,
+    #[command(flatten)]
+    server: ServerArgs,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
@@ -71,7 +74,8 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let (folder, study) = (args.out.clone().unwrap_or_else(|| file.resolve(FOLDER)), file.resolve(""));
     let (sources, options) = (Sources::new(args.sources.sources.clone()), args.java.options());
     let store = context.store(file.cache_folder().as_deref());
-    let campaign = Campaign::new(&folder, &study, &tools, &sources, &options, &store);
+    let mut campaign = Campaign::new(&folder, &study, &tools, &sources, &options, &store);
+    campaign.server = args.server.server()?;
 
     let missing = |bug: &Bug| campaign.recorded(bug).iter().filter(|record| record.is_none()).count();
     let pending: Vec<_> = chosen.iter().copied().filter(|bug| missing(bug) > 0).collect();
@@ -166,7 +170,11 @@ fn write_table(path: &Path, rows: &[Finished], tools: &[DeclaredTool]) -> Result
     }
     for row in rows {
         let seconds = row.seconds.map(|seconds| seconds.to_string()).unwrap_or_default();
-        table.insert((row.bug.clone(), row.tool.clone()), [row.outcome().to_owned(), seconds, row.note.clone()]);
+        let tokens = row.tokens.map(|tokens| tokens.to_string()).unwrap_or_default();
+        table.insert(
+            (row.bug.clone(), row.tool.clone()),
+            [row.outcome().to_owned(), seconds, tokens, row.note.clone()],
+        );
     }
     let mut csv = CsvWriter::new(COLUMNS);
     for ((bug, tool), rest) in &table {

@@ -42,7 +42,7 @@ pub struct BugArgs {
     pub folder: PathBuf,
     /// The tests that show the bug, as CLASS#METHOD or CLASS; other failures are ignored
     #[arg(long, value_name = "TEST", value_delimiter = ',')]
-    failing: Vec<String>,
+    pub failing: Vec<String>,
     #[command(flatten)]
     java: JavaArgs,
 }

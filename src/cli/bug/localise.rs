@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::java::{BugArgs, names};
+use super::localise_text::{self, TextArgs};
 use crate::cli::{Answer, Context};
 use crate::dataset::csv_out::CsvWriter;
 use crate::error::Result;
@@ -23,6 +24,8 @@ pub struct Args {
     all: bool,
     #[command(flatten)]
     bug: BugArgs,
+    #[command(flatten, next_help_heading = "Without coverage")]
+    text: TextArgs,
 }
 
 #[derive(Serialize)]
@@ -37,6 +40,9 @@ struct Row<'a> {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
+    if args.text.is_chosen() {
+        return localise_text::run(&args.text, &args.bug, args.top, context);
+    }
     let (project, spectrum) = args.bug.run_tests(&context.store(None), context)?;
     let ranking = spectrum.ranking(args.formula);
     let listed = ranking.iter().filter(|ranked| args.all || ranked.failing > 0).take(args.top.unwrap_or(usize::MAX));

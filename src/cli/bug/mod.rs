@@ -4,8 +4,11 @@ mod assess;
 mod attempt;
 mod java;
 mod localise;
+mod localise_text;
+mod model;
 mod portfolio;
 mod repair;
+mod repair_llm;
 
 pub use java::BugArgs;
 

@@ -8,18 +8,22 @@ use serde_json::json;
 
 use super::java::{BugArgs, counted, duration, names};
 use super::portfolio::PortfolioArgs;
+use super::repair_llm::{self, LlmArgs};
 use crate::assess::{self, Assessment, Patch};
 use crate::cli::{Answer, Context};
 use crate::error::{Error, Result};
 use crate::jvm::{Project, Spectrum};
-use crate::repair::{Counts, DeclaredTool, Saving, Searched, Settings, Skipped, Subject, search};
+use crate::repair::{Counts, DeclaredTool, Engine, Saving, Searched, Settings, Skipped, Subject, search};
 use crate::store::{Store, write_atomically};
 
-const CAVEAT: &str = "it passes every test, but may still be wrong, so read it before you apply it";
+pub const CAVEAT: &str = "it passes every test, but may still be wrong, so read it before you apply it";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Stop after this long; run again to go on from there [default: 2m, or each tool's own limit]
+    /// What writes the candidates
+    #[arg(long, value_name = "NAME", default_value = "adaptive", conflicts_with = "portfolio")]
+    engine: Engine,
+    /// Stop after this long; run again to go on from there [default: 2m, none for a model, or each tool's own limit]
     #[arg(long, value_name = "TIME", value_parser = duration)]
     budget: Option<Duration>,
     /// Stop after this many candidates, which unlike a time gives the same result everywhere
@@ -41,21 +45,32 @@ pub struct Args {
     bug: BugArgs,
     #[command(flatten)]
     portfolio: PortfolioArgs,
+    #[command(flatten)]
+    llm: LlmArgs,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
+    args.check_engine()?;
+    if args.engine == Engine::Llm {
+        return repair_llm::run(&args.llm, &args.bug, args.budget, args.out.as_deref(), context);
+    }
     let start = Instant::now();
     let portfolio = args.portfolio.open()?;
     let store = context.store(portfolio.as_ref().and_then(|portfolio| portfolio.file.cache_folder()).as_deref());
-    let (project, spectrum) = args.bug.run_tests(&store, context)?;
-    if spectrum.failing().next().is_none() {
-        return Err(Error::new("no test fails, so there is nothing to repair").help("add a test that shows the bug"));
-    }
+    let (project, spectrum) = failing_project(&args.bug, &store, context)?;
     let Some(portfolio) = portfolio else { return repair(&args, start, &project, &spectrum, &store, context) };
 
     let (id, study) = (args.bug.folder.display().to_string(), portfolio.file.resolve(""));
-    let subject =
-        Subject { id: &id, project: &project, spectrum: &spectrum, study: &study, store: &store, jobs: context.jobs() };
+    let server = args.llm.model.server.server()?;
+    let subject = Subject {
+        id: &id,
+        project: &project,
+        spectrum: &spectrum,
+        study: &study,
+        store: &store,
+        jobs: context.jobs(),
+        server: server.as_ref(),
+    };
     let (patch, tried) = portfolio.run(&subject, args.budget.map(|budget| start + budget), context)?;
     save(&args, &Vec::from_iter(&patch), &project)?;
     let found = patch.map(|patch| patch.diff(&project)).zip(tried.last());
@@ -72,6 +87,32 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         context.print(diff)?;
     }
     Ok(found.is_some().into())
+}
+
+impl Args {
+    /// An option of one engine would be lost on the other.
+    fn check_engine(&self) -> Result<()> {
+        let has_adaptive_option =
+            self.max_candidates.is_some() || self.patches > 1 || !self.without.is_empty() || self.audit > 0;
+        match self.engine {
+            Engine::Adaptive if self.llm.is_used() => {
+                Err(Error::new("an option for a language model is given, but none is used").help("add --engine llm"))
+            }
+            Engine::Llm if has_adaptive_option => {
+                Err(Error::new("--max-candidates, --patches, --without and --audit are for the adaptive engine")
+                    .help("bound a model with --max-tokens, and ask for more patches with --extra-calls"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+pub fn failing_project(bug: &BugArgs, store: &Store, context: &Context) -> Result<(Project, Spectrum)> {
+    let (project, spectrum) = bug.run_tests(store, context)?;
+    if spectrum.failing().next().is_none() {
+        return Err(Error::new("no test fails, so there is nothing to repair").help("add a test that shows the bug"));
+    }
+    Ok((project, spectrum))
 }
 
 fn repair(

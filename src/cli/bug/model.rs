@@ -1,0 +1,58 @@
+//! The options that say which language model to ask, and where.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::java::duration;
+use crate::cli::Context;
+use crate::error::Result;
+use crate::llm::{Model, REPLIES_FOLDER, Server};
+
+pub const HEADING: &str = "Language model";
+
+#[derive(clap::Args)]
+pub struct ServerArgs {
+    /// An OpenAI-compatible server, to which source is sent; its key is read from EAPR_LLM_KEY [default: none, so only recorded replies are used]
+    #[arg(long, value_name = "URL", env = "EAPR_LLM_URL", hide_env_values = true, help_heading = HEADING)]
+    llm_url: Option<String>,
+    /// Ask again if a reply takes longer than this
+    #[arg(long, value_name = "TIME", default_value = "5m", value_parser = duration, help_heading = HEADING, hide_short_help = true)]
+    llm_timeout: Duration,
+}
+
+#[derive(clap::Args)]
+pub struct ModelArgs {
+    #[command(flatten)]
+    pub server: ServerArgs,
+    /// The model, as its server names it
+    #[arg(long, value_name = "NAME", env = "EAPR_LLM_MODEL", help_heading = HEADING)]
+    llm_model: Option<String>,
+    /// A model of the same server for embeddings, to match a report with code by meaning
+    #[arg(long, value_name = "NAME", env = "EAPR_EMBEDDING_MODEL", help_heading = HEADING, hide_short_help = true)]
+    embedding_model: Option<String>,
+    /// Record replies here, and take them from here [default: `replies` in the cache]
+    #[arg(long, value_name = "DIR", help_heading = HEADING)]
+    replies: Option<PathBuf>,
+}
+
+impl ServerArgs {
+    pub fn server(&self) -> Result<Option<Server>> {
+        given(&self.llm_url).map(|address| Server::new(address, self.llm_timeout)).transpose()
+    }
+}
+
+impl ModelArgs {
+    /// `None` if no model is named.
+    pub fn model(&self, context: &Context) -> Result<Option<Model>> {
+        let Some(name) = given(&self.llm_model) else { return Ok(None) };
+        let replies = self.replies.clone().unwrap_or_else(|| context.cache_folder(None).join(REPLIES_FOLDER));
+        let mut model = Model::new(name, self.server.server()?, replies);
+        model.embedder = given(&self.embedding_model).map(str::to_owned);
+        Ok(Some(model))
+    }
+}
+
+/// An empty environment variable counts as none.
+fn given(value: &Option<String>) -> Option<&str> {
+    value.as_deref().filter(|value| !value.trim().is_empty())
+}

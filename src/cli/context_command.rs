@@ -1,0 +1,117 @@
+//! `eapr context`: what a language model needs to know of one method.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::{Answer, Context};
+use crate::dataset::{Discovered, discover, text};
+use crate::error::{Error, Result};
+use crate::java::Library;
+use crate::llm::{Evidence, Index, LlmParams, Place};
+use crate::store::Store;
+
+/// How many files' contexts are held at once.
+const BATCH: usize = 256;
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("methods").required(true))]
+pub struct Args {
+    /// A project, a plain folder or one Java file. Nothing in it is run
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Any line of the method; the end of the file's path is enough
+    #[arg(long, value_name = "FILE:LINE", group = "methods")]
+    at: Option<Place>,
+    /// Every method of the main source, without tests or report
+    #[arg(long, group = "methods", conflicts_with_all = ["failing", "report"])]
+    all: bool,
+    /// The budget, at three bytes a token
+    #[arg(long, value_name = "N", default_value_t = LlmParams::default().context_tokens)]
+    tokens: u64,
+    /// The tests that show the bug, as CLASS#METHOD [default: those in the project's test reports]
+    #[arg(long, value_name = "TEST", value_delimiter = ',')]
+    failing: Vec<String>,
+    /// A bug report, as text
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+    /// Jars, or folders of jars or classes, whose signatures may be shown
+    #[arg(long, value_name = "PATHS")]
+    classpath: Vec<OsString>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Answer> {
+    let library = Library::with_class_path(&args.classpath.iter().flat_map(std::env::split_paths).collect::<Vec<_>>())?;
+    let (index, mut evidence) =
+        open(&args.folder, &args.failing, args.report.as_deref(), library, &context.store(None), context)?;
+    let Some(place) = &args.at else { return print_all(&index, args.tokens, context) };
+    let method = index.find(place)?;
+    evidence.passing = index.tests_calling(method, &evidence.failing);
+    let found = index.context(method, &evidence, args.tokens);
+    if found.tokens > args.tokens {
+        context.warn(format_args!("the method alone has about {} tokens, and is not cut", found.tokens));
+    }
+    context.note(format_args!(
+        "{}: about {} tokens in {} items; {} left out",
+        found.method,
+        found.tokens,
+        found.items.len(),
+        found.left_out
+    ));
+    if context.json { context.print_json(&found) } else { context.print(found.to_string()) }.map(|()| Answer::Yes)
+}
+
+/// A folder's index, and what its test reports and the user say of its bug.
+pub fn open(
+    folder: &Path,
+    failing: &[String],
+    report: Option<&Path>,
+    library: Library,
+    store: &Store,
+    context: &Context,
+) -> Result<(Index, Evidence)> {
+    let report = report.map(read_text).transpose()?;
+    let Discovered { source, failures, notes } = discover(folder, failing)?;
+    notes.iter().for_each(|note| context.note(note));
+    let index = Index::of_source(&source, library, store)?;
+    let evidence = Evidence::new(report, &failures, &index);
+    Ok((index, evidence))
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    let content = text(&fs::read(path).map_err(|error| Error::io(path, error))?).0.into_owned();
+    if content.trim().is_empty() || content.contains('\0') {
+        return Err(
+            Error::new(format!("{} holds no text", path.display())).help("name a plain text file that is not empty")
+        );
+    }
+    Ok(content)
+}
+
+/// With `--json`, a list with a method on each line.
+fn print_all(index: &Index, tokens: u64, context: &Context) -> Result<Answer> {
+    let files: Vec<_> = (0..index.files.len()).filter(|&file| !index.files[file].is_test).collect();
+    let write = |method| {
+        let found = index.context(method, &Evidence::default(), tokens);
+        if context.json {
+            serde_json::to_string(&found).expect("a context has only text and numbers")
+        } else {
+            found.to_string()
+        }
+    };
+    let [open, separator, close] = if context.json { ["[\n", ",\n", "\n]\n"] } else { [""; 3] };
+    let mut count = 0;
+    context.print(open)?;
+    for batch in files.chunks(BATCH) {
+        crate::interrupt::check()?;
+        let texts: Vec<_> = batch.par_iter().flat_map_iter(|&file| index.methods_in(file).map(write)).collect();
+        context.print(if count > 0 && !texts.is_empty() { separator } else { "" })?;
+        context.print(texts.join(separator))?;
+        count += texts.len();
+    }
+    context.print(close)?;
+    context.note(format_args!("{count} methods in {} files", files.len()));
+    Ok(Answer::Yes)
+}

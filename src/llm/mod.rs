@@ -1,0 +1,19 @@
+//! Repair with a language model, guided by JML specifications.
+//!
+//! [`code`] indexes a project and writes the context of a method, and [`locate`] finds a fault from text alone; neither
+//! needs a model or a JDK. [`jml`] checks a specification while the tests run. [`engine`] joins them in a loop around
+//! the [`client`]. A reply is only ever text that is parsed and compiled.
+
+mod client;
+mod code;
+mod engine;
+mod jml;
+mod lexer;
+mod locate;
+mod params;
+
+pub use client::{Model, REPLIES_FOLDER, Server, Stop};
+pub use code::{Evidence, Index, Place};
+pub use engine::{ENGINE_VERSION, Ending, Guidance, Repaired, Task, repair};
+pub use locate::locate;
+pub use params::LlmParams;

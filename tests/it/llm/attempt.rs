@@ -1,0 +1,50 @@
+//! The model as one of a study's tools.
+
+use super::server::{FakeServer, PROMPT_TOKENS, REPLY_TOKENS, code};
+use super::{FIX, SHELF, shelf};
+use crate::repair::eapr;
+use crate::sandbox::parse_csv;
+
+const STUDY: &str = r#"version = 1
+
+[[benchmark]]
+name = "Shop"
+bugs = "bugs.csv"
+
+[[tool]]
+name = "model"
+engine = "llm"
+
+[tool.llm]
+model = "fake"
+forms = ["method"]
+extra_calls = 0
+test_rounds = 0
+"#;
+
+#[test]
+fn an_attempt_records_its_tokens_and_replays_with_no_server() {
+    let Some(sandbox) = shelf() else { return };
+    sandbox.write("bugs.csv", "bug,path\nshelf,shelf\n");
+    sandbox.write("eapr.toml", STUDY);
+    let outcome = |folder: &str| {
+        let row = parse_csv(&sandbox.read(&format!("{folder}/outcomes.csv"))).remove(0);
+        [row["status"].clone(), row["tokens"].clone()]
+    };
+    eapr(&sandbox, &["attempt"]).says("no model server is named");
+    assert_eq!(outcome("attempts"), ["error", ""]);
+
+    let fixed = sandbox.read(SHELF).replace("int best = 0;", FIX);
+    let server = FakeServer::new(move |_| code(&fixed));
+    let patched = ["patched".to_owned(), (PROMPT_TOKENS + REPLY_TOKENS).to_string()];
+    eapr(&sandbox, &["attempt", "--llm-url", &server.url]).exits(0);
+    assert_eq!(outcome("attempts"), patched);
+    assert!(sandbox.path("replies").is_dir());
+    eapr(&sandbox, &["attempt", "--out", "again"]).exits(0);
+    assert_eq!(outcome("again"), patched);
+
+    sandbox.edit("eapr.toml", "extra_calls = 0", "calls = 0");
+    eapr(&sandbox, &["attempt"]).exits(2).says("calls = 0").says("give 1 or more");
+    sandbox.edit("eapr.toml", "calls = 0", "url = \"http://127.0.0.1:1\"");
+    eapr(&sandbox, &["attempt"]).exits(2).says("url");
+}
