@@ -1,5 +1,4 @@
 //! eapr says which automated repair tool will fix a Java bug, and shows why.
-#![allow(dead_code, unused_imports)]
 
 mod api;
 mod assess;

@@ -24,9 +24,6 @@ use crate::error::Result;
 use crate::study::Finished;
 use crate::study::outputs::OutputFile;
 
-/// Rendered files are memoised under this, so raise it whenever they change.
-pub const VERSION: u32 = 3;
-
 /// `report.html`, `figures/` and `tables/`.
 pub fn render(study: &Finished) -> Result<Vec<OutputFile>> {
     let page = Page {

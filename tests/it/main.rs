@@ -1,5 +1,4 @@
 //! Tests that drive the real program, in one binary so that it links once.
-#![allow(dead_code)]
 
 mod assess;
 mod features;

@@ -51,7 +51,7 @@ fn tools_run_until_one_offers_a_patch_that_passes() {
     assert_eq!(statuses, ["error", "timeout", "no-patch", "no-patch", "patched"]);
     assert!(!sandbox.path("ran").exists());
     eventually("the end of the tool's child", || {
-        processes_with(&format!("sleep 600; : {}", sandbox.path("").display()).trim_end_matches('/')).is_empty()
+        processes_with(format!("sleep 600; : {}", sandbox.path("").display()).trim_end_matches('/')).is_empty()
     });
 
     sandbox.write("fix.patch", report["patches"][0]["diff"].as_str().unwrap());
