@@ -17,4 +17,4 @@ mod validate;
 pub use judge::{Assessor, Settings, assess};
 pub use patch::{ChangedFile, Patch};
 pub use rule::{Assessment, Judgement, Label, rank};
-pub use validate::{Validated, Validity, validate};
+pub use validate::{Validity, validate};

@@ -171,10 +171,8 @@ fn write_table(path: &Path, rows: &[Finished], tools: &[DeclaredTool]) -> Result
     for row in rows {
         let seconds = row.seconds.map(|seconds| seconds.to_string()).unwrap_or_default();
         let tokens = row.tokens.map(|tokens| tokens.to_string()).unwrap_or_default();
-        table.insert(
-            (row.bug.clone(), row.tool.clone()),
-            [row.outcome().to_owned(), seconds, tokens, row.note.clone()],
-        );
+        table
+            .insert((row.bug.clone(), row.tool.clone()), [row.outcome().to_owned(), seconds, tokens, row.note.clone()]);
     }
     let mut csv = CsvWriter::new(COLUMNS);
     for ((bug, tool), rest) in &table {

@@ -53,8 +53,16 @@ const WORDS: [(Meaning, &[&str]); 9] = [
 ];
 
 /// The words that, listed as good, bring in every patch of their grade and above.
-const STANDARDS: [(&str, u8); 8] =
-    [("patched", 0), ("plausible", 0), ("yes", 0), ("true", 0), ("1", 0), ("passesassessment", 1), ("correct", 2), ("matchesfix", 3)];
+const STANDARDS: [(&str, u8); 8] = [
+    ("patched", 0),
+    ("plausible", 0),
+    ("yes", 0),
+    ("true", 0),
+    ("1", 0),
+    ("passesassessment", 1),
+    ("correct", 2),
+    ("matchesfix", 3),
+];
 
 /// What a status comes to in one study.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -16,9 +16,19 @@ fn a_stages_output_changes_only_with_its_version() {
     let mut pins = String::new();
     for (path, bytes) in files_under(&checkout("src")) {
         if path.starts_with("stages/") || ["features/mod.rs", "localise/mod.rs"].contains(&path.as_str()) {
-            pins.extend(constant.captures_iter(str::from_utf8(&bytes).unwrap()).map(|found| format!("{path} {} {}\n", &found[1], &found[2])));
+            pins.extend(
+                constant
+                    .captures_iter(str::from_utf8(&bytes).unwrap())
+                    .map(|found| format!("{path} {} {}\n", &found[1], &found[2])),
+            );
         }
     }
-    pins.extend(lock["outputs"].as_table().unwrap().iter().map(|(name, hash)| format!("{name} {:.16}\n", hash.as_str().unwrap())));
+    pins.extend(
+        lock["outputs"]
+            .as_table()
+            .unwrap()
+            .iter()
+            .map(|(name, hash)| format!("{name} {:.16}\n", hash.as_str().unwrap())),
+    );
     insta::assert_snapshot!(pins);
 }
