@@ -58,3 +58,30 @@ sketches sources:
 # Measure the tables of docs/results.md again
 results: build
     python3 benches/results.py {{ eapr }}
+
+# Run the language-model engine end to end, on a real llama.cpp server on loopback
+test-llm: build
+    tests/llm/run {{ eapr }}
+
+# Time the measurer beside javac on a folder of Java source; then the learners, the report and reruns
+bench folder: build
+    cargo bench --bench measurer -- folder {{ quote(folder) }}
+    python3 benches/learners.py
+    python3 benches/report.py {{ eapr }}
+    just bench-rerun
+
+# Time the whole corpus from the clones in SOURCES, beside only reading and parsing it
+bench-corpus sources:
+    cargo bench --bench measurer -- corpus datasets/corpus/bugs.csv {{ quote(sources) }}
+
+# Time cold and unchanged runs as a study grows, beside Snakemake and DVC if they are installed
+bench-rerun: build
+    python3 benches/rerun.py {{ eapr }}
+
+# Compare with ckjm, and the static ranking with real ones, on the clones in SOURCES
+test-corpus sources:
+    EAPR_SOURCES={{ quote(sources) }} cargo test --lib features::tests::corpus -- --ignored --nocapture
+
+# Write the embedded index of the JDK's signatures again, from a JDK of version 22 or later
+jdk-index jdk:
+    JAVA_HOME={{ quote(jdk) }} cargo test --lib regenerate_the_jdk_index -- --ignored
