@@ -19,20 +19,20 @@ use crate::error::Result;
 pub enum Command {
     /// Run a project's tests, and rank the lines that the failing ones run
     #[command(visible_alias = "localize")]
-    Localise(localise::Args),
+    Localise(Box<localise::Args>),
     /// Search for a patch that makes a project's failing tests pass
-    Repair(repair::Args),
+    Repair(Box<repair::Args>),
     /// Run repair tools over a study's bugs, and write their outcomes
-    Attempt(attempt::Args),
+    Attempt(Box<attempt::Args>),
     /// Judge whether patches that pass the tests are likely to be right, and rank them
-    Assess(assess::Args),
+    Assess(Box<assess::Args>),
 }
 
 pub fn run(command: Command, context: &Context) -> Result<Answer> {
     match command {
-        Command::Assess(args) => assess::run(args, context),
-        Command::Localise(args) => localise::run(args, context),
-        Command::Attempt(args) => attempt::run(args, context),
-        Command::Repair(args) => repair::run(args, context),
+        Command::Assess(args) => assess::run(*args, context),
+        Command::Localise(args) => localise::run(*args, context),
+        Command::Attempt(args) => attempt::run(*args, context),
+        Command::Repair(args) => repair::run(*args, context),
     }
 }
