@@ -150,6 +150,9 @@ fn summarise(repaired: &Repaired, model: &Model, context: &Context) {
         let tests = tests
             .map(|(passed, tests)| format!("; it passes {passed} of {}", counted(tests.kept.len(), "generated test")));
         context.note(format_args!("plausible patch {number} ({}){}", ranked.origin, tests.unwrap_or_default()));
+        if let Some(assessment) = &ranked.assessment {
+            context.note(format_args!("  {}: {}", assessment.verdict.name(), assessment.explain()));
+        }
     }
     context.note(match repaired.ending {
         Ending::Plausible => CAVEAT,
@@ -172,6 +175,7 @@ fn describe(
         json!({
             "file": ranked.patch.files[0].path,
             "origin": ranked.origin,
+            "verdict": ranked.assessment.as_ref().map(|assessment| assessment.verdict),
             "generated_tests_passed": ranked.generated_tests_passed,
             "diff": String::from_utf8_lossy(&ranked.patch.diff(project)),
         })

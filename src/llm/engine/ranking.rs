@@ -1,14 +1,18 @@
 //! The order in which a person should read the plausible patches.
 
+use super::Task;
 use super::session::Session;
-use crate::assess::Patch;
+use crate::assess::{self, Assessment, Patch};
 use crate::error::Result;
 
+#[derive(Clone)]
 pub struct Ranked {
     pub patch: Patch,
     /// `given`, `plain` or `specified`.
     pub origin: &'static str,
     pub generated_tests_passed: Option<usize>,
+    /// `None` if it is the only patch.
+    pub assessment: Option<Assessment>,
 }
 
 impl Session<'_> {
@@ -24,7 +28,15 @@ impl Session<'_> {
                 generated_tests_passed: self.generated_tests_passed(&plausible.patch)?,
                 patch: plausible.patch,
                 origin,
+                assessment: None,
             });
+        }
+        if ranked.len() > 1 {
+            let Task { project, spectrum, store, .. } = self.task;
+            let patches: Vec<_> = ranked.iter().map(|ranked| ranked.patch.clone()).collect();
+            let assessments = assess::assess(&patches, project, spectrum, &assess::Settings::default(), store)?;
+            let assessed = |at: usize| Ranked { assessment: Some(assessments[at].clone()), ..ranked[at].clone() };
+            ranked = assess::rank(&assessments).into_iter().map(assessed).collect();
         }
         ranked.sort_by_key(|ranked| std::cmp::Reverse(ranked.generated_tests_passed));
         Ok(ranked)

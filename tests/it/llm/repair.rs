@@ -70,6 +70,7 @@ fn generated_tests_are_kept_if_they_fail_on_the_bug_and_rank_the_patches() {
     assert_eq!(ran["generated_tests"]["kept"], json!(["deepDebt", "isWrong"]));
     assert!(!sandbox.read("out/EaprGeneratedTest.java").contains("passes"));
     assert_eq!([&ran["patches"][0]["generated_tests_passed"], &ran["patches"][1]["generated_tests_passed"]], [1, 0]);
+    assert!(ran["patches"][0]["verdict"].is_string(), "{ran}");
     assert!(sandbox.read("out/1.patch").contains(FIX) && sandbox.read("out/2.patch").contains("-9"));
 }
 
