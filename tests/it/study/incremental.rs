@@ -183,3 +183,23 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn coverage_is_recorded_once_and_travels_in_a_bundle() {
+    let has_junit = std::path::Path::new("/usr/share/java/junit4.jar").exists().then_some(());
+    let Some(_) = crate::testing::need("JUnit 4 in /usr/share/java", has_junit).and(crate::testing::program("javac"))
+    else {
+        return;
+    };
+    let study = study();
+    study.write("eapr.toml", "[[benchmark]]\nbugs = \"bugs.csv\"\ncoverage = true\n");
+    study.write("bugs.csv", "bug,path\naccount,data/programs/bank-account\n");
+    let mut first = study.command(env!("CARGO_BIN_EXE_eapr"));
+    crate::sandbox::Ran::of(first.args(["run", "--until", "aggregation"]).env("EAPR_OFFLINE", "1")).exits(0);
+    assert_eq!(parse_csv(&study.read("eapr-results/measurements.csv"))[0]["origin"], "ranking");
+
+    let mut without_java = study.command(env!("CARGO_BIN_EXE_eapr"));
+    without_java.args(["bundle", "--with-sources", "--cache", "empty"]).env("PATH", "").env_remove("JAVA_HOME");
+    crate::sandbox::Ran::of(&mut without_java).exits(0);
+    study.eapr(&["verify", "eapr-bundle.zip"]).exits(0).says("Derived from source: 1 of 1");
+}
