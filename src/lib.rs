@@ -23,7 +23,9 @@ mod store;
 mod study;
 #[cfg(test)]
 mod testing;
+mod threads;
 mod triage;
+mod words;
 
 #[cfg(fuzzing)]
 pub mod fuzzing;

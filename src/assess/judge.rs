@@ -15,7 +15,7 @@ use crate::error::Result;
 use crate::jvm::{Build, CompileError, Project, Spectrum, TestRun};
 use crate::store::{Hash, Key, Store};
 
-const ASSESSMENT_VERSION: u32 = 1;
+const ASSESSMENT_VERSION: u32 = 2;
 
 #[derive(Clone, Debug)]
 pub struct Settings {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::change::{Change, Scope};
 use super::distance::Step;
 use crate::error::Result;
-use crate::jvm::{Build, Line, Plan, Project, Record, Runner, Selection, TestRun};
+use crate::jvm::{Build, Line, Plan, Project, Record, Runner, Selection, TestId, TestRun, Verdict};
 
 /// The step of any line that a patch adds or changes. The buggy program never takes it.
 pub const NEW_LINE: Step = 0;
@@ -74,7 +74,28 @@ impl<'a> Tracer<'a> {
         Ok(runs.into_iter().map(traced).collect())
     }
 
-    /// The same for one test. `None` if it did not run.
+    /// The same, by selection. `None` for a test that did not run.
+    pub fn trace_each(
+        &self,
+        runner: &mut Runner,
+        selections: &[Selection],
+        tests: &Build,
+        patched: Option<&Patched>,
+    ) -> Result<Vec<Option<Traced>>> {
+        let mut traced = self.trace(runner, selections, tests, patched)?;
+        // Namesakes run together, and the set-up of a class may fail in place of its test.
+        traced.sort_by_key(|traced| !traced.run.verdict.is_failure());
+        let mut take = |Selection { test, .. }: &Selection| {
+            let is_its = |run: &TestId| {
+                run.holder == test.holder && (run.name == test.name || run.name.is_empty() || test.name.is_empty())
+            };
+            let place = traced.iter().position(|traced| is_its(&traced.run.test))?;
+            Some(traced.remove(place)).filter(|traced| traced.run.verdict != Verdict::Skipped)
+        };
+        Ok(selections.iter().map(&mut take).collect())
+    }
+
+    /// The same for one test.
     pub fn trace_alone(
         &self,
         runner: &mut Runner,
@@ -82,10 +103,7 @@ impl<'a> Tracer<'a> {
         tests: &Build,
         patched: Option<&Patched>,
     ) -> Result<Option<Traced>> {
-        let mut traced = self.trace(runner, std::slice::from_ref(selection), tests, patched)?;
-        // Namesakes run together, and the set-up of a class may fail in place of its test.
-        traced.sort_by_key(|traced| !traced.run.verdict.is_failure());
-        Ok(traced.into_iter().next().filter(|traced| traced.run.verdict != crate::jvm::Verdict::Skipped))
+        Ok(self.trace_each(runner, std::slice::from_ref(selection), tests, patched)?.pop().flatten())
     }
 
     /// The steps of a path of the buggy program that lie in the patched members.

@@ -141,6 +141,11 @@ impl Assessment {
         self.tests.iter().find(|test| test.label == Label::Passing && test.evidence() == Some(largest))
     }
 
+    /// Whether it is a generated test that rejects the patch.
+    pub fn rests_on_a_guess(&self) -> bool {
+        self.verdict == Judgement::Rejected && self.witness().is_some_and(|witness| witness.generated.is_some())
+    }
+
     /// The reason for the verdict, as a clause.
     pub fn explain(&self) -> String {
         let (passing, failing) = (self.passing_distance.unwrap_or(0.0), self.failing_distance.unwrap_or(0.0));

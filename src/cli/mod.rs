@@ -19,9 +19,7 @@ use miette::{GraphicalReportHandler, GraphicalTheme};
 
 use crate::error::{Error, Kind, Result};
 use crate::interrupt;
-
-/// Room for the deepest Java that the limits let through.
-const STACK_BYTES: usize = 64 << 20;
+use crate::threads::STACK_BYTES;
 
 /// Says which automated repair tool will fix a Java bug, and shows why
 #[derive(Parser)]

@@ -3,16 +3,22 @@
 use super::*;
 use crate::store::{decode, encode};
 
-fn learners() -> Vec<Box<dyn Learner>> {
+/// Each with how far its calibrated mean may lie from the base rate.
+fn learners_with_slack() -> Vec<(Box<dyn Learner>, f64)> {
     vec![
-        Box::new(ForestParams { trees: 30, ..Default::default() }),
-        Box::new(TreeParams { min_leaf: 5, ..Default::default() }),
-        Box::new(SvmParams::default()),
-        Box::new(MlpParams { hidden: 16, epochs: 40, batch: 32, learning_rate: 0.01, ..Default::default() }),
-        Box::new(BoostingParams { rounds: 30, learning_rate: 0.2, feature_share: 1.0, ..Default::default() }),
-        Box::new(C45Params::default()),
-        Box::new(KStarParams::default()),
+        (Box::new(ForestParams { trees: 30, ..Default::default() }), 0.03),
+        (Box::new(TreeParams { min_leaf: 5, ..Default::default() }), 0.03),
+        (Box::new(SvmParams::default()), 0.03),
+        (Box::new(MlpParams { hidden: 16, epochs: 40, batch: 32, learning_rate: 0.01, ..Default::default() }), 0.03),
+        (Box::new(BoostingParams { rounds: 30, learning_rate: 0.2, feature_share: 1.0, ..Default::default() }), 0.03),
+        // On a weak signal it grows very different trees in the inner folds, which calibrate it less well.
+        (Box::new(C45Params::default()), 0.05),
+        (Box::new(KStarParams::default()), 0.03),
     ]
+}
+
+fn learners() -> Vec<Box<dyn Learner>> {
+    learners_with_slack().into_iter().map(|(learner, _)| learner).collect()
 }
 
 /// With those whose border is straight, and whose scores are no chances until they are calibrated.
@@ -105,11 +111,9 @@ fn the_same_seed_gives_the_same_bytes_and_a_saved_model_predicts_the_same() {
 fn class_weights_favour_the_rare_class_and_calibration_undoes_that() {
     let problem = Problem::new(400, 0.0, |x, _, luck| Some(luck < 0.1 + 0.1 * x));
     let base_rate = problem.labels[..400].iter().filter(|&&label| label == Some(true)).count() as f64 / 400.0;
-    for learner in learners() {
+    for (learner, slack) in learners_with_slack() {
         let weighted = Method { class_weights: true, ..plain(&*learner) };
         assert!(problem.mean_chance(&weighted) > problem.mean_chance(&plain(&*learner)) + 0.02, "{learner:?}");
-        // On so weak a signal C4.5 grows very different trees in the inner folds, which calibrate it less well.
-        let slack = if format!("{learner:?}").starts_with("C45") { 0.05 } else { 0.03 };
         let calibrated = problem.mean_chance(&Method { calibrate: true, ..weighted });
         assert!((calibrated - base_rate).abs() < slack, "{learner:?}");
     }

@@ -9,7 +9,6 @@ mod launch;
 mod queue;
 mod records;
 mod search;
-mod threads;
 mod tokens;
 mod tool;
 mod trial;

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::search::SEARCH_VERSION;
-use super::threads::map_in_order;
 use super::{Attempted, DeclaredTool, Status, Subject};
 use crate::assess::{self, Judgement, Patch};
 use crate::dataset::repository::is_full_hash;
@@ -16,6 +15,7 @@ use crate::error::{Error, Kind, Result};
 use crate::jvm::{Checkout, Options, Project, Spectrum};
 use crate::llm::{ENGINE_VERSION, Server};
 use crate::store::{Hash, Key, Store, write_atomically};
+use crate::threads::map_in_order;
 
 const FORMAT_VERSION: u32 = 1;
 

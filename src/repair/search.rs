@@ -14,12 +14,12 @@ use super::candidate::{Candidate, Kind};
 use super::edits::{Editor, Linked};
 use super::equivalence::{Audit, Classes, Skipped};
 use super::queue::Queue;
-use super::threads::map_in_order;
 use super::trial::{Bench, Tally, Trial};
 use crate::assess::Patch;
 use crate::error::Result;
 use crate::jvm::{Project, Spectrum};
 use crate::store::{Hash, Key, Store};
+use crate::threads::map_in_order;
 
 pub const SEARCH_VERSION: u32 = 1;
 

@@ -8,9 +8,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::bugs::Workbench;
 use super::{Halt, Ledger};
 use crate::store::Store;
-
-/// Room for the deepest Java that the limits let through.
-const WORKER_STACK_BYTES: usize = 64 << 20;
+use crate::threads::STACK_BYTES;
 
 #[salsa::db]
 pub trait Db: salsa::Database {
@@ -96,7 +94,7 @@ impl Database {
         let mut results: Vec<_> = std::thread::scope(|scope| {
             let spawn = |_| {
                 let (db, work) = (self.clone(), &work);
-                let thread = std::thread::Builder::new().stack_size(WORKER_STACK_BYTES);
+                let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
                 thread.spawn_scoped(scope, move || work(db)).expect("the system can start a thread")
             };
             let workers: Vec<_> = (0..self.settings.jobs.min(items.len())).map(spawn).collect();

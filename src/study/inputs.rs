@@ -56,6 +56,15 @@ impl Inputs {
         Ok(inputs)
     }
 
+    /// The bugs alone, for the commands that come before any outcome exists.
+    pub fn programs(file: &PipelineFile) -> Result<Vec<Bug>> {
+        let mut file = file.clone();
+        file.pipeline.results.clear();
+        file.pipeline.freeze = None;
+        file.pipeline.benchmarks.iter_mut().for_each(|benchmark| benchmark.outcomes = None);
+        Ok(Self::load(&file)?.programs)
+    }
+
     /// Reads the tables, but none of the files that their rows name.
     pub(super) fn load_tables(file: &PipelineFile, reader: Reader<'_>) -> Result<Self> {
         let pipeline = &file.pipeline;

@@ -21,7 +21,7 @@ const LAYERS: &[&[&str]] = &[
     &["java"],
     &["dataset"],
     &["store"],
-    &["interrupt", "error", "testing"],
+    &["interrupt", "error", "testing", "threads", "words"],
 ];
 
 fn layer(module: &str) -> Option<usize> {

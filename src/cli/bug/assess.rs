@@ -6,13 +6,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde_json::json;
 
-use super::java::{BugArgs, counted};
+use super::java::BugArgs;
 use crate::assess::{Assessment, Assessor, Judgement, Label, Patch, Settings, rank};
 use crate::cli::{Answer, Context};
 use crate::dataset::{Failure, text};
 use crate::error::{Error, Result};
 use crate::jvm::{Project, Spectrum};
 use crate::store::Store;
+use crate::words::counted;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -63,6 +64,9 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     }
     if assessments.iter().any(|assessment| assessment.verdict == Judgement::Kept) {
         context.note("a patch that is kept may still be wrong, so read it before you apply it");
+    }
+    if assessments.iter().any(Assessment::rests_on_a_guess) {
+        context.note("a generated test's label is a guess, so read the test; --generate 0 judges by the project's own");
     }
     Ok(assessments.iter().all(|assessment| assessment.verdict != Judgement::Rejected).into())
 }
@@ -153,10 +157,8 @@ fn as_text(path: &Path, assessment: &Assessment) -> String {
             counted(assessment.unstable.len(), "test")
         ));
     }
-    let code = assessment
-        .witness()
-        .filter(|_| assessment.verdict == Judgement::Rejected)
-        .and_then(|witness| witness.generated.as_ref());
+    let code =
+        assessment.witness().filter(|_| assessment.rests_on_a_guess()).and_then(|witness| witness.generated.as_ref());
     code.iter()
         .flat_map(|code| code.lines())
         .filter(|code| !code.trim().is_empty())

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::java::{JavaArgs, counted, duration};
+use super::java::{JavaArgs, duration};
 use super::model::ServerArgs;
 use super::portfolio::{choose_tools, outcome};
 use crate::cli::study::{Executor, ExecutorArgs, SourcesArg};
@@ -20,6 +20,7 @@ use crate::repair::{Campaign, DeclaredTool, Finished, Status};
 use crate::store::{Hash, write_atomically};
 use crate::study::Inputs;
 use crate::study::cluster::MAX_TASKS;
+use crate::words::counted;
 
 const FOLDER: &str = "attempts";
 const TABLE: &str = "outcomes.csv";
@@ -66,7 +67,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     if let Some(budget) = args.budget {
         tools.iter_mut().for_each(|tool| *tool = tool.with_limit(budget));
     }
-    let bugs = Inputs::load(&file)?.programs;
+    let bugs = Inputs::programs(&file)?;
     let mut chosen = args.choose(&bugs, file.pipeline.seed)?;
     if let Some(task) = args.executor.task {
         chosen = chosen.into_iter().skip(task).step_by(MAX_TASKS).collect();

@@ -9,6 +9,7 @@ use crate::dataset::{Discovered, Failure, discover};
 use crate::error::Result;
 use crate::jvm::{Options, Project, Spectrum, TestId};
 use crate::store::Store;
+use crate::words::counted;
 
 const SHOWN: usize = 5;
 
@@ -50,11 +51,6 @@ pub struct BugArgs {
 /// A time such as `90s` or `2h`; a bare number is seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
     crate::repair::parse_duration(text).ok_or_else(|| "write a time above zero, such as 90s, 10m or 2h".into())
-}
-
-/// `1 test`, `2 tests`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 impl JavaArgs {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
-use super::java::{BugArgs, counted, duration, names};
+use super::java::{BugArgs, duration, names};
 use super::portfolio::PortfolioArgs;
 use super::repair_llm::{self, LlmArgs};
 use crate::assess::{self, Assessment, Patch};
@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::jvm::{Project, Spectrum};
 use crate::repair::{Counts, DeclaredTool, Engine, Saving, Searched, Settings, Skipped, Subject, search};
 use crate::store::{Store, write_atomically};
+use crate::words::counted;
 
 pub const CAVEAT: &str = "it passes every test, but may still be wrong, so read it before you apply it";
 

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use super::java::{BugArgs, counted, names};
+use super::java::{BugArgs, names};
 use super::model::{HEADING, ModelArgs};
 use super::repair::CAVEAT;
 use crate::assess::Patch;
@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::jvm::{Project, Spectrum};
 use crate::llm::{Ending, Guidance, LlmParams, Model, Place, Repaired, Task, repair};
 use crate::store::write_atomically;
+use crate::words::counted;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = HEADING)]

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use super::counted;
 use super::study::{PipelineArg, Study};
 use crate::cli::study::SourcesArg;
 use crate::cli::{Answer, Context};
@@ -13,6 +12,7 @@ use crate::dataset::import::overlap::{Overlap, merge_projects};
 use crate::dataset::import::{self, Benchmark, BenchmarkOptions, BranchChoice};
 use crate::dataset::{self, InputFile, Sources};
 use crate::error::{Error, Result};
+use crate::words::counted;
 
 /// How many duplicates the text names. `--json` names them all.
 const NAMED: usize = 5;

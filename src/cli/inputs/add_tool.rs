@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 use serde_json::json;
 
-use super::counted;
 use super::study::{PipelineArg, Study};
 use crate::cli::{Answer, Context};
 use crate::dataset::{self, InputFile, Outcomes, import};
 use crate::error::{Error, Result};
+use crate::words::counted;
 
 #[derive(clap::Args)]
 pub struct Args {

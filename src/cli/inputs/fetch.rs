@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use serde::Serialize;
 use serde_json::json;
 
-use super::counted;
 use crate::cli::study::SourcesArg;
 use crate::cli::{Answer, Context};
 use crate::dataset::{Sources, fetch};
@@ -13,6 +12,7 @@ use crate::error::{Error, Result, nearest};
 use crate::interrupt;
 use crate::pipeline::PipelineFile;
 use crate::study::Inputs;
+use crate::words::counted;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,7 +37,7 @@ struct Tally {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
-    let mut bugs = Inputs::load(&PipelineFile::find(args.pipeline.as_deref())?)?.programs;
+    let mut bugs = Inputs::programs(&PipelineFile::find(args.pipeline.as_deref())?)?;
     if let Some(unknown) = args.benchmark.iter().find(|name| bugs.iter().all(|bug| bug.benchmark != **name)) {
         let near = nearest(unknown, bugs.iter().map(|bug| bug.benchmark.as_str()));
         return Err(Error::new(format!("the study has no benchmark `{unknown}`")).help(

@@ -36,8 +36,3 @@ pub fn run(command: Command, context: &Context) -> Result<Answer> {
         Command::Fetch(args) => fetch::run(args, context),
     }
 }
-
-/// `1 bug`, `2 bugs`.
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

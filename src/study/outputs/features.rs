@@ -6,6 +6,7 @@ use super::{OutputFile, Outputs};
 use crate::dataset::csv_out::CsvWriter;
 use crate::stages::StudyData;
 use crate::stages::bugs::BugRecord;
+use crate::words::counted;
 
 pub const FEATURES_FILE: &str = "features.csv";
 const MEASUREMENTS_FILE: &str = "measurements.csv";
@@ -30,16 +31,15 @@ pub fn features(data: &StudyData, records: &[BugRecord]) -> Outputs {
 }
 
 fn summary(data: &StudyData, records: &[BugRecord]) -> String {
-    let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let measured = records.iter().filter(|record| record.unmeasured.is_none()).count();
     let but =
         if measured < records.len() { format!(" ({} unmeasured)", records.len() - measured) } else { String::new() };
     format!(
         "{}{but} of {}, {}, {}\n",
-        count(records.len(), "bug"),
-        count(data.groups.benchmarks.iter().collect::<BTreeSet<_>>().len(), "benchmark"),
-        count(data.table.features.len(), "feature"),
-        count(data.tools.len(), "tool"),
+        counted(records.len(), "bug"),
+        counted(data.groups.benchmarks.iter().collect::<BTreeSet<_>>().len(), "benchmark"),
+        counted(data.table.features.len(), "feature"),
+        counted(data.tools.len(), "tool"),
     )
 }
 

@@ -21,7 +21,7 @@ fn generated_tests_expose_a_patch_that_the_projects_own_keep() {
     let tests = generated(&with[1]);
     assert!(tests.iter().any(|code| code.contains("_varied")) && tests.iter().any(|code| code.contains(" v0 = ")));
     assert!(tests.iter().all(|code| !code.contains("assert")), "{tests:#?}");
-    eapr(&sandbox, &[&["assess"], &args[..]].concat()).exits(1).says("| }");
+    eapr(&sandbox, &[&["assess"], &args[..]].concat()).exits(1).says("| }").says("label is a guess");
 
     // Neither the cache, the threads nor the other patches matter, but the seed does.
     let alone = assessed(&sandbox, &["address-book", "--patch", "fix.patch", "--cache", "new", "--jobs", "2"], 0);

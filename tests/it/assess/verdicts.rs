@@ -34,11 +34,13 @@ fn a_patch_that_no_passing_test_runs_is_unknown_and_other_test_classes_do_not_ru
 }
 
 #[test]
-fn an_endless_test_is_cut_and_a_random_one_is_left_out() {
+fn an_endless_test_is_cut_and_an_unrepeatable_one_is_left_out() {
     let Some(sandbox) = java_sandbox() else { return };
     let count = "static int down(int n) {\nint k = 0;\nwhile (n != 0) {\nn -= 2;\nk++;\n}\nreturn k;\n}";
-    let random = "for (int i = 0; i < 40; i++) A.down(Math.random() < 0.5 ? 2 : 4);";
-    project(&sandbox, count, &["assert A.down(1) == 1;", "assert A.down(0) == 0;", random]);
+    // Each run finds one more file, so no two take the same path.
+    let changing = r#"java.io.File here = new java.io.File("."); assert java.io.File.createTempFile("run", null, here).exists();
+        for (String file : here.list()) A.down(0);"#;
+    project(&sandbox, count, &["assert A.down(1) == 1;", "assert A.down(0) == 0;", changing]);
     write_patch(&sandbox, "fix.patch", A, "int k = 0;", "int k = 0;\nn += n % 2;");
     let args = ["p", "--patch", "fix.patch", "--generate", "0", "--max-steps", "5000", "--test-timeout", "200ms"];
     let patch = &assessed(&sandbox, &args, 1)[0];
@@ -46,6 +48,20 @@ fn an_endless_test_is_cut_and_a_random_one_is_left_out() {
     assert_eq!(patch["unstable"], serde_json::json!(["p.ATest#t3"]));
     // One new step in four is just at the limit.
     assert_eq!((&patch["witness"], &patch["passing_distance"]), (&"p.ATest#t2".into(), &0.25.into()));
+}
+
+#[test]
+fn the_test_that_decides_is_measured_alone() {
+    let Some(sandbox) = java_sandbox() else { return };
+    let members =
+        "static int base;\nstatic {\nfor (int i = 0; i < 9; i++)\nbase++;\n}\nstatic int f(int n) {\nreturn n;\n}";
+    project(&sandbox, members, &["assert A.f(-1) == 1;", "assert A.f(2) == 2;", "assert A.f(3) == 3;"]);
+    write_patch(&sandbox, "fix.patch", A, "return n;", "return Math.abs(n);");
+    // After another test, the edited line is the whole of a path. Alone, each path also holds the initialiser.
+    let patch = &assessed(&sandbox, &["p", "--patch", "fix.patch", "--generate", "0"], 0)[0];
+    let distances: Vec<_> = patch["tests"].as_array().unwrap().iter().map(|test| &test["distance"]).collect();
+    assert_eq!(distances, [&patch["failing_distance"]; 3]);
+    assert!(patch["passing_distance"].as_f64().is_some_and(|distance| 0.0 < distance && distance < 0.1), "{patch}");
 }
 
 #[test]

@@ -1,11 +1,11 @@
-//! Work that must start in order, which rayon's splitting does not promise.
+//! The stack that threads need, and work that must start in order, which rayon's splitting does not promise.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::error::Result;
 
-/// Resolving a program recurses as deeply as its source nests.
-const STACK_BYTES: usize = 64 << 20;
+/// Room for the deepest Java that the limits let through.
+pub const STACK_BYTES: usize = 64 << 20;
 
 /// Maps `items` on `jobs` threads, each taking the first that is not yet taken. An error starts no more.
 pub fn map_in_order<T: Sync, U: Send>(
