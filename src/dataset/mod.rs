@@ -3,6 +3,8 @@
 pub mod csv_out;
 mod failures;
 pub mod fetch;
+#[cfg(test)]
+pub mod fixtures;
 pub mod ids;
 pub mod import;
 pub mod limits;

@@ -84,7 +84,7 @@ impl Measurer {
             outlines.push(self.outline(tree, file, entry).or_else(|error| {
                 self.cache.forget(file.id);
                 // An object that a clone lacks may be fetched later, and the bug's key would not show it.
-                if !tree.is_folder() {
+                if tree.may_gain(file) {
                     return Err(error);
                 }
                 let syntax = Arc::new(Syntax::unread(format!("is left out: {error}")));

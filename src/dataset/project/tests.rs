@@ -1,5 +1,6 @@
 use super::*;
-use crate::dataset::sources::tests::{folder_of, paths};
+use crate::dataset::fixtures::folder_of;
+use crate::dataset::sources::tests::paths;
 use crate::dataset::{Frame, Role, Sources};
 
 /// What is found in a folder of `files`: its main files, its test files, and the rest.

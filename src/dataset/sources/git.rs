@@ -159,14 +159,19 @@ impl Commit {
             && with_view(&self.repository, |view| entries.iter().filter_map(|entry| entry.id).all(|id| has(view, id)))
     }
 
+    /// `None` if the clone lacks the object.
+    pub fn size(&self, id: BlobId) -> Option<u64> {
+        with_view(&self.repository, |view| Some(view.objects.try_header(&ObjectId::Sha1(id.0)).ok()??.size))
+    }
+
     /// The bytes of the file at `path`, whose id is `id`.
     pub fn read(&self, path: &str, id: BlobId) -> Result<Vec<u8>> {
+        let size = self.size(id).ok_or_else(|| self.absent(path))?;
+        if size > limits::SOURCE_BYTES {
+            return Err(oversized(path, size));
+        }
         let id = ObjectId::Sha1(id.0);
         with_view(&self.repository, |view| {
-            let header = view.objects.try_header(&id).ok().flatten().ok_or_else(|| self.absent(path))?;
-            if header.size > limits::SOURCE_BYTES {
-                return Err(oversized(path, header.size));
-            }
             let mut bytes = Vec::new();
             let length =
                 view.objects.try_find(&id, &mut bytes).ok().flatten().ok_or_else(|| self.absent(path))?.data.len();

@@ -142,6 +142,12 @@ impl Tree {
         matches!(self.origin, Origin::Folder(_))
     }
 
+    /// Whether a fetch could make a file that cannot be read readable.
+    pub fn may_gain(&self, file: &SourceFile) -> bool {
+        let Origin::Git(commit) = &self.origin else { return false };
+        commit.size(file.id).is_none_or(|size| size <= limits::SOURCE_BYTES)
+    }
+
     /// The source that was opened, with any roots that had to be found filled in.
     pub fn source(&self) -> Result<Source> {
         let (source_roots, test_roots) = self.listing()?.roots.clone();

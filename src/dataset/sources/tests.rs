@@ -1,20 +1,8 @@
 use std::fs;
-use std::process::Command;
-
-use tempfile::TempDir;
 
 use super::*;
+use crate::dataset::fixtures::{commit, folder_of};
 use crate::testing;
-
-pub fn folder_of(files: &[(&str, &str)]) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    for (path, text) in files {
-        let path = folder.path().join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-    folder
-}
 
 fn source(location: Location, main: &[&str], test: &[&str]) -> Source {
     let owned = |roots: &[&str]| roots.iter().map(|root| root.to_string()).collect();
@@ -27,20 +15,6 @@ fn open(path: &Path) -> Tree {
 
 pub fn paths(tree: &Tree, role: Role) -> Vec<String> {
     tree.files(role).unwrap().into_iter().map(|file| file.path).collect()
-}
-
-fn git(folder: &Path, args: &[&str]) -> String {
-    let identity = ["-c", "user.name=eapr tests", "-c", "user.email=tests@example.org", "-c", "commit.gpgsign=false"];
-    let output = Command::new("git").current_dir(folder).args(identity).args(args).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap().trim().to_owned()
-}
-
-fn commit(folder: &Path) -> Location {
-    for args in [&["init", "-q"][..], &["add", "-A"], &["commit", "-qm", "Change"]] {
-        git(folder, args);
-    }
-    Location::Git { repository: folder.to_str().unwrap().into(), revision: git(folder, &["rev-parse", "HEAD"]) }
 }
 
 const PROJECT: [(&str, &str); 7] = [

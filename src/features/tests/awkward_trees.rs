@@ -4,6 +4,9 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::dataset::fixtures::commit;
+use crate::dataset::{Source, Sources};
+use crate::testing;
 
 const GOOD: (&str, &str) = ("Good.java", "class Good { int one() { return 1; } }");
 
@@ -100,6 +103,16 @@ fn a_file_past_a_limit_is_refused_by_name() {
     let source = folder(&[GOOD]);
     fs::File::create(source.path().join("Huge.java")).unwrap().set_len(200 << 20).unwrap();
     assert!(open(source.path()).subject.problems().unwrap()[0].starts_with("Huge.java is left out"));
+}
+
+#[test]
+fn an_oversized_file_in_git_costs_only_its_own_values() {
+    let Some(_) = testing::program("git") else { return };
+    let files = folder(&[GOOD]);
+    fs::File::create(files.path().join("Huge.java")).unwrap().set_len(17 << 20).unwrap();
+    let source = Source { location: commit(files.path()), source_roots: Vec::new(), test_roots: Vec::new() };
+    let problems = Measurer::default().subject(Sources::new(None).open(&source).unwrap()).problems().unwrap();
+    assert!(problems.len() == 1 && problems[0].starts_with("Huge.java is left out"), "{problems:?}");
 }
 
 #[test]

@@ -21,7 +21,7 @@ class Flat implements Tax { public int on(int cents) { return half(cents); }
     int half(int cents) { return cents / 2; } }
 class Steep implements Tax { public int on(int cents) { return cents; } }";
 
-pub fn shop() -> TempDir {
+pub fn shop() -> tempfile::TempDir {
     folder(&[
         ("src/main/java/shop/Till.java", TILL),
         (

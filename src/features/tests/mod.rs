@@ -10,24 +10,13 @@ mod reuse;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
-
 use super::extraction::{ClassRow, StatementRow};
 use super::*;
+use crate::dataset::fixtures::folder_of as folder;
 use crate::localise::{LocalisationParams, Ranking};
 
 fn fixture(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/features").join(path)
-}
-
-fn folder<T: AsRef<[u8]>>(files: &[(&str, T)]) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    for (path, text) in files {
-        let path = folder.path().join(path);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-    folder
 }
 
 fn open(path: &Path) -> BuggyProgram {
