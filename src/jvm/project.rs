@@ -1,6 +1,6 @@
 //! A folder of Java source, made ready to run: its JDK, its libraries and its classes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -19,7 +19,10 @@ use crate::dataset::{Location, Role, Source, Sources, text};
 use crate::error::{Error, Result};
 use crate::store::{Hash, Key, Store};
 
-const JVM_OPTIONS: [&str; 7] = [
+const JVM_OPTIONS: [&str; 9] = [
+    // Every class comes from javac, and checking them again in each fresh loader is a third of a large project's time.
+    "-XX:+UnlockDiagnosticVMOptions",
+    "-XX:-BytecodeVerificationRemote",
     "-XX:+UseSerialGC",
     "-XX:-UsePerfData",
     "-XX:-OmitStackTraceInFastThrow",
@@ -246,7 +249,7 @@ impl Project {
             None => self.compile_all().inspect(|built| _ = store.put(key, built))?,
         };
         self.javac_options = javac_options;
-        for root in self.source.source_roots.iter().chain(&self.source.test_roots).map(|root| self.folder.join(root)) {
+        for root in self.resource_roots(&classes) {
             let beside = root.ends_with("java").then(|| root.with_file_name("resources"));
             for root in std::iter::once(root).chain(beside).filter(|root| root.is_dir()) {
                 let mut resources = project_files(&root, store.folder());
@@ -261,6 +264,17 @@ impl Project {
             self.classes.insert(class.name, class.source);
         }
         Ok(())
+    }
+
+    /// The source roots, and the folders at which packages begin: a plain folder's only root may lie above those.
+    fn resource_roots(&self, classes: &[CompiledClass]) -> BTreeSet<PathBuf> {
+        let package_root = |class: &CompiledClass| {
+            let (package, _) = class.name.rsplit_once('.')?;
+            let folder = Path::new(&self.files[class.source].path).parent()?;
+            folder.ancestors().nth(package.split('.').count()).filter(|_| folder.ends_with(package.replace('.', "/")))
+        };
+        let declared = self.source.source_roots.iter().chain(&self.source.test_roots).map(Path::new);
+        declared.chain(classes.iter().filter_map(package_root)).map(|root| self.folder.join(root)).collect()
     }
 
     fn compile_all(&self) -> Result<(Vec<String>, Vec<CompiledClass>)> {

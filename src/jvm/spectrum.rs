@@ -10,7 +10,7 @@ use crate::error::{Error, Result, nearest};
 use crate::localise::formats::Formula;
 use crate::store::{Key, Store};
 
-const SPECTRUM_VERSION: u32 = 1;
+const SPECTRUM_VERSION: u32 = 2;
 
 const RERUNS: usize = 2;
 /// A suite within both of these is run again whole. Of a larger one, only the failures are.

@@ -32,6 +32,20 @@ fn the_faulty_line_comes_first_in_a_maven_project_and_in_a_plain_folder() {
 }
 
 #[test]
+fn a_resource_beside_its_class_is_found_whatever_the_source_folder_is_called() {
+    let Some(sandbox) = java_sandbox() else { return };
+    let read =
+        r#"public static String word() { return java.util.ResourceBundle.getBundle("p.words").getString("a"); }"#;
+    sandbox.write("p/source/p/A.java", format!("package p;\npublic class A {{\n{read}\n}}\n"));
+    sandbox.write("p/source/p/words.properties", "a=one\n");
+    let test = |name, word| format!("@org.junit.Test public void {name}() {{ assert A.word().equals(\"{word}\"); }}");
+    let tests = test("right", "one") + &test("wrong", "two");
+    sandbox.write("p/tests/p/ATest.java", format!("package p; public class ATest {{ {tests} }}"));
+    let report = eapr(&sandbox, &["localise", "p", "--json"]).exits(0).json();
+    assert_eq!(verdicts(&report), BTreeMap::from([("p.ATest#right", "passed"), ("p.ATest#wrong", "failed")]));
+}
+
+#[test]
 fn junit_3_4_and_5_run_side_by_side_each_test_with_its_own_lines() {
     let Some(sandbox) = java_sandbox() else { return };
     sandbox.copy(&checkout("tests/fixtures/repair/frameworks"), ".");

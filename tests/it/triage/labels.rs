@@ -5,7 +5,9 @@ use crate::sandbox::{Ran, Sandbox, parse_csv};
 use crate::testing;
 
 fn label(sandbox: &Sandbox, args: &[&str]) -> Ran {
-    Ran::of(sandbox.command(env!("CARGO_BIN_EXE_eapr")).env("EAPR_OFFLINE", "1").args(["triage", "label"]).args(args))
+    // The verifier, which is off for speed, checks the slicer's rewritten bytecode here.
+    let label = ["triage", "label", "--jvm-arg=-XX:+BytecodeVerificationRemote"];
+    Ran::of(sandbox.command(env!("CARGO_BIN_EXE_eapr")).env("EAPR_OFFLINE", "1").args(label).args(args))
 }
 
 #[test]
