@@ -11,10 +11,9 @@ use super::site::Site;
 use super::trial::Outcome;
 use crate::jvm::{CompileError, Project, TestRun};
 use crate::llm::client::Message;
-use crate::llm::code::{Context, Index, Kind, estimate_tokens};
+use crate::llm::code::{Context, Index, Kind, MethodId, estimate_tokens};
+use crate::llm::lexer::tokens;
 use crate::llm::params::Form;
-
-pub const SPECIFICATION_START: &str = "```java\n//@";
 
 const SYSTEM: &str = "You repair bugs in Java programs.";
 const MARKER: &str = "???";
@@ -132,6 +131,13 @@ pub fn method_start(index: &Index, site: &Site) -> String {
     let header =
         &index.files[site.method.file].text[index.documented_span(site.method).start..=index.body_start(site.method)];
     format!("```java\n{}", unix(header))
+}
+
+/// Far enough into a postcondition that a small model goes on in Java and not in English.
+pub fn specification_start(index: &Index, method: MethodId) -> &'static str {
+    let header = &index.files[method.file].text[index.span(method).start..index.body_start(method)];
+    let is_void = tokens(header).iter().any(|token| token.text == "void");
+    if is_void { "```java\n//@ ensures (" } else { "```java\n//@ ensures \\result" }
 }
 
 fn request(form: Form, [before, old, after]: [&str; 3], start_reply: bool) -> String {

@@ -62,17 +62,17 @@ impl Session<'_> {
             self.note(format!("{} is a constructor, which the checker does not take", self.index.title(method)));
             return Ok(());
         }
-        let start = params.start_replies.then_some(prompts::SPECIFICATION_START);
+        let start = params.start_replies.then(|| prompts::specification_start(self.index, method));
         for round in 1..=params.specification_rounds {
             let request = |session: &Session, context: &_| {
                 let messages = prompts::specification(context, session.specification.as_ref(), start);
-                // A started reply is over where the annotations end and the method begins.
-                let stop = if start.is_some() { vec!["```", "\n\n", "\nstatic", "\npublic"] } else { Vec::new() };
+                // A started reply is one clause, since each further one is another chance to be malformed.
+                let stop = if start.is_some() { vec!["```", "\n"] } else { Vec::new() };
                 Request { stop, ..session.request(messages, &format!("specification {round}")) }
             };
             let Some(reply) = self.ask(method, request)? else { break };
             let mut text = format!("{}{}", start.unwrap_or_default(), reading::answer(&reply.text));
-            if reply.cut_off {
+            if reply.cut_off && start.is_none() {
                 text.truncate(text.rfind('\n').unwrap_or(0));
             }
             if self.check(method, &Specification::in_text(&text), round)?.is_accepted() {

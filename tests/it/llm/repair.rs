@@ -54,6 +54,16 @@ fn when_plain_prompts_fail_a_specification_is_mended_and_then_used() {
 }
 
 #[test]
+fn a_started_specification_is_one_postcondition() {
+    let Some(sandbox) = shelf() else { return };
+    let server = FakeServer::new(|asked| if asked.number == 0 { says(" != 0;") } else { says(FIX) });
+    let ran = repair_shelf(&sandbox, Some(&server), "--json --prompts specified --start-replies").exits(0).json();
+    assert_eq!(ran["specification"]["jml"], "//@ ensures \\result != 0;\n");
+    assert_eq!([&ran["specification"]["verdict"], &ran["patches"][0]["origin"]], ["revealing", "specified"]);
+    assert_eq!(server.asked()[0].body["stop"], json!(["```", "\n"]));
+}
+
+#[test]
 fn generated_tests_are_kept_if_they_fail_on_the_bug_and_rank_the_patches() {
     const TESTS: &str = "import org.junit.jupiter.api.Test;\npublic class ShelfTest {
         @Test public void deepDebt() { assertEquals(-500, Shelf.dearest(new int[] {-500})); }
