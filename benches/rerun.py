@@ -3,6 +3,7 @@
 Usage: rerun.py EAPR [BUGS...]. The peers are timed at the first size, if they are on the PATH.
 """
 
+import hashlib
 import resource
 import shutil
 import subprocess
@@ -26,6 +27,19 @@ DVC = """stages:
     foreach: {items}
     do: {{cmd: "cksum in/${{item}} > out/${{item}}", deps: ["in/${{item}}"], outs: ["out/${{item}}"]}}
   gather: {{cmd: "cat out/* > all", deps: [out], outs: [all]}}
+"""
+DVC_STAGE = """  item@{n}:
+    cmd: cksum in/{n} > out/{n}
+    deps:
+    - path: in/{n}
+      hash: md5
+      md5: '{md5}'
+      size: {size}
+    outs:
+    - path: out/{n}
+      hash: md5
+      md5: '{md5}'
+      size: {size}
 """
 SNAKEFILE = """rule gather:
     input: expand("out/{{item}}", item=range({count}))
@@ -60,6 +74,19 @@ def time_eapr(eapr: str, count: int, folder: Path) -> None:
     print(f"eapr, {count} bugs: cold {cold:.2f} s, unchanged {unchanged:.2f} s", flush=True)
 
 
+def record_for_dvc(count: int, folder: Path) -> None:
+    """Does what `dvc commit` would, which rewrites the whole lock file for each stage."""
+    stages = []
+    for n in range(count):
+        content = (folder / "out" / str(n)).read_bytes()
+        md5 = hashlib.md5(content).hexdigest()
+        cached = folder / ".dvc/cache/files/md5" / md5[:2] / md5[2:]
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        cached.write_bytes(content)
+        stages.append(DVC_STAGE.format(n=n, md5=md5, size=len(content)))
+    (folder / "dvc.lock").write_text("schema: '2.0'\nstages:\n" + "".join(stages))
+
+
 def time_peer(peer: str, count: int, folder: Path) -> None:
     """The outputs are written here and then recorded, since neither peer's cold run ends in minutes."""
     for part in ("in", "out"):
@@ -70,11 +97,17 @@ def time_peer(peer: str, count: int, folder: Path) -> None:
     if peer == "dvc":
         (folder / "dvc.yaml").write_text(DVC.format(items=list(range(count))))
         setup = [["init", "--no-scm"], ["config", "core.analytics", "false"], ["config", "core.check_update", "false"]]
-        steps = [*setup, ["commit", "--force"], ["repro"]]
+        for step in setup:
+            cpu_seconds([peer, *step], folder)
+        record_for_dvc(count, folder)
+        # The first run does the gathering.
+        steps = [["repro"], ["repro"]]
     else:
         (folder / "Snakefile").write_text(SNAKEFILE.format(count=count))
         steps = [["-c2", "--touch", "--forceall", "--scheduler", "greedy"], ["-c2"]]
     seconds = [cpu_seconds([peer, *step], folder) for step in steps]
+    if (folder / "out/0").read_text() != PROGRAM.format(n=0):
+        sys.exit(f"{peer} ran its jobs again, so this was no no-op")
     print(f"{peer}, {count} items: unchanged {seconds[-1]:.2f} s", flush=True)
 
 

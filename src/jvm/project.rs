@@ -99,7 +99,7 @@ impl Project {
         };
         let folder = std::path::absolute(folder).map_err(|error| Error::io(folder, error))?;
         let jdk = Jdk::find(options.jdk.as_deref())?;
-        let files = read_sources(source, &folder)?;
+        let files = read_sources(source)?;
         let scratch = tempfile::Builder::new().prefix("eapr-").tempdir();
         let scratch = scratch.map_err(|error| Error::io(std::env::temp_dir(), error))?;
         let module = module_of(source, &folder);
@@ -313,7 +313,7 @@ impl std::fmt::Display for CompileError {
     }
 }
 
-fn read_sources(source: &Source, folder: &Path) -> Result<Vec<JavaFile>> {
+fn read_sources(source: &Source) -> Result<Vec<JavaFile>> {
     let tree = Sources::new(None).open(source)?;
     let mut files = Vec::new();
     for (role, is_test) in [(Role::Main, false), (Role::Test, true)] {
@@ -330,7 +330,7 @@ fn read_sources(source: &Source, folder: &Path) -> Result<Vec<JavaFile>> {
         files.sort_by_key(|file| file.is_test);
     }
     if !files.iter().any(|file| file.is_test) {
-        return Err(Error::new(format!("{} has no JUnit tests", folder.display()))
+        return Err(Error::new("the project has no JUnit tests")
             .help("add a test that fails because of the bug, under src/test/java or test"));
     }
     Ok(files)

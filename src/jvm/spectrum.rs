@@ -60,7 +60,7 @@ impl Spectrum {
         let mut tests = merge_namesakes(runner.run(&Build::default(), &plan)?);
         tests.retain(|run| run.verdict != Verdict::Skipped);
         if tests.is_empty() {
-            return Err(Error::new(format!("no test ran in {}", project.folder.display()))
+            return Err(Error::new("none of the project's tests ran")
                 .help("eapr runs JUnit 3, 4 and 5 tests; check any --tests pattern"));
         }
         let (flaky, shared) = rerun(project, &mut runner, &tests)?;

@@ -12,6 +12,7 @@ use crate::error::Result;
 use crate::jvm::{Project, Spectrum};
 use crate::llm::{self, Ending, Guidance, LlmParams, Model, REPLIES_FOLDER, Server, Task};
 use crate::store::Store;
+use crate::words::counted;
 
 /// Some tools offer thousands.
 const MOST_VALIDATED: usize = 100;
@@ -105,7 +106,11 @@ impl Subject<'_> {
             (true, true) => Status::NoPatch,
             (true, false) => Status::Timeout,
         };
-        let note = format!("{} candidates, {} test runs", searched.counts.candidates, searched.counts.test_runs);
+        let note = format!(
+            "{}, {}",
+            counted(searched.counts.candidates, "candidate"),
+            counted(searched.counts.test_runs, "test run")
+        );
         let patch = searched.found.into_iter().next().map(|found| found.patch);
         Ok(Attempted { status, seconds: start.elapsed().as_secs_f64(), tokens: None, patch, note, log: String::new() })
     }
