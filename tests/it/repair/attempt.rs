@@ -2,7 +2,8 @@
 
 use super::portfolio::{SOURCE, tool, with_patches};
 use super::{command, eapr, eventually, example};
-use crate::sandbox::{Sandbox, parse_csv};
+use crate::sandbox::{Sandbox, checkout, parse_csv};
+use crate::study::cluster::cluster;
 
 const BENCHMARK: &str = "[[benchmark]]\nbugs = 'bugs.csv'\n";
 
@@ -30,7 +31,10 @@ fn attempts_are_recorded_and_a_changed_argument_reruns_that_tool_alone() {
         ["search in-place patched", "search other no-patch", "year in-place no-patch", "year other no-patch"]
     );
     assert!(sandbox.read("eapr.toml").ends_with("[[results]]\noutcomes = \"attempts/outcomes.csv\"\n"));
+    let table = sandbox.read("attempts/outcomes.csv");
+    std::fs::remove_file(sandbox.path("attempts/outcomes.csv")).unwrap();
     let report = eapr(&sandbox, &["attempt", "--json", "--cache", "emptied"]).exits(0).json();
+    assert_eq!(sandbox.read("attempts/outcomes.csv"), table);
     assert_eq!((&report["computed"], &report["reused"]), (&0.into(), &4.into()));
 
     sandbox.edit("eapr.toml", "bad.patch", "good.patch");
@@ -75,4 +79,27 @@ fn a_killed_benchmark_resumes_and_a_bug_that_does_not_build_is_tried_again() {
     std::fs::remove_file(sandbox.path("leap-year/src/main/java/Broken.java")).unwrap();
     eapr(&sandbox, &["attempt"]).exits(0);
     assert_eq!(outcomes(&sandbox)[2..], ["year quick no-patch", "year waits no-patch"]);
+}
+
+#[test]
+fn attempts_on_a_cluster_are_recorded_like_local_ones() {
+    let Some(sandbox) = cluster().and_then(|()| with_patches()) else { return };
+    example(&sandbox, "leap-year");
+    sandbox.write("bugs.csv", "bug,path\nsearch,binary-search\nyear,leap-year\n");
+    let in_a_job = "[ -n \"$SLURM_JOB_ID\" ] && cat \"$0/good.patch\"";
+    sandbox.write("eapr.toml", format!("{BENCHMARK}{}", tool("remote", in_a_job, "")));
+    eapr(&sandbox, &["attempt", "--executor", "slurm"]).exits(0).says("Slurm job");
+    assert_eq!(outcomes(&sandbox), ["search remote patched", "year remote no-patch"]);
+    eapr(&sandbox, &["attempt"]).exits(0).says("0 attempts to make");
+}
+
+#[test]
+fn the_built_in_repairer_is_the_twelfth_tool_of_a_shipped_study() {
+    let (sandbox, pipeline) = (Sandbox::new(), checkout("pipelines/twelve-tools.toml"));
+    let run = ["run", pipeline.to_str().unwrap(), "--cache", "cache", "--out", "out", "--until", "footprints"];
+    let fixed = ["--set", "selection.method=fixed", "--set", "selection.features=WMC,CBO,LOC,CAM"];
+    sandbox.eapr(&[&run[..], &fixed].concat()).exits(0);
+    let footprints = parse_csv(&sandbox.read("out/footprints.csv"));
+    let own = footprints.iter().find(|row| row["tool"] == "eapr").unwrap();
+    assert!(footprints.len() == 12 && own["area"].parse::<f64>().unwrap() > 0.0, "{footprints:?}");
 }

@@ -7,7 +7,7 @@ use super::fixture::*;
 use crate::sandbox::{Ran, Sandbox};
 
 /// Only that recipe sets this, so that no test ever submits to a cluster that others use.
-fn cluster() -> Option<()> {
+pub fn cluster() -> Option<()> {
     crate::testing::need("the test cluster of `just test-slurm`", std::env::var_os("EAPR_TEST_SLURM").map(drop))
 }
 

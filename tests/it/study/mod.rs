@@ -1,7 +1,7 @@
 //! Running, explaining, sweeping, verifying and sharing a study.
 
 mod built_in;
-mod cluster;
+pub mod cluster;
 mod errors;
 mod faults;
 mod fixture;
