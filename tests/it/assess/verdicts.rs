@@ -38,8 +38,8 @@ fn an_endless_test_is_cut_and_an_unrepeatable_one_is_left_out() {
     let Some(sandbox) = java_sandbox() else { return };
     let count = "static int down(int n) {\nint k = 0;\nwhile (n != 0) {\nn -= 2;\nk++;\n}\nreturn k;\n}";
     // Each run finds one more file, so no two take the same path.
-    let changing = r#"java.io.File here = new java.io.File("."); assert java.io.File.createTempFile("run", null, here).exists();
-        for (String file : here.list()) A.down(0);"#;
+    let changing = r#"new java.io.File("run" + System.nanoTime()).mkdir();
+        for (String file : new java.io.File(".").list()) A.down(0);"#;
     project(&sandbox, count, &["assert A.down(1) == 1;", "assert A.down(0) == 0;", changing]);
     write_patch(&sandbox, "fix.patch", A, "int k = 0;", "int k = 0;\nn += n % 2;");
     let args = ["p", "--patch", "fix.patch", "--generate", "0", "--max-steps", "5000", "--test-timeout", "200ms"];
