@@ -84,13 +84,14 @@ impl Subject<'_> {
         };
         let specification =
             repaired.specification.map(|specified| format!(", {} specification", specified.verdict.name()));
+        let noun = if model.usage.replies == 1 { "reply" } else { "replies" };
         Ok(Attempted {
             status,
             // Recorded replies would make the tool look faster than it is.
             seconds: start.elapsed().as_secs_f64() + model.usage.replayed_seconds,
             tokens: Some(model.usage.tokens()),
             patch: repaired.patches.into_iter().next().map(|ranked| ranked.patch),
-            note: format!("{} replies{}", model.usage.replies, specification.unwrap_or_default()),
+            note: format!("{} {noun}{}", model.usage.replies, specification.unwrap_or_default()),
             log: model.transcript,
         })
     }
