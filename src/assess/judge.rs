@@ -33,17 +33,6 @@ impl Default for Settings {
     }
 }
 
-/// An assessment of each patch, in their order. None depends on the other patches.
-pub fn assess(
-    patches: &[Patch],
-    project: &Project,
-    spectrum: &Spectrum,
-    settings: &Settings,
-    store: &Store,
-) -> Result<Vec<Assessment>> {
-    Assessor::default().assess(patches, project, spectrum, settings, store)
-}
-
 /// Keeps what it has read of one project's classes.
 #[derive(Default)]
 pub struct Assessor {
@@ -60,6 +49,7 @@ impl Assessor {
         scopes.into_iter().flat_map(|scope| calls.classes_reaching(&with_code(scope))).collect()
     }
 
+    /// An assessment of each patch, in their order. None depends on the other patches.
     pub fn assess(
         &self,
         patches: &[Patch],

@@ -14,7 +14,7 @@ mod rule;
 mod syntax;
 mod validate;
 
-pub use judge::{Assessor, Settings, assess};
+pub use judge::{Assessor, Settings};
 pub use patch::{ChangedFile, Patch};
 pub use rule::{Assessment, Judgement, Label, rank};
 pub use validate::{Validity, validate};

@@ -40,6 +40,11 @@ pub fn text(bytes: &[u8]) -> (Cow<'_, str>, bool) {
     (text, replaced)
 }
 
+/// With `\n` for every kind of line end.
+pub fn unix_lines(text: &str) -> Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
+}
+
 /// One buggy program, and what is known of it before any repair is tried.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bug {

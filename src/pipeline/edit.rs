@@ -2,11 +2,13 @@
 
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value};
 
+use crate::dataset::unix_lines;
+
 /// `text` with one more table in the list `name`, such as `[[benchmark]]`.
 pub fn append(text: &str, name: &str, keys: &[(&str, String)]) -> String {
     let table: Table = keys.iter().map(|(key, value)| (*key, value.as_str())).collect();
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = unix_lines(text).into_owned();
     let mut document = text.parse::<DocumentMut>().unwrap_or_default();
     let edited = if let Some(Item::Value(Value::Array(inline))) = document.get_mut(name) {
         inline.push(table.into_inline_table());

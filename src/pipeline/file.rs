@@ -48,7 +48,7 @@ impl PipelineFile {
     }
 
     pub fn parse(text: &str, path: Option<&Path>) -> Result<Self> {
-        let text = text.replace("\r\n", "\n").replace('\r', "\n");
+        let text = dataset::unix_lines(text).into_owned();
         let mut file = Self {
             pipeline: Pipeline::default(),
             text,

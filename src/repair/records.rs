@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::search::SEARCH_VERSION;
 use super::{Attempted, DeclaredTool, Status, Subject};
-use crate::assess::{self, Judgement, Patch};
+use crate::assess::{self, Assessor, Judgement, Patch};
 use crate::dataset::repository::is_full_hash;
 use crate::dataset::{Bug, Location, Sources, text};
 use crate::error::{Error, Kind, Result};
@@ -133,8 +133,13 @@ impl<'a> Campaign<'a> {
             Patch::read(&text(&fs::read(&path).map_err(|error| Error::io(&path, error))?).0, &ready.project)
         };
         let patches: Vec<_> = pending.iter().map(read).collect::<Result<_>>()?;
-        let assessments =
-            assess::assess(&patches, &ready.project, &ready.spectrum, &assess::Settings::default(), self.store)?;
+        let assessments = Assessor::default().assess(
+            &patches,
+            &ready.project,
+            &ready.spectrum,
+            &assess::Settings::default(),
+            self.store,
+        )?;
         for ((tool, mut record), assessment) in pending.into_iter().zip(assessments) {
             let verdict = format!("{}: {}", assessment.verdict.name(), assessment.explain());
             record.note = if record.note.is_empty() { verdict } else { format!("{}; {verdict}", record.note) };

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use regex::Regex;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use crate::dataset::{self, Tree};
+use crate::dataset::{self, Tree, unix_lines};
 use crate::error::Result;
 use crate::java::{self, KNOWN, Kind, NodeId, Role, Syntax};
 use crate::localise::trace::{Crash, Site, StackFrame};
@@ -189,7 +189,7 @@ fn comment_lines(code: &str) -> usize {
         let literal = r#""""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#;
         Regex::new(&format!(r"(?s){literal}|//[^\n]*|/\*.*?\*/|\n")).expect("the pattern is valid")
     });
-    let code = code.replace("\r\n", "\n").replace('\r', "\n");
+    let code = unix_lines(code);
     let (mut lines, mut line) = (BTreeSet::new(), 0);
     for part in PART.find_iter(&code).map(|part| part.as_str()) {
         let last = line + part.matches('\n').count();

@@ -1,5 +1,6 @@
 //! `eapr assess`: whether patches that pass the tests are likely to be right, best first.
 
+use std::fmt::Display;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -37,7 +38,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let diffs: Vec<_> = args.patch.iter().map(|path| read_diff(path)).collect::<Result<_>>()?;
     let store = context.store(None);
     let (mut project, failures) = args.bug.open(&store, context)?;
-    let read = |(path, diff): (&PathBuf, &String)| Patch::read(diff, &project).map_err(|error| in_file(path, &error));
+    let read = |(path, diff): (&PathBuf, &String)| read_patch(path.display(), diff, &project);
     let patches: Vec<_> = args.patch.iter().zip(&diffs).map(read).collect::<Result<_>>()?;
 
     let assessor = Assessor::default();
@@ -88,8 +89,10 @@ fn read_diff(path: &Path) -> Result<String> {
     Ok(diff)
 }
 
-fn in_file(path: &Path, error: &Error) -> Error {
-    Error::new(format!("{}: {error}", path.display())).help(error.remedy().unwrap_or_default())
+/// An error names the diff's `file`.
+pub(super) fn read_patch(file: impl Display, diff: &str, project: &Project) -> Result<Patch> {
+    Patch::read(diff, project)
+        .map_err(|error| Error::new(format!("{file}: {error}")).help(error.remedy().unwrap_or_default()))
 }
 
 /// Leaves out the test classes that cannot reach the patches, unless no failing test would be left.

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::java::{BugArgs, duration, names};
 use super::portfolio::PortfolioArgs;
 use super::repair_llm::{self, LlmArgs};
-use crate::assess::{self, Assessment, Patch};
+use crate::assess::{self, Assessment, Assessor, Patch};
 use crate::cli::{Answer, Context};
 use crate::error::{Error, Result};
 use crate::jvm::{Project, Spectrum};
@@ -165,7 +165,7 @@ fn rank(
 ) -> Result<Vec<Assessment>> {
     let patches: Vec<_> = searched.found.iter().map(|found| found.patch.clone()).collect();
     let settings = assess::Settings { jobs: context.jobs(), ..assess::Settings::default() };
-    let assessments = assess::assess(&patches, project, spectrum, &settings, store)?;
+    let assessments = Assessor::default().assess(&patches, project, spectrum, &settings, store)?;
     let order = assess::rank(&assessments);
     searched.found = order.iter().map(|&index| searched.found[index].clone()).collect();
     Ok(order.iter().map(|&index| assessments[index].clone()).collect())

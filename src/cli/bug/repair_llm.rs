@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
+use super::assess::read_patch;
 use super::java::{BugArgs, names};
 use super::model::{HEADING, ModelArgs};
 use super::repair::CAVEAT;
-use crate::assess::Patch;
 use crate::cli::context_command::read_text;
 use crate::cli::{Answer, Context};
 use crate::error::{Error, Result};
@@ -75,11 +75,7 @@ pub fn run(
 
     let store = context.store(None);
     let (project, spectrum) = super::repair::failing_project(bug, &store, context)?;
-    let read_patch = |(name, diff): (String, String)| {
-        Patch::read(&diff, &project)
-            .map_err(|error| Error::new(format!("{name}: {error}")).help(error.remedy().unwrap_or_default()))
-    };
-    let patch = diff.map(read_patch).transpose()?;
+    let patch = diff.map(|(name, diff)| read_patch(name, &diff, &project)).transpose()?;
     let guidance = Guidance { report, at: args.at.clone(), specification, patch, openjml: args.openjml.clone() };
     let task = Task {
         project: &project,

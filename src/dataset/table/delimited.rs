@@ -1,11 +1,10 @@
 //! Tables saved as text. The separator is the one under which the header has the names that we expect:
 //! counting characters would be fooled by decimal commas and by lists inside a cell.
 
-use std::borrow::Cow;
 use std::io::Read;
 
 use super::{Grid, Shape};
-use crate::dataset::{csv_out, limits, text};
+use crate::dataset::{csv_out, limits, text, unix_lines};
 use crate::error::{Error, Result};
 
 const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
@@ -19,10 +18,7 @@ const LAST_ROW: &str = "\n\u{4}";
 /// The file's cells and the index of its header.
 pub fn read(name: &str, bytes: &[u8], shape: &Shape) -> Result<(Grid, usize)> {
     let (text, _) = text(bytes);
-    let text = match text.contains('\r') {
-        true => Cow::Owned(text.replace("\r\n", "\n").replace('\r', "\n")),
-        false => text,
-    };
+    let text = unix_lines(&text);
     let mut best: Option<(u8, usize, usize)> = None;
     for separator in SEPARATORS {
         let (top, _) = split(name, &text, separator, limits::TITLE_ROWS + 1)?;

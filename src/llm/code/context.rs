@@ -5,7 +5,7 @@ use std::fmt::{self, Write};
 use serde::Serialize;
 
 use super::index::{Index, MethodId, short_name};
-use crate::dataset::Failure;
+use crate::dataset::{Failure, unix_lines};
 use crate::java::{ClassInfo, MethodInfo, Modifiers, Name, Type, is_jdk_package};
 
 /// Few for English, and about right for Java.
@@ -201,7 +201,8 @@ impl Index {
             .try_for_each(|method| writeln!(lines, "{};", self.header(method)))
     }
 
-    fn header(&self, method: MethodId) -> &str {
+    /// From its annotations to the end of its signature.
+    pub fn header(&self, method: MethodId) -> &str {
         self.files[method.file].text[self.span(method).start..self.body_start(method)].trim_end().trim_end_matches(';')
     }
 }
@@ -260,8 +261,7 @@ impl Context {
 
     fn add(&mut self, kind: Kind, name: String, text: &str) {
         self.tokens += estimate_tokens(text) + TOKENS_AN_ITEM;
-        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() };
-        self.items.push(Item { kind, name, text });
+        self.items.push(Item { kind, name, text: unix_lines(text).into_owned() });
     }
 }
 

@@ -9,6 +9,7 @@ use regex::Regex;
 use super::Specified;
 use super::site::Site;
 use super::trial::Outcome;
+use crate::dataset::unix_lines;
 use crate::jvm::{CompileError, Project, TestRun};
 use crate::llm::client::Message;
 use crate::llm::code::{Context, Index, Kind, MethodId, estimate_tokens};
@@ -115,7 +116,7 @@ impl Question<'_> {
         }
         if start_reply {
             // Tokenisers join the last space of an indentation to the word after it.
-            let line_start = || format!("```java\n{}", unix(before.strip_suffix(' ').unwrap_or(before)));
+            let line_start = || format!("```java\n{}", unix_lines(before.strip_suffix(' ').unwrap_or(before)));
             messages.push(Message::assistant(if site.form == Form::Line {
                 line_start()
             } else {
@@ -130,13 +131,12 @@ impl Question<'_> {
 pub fn method_start(index: &Index, site: &Site) -> String {
     let header =
         &index.files[site.method.file].text[index.documented_span(site.method).start..=index.body_start(site.method)];
-    format!("```java\n{}", unix(header))
+    format!("```java\n{}", unix_lines(header))
 }
 
 /// Far enough into a postcondition that a small model goes on in Java and not in English.
 pub fn specification_start(index: &Index, method: MethodId) -> &'static str {
-    let header = &index.files[method.file].text[index.span(method).start..index.body_start(method)];
-    let is_void = tokens(header).iter().any(|token| token.text == "void");
+    let is_void = tokens(index.header(method)).iter().any(|token| token.text == "void");
     if is_void { "```java\n//@ ensures (" } else { "```java\n//@ ensures \\result" }
 }
 
@@ -153,7 +153,7 @@ fn request(form: Form, [before, old, after]: [&str; 3], start_reply: bool) -> St
                 "only the code that belongs there"
             };
             let marked = fenced(&format!("{before}{MARKER}{after}"));
-            format!("{marked}The code at {MARKER} was `{}`, which is wrong. Write {wanted}.", unix(old))
+            format!("{marked}The code at {MARKER} was `{}`, which is wrong. Write {wanted}.", unix_lines(old))
         }
     }
 }
@@ -230,9 +230,5 @@ pub fn repeatable(reason: &str, project: &Project) -> String {
 }
 
 fn fenced(code: &str) -> String {
-    format!("```java\n{}\n```\n", unix(code))
-}
-
-fn unix(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
+    format!("```java\n{}\n```\n", unix_lines(code))
 }

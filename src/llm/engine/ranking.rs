@@ -2,7 +2,7 @@
 
 use super::Task;
 use super::session::Session;
-use crate::assess::{self, Assessment, Patch};
+use crate::assess::{self, Assessment, Assessor, Patch};
 use crate::error::Result;
 
 #[derive(Clone)]
@@ -34,7 +34,8 @@ impl Session<'_> {
         if ranked.len() > 1 {
             let Task { project, spectrum, store, .. } = self.task;
             let patches: Vec<_> = ranked.iter().map(|ranked| ranked.patch.clone()).collect();
-            let assessments = assess::assess(&patches, project, spectrum, &assess::Settings::default(), store)?;
+            let assessments =
+                Assessor::default().assess(&patches, project, spectrum, &assess::Settings::default(), store)?;
             let assessed = |at: usize| Ranked { assessment: Some(assessments[at].clone()), ..ranked[at].clone() };
             ranked = assess::rank(&assessments).into_iter().map(assessed).collect();
         }
