@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::error::Error;
-use crate::features::{BuggyProgram, Measurer, ProgramOptions};
-use crate::selector::Models;
-pub use crate::selector::recommendation::{Attempt, Limits, Neighbour, Outlook, Reason, Recommendation};
+use eapr_base::error::Error;
+use eapr_measure::features::{BuggyProgram, Measurer, ProgramOptions};
+pub use eapr_select::selector::recommendation::{Attempt, Limits, Neighbour, Outlook, Reason, Recommendation};
+
+use crate::models::Models;
 
 /// Recommends repair tools for buggy Java programs. It reads their source, and builds and runs nothing.
 ///
@@ -55,7 +56,11 @@ impl Selector {
             limits.check(self.models.choose(&program)?)?;
             self.models.measure(path.display().to_string(), &program)
         };
-        Ok(Recommendation::new(&bugs.iter().map(measure).collect::<Result<Vec<_>, _>>()?, limits))
+        Ok(Recommendation::new(
+            &bugs.iter().map(measure).collect::<Result<Vec<_>, _>>()?,
+            limits,
+            crate::models::feature_label,
+        ))
     }
 }
 

@@ -3,11 +3,15 @@
 
 use std::path::Path;
 
-use crate::dataset::project::{self, BUILD_FILES, Layout};
-use crate::dataset::{self, InputFile, OutcomeParams, RankedLine, Unit, text};
-use crate::localise::formats::{Formula, ranking, spectrum};
-use crate::localise::trace::Trace;
-use crate::pipeline::{Override, PipelineFile, edit};
+use eapr_base::text::text;
+use eapr_measure::localise::formats::{ranking, spectrum};
+use eapr_measure::localise::trace::Trace;
+use eapr_source::project;
+use eapr_source::project::{BUILD_FILES, Layout};
+use eapr_study::pipeline::{Override, PipelineFile, edit};
+use eapr_tables::{Formula, InputFile, OutcomeParams, RankedLine, Unit};
+
+use crate::host::Eapr;
 
 fn file(bytes: &[u8]) -> InputFile {
     InputFile { name: "fuzz".to_owned(), bytes: bytes.to_vec().into() }
@@ -16,19 +20,19 @@ fn file(bytes: &[u8]) -> InputFile {
 /// Manifests, failures, suspicious lines, metadata and outcomes.
 pub fn tables(bytes: &[u8]) {
     let file = file(bytes);
-    let manifest = |file: &InputFile| dataset::read_manifest(file, Path::new("/absent"), "B");
+    let manifest = |file: &InputFile| eapr_tables::read_manifest(file, Path::new("/absent"), "B");
     let _ = manifest(&file);
     let mut bugs = manifest(&self::file(b"bug,path\nD/Lang/1,a\nD/Lang/2,a\nmatrix,a\n")).expect("it is a manifest");
-    let _ = dataset::read_failures(&file, &mut bugs);
-    let _ = dataset::read_suspicious(&file, &mut bugs);
-    let _ = dataset::read_metadata(&file);
-    let _ = dataset::import::read_ids(&file);
+    let _ = eapr_tables::read_failures(&file, &mut bugs);
+    let _ = eapr_tables::read_suspicious(&file, &mut bugs);
+    let _ = eapr_tables::read_metadata(&file);
+    let _ = eapr_source::import::read_ids(&file);
 
     let ids: Vec<String> = bugs.into_iter().map(|bug| bug.id).collect();
-    let Ok(rows) = dataset::read_outcomes(&file) else { return };
+    let Ok(rows) = eapr_tables::read_outcomes(&file) else { return };
     let params: OutcomeParams = toml::from_str("good = '>= 0.5'").expect("it is a threshold");
-    let _ = dataset::join_outcomes(&ids, std::slice::from_ref(&rows), &OutcomeParams::default());
-    if let Ok((outcomes, _)) = dataset::join_outcomes(&ids, std::slice::from_ref(&rows), &params) {
+    let _ = eapr_tables::join_outcomes(&ids, std::slice::from_ref(&rows), &OutcomeParams::default());
+    if let Ok((outcomes, _)) = eapr_tables::join_outcomes(&ids, std::slice::from_ref(&rows), &params) {
         let attempts = outcomes.tools.iter().flat_map(|tool| tool.attempts.iter().flatten());
         assert!(attempts.filter_map(|attempt| attempt.cost).all(|cost| cost >= 0.0));
         rows.to_csv(&ids).expect("a table that joins can be written");
@@ -49,7 +53,7 @@ pub fn reports(bytes: &[u8]) {
     project::junit_xml(&text);
     project::failing_tests(&text);
     let _ = Trace::parse("fuzz", &text).map(|trace| trace.direct_cause(|_| false).is_ok());
-    for diff in crate::assess::diff::parse(&text) {
+    for diff in eapr_assess::diff::parse(&text) {
         let _ = diff.apply("class A {\n    int f() {\n        return 1;\n    }\n}\n");
     }
 }
@@ -59,17 +63,18 @@ pub fn pipeline(bytes: &[u8]) {
     let (text, _) = text(bytes);
     let path = Some(Path::new("fuzz.toml"));
     if let Ok(setting) = text.parse::<Override>() {
-        let _ =
-            PipelineFile::parse("[[benchmark]]\nbugs = 'bugs.csv'", path).expect("it is a pipeline").with(&[setting]);
+        let _ = PipelineFile::parse(&Eapr, "[[benchmark]]\nbugs = 'bugs.csv'", path)
+            .expect("it is a pipeline")
+            .with(&[setting]);
     }
-    if let Ok(before) = PipelineFile::parse(&text, path) {
+    if let Ok(before) = PipelineFile::parse(&Eapr, &text, path) {
         let edited = edit::append(&text, "results", &[("outcomes", "new.csv".to_owned())]);
-        let after = PipelineFile::parse(&edited, path).expect("adding keeps a pipeline valid");
+        let after = PipelineFile::parse(&Eapr, &edited, path).expect("adding keeps a pipeline valid");
         assert_eq!(after.pipeline.results.len(), before.pipeline.results.len() + 1);
     }
 }
 
 /// Mending, parsing, resolving, ranking and measuring one Java file.
 pub fn java(bytes: &[u8]) {
-    crate::features::fuzz(bytes);
+    eapr_measure::features::fuzz(bytes);
 }

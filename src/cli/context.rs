@@ -4,11 +4,10 @@ use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
+use eapr_base::error::{Error, Result};
+use eapr_base::store::Store;
 use etcetera::BaseStrategy;
 use serde::Serialize;
-
-use crate::error::{Error, Result};
-use crate::store::Store;
 
 /// A command that ran to its end: exit status 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,14 +4,15 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use eapr_base::error::{Error, Result};
+use eapr_base::store::Store;
+use eapr_base::text::text;
+use eapr_java::Library;
+use eapr_llm::{Evidence, Index, LlmParams, Place};
+use eapr_source::{Discovered, discover};
 use rayon::prelude::*;
 
 use super::{Answer, Context};
-use crate::dataset::{Discovered, discover, text};
-use crate::error::{Error, Result};
-use crate::java::Library;
-use crate::llm::{Evidence, Index, LlmParams, Place};
-use crate::store::Store;
 
 /// How many files' contexts are held at once.
 const BATCH: usize = 256;
@@ -105,7 +106,7 @@ fn print_all(index: &Index, tokens: u64, context: &Context) -> Result<Answer> {
     let mut count = 0;
     context.print(open)?;
     for batch in files.chunks(BATCH) {
-        crate::interrupt::check()?;
+        eapr_base::interrupt::check()?;
         let texts: Vec<_> = batch.par_iter().flat_map_iter(|&file| index.methods_in(file).map(write)).collect();
         context.print(if count > 0 && !texts.is_empty() { separator } else { "" })?;
         context.print(texts.join(separator))?;

@@ -2,14 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
+use eapr_base::error::Result;
+use eapr_measure::features;
+use eapr_measure::features::{
+    AggregationParams, BuggyProgram, ExtractionParams, Family, Feature, Measurer, Unresolved,
+};
+use eapr_measure::localise::{LocalisationParams, Ranking};
+use eapr_tables::csv_out::CsvWriter;
 use serde_json::{Map, Value, json};
 
 use super::program::{ProgramArgs, tell_problems, tell_ranking};
 use super::{Answer, Context};
-use crate::dataset::csv_out::CsvWriter;
-use crate::error::Result;
-use crate::features::{self, AggregationParams, BuggyProgram, ExtractionParams, Family, Feature, Measurer, Unresolved};
-use crate::localise::{LocalisationParams, Ranking};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -15,11 +15,10 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use context::{Answer, Context};
+use eapr_base::error::{Error, Kind, Result};
+use eapr_base::interrupt;
+use eapr_base::threads::STACK_BYTES;
 use miette::{GraphicalReportHandler, GraphicalTheme};
-
-use crate::error::{Error, Kind, Result};
-use crate::interrupt;
-use crate::threads::STACK_BYTES;
 
 /// Says which automated repair tool will fix a Java bug, and shows why
 #[derive(Parser)]

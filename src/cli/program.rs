@@ -3,11 +3,12 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use eapr_base::error::Result;
+use eapr_measure::features::{BuggyProgram, Measurer, ProgramOptions, Unresolved};
+use eapr_measure::localise::{Origin, Ranking};
+use eapr_tables::Formula;
+
 use super::Context;
-use crate::error::Result;
-use crate::features::{BuggyProgram, Measurer, ProgramOptions, Unresolved};
-use crate::localise::formats::Formula;
-use crate::localise::{Origin, Ranking};
 
 /// More problems than this are counted and not listed.
 const MAX_PROBLEMS: usize = 20;

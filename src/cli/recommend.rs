@@ -4,16 +4,16 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use comfy_table::{CellAlignment, Table, presets};
+use eapr_base::error::{Error, Result};
+use eapr_base::store::write_atomically;
+use eapr_measure::features::{BuggyProgram, Measurer};
+use eapr_select::selector::recommendation::{Attempt, Outlook};
+use eapr_select::selector::{Limits, Recommendation, wording};
+use eapr_tables::CostUnit;
 
 use super::program::ProgramArgs;
 use super::{Answer, Context};
-use crate::dataset::CostUnit;
-use crate::error::{Error, Result};
-use crate::features::{BuggyProgram, Measurer};
-use crate::report;
-use crate::selector::recommendation::{Attempt, Outlook};
-use crate::selector::{Limits, Models, Recommendation, wording};
-use crate::store::write_atomically;
+use crate::models::Models;
 
 /// The text gives reasons for this many of a bug's attempts; the JSON has them all.
 const EXPLAINED: usize = 3;
@@ -50,8 +50,9 @@ struct Budget {
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let models = args.model.as_deref().map_or_else(|| Ok(Models::built_in()), Models::open)?;
-    let limits =
-        Limits { tools: args.tools, min_chance: args.min_chance, budget: args.budget.map(|budget| budget.amount) };
+    let mut limits = Limits::default();
+    (limits.tools, limits.min_chance, limits.budget) =
+        (args.tools, args.min_chance, args.budget.map(|budget| budget.amount));
     let (measurer, options) = (Measurer::new(Some(context.store(None))).in_parallel(), args.program.options());
     if args.dirs.len() > 1 && (options.suspicious.is_some() || options.trace.is_some() || !options.failing.is_empty()) {
         return Err(Error::new("--suspicious, --failing and --trace describe one bug, but several folders are named")
@@ -72,14 +73,14 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         return Err(Error::new(message).help("give --budget a plain number"));
     }
 
-    let recommendation = Recommendation::new(&measured, &limits);
+    let recommendation = Recommendation::new(&measured, &limits, crate::models::feature_label);
     for bug in &recommendation.bugs {
         let about = if measured.len() > 1 { format!("{}: ", bug.bug) } else { String::new() };
         bug.notes.iter().for_each(|note| context.note(format_args!("{about}{note}")));
         bug.warnings.iter().for_each(|warning| context.warn(format_args!("{about}{warning}")));
     }
     if let Some(path) = &args.html {
-        write_atomically(path, report::recommendation(measured[0].model, &recommendation)?.as_bytes())?;
+        write_atomically(path, eapr_report::recommendation(measured[0].model, &recommendation)?.as_bytes())?;
     }
     if context.json {
         context.print_json(&recommendation)?;
@@ -105,7 +106,7 @@ fn budget(text: &str) -> Result<Budget, &'static str> {
     }
 }
 
-fn text(Recommendation { tools, bugs }: &Recommendation) -> String {
+fn text(Recommendation { tools, bugs, .. }: &Recommendation) -> String {
     let mut text = if tools.is_empty() {
         "No tool is worth running within these limits.\n".to_owned()
     } else {

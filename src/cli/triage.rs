@@ -3,16 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use comfy_table::{Table, presets};
+use eapr_base::error::{Error, Result};
+use eapr_measure::localise::trace::{Crash, Trace};
+use eapr_select::selector::LearnerName;
+use eapr_select::selector::wording::percent;
+use eapr_source::Sources;
+use eapr_study::pipeline::{Pipeline, PipelineFile};
+use eapr_tables::Source;
 use serde_json::{Value, json};
 
 use super::bug::BugArgs;
 use super::{Answer, Context};
-use crate::dataset::{Source, Sources};
-use crate::error::{Error, Result};
-use crate::localise::trace::{Crash, Trace};
-use crate::pipeline::{Pipeline, PipelineFile};
-use crate::selector::LearnerName;
-use crate::selector::wording::percent;
+use crate::host::Eapr;
 use crate::triage::{Accuracy, Crashes, Features, Judge, Labelled, NewRow, Reason, Verdict};
 
 /// Its learners, their settings and its folds are those of the command.
@@ -82,7 +84,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
 fn study(crashes: Option<&Path>, context: &Context) -> Result<(Crashes, Pipeline)> {
     let crashes = Crashes::read(crashes)?;
     crashes.warnings.iter().for_each(|warning| context.warn(warning));
-    Ok((crashes, PipelineFile::parse(PIPELINE, None)?.pipeline))
+    Ok((crashes, PipelineFile::parse(&Eapr, PIPELINE, None)?.pipeline))
 }
 
 fn predict(folder: &Path, trace: &Path, args: &Args, context: &Context) -> Result<()> {

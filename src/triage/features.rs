@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
+use eapr_base::error::Result;
+use eapr_base::text::unix_lines;
+use eapr_java::{KNOWN, Kind, NodeId, Role, Syntax};
+use eapr_measure::localise::trace::{Crash, Site, StackFrame};
+use eapr_source::Tree;
 use rayon::prelude::*;
 use regex::Regex;
 use serde::ser::{Serialize, SerializeMap, Serializer};
-
-use crate::dataset::{self, Tree, unix_lines};
-use crate::error::Result;
-use crate::java::{self, KNOWN, Kind, NodeId, Role, Syntax};
-use crate::localise::trace::{Crash, Site, StackFrame};
 
 /// The one feature that is no number.
 pub const EXCEPTION: Feature = Feature { id: "FT1", name: "exception", measure: None };
@@ -69,9 +69,9 @@ impl Features {
     /// `None` if no frame lies in the main source.
     pub fn measure(crash: &Crash, tree: &Tree) -> Result<Option<Self>> {
         let Some((exception, frames)) = crash.in_main_source() else { return Ok(None) };
-        let files = tree.files(dataset::Role::Main)?;
+        let files = tree.files(eapr_source::Role::Main)?;
         let classes_in = |bytes: Vec<u8>| {
-            java::parse(&bytes).outline.classes.iter().filter(|class| !class.sort.is_interface()).count()
+            eapr_java::parse(&bytes).outline.classes.iter().filter(|class| !class.sort.is_interface()).count()
         };
         let classes = files.par_iter().map(|file| tree.read(file).map(classes_in)).sum::<Result<usize>>()?;
         let (frame, site) = frames[0];

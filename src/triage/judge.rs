@@ -1,14 +1,14 @@
 //! Predicts easy or hard, with the folds, learners and random streams of a study, so that the two agree.
 //! A table of crashes is small, so the model is fitted when it is asked for.
 
+use eapr_learn::maths::{logit, quantile};
+use eapr_learn::{Classifier, Encoding};
+use eapr_select::selector::{Fold, LearnerName, Protocol, Split, TrainingParams};
 use serde::Serialize;
 
 use super::features::EXCEPTION;
 use super::table::feature_of;
 use super::{Crashes, Difficulty, Features};
-use crate::learn::maths::{logit, quantile};
-use crate::learn::{Classifier, Encoding};
-use crate::selector::{Fold, LearnerName, Protocol, Split, TrainingParams};
 
 const REASONS: usize = 3;
 /// A reason must move the log odds by this much.

@@ -3,13 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
+use eapr_base::error::{Error, Result};
+use eapr_java::{Kind, NodeId};
+use eapr_jvm::{Call, Project, Slicer, TestRun};
+use eapr_measure::localise::trace::{Crash, JavaFile, Trace};
+use eapr_source::Tree;
 use serde::Serialize;
-
-use crate::dataset::Tree;
-use crate::error::{Error, Result};
-use crate::java::{Kind, NodeId};
-use crate::jvm::{Call, Project, Slicer, TestRun};
-use crate::localise::trace::{Crash, JavaFile, Trace};
 
 /// The most calls that an easy crash depends on.
 const EASY_CALLS: usize = 4;

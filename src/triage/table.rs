@@ -3,13 +3,13 @@
 use std::io::Write;
 use std::path::Path;
 
+use eapr_base::error::{Error, Result};
+use eapr_base::text::text;
+use eapr_tables::csv_out::CsvWriter;
+use eapr_tables::{FeatureTable, Good, Groups, InputFile, OutcomeParams, ToolOutcomes, join_outcomes, read_metadata};
+
 use super::features::{EXCEPTION, FEATURES, Feature};
 use super::{Difficulty, Features};
-use crate::dataset::csv_out::CsvWriter;
-use crate::dataset::{
-    FeatureTable, Good, Groups, InputFile, OutcomeParams, ToolOutcomes, join_outcomes, read_metadata, text,
-};
-use crate::error::{Error, Result};
 
 const BUILT_IN: &[u8] = include_bytes!("../../datasets/crashes/crashes.csv");
 const LABEL: &str = "hard";

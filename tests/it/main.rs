@@ -10,7 +10,5 @@ mod report;
 mod sandbox;
 mod selector;
 mod study;
-#[path = "../../src/testing.rs"]
-mod testing;
 mod tidy;
 mod triage;

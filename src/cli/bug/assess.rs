@@ -5,16 +5,17 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use eapr_assess::{Assessment, Assessor, Judgement, Label, Patch, Settings, rank};
+use eapr_base::error::{Error, Result};
+use eapr_base::store::Store;
+use eapr_base::text::text;
+use eapr_base::words::counted;
+use eapr_jvm::{Project, Spectrum};
+use eapr_tables::Failure;
 use serde_json::json;
 
 use super::java::BugArgs;
-use crate::assess::{Assessment, Assessor, Judgement, Label, Patch, Settings, rank};
 use crate::cli::{Answer, Context};
-use crate::dataset::{Failure, text};
-use crate::error::{Error, Result};
-use crate::jvm::{Project, Spectrum};
-use crate::store::Store;
-use crate::words::counted;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -120,7 +121,7 @@ fn narrow(
         Ok(spectrum) if spectrum.failing().next().is_some() => {
             context.note(format_args!("{} of {all} test classes can reach the patched code", classes.len()));
         }
-        Err(error) if error.kind() != crate::error::Kind::BadInput => return Err(error),
+        Err(error) if error.kind() != eapr_base::error::Kind::BadInput => return Err(error),
         _ => project.choose_tests(&[]),
     }
     Ok(())

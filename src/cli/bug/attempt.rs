@@ -5,6 +5,16 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use eapr_base::error::{Error, Result};
+use eapr_base::store::{Hash, write_atomically};
+use eapr_base::words::counted;
+use eapr_repair::{Campaign, DeclaredTool, Finished, Status};
+use eapr_source::Sources;
+use eapr_study::Inputs;
+use eapr_study::cluster::MAX_TASKS;
+use eapr_study::pipeline::{PipelineFile, edit};
+use eapr_tables::Bug;
+use eapr_tables::csv_out::{CsvWriter, unguard};
 use serde_json::json;
 
 use super::java::{JavaArgs, duration};
@@ -12,15 +22,7 @@ use super::model::ServerArgs;
 use super::portfolio::{choose_tools, outcome};
 use crate::cli::study::{Executor, ExecutorArgs, SourcesArg};
 use crate::cli::{Answer, Context};
-use crate::dataset::csv_out::{CsvWriter, unguard};
-use crate::dataset::{Bug, Sources};
-use crate::error::{Error, Result};
-use crate::pipeline::{PipelineFile, edit};
-use crate::repair::{Campaign, DeclaredTool, Finished, Status};
-use crate::store::{Hash, write_atomically};
-use crate::study::Inputs;
-use crate::study::cluster::MAX_TASKS;
-use crate::words::counted;
+use crate::host::Eapr;
 
 const FOLDER: &str = "attempts";
 const TABLE: &str = "outcomes.csv";
@@ -59,7 +61,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
-    let file = PipelineFile::find(args.pipeline.as_deref())?;
+    let file = PipelineFile::find(&Eapr, args.pipeline.as_deref())?;
     let mut tools = choose_tools(&file, &args.tools)?;
     if tools.is_empty() {
         tools.push(DeclaredTool::built_in());

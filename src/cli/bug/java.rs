@@ -4,12 +4,14 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use eapr_base::error::Result;
+use eapr_base::store::Store;
+use eapr_base::words::counted;
+use eapr_jvm::{Options, Project, Spectrum, TestId};
+use eapr_source::{Discovered, discover};
+use eapr_tables::Failure;
+
 use crate::cli::Context;
-use crate::dataset::{Discovered, Failure, discover};
-use crate::error::Result;
-use crate::jvm::{Options, Project, Spectrum, TestId};
-use crate::store::Store;
-use crate::words::counted;
 
 const SHOWN: usize = 5;
 
@@ -50,7 +52,7 @@ pub struct BugArgs {
 
 /// A time such as `90s` or `2h`; a bare number is seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {
-    crate::repair::parse_duration(text).ok_or_else(|| "write a time above zero, such as 90s, 10m or 2h".into())
+    eapr_repair::parse_duration(text).ok_or_else(|| "write a time above zero, such as 90s, 10m or 2h".into())
 }
 
 impl JavaArgs {

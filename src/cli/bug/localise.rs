@@ -1,15 +1,16 @@
 //! `eapr localise`: a ranking of lines, from the project's own tests.
 
+use eapr_base::error::Result;
+use eapr_jvm::{Project, Spectrum, TestRun};
+use eapr_tables::Formula;
+use eapr_tables::csv_out::CsvWriter;
 use serde::Serialize;
 use serde_json::json;
 
 use super::java::{BugArgs, names};
-use super::localise_text::{self, TextArgs};
+use super::localise_text;
+use super::localise_text::TextArgs;
 use crate::cli::{Answer, Context};
-use crate::dataset::csv_out::CsvWriter;
-use crate::error::Result;
-use crate::jvm::{Project, Spectrum, TestRun};
-use crate::localise::formats::Formula;
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
+use eapr_base::error::{Error, Result};
+use eapr_java::Library;
+use eapr_llm::{Stop, locate};
+use eapr_tables::csv_out::CsvWriter;
 use serde_json::json;
 
 use super::java::BugArgs;
 use super::model::ModelArgs;
 use crate::cli::{Answer, Context, context_command};
-use crate::dataset::csv_out::CsvWriter;
-use crate::error::{Error, Result};
-use crate::java::Library;
-use crate::llm::{Stop, locate};
 
 #[derive(clap::Args)]
 pub struct TextArgs {

@@ -10,10 +10,10 @@ mod portfolio;
 mod repair;
 mod repair_llm;
 
+use eapr_base::error::Result;
 pub use java::BugArgs;
 
 use super::{Answer, Context};
-use crate::error::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use eapr_base::error::Result;
+use eapr_llm::{Model, REPLIES_FOLDER, Server};
+
 use super::java::duration;
 use crate::cli::Context;
-use crate::error::Result;
-use crate::llm::{Model, REPLIES_FOLDER, Server};
 
 pub const HEADING: &str = "Language model";
 

@@ -3,17 +3,19 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use eapr_assess::Patch;
+use eapr_base::error::{Error, Kind, Result, nearest};
+use eapr_measure::features::{BuggyProgram, Measurer};
+use eapr_repair::{BUILT_IN_NAME, DeclaredTool, Status, Subject};
+use eapr_select::selector::{Limits, Recommendation};
+use eapr_source::Sources;
+use eapr_study::pipeline::PipelineFile;
+use eapr_tables::Formula;
 use serde::Serialize;
 
-use crate::assess::Patch;
 use crate::cli::Context;
-use crate::dataset::Sources;
-use crate::error::{Error, Kind, Result, nearest};
-use crate::features::{BuggyProgram, Measurer};
-use crate::localise::formats::Formula;
-use crate::pipeline::PipelineFile;
-use crate::repair::{BUILT_IN_NAME, DeclaredTool, Status, Subject};
-use crate::selector::{Limits, Models, Recommendation};
+use crate::host::Eapr;
+use crate::models::Models;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running other tools")]
@@ -50,7 +52,7 @@ pub struct Tried {
 
 /// The declared tools that `names` lists, or all of them.
 pub fn choose_tools(file: &PipelineFile, names: &[String]) -> Result<Vec<DeclaredTool>> {
-    let declared = &file.pipeline.tools;
+    let declared: Vec<_> = file.pipeline.tools.iter().map(crate::host::declared_tool).collect();
     let is_named = |tool: &DeclaredTool, name: &str| tool.name.eq_ignore_ascii_case(name.trim());
     if let Some(place) =
         (0..declared.len()).find(|&place| declared[..place].iter().any(|tool| is_named(tool, &declared[place].name)))
@@ -80,7 +82,7 @@ impl PortfolioArgs {
         if !self.portfolio {
             return Ok(None);
         }
-        let file = PipelineFile::find(self.pipeline.as_deref())?;
+        let file = PipelineFile::find(&Eapr, self.pipeline.as_deref())?;
         let tools = choose_tools(&file, &self.tools)?;
         if tools.is_empty() {
             return Err(Error::new(format!("{} declares no tool to run", file.name()))
@@ -148,8 +150,13 @@ impl Portfolio {
             ranked_lines: Some(subject.spectrum.ranked_lines(Formula::Ochiai)),
             subject: Measurer::new(Some(subject.store.clone())).in_parallel().subject(tree),
         };
-        let limits = Limits { tools: self.tools.iter().map(|tool| tool.name.clone()).collect(), ..Limits::default() };
-        let recommendation = Recommendation::new(&[self.models.measure(subject.id.to_owned(), &program)?], &limits);
+        let mut limits = Limits::default();
+        limits.tools = self.tools.iter().map(|tool| tool.name.clone()).collect();
+        let recommendation = Recommendation::new(
+            &[self.models.measure(subject.id.to_owned(), &program)?],
+            &limits,
+            crate::models::feature_label,
+        );
         if !recommendation.tools.is_empty() {
             recommendation.bugs.iter().flat_map(|bug| &bug.warnings).for_each(|warning| context.warn(warning));
         }

@@ -3,19 +3,20 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use eapr_assess::{Assessment, Assessor, Patch};
+use eapr_base::error::{Error, Result};
+use eapr_base::store::{Store, write_atomically};
+use eapr_base::words::counted;
+use eapr_jvm::{Project, Spectrum};
+use eapr_repair::{Counts, DeclaredTool, Engine, Saving, Searched, Settings, Skipped, Subject, search};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
 use super::java::{BugArgs, duration, names};
 use super::portfolio::PortfolioArgs;
-use super::repair_llm::{self, LlmArgs};
-use crate::assess::{self, Assessment, Assessor, Patch};
+use super::repair_llm;
+use super::repair_llm::LlmArgs;
 use crate::cli::{Answer, Context};
-use crate::error::{Error, Result};
-use crate::jvm::{Project, Spectrum};
-use crate::repair::{Counts, DeclaredTool, Engine, Saving, Searched, Settings, Skipped, Subject, search};
-use crate::store::{Store, write_atomically};
-use crate::words::counted;
 
 pub const CAVEAT: &str = "it passes every test, but may still be wrong, so read it before you apply it";
 
@@ -164,9 +165,9 @@ fn rank(
     context: &Context,
 ) -> Result<Vec<Assessment>> {
     let patches: Vec<_> = searched.found.iter().map(|found| found.patch.clone()).collect();
-    let settings = assess::Settings { jobs: context.jobs(), ..assess::Settings::default() };
+    let settings = eapr_assess::Settings { jobs: context.jobs(), ..eapr_assess::Settings::default() };
     let assessments = Assessor::default().assess(&patches, project, spectrum, &settings, store)?;
-    let order = assess::rank(&assessments);
+    let order = eapr_assess::rank(&assessments);
     searched.found = order.iter().map(|&index| searched.found[index].clone()).collect();
     Ok(order.iter().map(|&index| assessments[index].clone()).collect())
 }

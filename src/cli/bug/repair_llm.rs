@@ -4,6 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use eapr_base::error::{Error, Result};
+use eapr_base::store::write_atomically;
+use eapr_base::words::counted;
+use eapr_jvm::{Project, Spectrum};
+use eapr_llm::{Ending, Guidance, LlmParams, Model, Place, Repaired, Task, repair};
 use serde_json::json;
 
 use super::assess::read_patch;
@@ -12,11 +17,6 @@ use super::model::{HEADING, ModelArgs};
 use super::repair::CAVEAT;
 use crate::cli::context_command::read_text;
 use crate::cli::{Answer, Context};
-use crate::error::{Error, Result};
-use crate::jvm::{Project, Spectrum};
-use crate::llm::{Ending, Guidance, LlmParams, Model, Place, Repaired, Task, repair};
-use crate::store::write_atomically;
-use crate::words::counted;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = HEADING)]

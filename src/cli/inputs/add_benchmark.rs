@@ -3,16 +3,17 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use eapr_base::error::{Error, Result};
+use eapr_base::words::counted;
+use eapr_source::import::overlap::{Overlap, merge_projects};
+use eapr_source::import::{Benchmark, BenchmarkOptions, BranchChoice};
+use eapr_source::{Sources, import};
+use eapr_tables::InputFile;
 use serde_json::json;
 
 use super::study::{PipelineArg, Study};
 use crate::cli::study::SourcesArg;
 use crate::cli::{Answer, Context};
-use crate::dataset::import::overlap::{Overlap, merge_projects};
-use crate::dataset::import::{self, Benchmark, BenchmarkOptions, BranchChoice};
-use crate::dataset::{self, InputFile, Sources};
-use crate::error::{Error, Result};
-use crate::words::counted;
 
 /// How many duplicates the text names. `--json` names them all.
 const NAMED: usize = 5;
@@ -52,7 +53,12 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let mut benchmark =
         import::benchmark(&args.source, &BenchmarkOptions { name: args.name, tests: args.tests, branches })?;
     let as_given = benchmark.bugs.clone();
-    let overlap = merge_projects(&mut benchmark.bugs, &study.inputs.programs, &Sources::new(args.clones.sources));
+    let overlap = merge_projects(
+        &mut benchmark.bugs,
+        &study.inputs.programs,
+        &Sources::new(args.clones.sources),
+        crate::built_in::SKETCHES,
+    );
     let taken: BTreeSet<&String> = study.inputs.ids.iter().collect();
     benchmark
         .bugs
@@ -77,15 +83,15 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     };
     keys.push(match benchmark.manifest.as_ref().filter(|_| benchmark.bugs == as_given) {
         Some(unchanged) => ("bugs", study.spell("", unchanged)),
-        None => write("bugs", dataset::write_manifest(&benchmark.bugs, |path| study.spell(&folder, path))),
+        None => write("bugs", eapr_tables::write_manifest(&benchmark.bugs, |path| study.spell(&folder, path))),
     });
     if benchmark.bugs.iter().any(|bug| !bug.failures.is_empty()) {
-        keys.push(write("failures", dataset::write_failures(&benchmark.bugs)));
+        keys.push(write("failures", eapr_tables::write_failures(&benchmark.bugs)));
     }
     if let Some(path) = &args.outcomes {
         let ids: Vec<String> = benchmark.bugs.iter().map(|bug| bug.id.clone()).collect();
-        let rows = [dataset::read_outcomes(&InputFile::read(path)?)?];
-        benchmark.notes.extend(dataset::join_outcomes(&ids, &rows, &study.file.pipeline.outcomes)?.1);
+        let rows = [eapr_tables::read_outcomes(&InputFile::read(path)?)?];
+        benchmark.notes.extend(eapr_tables::join_outcomes(&ids, &rows, &study.file.pipeline.outcomes)?.1);
         keys.push(write("outcomes", rows[0].to_csv(&ids)?));
     }
     study.add(&files, "benchmark", &keys)?;

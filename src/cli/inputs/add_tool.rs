@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use eapr_base::error::{Error, Result};
+use eapr_base::words::counted;
+use eapr_source::import;
+use eapr_tables::{InputFile, Outcomes};
 use serde::Serialize;
 use serde_json::json;
 
 use super::study::{PipelineArg, Study};
 use crate::cli::{Answer, Context};
-use crate::dataset::{self, InputFile, Outcomes, import};
-use crate::error::{Error, Result};
-use crate::words::counted;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,7 +45,8 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     if let Some(name) = &args.name {
         rows.rename_tool(name.trim())?;
     }
-    let (outcomes, warnings) = dataset::join_outcomes(ids, std::slice::from_ref(&rows), &study.file.pipeline.outcomes)?;
+    let (outcomes, warnings) =
+        eapr_tables::join_outcomes(ids, std::slice::from_ref(&rows), &study.file.pipeline.outcomes)?;
     if outcomes.tools.is_empty() {
         return Err(Error::new(format!("{} holds no outcome", args.source.display()))
             .help("give each bug that was tried a status"));

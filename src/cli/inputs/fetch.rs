@@ -2,17 +2,18 @@
 
 use std::path::PathBuf;
 
+use eapr_base::error::{Error, Result, nearest};
+use eapr_base::interrupt;
+use eapr_base::words::counted;
+use eapr_source::{Sources, fetch};
+use eapr_study::Inputs;
+use eapr_study::pipeline::PipelineFile;
 use serde::Serialize;
 use serde_json::json;
 
 use crate::cli::study::SourcesArg;
 use crate::cli::{Answer, Context};
-use crate::dataset::{Sources, fetch};
-use crate::error::{Error, Result, nearest};
-use crate::interrupt;
-use crate::pipeline::PipelineFile;
-use crate::study::Inputs;
-use crate::words::counted;
+use crate::host::Eapr;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -37,7 +38,7 @@ struct Tally {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
-    let mut bugs = Inputs::programs(&PipelineFile::find(args.pipeline.as_deref())?)?;
+    let mut bugs = Inputs::programs(&PipelineFile::find(&Eapr, args.pipeline.as_deref())?)?;
     if let Some(unknown) = args.benchmark.iter().find(|name| bugs.iter().all(|bug| bug.benchmark != **name)) {
         let near = nearest(unknown, bugs.iter().map(|bug| bug.benchmark.as_str()));
         return Err(Error::new(format!("the study has no benchmark `{unknown}`")).help(

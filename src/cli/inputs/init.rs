@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
+use eapr_base::error::{Error, Result};
+use eapr_base::store::write_atomically;
+use eapr_study::pipeline::DEFAULT_NAME;
 use serde_json::json;
 
 use crate::cli::{Answer, Context};
-use crate::error::{Error, Result};
-use crate::pipeline::DEFAULT_NAME;
-use crate::store::write_atomically;
 
 const TEMPLATE: &str = include_str!("template.toml");
 

@@ -6,8 +6,9 @@ mod fetch;
 mod init;
 mod study;
 
+use eapr_base::error::Result;
+
 use super::{Answer, Context};
-use crate::error::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -2,11 +2,13 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use crate::dataset::{self, InputFile};
-use crate::error::{Error, Result};
-use crate::pipeline::{DEFAULT_NAME, PipelineFile, edit};
-use crate::store::Staged;
-use crate::study::Inputs;
+use eapr_base::error::{Error, Result};
+use eapr_base::store::Staged;
+use eapr_study::Inputs;
+use eapr_study::pipeline::{DEFAULT_NAME, PipelineFile, edit};
+use eapr_tables::InputFile;
+
+use crate::host::Eapr;
 
 /// The folder beside the pipeline file that holds what was added.
 const DATASETS: &str = "datasets";
@@ -25,7 +27,7 @@ pub struct Study {
 
 impl PipelineArg {
     pub fn open(&self) -> Result<Study> {
-        let file = PipelineFile::find(Some(&self.pipeline))?;
+        let file = PipelineFile::find(&Eapr, Some(&self.pipeline))?;
         let inputs = if file.pipeline.benchmarks.is_empty() { Inputs::default() } else { Inputs::load(&file)? };
         Ok(Study { file, inputs })
     }
@@ -59,8 +61,8 @@ impl Study {
     /// Writes `files`, and then one more table of the list `list` into the pipeline file.
     pub fn add(&self, files: &[(String, String)], list: &str, keys: &[(&str, String)]) -> Result<()> {
         let path = self.file.path().expect("a study that is added to has a file");
-        let text = edit::append(&dataset::text(&InputFile::read(path)?.bytes).0, list, keys);
-        PipelineFile::parse(&text, Some(path))?;
+        let text = edit::append(&eapr_base::text::text(&InputFile::read(path)?.bytes).0, list, keys);
+        PipelineFile::parse(&Eapr, &text, Some(path))?;
         let staged = files.iter().map(|(name, text)| Staged::write(&self.file.resolve(name), text.as_bytes()));
         let mut staged = staged.collect::<Result<Vec<_>>>()?;
         // Through any link, so that a link to the pipeline file stays one.

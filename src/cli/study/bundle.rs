@@ -2,16 +2,15 @@
 
 use std::path::PathBuf;
 
+use eapr_base::error::{Error, Result};
+use eapr_source::Sources;
+use eapr_study::bundle::Contents;
+use eapr_study::{bundle, verify};
 use indicatif::HumanBytes;
 use serde_json::json;
 
 use super::{StudyArgs, database, store_of, warn_of_cache};
 use crate::cli::{Answer, Context};
-use crate::dataset::Sources;
-use crate::error::{Error, Result};
-use crate::report;
-use crate::study::bundle::{self, Contents};
-use crate::study::{self, verify};
 
 /// Programs that could not be packed and are named, before the rest are only counted.
 const WARNINGS_SHOWN: usize = 5;
@@ -39,10 +38,10 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let file = file.with(&overrides)?;
 
     let db = database(store_of(&file, context), context);
-    let until = until.map(|last| last.max(crate::stages::Stage::Aggregation));
-    let study = study::run(&db, &file, &args.study.source_options(), until)?;
-    let (inputs, rows) = (study.inputs.clone(), study::stored_rows(&study, false));
-    let published = study::publish(&db, study, &out, report::render)?;
+    let until = until.map(|last| last.max(eapr_study::stages::Stage::Aggregation));
+    let study = eapr_study::run(&db, &file, &args.study.source_options(), until)?;
+    let (inputs, rows) = (study.inputs.clone(), eapr_study::stored_rows(&study, false));
+    let published = eapr_study::publish(&db, study, &out, eapr_report::render)?;
     let sources = args.with_sources.then(|| Sources::new(args.study.sources.sources));
     let path = args.to.unwrap_or_else(|| file.beside("bundle.zip"));
     let contents = Contents {

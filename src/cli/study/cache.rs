@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use eapr_base::error::Result;
+use eapr_base::store::maintenance;
+use eapr_study::pipeline::PipelineFile;
 use indicatif::HumanBytes;
 use serde::Serialize;
 
 use crate::cli::{Answer, Context};
-use crate::error::Result;
-use crate::pipeline::PipelineFile;
-use crate::store::maintenance;
+use crate::host::Eapr;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -51,8 +52,11 @@ struct Whose {
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let (Action::Info(whose) | Action::Check { whose, .. } | Action::Gc { whose, .. }) = &args.action;
-    let of_study =
-        if context.cache.is_some() { None } else { PipelineFile::find(whose.pipeline.as_deref())?.cache_folder() };
+    let of_study = if context.cache.is_some() {
+        None
+    } else {
+        PipelineFile::find(&Eapr, whose.pipeline.as_deref())?.cache_folder()
+    };
     let folder = context.cache_folder(of_study.as_deref());
     match args.action {
         Action::Info(_) => {

@@ -11,14 +11,15 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::ValueEnum;
+use eapr_base::error::Result;
+use eapr_base::store::Store;
+use eapr_study::SourceOptions;
+use eapr_study::cluster::Slurm;
+use eapr_study::pipeline::{Override, PipelineFile};
+use eapr_study::stages::{Database, Db, Settings, Stage};
 
 use super::{Answer, Context};
-use crate::error::Result;
-use crate::pipeline::{Override, PipelineFile};
-use crate::stages::{Database, Db, Settings, Stage};
-use crate::store::Store;
-use crate::study::SourceOptions;
-use crate::study::cluster::Slurm;
+use crate::host::Eapr;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -120,7 +121,7 @@ impl From<Until> for Stage {
 
 impl StudyArgs {
     fn file(&self) -> Result<PipelineFile> {
-        PipelineFile::find(self.pipeline.as_deref())?.with(&self.overrides)
+        PipelineFile::find(&Eapr, self.pipeline.as_deref())?.with(&self.overrides)
     }
 
     fn source_options(&self) -> SourceOptions {

@@ -3,16 +3,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use eapr_base::error::Result;
+use eapr_base::store::write_atomically;
+use eapr_study::pipeline::PipelineFile;
+use eapr_study::stages::{Count, Database, Db, Stage};
+use eapr_study::{Inputs, Measuring, Published};
 use serde_json::json;
 
 use super::{Executor, ExecutorArgs, StudyArgs, Until, columns, database, onlooker, store_of, warn_of_cache};
 use crate::cli::{Answer, Context};
-use crate::error::Result;
-use crate::pipeline::PipelineFile;
-use crate::report;
-use crate::stages::{Count, Database, Db, Stage};
-use crate::store::write_atomically;
-use crate::study::{self, Inputs, Measuring, Published};
 
 const REPORT: &str = "report.html";
 
@@ -49,13 +48,13 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     }
     let until = args.until.map(Stage::from);
     let until = if args.save_features.is_some() { until.map(|last| last.max(Stage::Aggregation)) } else { until };
-    let study = study::run(&db, &file, &options, until)?;
+    let study = eapr_study::run(&db, &file, &options, until)?;
     if let Some(path) = &args.save_features {
-        write_atomically(path, &study::stored_rows(&study, path.extension().is_some_and(|end| end == "gz")))?;
+        write_atomically(path, &eapr_study::stored_rows(&study, path.extension().is_some_and(|end| end == "gz")))?;
     }
     let (counts, mut warnings) = (db.ledger().counts(), study.inputs.warnings.clone());
     let out = args.out.unwrap_or_else(|| file.results_folder());
-    let published = study::publish(&db, study, &out, report::render)?;
+    let published = eapr_study::publish(&db, study, &out, eapr_report::render)?;
 
     warnings.extend_from_slice(&published.warnings);
     warnings.iter().for_each(|warning| context.warn(warning));

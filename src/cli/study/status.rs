@@ -4,10 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::PathBuf;
 
+use eapr_base::error::Result;
+use eapr_study::status;
+use eapr_study::status::{StageStatus, State, Status};
+
 use super::{StudyArgs, onlooker, store_of};
 use crate::cli::{Answer, Context};
-use crate::error::Result;
-use crate::study::status::{self, StageStatus, State, Status};
 
 /// Nodes that are named for one reason before the rest are only counted.
 const NAMED_NODES: usize = 4;

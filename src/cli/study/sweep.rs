@@ -3,18 +3,19 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use eapr_base::error::{Error, Result};
+use eapr_base::store::write_atomically;
+use eapr_report::SweepPoint;
+use eapr_study::cluster::MAX_TASKS;
+use eapr_study::pipeline::Override;
+use eapr_study::stages::{Database, Db, Stage};
+use eapr_study::sweep;
+use eapr_study::sweep::{Plan, Scored};
+use eapr_tables::csv_out::CsvWriter;
 use serde_json::json;
 
 use super::{Executor, ExecutorArgs, StudyArgs, Until, columns, database, onlooker, store_of, warn_of_cache};
 use crate::cli::{Answer, Context};
-use crate::dataset::csv_out::CsvWriter;
-use crate::error::{Error, Result};
-use crate::pipeline::Override;
-use crate::report::{self, SweepPoint};
-use crate::stages::{Database, Db, Stage};
-use crate::store::write_atomically;
-use crate::study::cluster::MAX_TASKS;
-use crate::study::sweep::{self, Plan, Scored};
 
 /// Figures beside the sorting one that fit a terminal. The files have them all.
 const OTHER_FIGURES_SHOWN: usize = 2;
@@ -155,5 +156,5 @@ fn page(keys: &[String], points: &[Scored], measure: &str) -> Result<String> {
     let values: Vec<_> = points.iter().map(values).collect();
     let points: Vec<_> =
         points.iter().zip(&values).map(|(point, values)| SweepPoint { values, figures: &point.figures }).collect();
-    report::sweep(keys, &points, measure)
+    eapr_report::sweep(keys, &points, measure)
 }

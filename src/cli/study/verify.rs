@@ -4,13 +4,16 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use eapr_base::error::{Error, Result};
+use eapr_base::store::Store;
+use eapr_study::bundle::Bundle;
+use eapr_study::pipeline::PipelineFile;
+use eapr_study::verify;
+use eapr_study::verify::{Artifact, ClaimResult, Coverage, Difference, Verdict};
+
 use super::{SourcesArg, database};
 use crate::cli::{Answer, Context};
-use crate::error::{Error, Result};
-use crate::pipeline::PipelineFile;
-use crate::store::Store;
-use crate::study::bundle::Bundle;
-use crate::study::verify::{self, Artifact, ClaimResult, Coverage, Difference, Verdict};
+use crate::host::Eapr;
 
 /// Differences that are printed. `--json` has them all.
 const DIFFERENCES_SHOWN: usize = 8;
@@ -31,9 +34,9 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let artifact = match args.study.as_deref() {
-        Some(path) if Bundle::is_one(path) => Artifact::Bundle(Box::new(Bundle::open(path)?)),
+        Some(path) if Bundle::is_one(path) => Artifact::Bundle(Box::new(Bundle::open(&Eapr, path)?)),
         path => {
-            let file = Box::new(PipelineFile::find(path)?);
+            let file = Box::new(PipelineFile::find(&Eapr, path)?);
             Artifact::Study { out: args.out.unwrap_or_else(|| file.results_folder()), file }
         }
     };

@@ -2,7 +2,6 @@ use serde_json::json;
 
 use super::{columns, commit, empty_study};
 use crate::sandbox::Sandbox;
-use crate::testing;
 
 /// A program of four files that all versions of `project` share, and one that is its `version`'s own.
 fn write_program(sandbox: &Sandbox, folder: &str, project: &str, version: u32) {
@@ -58,7 +57,7 @@ fn single_files_get_their_tests_and_never_the_correct_program() {
 
 #[test]
 fn a_branch_is_pinned_below_its_human_patch() {
-    let Some(_) = testing::program("git") else { return };
+    let Some(_) = eapr_testing::program("git") else { return };
     let sandbox = empty_study();
     commit(&sandbox, "bugs", "Start", &[("README", "")]);
     sandbox.git("bugs", &["checkout", "-qb", "shop-1"]);

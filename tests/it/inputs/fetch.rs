@@ -4,11 +4,10 @@ use serde_json::json;
 
 use super::commit;
 use crate::sandbox::Sandbox;
-use crate::testing;
 
 /// A sandbox whose `server/owner/name` has three commits, with their hashes and its address.
 fn served() -> Option<(Sandbox, [String; 3], String)> {
-    testing::program("git")?;
+    eapr_testing::program("git")?;
     let sandbox = Sandbox::new();
     let hashes = ["A", "B", "C"]
         .map(|class| commit(&sandbox, "server/owner/name", class, &[("src/A.java", &format!("class {class} {{}}"))]));

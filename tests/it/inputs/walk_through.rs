@@ -2,11 +2,10 @@
 
 use super::empty_study;
 use crate::sandbox::{Ran, Sandbox, checkout};
-use crate::testing;
 
 #[test]
 fn the_walk_through_prints_what_it_shows() {
-    let Some(shell) = testing::program("sh") else { return };
+    let Some(shell) = eapr_testing::program("sh") else { return };
     let sandbox = Sandbox::new();
     sandbox.copy(&checkout("datasets/example/programs"), "programs");
     let page = std::fs::read_to_string(checkout("docs/add.md")).unwrap();

@@ -1,7 +1,6 @@
 use std::path::Path;
 
 use crate::sandbox::Sandbox;
-use crate::testing;
 
 const TILL: &str = "package shop;
 
@@ -110,7 +109,9 @@ fn a_budget_cuts_whole_items_and_turns_a_body_into_its_signature() {
 #[test]
 fn a_jar_gives_its_public_signatures() {
     let jar = "/usr/share/java/junit4.jar";
-    let Some(_) = testing::need("JUnit 4 in /usr/share/java", Path::new(jar).exists().then_some(())) else { return };
+    let Some(_) = eapr_testing::need("JUnit 4 in /usr/share/java", Path::new(jar).exists().then_some(())) else {
+        return;
+    };
     let sandbox = Sandbox::new();
     sandbox
         .write("app/A.java", "class A {\n int f(org.junit.runner.Result result) { return result.getRunCount(); }\n}\n");

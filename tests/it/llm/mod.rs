@@ -8,9 +8,10 @@ mod protocol;
 mod repair;
 mod server;
 
+use server::FakeServer;
+
 use crate::repair::{eapr, java_sandbox};
 use crate::sandbox::{Ran, Sandbox, checkout};
-use server::FakeServer;
 
 const SHELF: &str = "shelf/src/main/java/shop/Shelf.java";
 const FIX: &str = "int best = prices[0];";

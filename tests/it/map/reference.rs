@@ -1,10 +1,10 @@
 //! The instance-space toolkit's example, against values from numpy, scipy and shapely.
 
+use eapr_testing::shared;
 use serde_json::Value;
 
 use super::{draw, json, number, table};
 use crate::sandbox::Sandbox;
-use crate::testing::shared;
 
 fn study(settings: &[&str]) -> Option<(Sandbox, Value)> {
     let expected: Value =

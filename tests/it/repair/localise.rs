@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 
 use super::{command, eapr, eventually, example, java_sandbox, processes_with};
 use crate::sandbox::{Ran, Sandbox, checkout, files_under, parse_csv};
-use crate::testing;
 
 fn verdicts(report: &Value) -> BTreeMap<&str, &str> {
     let tests = report["tests"].as_array().unwrap().iter();
@@ -134,7 +133,7 @@ fn a_line_that_an_earlier_test_initialised_is_still_a_suspect() {
 #[test]
 fn old_source_runs_on_jdk_8() {
     let home = std::env::var("EAPR_TEST_JDK8").ok();
-    let Some((sandbox, home)) = java_sandbox().zip(testing::need("a JDK 8 named by EAPR_TEST_JDK8", home)) else {
+    let Some((sandbox, home)) = java_sandbox().zip(eapr_testing::need("a JDK 8 named by EAPR_TEST_JDK8", home)) else {
         return;
     };
     sandbox.write("Old.java", "class Old {\n static int next(int enum) {\n  return enum - 1;\n }\n}\n");

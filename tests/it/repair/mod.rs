@@ -9,14 +9,16 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::sandbox::{Ran, Sandbox, checkout};
-use crate::testing;
 
 /// A sandbox, if there is a JDK with JUnit and ASM beside it.
 pub fn java_sandbox() -> Option<Sandbox> {
     let jars =
         ["junit4", "junit-platform-launcher", "asm"].map(|name| PathBuf::from(format!("/usr/share/java/{name}.jar")));
-    testing::program("javac")?;
-    testing::need("JUnit 4, JUnit 5 and ASM in /usr/share/java", jars.iter().all(|jar| jar.exists()).then(Sandbox::new))
+    eapr_testing::program("javac")?;
+    eapr_testing::need(
+        "JUnit 4, JUnit 5 and ASM in /usr/share/java",
+        jars.iter().all(|jar| jar.exists()).then(Sandbox::new),
+    )
 }
 
 /// `eapr`, offline and on one thread. The tests' first cache saves each of them compiling the runner.

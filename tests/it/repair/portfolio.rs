@@ -2,14 +2,13 @@
 
 use super::{eapr, eventually, example, java_sandbox, processes_with};
 use crate::sandbox::Sandbox;
-use crate::testing;
 
 pub const SOURCE: &str = "src/main/java/example/BinarySearch.java";
 
 /// A sandbox with the program `binary-search`, a `good.patch` for it and a `bad.patch` that only applies.
 pub fn with_patches() -> Option<Sandbox> {
     let sandbox = java_sandbox()?;
-    testing::program("sh")?;
+    eapr_testing::program("sh")?;
     example(&sandbox, "binary-search");
     let text = sandbox.read(&format!("binary-search/{SOURCE}"));
     let (number, line) = (1..).zip(text.lines()).find(|(_, line)| line.contains("low < high")).unwrap();

@@ -4,7 +4,6 @@ use serde_json::Value;
 
 use super::{eapr, example, java_sandbox};
 use crate::sandbox::{Ran, Sandbox, files_under};
-use crate::testing;
 
 /// No single edit passes its test, so a search runs to its end.
 fn hopeless(sandbox: &Sandbox) {
@@ -33,8 +32,8 @@ fn the_patch_applies_with_git_and_passes_mvn_test() {
     sandbox.git("binary-search", &["apply", "../fix.patch"]);
 
     let settings = std::path::Path::new("/etc/maven/settings-debian.xml");
-    let Some(mvn) =
-        testing::need("Debian's offline Maven", settings.exists().then_some(())).and_then(|()| testing::program("mvn"))
+    let Some(mvn) = eapr_testing::need("Debian's offline Maven", settings.exists().then_some(()))
+        .and_then(|()| eapr_testing::program("mvn"))
     else {
         return;
     };

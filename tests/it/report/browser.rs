@@ -5,9 +5,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
+use eapr_testing::program;
 use serde_json::{Value, json};
-
-use crate::testing::program;
 
 const FLAGS: [&str; 9] = [
     "--headless",

@@ -1,7 +1,8 @@
 //! The learners against scikit-learn's scores on the instance-space toolkit's example.
 
+use eapr_testing::shared;
+
 use crate::sandbox::{Sandbox, parse_csv};
-use crate::testing::shared;
 
 #[test]
 fn each_of_the_papers_learners_is_within_three_points_of_scikit_learn() {

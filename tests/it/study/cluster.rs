@@ -8,7 +8,7 @@ use crate::sandbox::{Ran, Sandbox};
 
 /// Only that recipe sets this, so that no test ever submits to a cluster that others use.
 pub fn cluster() -> Option<()> {
-    crate::testing::need("the test cluster of `just test-slurm`", std::env::var_os("EAPR_TEST_SLURM").map(drop))
+    eapr_testing::need("the test cluster of `just test-slurm`", std::env::var_os("EAPR_TEST_SLURM").map(drop))
 }
 
 /// Starts a run whose tasks wait in the queue, and gives its job's id.

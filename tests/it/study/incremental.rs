@@ -187,7 +187,7 @@ proptest! {
 #[test]
 fn coverage_is_recorded_once_and_travels_in_a_bundle() {
     let has_junit = std::path::Path::new("/usr/share/java/junit4.jar").exists().then_some(());
-    let Some(_) = crate::testing::need("JUnit 4 in /usr/share/java", has_junit).and(crate::testing::program("javac"))
+    let Some(_) = eapr_testing::need("JUnit 4 in /usr/share/java", has_junit).and(eapr_testing::program("javac"))
     else {
         return;
     };

@@ -14,7 +14,9 @@ fn a_stages_output_changes_only_with_its_version() {
 
     let constant = regex::Regex::new(r"const (\w*VERSION): u32 = (\d+);").unwrap();
     let mut pins = String::new();
-    for (path, bytes) in files_under(&checkout("src")) {
+    for (path, bytes) in
+        ["measure", "study"].iter().flat_map(|name| files_under(&checkout(&format!("crates/{name}/src"))))
+    {
         if path.starts_with("stages/") || ["features/mod.rs", "localise/mod.rs"].contains(&path.as_str()) {
             pins.extend(
                 constant

@@ -2,7 +2,6 @@
 
 use super::fixture;
 use crate::sandbox::{Ran, Sandbox, parse_csv};
-use crate::testing;
 
 fn label(sandbox: &Sandbox, args: &[&str]) -> Ran {
     // The verifier, which is off for speed, checks the slicer's rewritten bytecode here.
@@ -12,7 +11,7 @@ fn label(sandbox: &Sandbox, args: &[&str]) -> Ran {
 
 #[test]
 fn each_slice_keeps_the_calls_that_its_comment_lists_and_the_smallest_is_the_label() {
-    let Some(_) = testing::program("javac") else { return };
+    let Some(_) = eapr_testing::program("javac") else { return };
     let sandbox = Sandbox::new();
     sandbox.copy(fixture("slices").as_ref(), "cart");
     let found = label(&sandbox, &["cart", "--json", "--append", "crashes.csv"]).exits(0).json();

@@ -1,0 +1,9 @@
+//! What every part of eapr stands on. It knows nothing of bugs, Java or tables.
+
+pub mod error;
+pub mod interrupt;
+pub mod random;
+pub mod store;
+pub mod text;
+pub mod threads;
+pub mod words;

@@ -1,0 +1,129 @@
+//! One thread's window on a program. It caches what it finds, and notes every question that it asks.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Ancestor, Consulted, Declared, Program, simple_key};
+use crate::name::Name;
+use crate::outline::{ClassSort, NamedClass};
+use crate::types::{ClassInfo, Sort};
+
+pub struct Lookup<'p> {
+    pub(super) program: &'p Program,
+    classes: RefCell<FxHashMap<Name, Option<Found<'p>>>>,
+    simple_names: RefCell<FxHashSet<u64>>,
+    member_types: RefCell<FxHashMap<Name, Vec<NamedClass>>>,
+    pub(super) ancestors: RefCell<FxHashMap<Name, Arc<[Ancestor<'p>]>>>,
+}
+
+/// A class, of which linking may ask only what needs no resolved signature.
+#[derive(Clone, Copy)]
+pub(super) enum Found<'p> {
+    Source(Declared<'p>),
+    Library(&'p ClassInfo),
+}
+
+/// No class has more supertypes than this, unless it was written to exhaust a tool.
+pub(super) const MAX_ANCESTORS: usize = 256;
+
+impl<'p> Lookup<'p> {
+    pub fn new(program: &'p Program) -> Self {
+        let (classes, simple_names, member_types, ancestors) = Default::default();
+        Self { program, classes, simple_names, member_types, ancestors }
+    }
+
+    /// Everything that it has been asked so far.
+    pub fn consulted(&self) -> Consulted {
+        let mut questions: Vec<u64> = self.classes.borrow().keys().map(|name| name.id()).collect();
+        questions.extend(self.simple_names.borrow().iter());
+        questions.sort_unstable();
+        let mut consulted = Consulted { questions, answers: 0 };
+        consulted.answers = self.program.answers(&consulted);
+        consulted
+    }
+
+    pub fn class(&self, binary_name: Name) -> Option<&'p ClassInfo> {
+        Some(match self.find(binary_name)? {
+            Found::Source(Declared { program, class }) => program.info(class.file, class.index),
+            Found::Library(info) => info,
+        })
+    }
+
+    /// The signatures of a class of the file that is being resolved.
+    pub fn own_class(&self, file: usize, class: usize) -> &'p ClassInfo {
+        let info = self.program.info(file, class);
+        self.find(info.name);
+        info
+    }
+
+    /// Whether the class is declared in source.
+    pub fn is_project_class(&self, binary_name: Name) -> bool {
+        matches!(self.find(binary_name), Some(Found::Source(_)))
+    }
+
+    pub(super) fn find(&self, name: Name) -> Option<Found<'p>> {
+        *self.classes.borrow_mut().entry(name).or_insert_with(|| {
+            let source = self.program.declared(name.id()).map(Found::Source);
+            source.or_else(|| self.program.library.class_named(&name).map(Found::Library))
+        })
+    }
+
+    pub(super) fn top_level(&self, package: Name, simple: Name) -> Option<Name> {
+        self.simple_names.borrow_mut().insert(simple_key(simple));
+        let source = self.program.top_levels(simple_key(simple)).find(|class| class.outline().package == package);
+        source
+            .map(|class| class.declaration().name)
+            .or_else(|| Some(self.program.library.class(&package, &simple)?.name))
+    }
+
+    /// A class and its resolved supertypes, nearest first.
+    pub(super) fn lineage(&self, class: Name) -> Vec<Found<'p>> {
+        let mut names = vec![class];
+        let mut lineage = Vec::new();
+        let mut next = 0;
+        while next < names.len().min(MAX_ANCESTORS) {
+            if let Some(found) = self.find(names[next]) {
+                let mut add = |name| names.extend(Some(name).filter(|name| !names.contains(name)));
+                match found {
+                    Found::Source(declared) => {
+                        declared
+                            .class
+                            .supertypes
+                            .iter()
+                            .filter(|ty| ty.sort == Sort::Class)
+                            .for_each(|ty| add(ty.name));
+                    }
+                    Found::Library(info) => info.supertypes().for_each(|ty| add(ty.erased.name)),
+                }
+                lineage.push(found);
+            }
+            next += 1;
+        }
+        lineage
+    }
+
+    /// A member class that `owner` declares or inherits.
+    pub fn member_type(&self, owner: Name, simple: Name) -> Option<Name> {
+        let mut known = self.member_types.borrow_mut();
+        let all = || self.lineage(owner).into_iter().flat_map(Found::member_types).copied().collect();
+        known.entry(owner).or_insert_with(all).iter().find(|member| member.simple == simple).map(|member| member.binary)
+    }
+}
+
+impl<'p> Found<'p> {
+    fn member_types(self) -> &'p [NamedClass] {
+        match self {
+            Self::Source(declared) => &declared.declaration().member_types,
+            Self::Library(info) => &info.member_types,
+        }
+    }
+
+    pub fn sort(self) -> ClassSort {
+        match self {
+            Self::Source(declared) => declared.declaration().sort,
+            Self::Library(info) => info.sort,
+        }
+    }
+}

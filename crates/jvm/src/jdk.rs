@@ -1,0 +1,92 @@
+//! Finding the JDK that the user means.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use eapr_base::error::{Error, Result};
+
+use super::process;
+
+const OLDEST: u32 = 8;
+
+#[derive(Clone, Debug)]
+pub struct Jdk {
+    pub home: PathBuf,
+    /// As the JDK writes it: `1.8.0_472` or `17.0.15`.
+    pub version: String,
+    pub major: u32,
+}
+
+impl Jdk {
+    /// `chosen`, or else `JAVA_HOME`, or else the `javac` on the `PATH`.
+    pub fn find(chosen: Option<&Path>) -> Result<Self> {
+        let from_variable = std::env::var_os("JAVA_HOME").filter(|home| !home.is_empty());
+        let (home, named_by) = match (chosen, from_variable) {
+            (Some(home), _) => (home.to_owned(), "--jdk"),
+            (None, Some(home)) => (home.into(), "JAVA_HOME"),
+            (None, None) => (home_on_path().ok_or_else(absent)?, "the PATH"),
+        };
+        let home = std::path::absolute(&home).map_err(|error| Error::io(&home, error))?;
+        if !tool(&home, "javac").is_file() || !tool(&home, "java").is_file() {
+            return Err(Error::new(format!("{named_by} names {}, which is not a JDK", home.display()))
+                .help("name the folder that holds bin/java and bin/javac; a Java runtime alone cannot compile"));
+        }
+        let version = version(&home)?;
+        let major = major(&version).filter(|&major| major >= OLDEST).ok_or_else(|| {
+            Error::new(format!("{} is JDK {version}", home.display())).help(format!("use JDK {OLDEST} or later"))
+        })?;
+        Ok(Self { home, version, major })
+    }
+
+    pub fn command(&self, name: &str) -> Command {
+        Command::new(tool(&self.home, name))
+    }
+
+    /// javac's options for each language level to try, newest first. Old code may use a word
+    /// that a later Java reserves, or a call that it finds ambiguous.
+    pub fn language_levels(&self) -> Vec<Vec<String>> {
+        let older: &[&str] = match self.major {
+            8 => &["7", "1.4"],
+            9..=19 => &["8", "7"],
+            _ => &["8"],
+        };
+        let options = |level: &&str| ["-source", level, "-target", level].map(String::from).to_vec();
+        std::iter::once(Vec::new()).chain(older.iter().map(options)).collect()
+    }
+}
+
+fn absent() -> Error {
+    Error::new("this command runs Java, and no JDK was found")
+        .help("install JDK 8 or later, or name one with --jdk DIR or JAVA_HOME")
+}
+
+fn tool(home: &Path, name: &str) -> PathBuf {
+    home.join("bin").join(format!("{name}{}", std::env::consts::EXE_SUFFIX))
+}
+
+fn home_on_path() -> Option<PathBuf> {
+    Some(process::on_path("javac")?.canonicalize().ok()?.ancestors().nth(2)?.to_owned())
+}
+
+/// Read from the `release` file where there is one, which saves starting a JVM.
+fn version(home: &Path) -> Result<String> {
+    let release = std::fs::read_to_string(home.join("release")).unwrap_or_default();
+    if let Some(version) = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=")) {
+        return Ok(version.trim().trim_matches('"').to_owned());
+    }
+    let printed = process::output(Command::new(tool(home, "javac")).arg("-version"))?.map_err(|_| absent())?;
+    printed.lines().find_map(|line| Some(line.strip_prefix("javac ")?.trim().to_owned())).ok_or_else(absent)
+}
+
+fn major(version: &str) -> Option<u32> {
+    version.strip_prefix("1.").unwrap_or(version).split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn both_numbering_schemes_are_read() {
+        let majors = ["1.8.0_472", "17.0.15", "25", "26-ea", "unknown"].map(super::major);
+        assert_eq!(majors, [Some(8), Some(17), Some(25), Some(26), None]);
+    }
+}

@@ -1,0 +1,134 @@
+//! Which tests to run, and what came of each.
+
+use std::fmt;
+
+use eapr_tables::Frame;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct TestId {
+    /// The top-level class that JUnit is given.
+    pub holder: String,
+    /// `class#method`, then any parameters in square brackets. Empty for the whole of `holder`,
+    /// and for a failure of its set-up or tear-down.
+    pub name: String,
+}
+
+impl TestId {
+    pub fn whole(holder: &str) -> Self {
+        Self { holder: holder.to_owned(), name: String::new() }
+    }
+
+    pub fn class(&self) -> &str {
+        self.name.split_once('#').map_or(&self.holder, |(class, _)| class)
+    }
+
+    /// The method, without parameters.
+    pub fn method(&self) -> Option<&str> {
+        self.name.split_once('#').and_then(|(_, method)| method.split('[').next())
+    }
+}
+
+impl fmt::Display for TestId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(if self.name.is_empty() { &self.holder } else { &self.name })
+    }
+}
+
+/// What one test may spend. Neither measure grows when the machine is busy.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    /// Method calls and loop rounds, in the project and its tests.
+    pub steps: u64,
+    /// CPU time and time spent waiting.
+    pub millis: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Selection {
+    pub test: TestId,
+    pub limits: Limits,
+}
+
+/// Tests that run in order, in one fresh class loader.
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    pub selections: Vec<Selection>,
+    pub record: Record,
+    /// Starts no further selection once a test has failed.
+    pub stop_at_failure: bool,
+    /// Names of tests to leave out of whole classes.
+    pub skip: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Record {
+    #[default]
+    Nothing,
+    /// Each line of the main source that a test runs, once.
+    Coverage,
+    /// The lines of these classes, by binary name, in the order run and cut at `max_steps`.
+    Path { classes: Vec<String>, max_steps: u32 },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct TestRun {
+    pub test: TestId,
+    pub verdict: Verdict,
+    pub thrown: Option<Thrown>,
+    pub steps: u64,
+    /// To the nearest 10.
+    pub millis: u64,
+    /// What the plan recorded, as indexes into [`Runner::lines`](super::Runner::lines).
+    pub lines: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Passed,
+    Failed,
+    /// It went over its [`Limits`].
+    TimedOut,
+    /// It called `System.exit`, or the JVM died.
+    Exited,
+    /// An assumption did not hold, or there is no such test.
+    Skipped,
+}
+
+impl Verdict {
+    pub fn is_failure(self) -> bool {
+        !matches!(self, Self::Passed | Self::Skipped)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Thrown {
+    pub class: String,
+    pub message: String,
+    /// Innermost first.
+    pub frames: Vec<Frame>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Line {
+    /// A binary name.
+    pub class: String,
+    pub number: u32,
+}
+
+impl TestRun {
+    /// Why it failed, in a few words.
+    pub fn reason(&self) -> String {
+        match (&self.thrown, self.verdict) {
+            (Some(thrown), _) => match thrown.message.lines().next() {
+                Some(message) => format!("{}: {message:.200}", thrown.class),
+                None => thrown.class.clone(),
+            },
+            (None, Verdict::TimedOut) => "it does not end within its time limit".into(),
+            (None, Verdict::Exited) => "it ends the JVM".into(),
+            (None, Verdict::Skipped) => "it is skipped".into(),
+            (None, Verdict::Passed | Verdict::Failed) => "it gave no reason".into(),
+        }
+    }
+}

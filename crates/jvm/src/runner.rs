@@ -1,0 +1,283 @@
+//! Compiling and testing in a JVM that is replaced whenever a test spoils it.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use eapr_base::error::{Error, Result};
+use eapr_tables::Frame;
+use serde::{Deserialize, Serialize};
+
+use super::machine::{Heard, Machine};
+use super::wire::{Reply, Request, garbled, reply, request};
+use super::{Line, Plan, Project, Record, Selection, TestId, TestRun, Thrown, Verdict};
+
+/// The JVM keeps its own limits. This much silence beyond them means that it is frozen.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+/// Classes that take the place of the project's own, or add to them. The default changes nothing.
+#[derive(Clone, Debug, Default)]
+pub struct Build {
+    pub classes: BTreeMap<String, Arc<[u8]>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CompileError {
+    /// Empty if javac named no file.
+    pub path: String,
+    pub line: u32,
+    pub message: String,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct CompiledClass {
+    pub name: String,
+    /// An index into the sources that were given.
+    pub source: usize,
+    /// Which copy of a method stands in for the original, if any.
+    pub copy: Option<usize>,
+    pub bytes: Arc<[u8]>,
+}
+
+pub type Compiled<T> = Result<T, Vec<CompileError>>;
+
+/// The name under which [`Runner::compile_copies`] takes candidate `number` of a method.
+pub fn copy_name(method: &str, number: usize) -> String {
+    format!("{method}$eapr${number}$")
+}
+
+/// A JVM with its working folder and the lines that it has reported. It outlives any one process.
+#[derive(Default)]
+pub(super) struct Worker {
+    machine: Option<Machine>,
+    folder: Option<PathBuf>,
+    lines: Vec<Line>,
+    indexes: HashMap<Line, u32>,
+}
+
+/// One JVM, lent by a [`Project`] to one thread.
+pub struct Runner<'a> {
+    project: &'a Project,
+    worker: Worker,
+    /// When to abandon a run.
+    pub deadline: Option<Instant>,
+}
+
+impl Drop for Runner<'_> {
+    fn drop(&mut self) {
+        self.project.take_back(std::mem::take(&mut self.worker));
+    }
+}
+
+impl<'a> Runner<'a> {
+    pub(super) fn new(project: &'a Project, worker: Worker) -> Self {
+        Self { project, worker, deadline: None }
+    }
+
+    /// The lines that [`TestRun::lines`] index.
+    pub fn lines(&self) -> &[Line] {
+        &self.worker.lines
+    }
+
+    /// Once this is true, [`Self::run`] may have left tests out.
+    pub fn is_late(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    /// Compiles `(path, text)` sources, changed or new, against the project's classes.
+    pub fn compile(&mut self, sources: &[(&str, &str)]) -> Result<Compiled<Build>> {
+        let classes = self.compile_with(self.project.javac_options(), sources)?;
+        Ok(classes
+            .map(|classes| Build { classes: classes.into_iter().map(|class| (class.name, class.bytes)).collect() }))
+    }
+
+    /// Compiles one file in which each candidate is a copy of a method, named by [`copy_name`].
+    /// Each gets a build in which its copy has become the method.
+    pub fn compile_copies(&mut self, path: &str, text: &str) -> Result<Compiled<BTreeMap<usize, Build>>> {
+        Ok(self.compile_with(self.project.javac_options(), &[(path, text)])?.map(|classes| {
+            let originals = classes.iter().filter(|class| class.copy.is_none());
+            let original =
+                Build { classes: originals.map(|class| (class.name.clone(), class.bytes.clone())).collect() };
+            let mut builds = BTreeMap::new();
+            for class in classes {
+                if let Some(copy) = class.copy {
+                    builds.entry(copy).or_insert_with(|| original.clone()).classes.insert(class.name, class.bytes);
+                }
+            }
+            builds
+        }))
+    }
+
+    pub(super) fn compile_with(
+        &mut self,
+        options: &[String],
+        sources: &[(&str, &str)],
+    ) -> Result<Compiled<Vec<CompiledClass>>> {
+        let mut message = Request::new(request::COMPILE);
+        message.strings(options).count(sources.len());
+        for (path, text) in sources {
+            message.bytes(path).bytes(text);
+        }
+        let mut machine = self.machine()?;
+        machine.send(&mut message);
+        let mut reply = match machine.listen(4 * PATIENCE)? {
+            Heard::Reply(reply::COMPILED, reply) => reply,
+            Heard::Reply(..) => return Err(garbled()),
+            Heard::Died(printed) => return Err(died(&printed)),
+            Heard::Silence => return Err(died("javac did not finish")),
+        };
+        self.worker.machine = Some(machine);
+        let errors = reply.list(|reply| {
+            let path = reply.index()?.and_then(|source| sources.get(source)).map_or("", |source| source.0).to_owned();
+            Ok(CompileError { path, line: reply.count()? as u32, message: reply.string()? })
+        })?;
+        let mut classes = Vec::new();
+        while reply.flag()? {
+            let (source, copy) = (reply.index()?.unwrap_or(0), reply.index()?);
+            classes.push(CompiledClass { source, copy, name: reply.string()?, bytes: reply.bytes()?.into() });
+        }
+        Ok(if errors.is_empty() { Ok(classes) } else { Err(errors) })
+    }
+
+    /// Runs `plan` on the project as `build` changes it. A test that ends the JVM, or has to be
+    /// ended with it, fails; the rest go on in a new one.
+    pub fn run(&mut self, build: &Build, plan: &Plan) -> Result<Vec<TestRun>> {
+        let mut runs: Vec<TestRun> = Vec::new();
+        let mut left = &plan.selections[..];
+        while !left.is_empty() && !self.is_late() {
+            let Some(stopped_in) = self.run_until_death(build, plan, left, &mut runs)? else { break };
+            if plan.stop_at_failure {
+                break;
+            }
+            // The rest of a class can still run, unless it was the class's own set-up that died.
+            let in_a_test = runs.last().is_some_and(|run| !run.test.name.is_empty());
+            left = &left[stopped_in + usize::from(!(in_a_test && left[stopped_in].test.name.is_empty()))..];
+        }
+        Ok(runs)
+    }
+
+    /// Returns the index of the selection in which the JVM died, if it did.
+    fn run_until_death(
+        &mut self,
+        build: &Build,
+        plan: &Plan,
+        selections: &[Selection],
+        runs: &mut Vec<TestRun>,
+    ) -> Result<Option<usize>> {
+        let mut machine = self.machine()?;
+        machine.send(&mut self.run_request(build, plan, selections, runs));
+        let longest = selections.iter().map(|selection| selection.limits.millis).max().unwrap_or(0);
+        let patience = PATIENCE + Duration::from_millis(longest.saturating_mul(10));
+        let mut running: Option<(usize, TestId)> = None;
+        let verdict = loop {
+            let until_deadline = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
+            match machine.listen(patience.min(until_deadline.unwrap_or(patience)))? {
+                Heard::Reply(reply::DONE, mut reply) => {
+                    let spoilt = reply.flag()?;
+                    self.worker.machine = (!spoilt).then_some(machine);
+                    return Ok(None);
+                }
+                _ if self.is_late() => return Ok(None),
+                Heard::Reply(kind @ (reply::STARTED | reply::FINISHED), mut reply) => {
+                    let (index, name) = (reply.count()?, reply.string()?);
+                    let asked = &selections.get(index).ok_or_else(garbled)?.test;
+                    let test = TestId { holder: asked.holder.clone(), name };
+                    if kind == reply::FINISHED {
+                        runs.push(self.worker.read_run(test, &mut reply, &mut machine)?);
+                    } else {
+                        running = Some((index, if asked.name.is_empty() { test } else { asked.clone() }));
+                    }
+                }
+                Heard::Reply(..) => return Err(garbled()),
+                Heard::Died(printed) if running.is_none() => return Err(died(&printed)),
+                Heard::Died(_) => break Verdict::Exited,
+                Heard::Silence => break Verdict::TimedOut,
+            }
+        };
+        let (index, test) = running.ok_or_else(|| died("it did not answer"))?;
+        let (earlier, last) = runs.split_at(runs.len().saturating_sub(1));
+        // A test that cannot be left out would end every new JVM, so its class is given up.
+        let test = if earlier.iter().any(|run| run.test == test) { TestId::whole(&test.holder) } else { test };
+        if last.iter().all(|run| run.test != test) {
+            runs.push(TestRun { test, verdict, thrown: None, steps: 0, millis: 0, lines: Vec::new() });
+        } else if verdict == Verdict::Exited && last[0].verdict == Verdict::Exited {
+            runs.push(TestRun { test: TestId::whole(&test.holder), ..last[0].clone() });
+        }
+        Ok(Some(index))
+    }
+
+    fn run_request(&self, build: &Build, plan: &Plan, selections: &[Selection], done: &[TestRun]) -> Request {
+        let mut message = Request::new(request::RUN);
+        message.count(build.classes.len());
+        for (name, bytes) in &build.classes {
+            message.bytes(name).bytes(bytes);
+        }
+        match &plan.record {
+            Record::Nothing => message.count(0).count(0).count(0),
+            Record::Coverage => message.count(1).strings(&self.project.main_classes()).count(0),
+            Record::Path { classes, max_steps } => message.count(2).strings(classes).count(*max_steps as usize),
+        };
+        let done: Vec<_> = done.iter().map(|run| &run.test.name).chain(&plan.skip).collect();
+        message.count(plan.stop_at_failure.into()).strings(&done).count(selections.len());
+        for Selection { test, limits } in selections {
+            message
+                .bytes(&test.holder)
+                .bytes(&test.name)
+                .number(limits.millis.min(u32::MAX.into()))
+                .number(limits.steps);
+        }
+        message
+    }
+
+    /// Sends a request that has no reply.
+    pub(super) fn tell(&mut self, request: &mut Request) -> Result<()> {
+        let machine = self.machine()?;
+        self.worker.machine.insert(machine).send(request);
+        Ok(())
+    }
+
+    pub(super) fn end_jvm(&mut self) {
+        self.worker.machine = None;
+    }
+
+    /// Taken out of the worker, so that any error ends a JVM that is in the middle of a reply.
+    fn machine(&mut self) -> Result<Machine> {
+        if let Some(machine) = self.worker.machine.take() {
+            return Ok(machine);
+        }
+        let folder = self.worker.folder.take().map_or_else(|| self.project.working_copy(), Ok)?;
+        self.project.start_jvm(self.worker.folder.insert(folder))
+    }
+}
+
+impl Worker {
+    fn read_run(&mut self, test: TestId, reply: &mut Reply, machine: &mut Machine) -> Result<TestRun> {
+        use Verdict::{Exited, Failed, Passed, Skipped, TimedOut};
+        let verdict = *[Passed, Failed, TimedOut, Exited, Skipped].get(reply.count()?).ok_or_else(garbled)?;
+        let (steps, millis) = (reply.number()?, reply.number()?);
+        let thrown = reply.flag()?.then(|| read_thrown(reply)).transpose()?;
+        for line in reply.list(|reply| Ok(Line { class: reply.string()?, number: reply.count()? as u32 }))? {
+            let index = self.indexes.entry(line).or_insert_with_key(|line| {
+                self.lines.push(line.clone());
+                self.lines.len() as u32 - 1
+            });
+            machine.line_indexes.push(*index);
+        }
+        let lines = reply.list(|reply| machine.line_indexes.get(reply.count()?).copied().ok_or_else(garbled))?;
+        Ok(TestRun { test, verdict, thrown, steps, millis, lines })
+    }
+}
+
+fn read_thrown(reply: &mut Reply) -> Result<Thrown> {
+    let frame = |reply: &mut Reply| {
+        let (class, method, line) = (reply.string()?, reply.string()?, reply.count()? as u32);
+        Ok(Frame { class, method, line: (line > 0).then_some(line) })
+    };
+    Ok(Thrown { class: reply.string()?, message: reply.string()?, frames: reply.list(frame)? })
+}
+
+fn died(printed: &str) -> Error {
+    Error::new(format!("the JVM stopped: {printed:.1500}"))
+        .help("check any --jvm-arg; a large project may need more memory, as with --jvm-arg=-Xmx4g")
+}

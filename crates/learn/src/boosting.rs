@@ -1,0 +1,86 @@
+//! Gradient-boosted trees: each tree is one Newton step on the weighted log loss.
+
+use eapr_base::error::BadParameter;
+use eapr_base::random::Random;
+use serde::{Deserialize, Serialize};
+
+use super::maths::{logit, sigmoid};
+use super::tree::{Limits, Sample, Tree};
+use super::{Examples, Fit, Learner, Predictor, check};
+
+/// `[training.gradient_boosting]`
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct BoostingParams {
+    pub rounds: usize,
+    pub learning_rate: f64,
+    pub max_depth: usize,
+    /// The fewest bugs in a leaf.
+    pub min_leaf: usize,
+    /// The share of the features that compete for each split.
+    pub feature_share: f64,
+    /// Shrinks the values of light leaves.
+    pub l2: f64,
+}
+
+impl Default for BoostingParams {
+    fn default() -> Self {
+        Self { rounds: 100, learning_rate: 0.05, max_depth: 4, min_leaf: 5, feature_share: 0.2, l2: 1.0 }
+    }
+}
+
+/// Trees whose answers add up to log odds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Boosted {
+    start: f64,
+    trees: Vec<Tree>,
+}
+
+impl Boosted {
+    pub(super) fn predict(&self, bins: &[u8]) -> f64 {
+        sigmoid(self.start + self.trees.iter().map(|tree| f64::from(tree.predict(bins))).sum::<f64>())
+    }
+}
+
+impl Learner for BoostingParams {
+    fn check(&self) -> Result<(), BadParameter> {
+        check::between("rounds", self.rounds, 1, 10_000)?;
+        check::between("learning_rate", self.learning_rate, 1e-6, 1.0)?;
+        check::between("max_depth", self.max_depth, 1, 64)?;
+        check::between("min_leaf", self.min_leaf, 1, 1_000_000)?;
+        check::between("feature_share", self.feature_share, 1e-6, 1.0)?;
+        check::between("l2", self.l2, 1e-6, 1e6)
+    }
+
+    fn fit(&self, examples: &Examples, random: &mut Random) -> Fit {
+        let columns_tried = (examples.matrix.width() as f64 * self.feature_share).ceil() as usize;
+        let limits = Limits { columns_tried, max_depth: self.max_depth, min_leaf: self.min_leaf, l2: self.l2 };
+        let start = logit(examples.good_share());
+        let mut log_odds = vec![start; examples.matrix.height()];
+        let mut trees = Vec::with_capacity(self.rounds);
+        for _ in 0..self.rounds {
+            let newton_step = |sample: &Sample| {
+                let chance = sigmoid(log_odds[sample.row as usize]);
+                let curvature = (chance * (1.0 - chance)).max(1e-6);
+                let target = ((f64::from(sample.target) - chance) / curvature) as f32;
+                Sample { row: sample.row, weight: sample.weight * curvature as f32, target }
+            };
+            let mut steps: Vec<Sample> = examples.samples.iter().map(newton_step).collect();
+            trees.push(Tree::grow(examples.matrix, &mut steps, limits, random, |leaf| {
+                let weight: f64 = leaf.iter().map(|sample| f64::from(sample.weight)).sum();
+                let pull: f64 = leaf.iter().map(|sample| f64::from(sample.weight * sample.target)).sum();
+                let value = (self.learning_rate * pull / (weight + self.l2)) as f32;
+                for sample in leaf {
+                    log_odds[sample.row as usize] += f64::from(value);
+                }
+                value
+            }));
+        }
+        Predictor::Boosted(Boosted { start, trees }).into()
+    }
+
+    fn candidates(&self) -> Vec<Box<dyn Learner>> {
+        let depths = [self.max_depth, self.max_depth.div_ceil(2), self.max_depth + 2];
+        depths.map(|max_depth| Box::new(Self { max_depth, ..self.clone() }) as _).into()
+    }
+}

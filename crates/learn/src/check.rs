@@ -1,0 +1,13 @@
+//! Range checks for parameters.
+
+use std::fmt::Display;
+
+use eapr_base::error::BadParameter;
+
+/// Refuses a value outside `least..=most`, and NaN.
+pub fn between<T: PartialOrd + Display>(key: &str, value: T, least: T, most: T) -> Result<(), BadParameter> {
+    if least <= value && value <= most {
+        return Ok(());
+    }
+    Err(BadParameter::new(key, format!("`{key}` cannot be {value}"), format!("give a number from {least} to {most}")))
+}

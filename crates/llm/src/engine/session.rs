@@ -1,0 +1,148 @@
+//! The state of one repair, where its suspects come from, and how it puts a question that may be too long.
+
+use eapr_base::error::Error;
+use eapr_base::random::lot;
+use eapr_jvm::{Runner, TestRun};
+use eapr_tables::Formula;
+
+use super::site::Site;
+use super::trial::Trials;
+use super::{GeneratedTests, Specified, Task, prompts};
+use crate::client::{Message, Model, Reply, Request, Stop};
+use crate::code::{Context, Evidence, FailingTest, Index, MethodId};
+use crate::locate::{Suspect, fuse_with_coverage, locate};
+
+/// Below this, a context holds little but the method.
+const LEAST_CONTEXT: u64 = 100;
+
+pub struct Session<'a> {
+    pub task: &'a Task<'a>,
+    pub index: &'a Index,
+    pub model: &'a mut Model,
+    pub runner: Runner<'a>,
+    /// Best first.
+    pub suspects: Vec<Suspect>,
+    pub trials: Trials,
+    pub specification: Option<Specified>,
+    pub tests: Option<GeneratedTests>,
+    evidence: Evidence,
+    /// Halved whenever the server finds a prompt too long.
+    context_tokens: u64,
+}
+
+impl<'a> Session<'a> {
+    pub fn new(task: &'a Task<'a>, index: &'a Index, model: &'a mut Model) -> Self {
+        let mut evidence = Evidence::new(task.guidance.report.clone(), &task.spectrum.failures(), index);
+        for (FailingTest { error, .. }, run) in evidence.failing.iter_mut().zip(task.spectrum.failing()) {
+            *error = Some(prompts::reason(run, task.project));
+        }
+        Self {
+            task,
+            index,
+            model,
+            runner: task.project.runner(),
+            suspects: Vec::new(),
+            trials: Trials::default(),
+            specification: None,
+            tests: None,
+            evidence,
+            context_tokens: task.params.context_tokens,
+        }
+    }
+
+    pub fn note(&self, sentence: impl AsRef<str>) {
+        (self.task.note)(sentence.as_ref());
+    }
+
+    /// By coverage. A report reorders the methods, and a place that the user names overrules both.
+    pub fn find_suspects(&mut self) -> Result<(), Stop> {
+        let Task { project, spectrum, store, guidance, .. } = self.task;
+        let mut seen = std::collections::BTreeSet::new();
+        for ranked in spectrum.ranking(Formula::Ochiai).iter().filter(|ranked| ranked.failing > 0) {
+            let (file, line) = (project.file_of(&ranked.line.class), ranked.line.number);
+            let suspect = file.and_then(|file| self.index.method_at(file, line)).map(|method| Suspect { method, line });
+            let site = suspect.and_then(|suspect| Site::line(self.index, suspect));
+            if site.is_some_and(|site| seen.insert((site.method, site.span.start))) {
+                self.suspects.extend(suspect);
+            }
+        }
+        if let Some(place) = guidance.at.clone().or_else(|| self.place_of_given_specification()) {
+            let named = Suspect { method: self.index.find(&place)?, line: place.line };
+            if self.index.files[named.method.file].is_test {
+                return Err(Error::new(format!("{} is a test", place.file))
+                    .help("a patch may change only the main source")
+                    .into());
+            }
+            self.suspects.retain(|suspect| suspect.method == named.method && *suspect != named);
+            if self.suspects.is_empty() || Site::line(self.index, named).is_some() {
+                self.suspects.insert(0, named);
+            }
+        } else if guidance.report.is_some() && self.suspects.iter().any(|other| other.method != self.suspects[0].method)
+        {
+            let by_text = locate(self.index, &self.evidence, &project.folder, store, Some(self.model))?;
+            self.suspects = fuse_with_coverage(&self.suspects, &by_text);
+        }
+        if self.suspects.is_empty() {
+            self.note("no failing test runs a method of the main source; name one with --at FILE:LINE");
+        }
+        Ok(())
+    }
+
+    /// The tests that run a line of `method`, as they ran on the bug.
+    pub fn tests_of(&self, method: MethodId) -> Vec<&'a TestRun> {
+        let (spectrum, lines) = (self.task.spectrum, self.index.lines(method));
+        let in_file = |class| self.task.project.file_of(class) == Some(method.file);
+        let inside: Vec<_> =
+            spectrum.lines.iter().map(|line| lines.contains(&line.number) && in_file(&line.class)).collect();
+        spectrum.tests.iter().filter(|run| run.lines.iter().any(|&line| inside[line as usize])).collect()
+    }
+
+    pub fn failing_test(&self) -> Option<MethodId> {
+        self.evidence.failing.iter().find_map(|test| test.method)
+    }
+
+    /// A request with the user's settings. `purpose` gives it a seed of its own.
+    pub fn request(&self, messages: Vec<Message>, purpose: &str) -> Request {
+        let params = self.task.params;
+        // Some servers take only 31 bits.
+        let seed = (lot(params.seed, purpose) >> 33) as u32;
+        Request { messages, stop: Vec::new(), reply_tokens: params.reply_tokens, temperature: params.temperature, seed }
+    }
+
+    pub fn context(&self, method: MethodId) -> Context {
+        let passing = self.tests_of(method).into_iter().filter(|run| !run.verdict.is_failure());
+        let passing = passing.filter_map(|run| self.index.method_named(run.test.class(), run.test.method()?));
+        let mut evidence =
+            Evidence { passing: passing.take(Evidence::MOST_PASSING).collect(), ..self.evidence.clone() };
+        evidence.passing.dedup();
+        self.index.context(method, &evidence, self.context_tokens)
+    }
+
+    /// Asks about `method`, with less context for as long as the server finds it too long. `None` if none is too much.
+    pub fn ask(
+        &mut self,
+        method: MethodId,
+        request: impl Fn(&Self, &Context) -> Request,
+    ) -> Result<Option<Reply>, Stop> {
+        let before = self.context_tokens;
+        loop {
+            let context = self.context(method);
+            let request = request(self, &context);
+            if let Some(reply) = self.model.chat(&request)? {
+                if self.context_tokens < before {
+                    self.note(format!(
+                        "the server found a prompt too long, so context is cut to {} tokens",
+                        self.context_tokens
+                    ));
+                }
+                return Ok(Some(reply));
+            }
+            if context.items.len() == 1 || self.context_tokens < LEAST_CONTEXT {
+                self.note(format!("a prompt about {} is too long for the model, and is left out", context.method));
+                self.context_tokens = before;
+                return Ok(None);
+            }
+            self.context_tokens = context.tokens.min(self.context_tokens) / 2;
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! Getting a specification that the checker accepts: from the model, in a few rounds, or from a person's file.
+
+use eapr_base::error::{Error, Result};
+use serde::Serialize;
+
+use super::session::Session;
+use super::{prompts, reading};
+use crate::client::{Request, Stop};
+use crate::code::{MethodId, Place};
+use crate::jml::{Checker, Specification, Verdict};
+
+/// The first line of a specification's file says which method it is for.
+const PLACE_MARK: &str = "// for ";
+
+#[derive(Serialize)]
+pub struct Specified {
+    #[serde(skip)]
+    pub(super) method: MethodId,
+    /// `FILE:LINE`.
+    pub at: String,
+    pub jml: String,
+    #[serde(flatten)]
+    pub verdict: Verdict,
+    pub unchecked: Vec<String>,
+    /// How many times the model was asked: 0 for a person's.
+    pub rounds: usize,
+}
+
+impl Specified {
+    /// As a file that a person can edit and give back.
+    pub fn file(&self) -> String {
+        format!("{PLACE_MARK}{}\n{}", self.at, self.jml)
+    }
+}
+
+impl Session<'_> {
+    pub fn accepted_specification(&self) -> Option<&Specified> {
+        self.specification.as_ref().filter(|specified| specified.verdict.is_accepted())
+    }
+
+    pub fn place_of_given_specification(&self) -> Option<Place> {
+        let (_, text) = self.task.guidance.specification.as_ref()?;
+        text.lines().next()?.strip_prefix(PLACE_MARK)?.trim().parse().ok()
+    }
+
+    pub fn take_given_specification(&mut self) -> Result<()> {
+        let Some(((name, text), suspect)) = self.task.guidance.specification.as_ref().zip(self.suspects.first()) else {
+            return Ok(());
+        };
+        let verdict = self.check(suspect.method, &Specification::in_text(text), 0)?;
+        if verdict.is_accepted() {
+            return Ok(());
+        }
+        Err(Error::new(format!("the specification in {name} is {}:\n{}", verdict.name(), verdict.reasons().join("\n")))
+            .help("mend it and run again, or leave out --specification"))
+    }
+
+    /// A specification that the bug breaks is what is wanted, so only a malformed or rejected one goes back.
+    pub fn specify(&mut self) -> Result<(), Stop> {
+        let (method, params) = (self.suspects[0].method, self.task.params);
+        if self.index.is_constructor(method) {
+            self.note(format!("{} is a constructor, which the checker does not take", self.index.title(method)));
+            return Ok(());
+        }
+        let start = params.start_replies.then(|| prompts::specification_start(self.index, method));
+        for round in 1..=params.specification_rounds {
+            let request = |session: &Session, context: &_| {
+                let messages = prompts::specification(context, session.specification.as_ref(), start);
+                // A started reply is one clause, since each further one is another chance to be malformed.
+                let stop = if start.is_some() { vec!["```", "\n"] } else { Vec::new() };
+                Request { stop, ..session.request(messages, &format!("specification {round}")) }
+            };
+            let Some(reply) = self.ask(method, request)? else { break };
+            let mut text = format!("{}{}", start.unwrap_or_default(), reading::answer(&reply.text));
+            if reply.cut_off && start.is_none() {
+                text.truncate(text.rfind('\n').unwrap_or(0));
+            }
+            if self.check(method, &Specification::in_text(&text), round)?.is_accepted() {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn check(&mut self, method: MethodId, specification: &Specification, rounds: usize) -> Result<Verdict> {
+        let (task, index, jml) = (self.task, self.index, specification.annotations());
+        let checker = Checker {
+            project: task.project,
+            index,
+            method,
+            tests: self.tests_of(method),
+            openjml: task.guidance.openjml.as_deref(),
+        };
+        let verdict = if reading::starts_a_program(&jml.replace("//@", ""), "") {
+            Verdict::Malformed(vec!["a specification may not start another program".into()])
+        } else {
+            checker.check(specification, &mut self.runner)?
+        };
+        let reason = verdict.reasons().first().map_or("no test violates it", String::as_str);
+        self.note(format!("the specification of {} is {}: {reason}", index.title(method), verdict.name()));
+        let unchecked = specification.unchecked();
+        if verdict.is_accepted() && !unchecked.is_empty() {
+            self.note(format!("not checked: {}", unchecked.join(" ")));
+        }
+        let at = format!("{}:{}", index.files[method.file].path, index.lines(method).start);
+        self.specification = Some(Specified { method, at, jml, verdict: verdict.clone(), unchecked, rounds });
+        Ok(verdict)
+    }
+}

@@ -1,0 +1,46 @@
+//! The catalogue of features, and how each family is measured.
+//!
+//! A [`Measurer`] keeps what is known of each distinct file. A [`Subject`] is one program: it ranks its statements,
+//! then extracts how each feature is distributed over its classes and suspicious statements. [`aggregate`] makes one
+//! row of that.
+
+mod aggregation;
+mod buggy_program;
+mod cache;
+mod catalogue;
+mod class;
+mod distribution;
+mod extraction;
+mod failure;
+mod measurer;
+mod params;
+mod statement;
+mod subject;
+#[cfg(test)]
+mod tests;
+
+pub use aggregation::{aggregate, columns, describe};
+pub use buggy_program::{BuggyProgram, ProgramOptions};
+pub use catalogue::{Family, Feature, catalogue};
+pub use extraction::{Extraction, Unresolved};
+pub use measurer::Measurer;
+pub use params::{AggregationParams, Classes, ExtractionParams, Statistic};
+pub use subject::Subject;
+
+/// Changes whenever the same source and ranking give another [`Extraction`].
+pub const EXTRACTION_VERSION: u32 = 1;
+/// Changes whenever the same [`Extraction`] gives another row.
+pub const AGGREGATION_VERSION: u32 = 1;
+
+/// Takes one file through parsing, resolution and every feature.
+#[cfg(fuzzing)]
+pub fn fuzz(bytes: &[u8]) {
+    use eapr_java::{Lookup, Program, Resolved, parse};
+    let syntax = parse(bytes);
+    let program = Program::link(vec![syntax.outline.clone()], Default::default());
+    let mut lookup = Lookup::new(&program);
+    let resolved = Resolved::new(&syntax, 0, &mut lookup);
+    class::rows(&class::FileMeasures::of(&resolved, &lookup).classes.iter().collect::<Vec<_>>());
+    statement::measure(&resolved, &lookup, &syntax.statements().collect::<Vec<_>>(), |_| {});
+    crate::localise::LineMap::of(&syntax);
+}

@@ -1,0 +1,82 @@
+//! The pipeline's `[extraction]` and `[aggregation]` tables.
+
+use eapr_base::error::BadParameter;
+use serde::{Deserialize, Serialize};
+
+use super::Family;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ExtractionParams {
+    pub families: Vec<Family>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct AggregationParams {
+    pub statistics: Vec<Statistic>,
+    /// Which classes the class metrics and method counts are taken over.
+    pub classes: Classes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Statistic {
+    Mean,
+    /// By suspiciousness. A class weighs as much as its most suspicious statement.
+    #[serde(alias = "weighted")]
+    WeightedMean,
+    Median,
+    #[serde(alias = "max")]
+    Maximum,
+    #[serde(alias = "sd", alias = "std")]
+    StandardDeviation,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Classes {
+    #[default]
+    All,
+    /// Those that declare a suspicious statement.
+    Suspicious,
+}
+
+impl Default for ExtractionParams {
+    fn default() -> Self {
+        Self { families: Family::ALL.to_vec() }
+    }
+}
+
+impl Default for AggregationParams {
+    fn default() -> Self {
+        Self { statistics: vec![Statistic::Mean], classes: Classes::default() }
+    }
+}
+
+impl ExtractionParams {
+    pub fn check(&self) -> Result<(), BadParameter> {
+        listed("families", &self.families, r#"list any of "class", "method", "statement" and "failure", each once"#)
+    }
+
+    pub(super) fn has(&self, family: Family) -> bool {
+        self.families.contains(&family)
+    }
+}
+
+impl AggregationParams {
+    pub fn check(&self) -> Result<(), BadParameter> {
+        let help = r#"list any of "mean", "weighted-mean", "median", "maximum" and "standard-deviation", each once"#;
+        listed("statistics", &self.statistics, help)
+    }
+}
+
+fn listed<T: PartialEq>(key: &str, values: &[T], help: &str) -> Result<(), BadParameter> {
+    if values.is_empty() {
+        Err(BadParameter::new(key, format!("`{key}` is empty, which leaves no feature"), help))
+    } else if values.iter().enumerate().any(|(index, value)| values[..index].contains(value)) {
+        Err(BadParameter::new(key, format!("`{key}` lists a value twice"), help))
+    } else {
+        Ok(())
+    }
+}

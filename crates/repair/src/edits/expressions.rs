@@ -1,0 +1,192 @@
+//! Edits inside one statement's expressions.
+
+use std::ops::Range;
+
+use eapr_java::{Kind, LiteralSort, NodeId, Operator, Primitive};
+
+use super::place::{PRIMARY, Place, UNARY, precedence};
+use super::unit::is_numeric;
+use crate::candidate::{Edit, Kind as EditKind};
+use crate::tokens::tokens;
+
+/// Operators that can stand for one another. The first are for numbers only.
+const FAMILIES: [&[&str]; 9] = [
+    &["<", "<=", ">", ">=", "==", "!="],
+    &["+", "-", "*", "/", "%"],
+    &["=", "+=", "-=", "*=", "/=", "%="],
+    &["<<", ">>", ">>>"],
+    &["<<=", ">>=", ">>>="],
+    &["&", "|", "^"],
+    &["&=", "|=", "^="],
+    &["&&", "||"],
+    &["==", "!="],
+];
+const FOR_NUMBERS: usize = 5;
+
+/// Changes of one operator, name or order.
+pub fn small(place: &Place) -> Vec<Edit> {
+    let makers = [operators, swaps, variables, off_by_one, operands, members];
+    let expressions = place.expressions();
+    makers.iter().flat_map(|make| expressions.iter().flat_map(move |&node| make(place, node))).collect()
+}
+
+/// Each expression replaced by another of its type from the same method, or by a variable.
+pub fn borrowed(place: &Place) -> Vec<Edit> {
+    let (unit, syntax) = (place.unit, place.unit.syntax);
+    let mut edits = Vec::new();
+    for node in place.expressions().into_iter().filter(|&node| is_replaceable(place, node)) {
+        let scope = place.scope_of(node);
+        let fits = |ty| !unit.ty(node).is_unknown() && unit.may_stand_for(ty, unit.ty(node));
+        if syntax[node].kind != Kind::Name {
+            let variables = scope.iter().filter(|variable| fits(variable.ty));
+            edits.extend(variables.map(|variable| place.put(EditKind::Variable, node, &variable.name, PRIMARY)));
+        }
+        let is_whole = |other: &NodeId| {
+            unit.is_value(*other) && !matches!(syntax[*other].kind, Kind::Name | Kind::Assign { .. } | Kind::Lambda)
+        };
+        let others = syntax
+            .subtree(place.host)
+            .filter(is_whole)
+            .filter(|&other| !unit.ty(other).is_unknown() && fits(unit.ty(other)));
+        edits.extend(
+            others
+                .filter(|&other| unit.can_move(other, &scope))
+                .map(|other| place.put_node(EditKind::Expression, node, other)),
+        );
+    }
+    edits
+}
+
+/// Whether any other value could stand here: it is not assigned to, nor a statement by itself.
+fn is_replaceable(place: &Place, node: NodeId) -> bool {
+    let syntax = place.unit.syntax;
+    !place.unit.is_written(node) && !matches!(syntax[syntax[node].parent].kind, Kind::Evaluate | Kind::Group)
+}
+
+fn operators(place: &Place, node: NodeId) -> Vec<Edit> {
+    let (unit, syntax) = (place.unit, place.unit.syntax);
+    let put = |text: &str, precedence| place.put(EditKind::Operator, node, text, precedence);
+    match syntax[node].kind {
+        Kind::Binary(_) | Kind::Assign { .. } => {
+            let [left, right] = syntax.parts(node);
+            let Some(span) = operator_span(place, left, right) else { return Vec::new() };
+            let old = &unit.text[span.clone()];
+            let numeric = [left, right].iter().all(|&side| unit.ty(side).is_unknown() || is_numeric(unit.ty(side)));
+            let family = FAMILIES[if numeric { 0 } else { FOR_NUMBERS }..].iter().find(|family| family.contains(&old));
+            let others = family.into_iter().flat_map(|family| *family).filter(|new| **new != old);
+            // Dropping the operand says the same more plainly.
+            let others = others.filter(|new| {
+                !(["*", "/"].contains(new) && (unit.source(right) == "1" || (**new == "*" && unit.source(left) == "1")))
+            });
+            let mut edits: Vec<_> = others.map(|new| Edit::new(EditKind::Operator, span.clone(), *new)).collect();
+            if old == "/" && is_integer(place, node) {
+                edits.push(place.put(
+                    EditKind::Operator,
+                    left,
+                    &format!("(double) {}", place.operand(left, UNARY)),
+                    UNARY,
+                ));
+            }
+            edits
+        }
+        Kind::Unary(Operator::Increment) => vec![put(&unit.source(node).replacen("++", "--", 1), UNARY)],
+        Kind::Unary(Operator::Decrement) => vec![put(&unit.source(node).replacen("--", "++", 1), UNARY)],
+        Kind::Literal(literal) if literal.sort == LiteralSort::Boolean => {
+            vec![put(if unit.source(node) == "true" { "false" } else { "true" }, PRIMARY)]
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// Between two operands lie only brackets, comments and the operator.
+fn operator_span(place: &Place, left: NodeId, right: NodeId) -> Option<Range<usize>> {
+    let gap = place.unit.syntax.span(left).end..place.unit.syntax.span(right).start;
+    let text = place.unit.text.get(gap.clone())?;
+    let operator: String = tokens(text).filter(|token| !["(", ")"].contains(token)).collect();
+    text.find(&operator).map(|at| gap.start + at..gap.start + at + operator.len())
+}
+
+fn swaps(place: &Place, node: NodeId) -> Vec<Edit> {
+    use Operator::{BitAnd, BitOr, BitXor, Equal, NotEqual, Plus, Times};
+    let (unit, syntax) = (place.unit, place.unit.syntax);
+    let parts: Vec<NodeId> = match syntax[node].kind {
+        Kind::Binary(Times | Equal | NotEqual | BitAnd | BitOr | BitXor) => Vec::new(),
+        Kind::Binary(Plus) if is_numeric(unit.ty(node)) => Vec::new(),
+        Kind::Binary(_) => {
+            let [left, right] = syntax.parts(node);
+            return vec![swapped(place, left, right)];
+        }
+        Kind::Conditional => syntax.children(node).skip(1).collect(),
+        Kind::Assign { is_compound: false } => syntax
+            .children(node)
+            .filter(|&side| matches!(syntax[side].kind, Kind::Name | Kind::Select | Kind::Index))
+            .collect(),
+        Kind::Index if syntax[node + 1].kind == Kind::Index => {
+            vec![syntax.parts::<2>(node + 1)[1], syntax.parts::<2>(node)[1]]
+        }
+        Kind::Call { .. } | Kind::New { .. } | Kind::Delegate { .. } => {
+            syntax.children(node).filter(|&part| unit.is_value(part)).collect()
+        }
+        _ => Vec::new(),
+    };
+    let pairs =
+        parts.iter().enumerate().flat_map(|(at, &first)| parts[at + 1..].iter().map(move |&second| (first, second)));
+    let alike = pairs.filter(|&(first, second)| unit.may_stand_for(unit.ty(first), unit.ty(second)));
+    alike.map(|(first, second)| swapped(place, first, second)).collect()
+}
+
+fn swapped(place: &Place, first: NodeId, second: NodeId) -> Edit {
+    place.both(place.put_node(EditKind::Swap, first, second), place.put_node(EditKind::Swap, second, first))
+}
+
+fn variables(place: &Place, node: NodeId) -> Vec<Edit> {
+    let unit = place.unit;
+    if unit.syntax[node].kind != Kind::Name {
+        return Vec::new();
+    }
+    let mut others = place.scope_of(node);
+    others.retain(|other| other.name != unit.syntax[node].name && !(other.is_final && unit.is_written(node)));
+    others.retain(|other| unit.may_stand_for(other.ty, unit.ty(node)));
+    others.iter().map(|other| place.put(EditKind::Variable, node, &other.name, PRIMARY)).collect()
+}
+
+fn is_integer(place: &Place, node: NodeId) -> bool {
+    matches!(place.unit.ty(node).unboxed(), Some(Primitive::Int | Primitive::Long))
+}
+
+fn off_by_one(place: &Place, node: NodeId) -> Vec<Edit> {
+    if !is_integer(place, node) || !is_replaceable(place, node) {
+        return Vec::new();
+    }
+    let sum = precedence(Kind::Binary(Operator::Plus));
+    // A leading zero would make it octal.
+    let text = place.unit.source(node);
+    match text.parse::<i32>().ok().filter(|number| number.to_string() == text).map(i64::from) {
+        Some(number) => {
+            [number + 1, number - 1].map(|new| place.put(EditKind::OffByOne, node, &new.to_string(), UNARY)).into()
+        }
+        None => ["+", "-"]
+            .map(|sign| place.put(EditKind::OffByOne, node, &format!("{} {sign} 1", place.operand(node, sum)), sum))
+            .into(),
+    }
+}
+
+fn operands(place: &Place, node: NodeId) -> Vec<Edit> {
+    let (unit, syntax) = (place.unit, place.unit.syntax);
+    let has_parts = matches!(
+        syntax[node].kind,
+        Kind::Binary(_) | Kind::Unary(_) | Kind::Conditional | Kind::Cast(_) | Kind::Call { .. } | Kind::Select
+    );
+    if !has_parts || !is_replaceable(place, node) {
+        return Vec::new();
+    }
+    let parts =
+        syntax.children(node).filter(|&part| unit.is_value(part) && unit.may_stand_for(unit.ty(part), unit.ty(node)));
+    parts.map(|part| place.put_node(EditKind::Operand, node, part)).collect()
+}
+
+fn members(place: &Place, node: NodeId) -> Vec<Edit> {
+    let Some(span) = place.unit.name_span(node) else { return Vec::new() };
+    let others = place.unit.members_like(node);
+    others.iter().map(|name| Edit::new(EditKind::Member, span.clone(), name.as_str())).collect()
+}

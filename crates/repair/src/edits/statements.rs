@@ -1,0 +1,196 @@
+//! Edits of whole statements: deletions, and donors from elsewhere in the program put in.
+
+use eapr_base::store::Hash;
+use eapr_java::{Kind, Name, NodeId};
+
+use super::effects::Effects;
+use super::liveness::is_dead_store;
+use super::place::{Place, is_jump, is_loop};
+use super::unit::{Unit, Variable};
+use crate::candidate::{Edit, Kind as EditKind, Likeness};
+use crate::tokens::tokens;
+
+const LONGEST_DONOR: usize = 400;
+/// How many of a donor's variables may be renamed, and how many renamings of one donor are tried.
+const MOST_RENAMED: usize = 2;
+const MOST_RENAMINGS: usize = 48;
+
+/// A statement of the program, with the variable that each of its free names has at the site.
+pub struct Donor<'u, 'a> {
+    pub unit: &'u Unit<'a>,
+    pub statement: NodeId,
+    pub bindings: Vec<(Name, &'u Variable)>,
+}
+
+/// The statement deleted, and swapped with the next.
+pub fn rearrangements(place: &Place) -> Vec<Edit> {
+    let (unit, syntax) = (place.unit, place.unit.syntax);
+    let (span, node) = (place.span(), syntax[place.statement]);
+    let mut edits = Vec::new();
+    let ends_method = is_jump(node.kind) && syntax[node.parent].parent == place.host;
+    if node.kind != Kind::Declare && !ends_method {
+        let before = unit.text[..span.start].trim_end_matches([' ', '\t']);
+        let rest = unit.text[span.end..].split_inclusive('\n').next().unwrap_or("");
+        edits.push(match place.is_in_list() {
+            true if before.ends_with('\n') && rest.trim().is_empty() => {
+                Edit::new(EditKind::Delete, before.len()..span.end + rest.len(), "")
+            }
+            true => Edit::new(EditKind::Delete, span.clone(), ""),
+            false => Edit::new(EditKind::Delete, span.clone(), "{}"),
+        });
+    }
+    let next = node.after;
+    if place.is_in_list()
+        && next < syntax[node.parent].after
+        && syntax[next].kind.is_statement()
+        && !is_jump(syntax[next].kind)
+    {
+        let put = |span, other| Edit::new(EditKind::Swap, span, unit.source(other));
+        edits.push(place.both(put(span, next), put(syntax.span(next), place.statement)));
+    }
+    edits
+}
+
+/// Each of `statements` inserted before and after the site, and in its place. With `renamed`, only with other variables.
+pub fn donations(place: &Place, from: &Unit, statements: impl Iterator<Item = NodeId>, renamed: bool) -> Vec<Edit> {
+    let syntax = place.unit.syntax;
+    let own = syntax[place.statement];
+    let is_last = own.after == syntax[own.parent].after || !place.is_in_list();
+    let neighbours = Neighbours::of(place);
+    let mut edits = Vec::new();
+    for statement in statements.filter(|&statement| can_donate(place, from, statement)) {
+        let jumps = is_jump(from.syntax[statement].kind);
+        for bindings in bindings(place, from, statement, renamed) {
+            let donor = Donor { unit: from, statement, bindings };
+            let text = donor.text(place);
+            // Nothing may follow a jump.
+            for after in [true, false]
+                .into_iter()
+                .filter(|&after| if after { !is_jump(own.kind) && (is_last || !jumps) } else { !jumps })
+            {
+                let likeness = neighbours.likeness(place, &donor, &text, after);
+                edits.push(Edit { likeness, ..place.insert(EditKind::Insert, &text, after) });
+            }
+            let ends_method = is_jump(own.kind) && syntax[own.parent].parent == place.host;
+            if own.kind != Kind::Declare && if jumps { is_last } else { !ends_method } {
+                edits.push(Edit::new(EditKind::Replace, place.span(), text));
+            }
+        }
+    }
+    edits
+}
+
+fn can_donate(place: &Place, from: &Unit, statement: NodeId) -> bool {
+    let syntax = from.syntax;
+    let kind = syntax[statement].kind;
+    let in_header = syntax[syntax[statement].parent].kind == Kind::Group;
+    if !(matches!(kind, Kind::Evaluate | Kind::If) || is_jump(kind) || is_loop(kind))
+        || in_header
+        || syntax.span(statement).len() > LONGEST_DONOR
+    {
+        return false;
+    }
+    let in_own_loop =
+        |node| syntax.ancestors(node).take_while(|&outer| outer >= statement).any(|outer| is_loop(syntax[outer].kind));
+    let is_foreign = from.file != place.unit.file;
+    syntax.subtree(statement).all(|node| match syntax[node].kind {
+        Kind::Delegate { .. } | Kind::Yield | Kind::Class(_) => false,
+        Kind::Continue => in_own_loop(node) || place.is_in_loop(),
+        Kind::Break => in_own_loop(node) || place.is_in_loop() || place.around().any(|kind| kind == Kind::Switch),
+        Kind::Return => match (syntax.children(node).next(), place.unit.result_of(place.host)) {
+            (Some(value), Some(result)) => place.unit.may_stand_for(from.ty(value), result),
+            (value, result) => value.is_none() && result.is_none(),
+        },
+        Kind::Variable { .. } => {
+            place.scope.iter().all(|variable| variable.is_field || variable.name != syntax[node].name)
+        }
+        // Its own class's methods are in reach only if the site's file knows them too.
+        Kind::Call { has_receiver: false } if is_foreign => place.unit.mentions(0, syntax[node].name),
+        _ => true,
+    })
+}
+
+/// The ways to give each free variable of the donor one that is in scope and of its type.
+fn bindings<'a>(place: &'a Place, from: &Unit, statement: NodeId, renamed: bool) -> Vec<Vec<(Name, &'a Variable)>> {
+    let changes =
+        |bindings: &[(Name, &Variable)]| bindings.iter().filter(|(name, variable)| *name != variable.name).count();
+    let allowed = if renamed { MOST_RENAMED } else { 0 };
+    let mut all = vec![Vec::new()];
+    let mut seen = Vec::new();
+    for node in from.free_variables(statement) {
+        let name = from.syntax[node].name;
+        if seen.contains(&name) {
+            continue;
+        }
+        seen.push(name);
+        let is_written =
+            from.free_variables(statement).any(|other| from.syntax[other].name == name && from.is_written(other));
+        let fits = |variable: &&Variable| {
+            !(is_written && variable.is_final) && place.unit.may_stand_for(variable.ty, from.ty(node))
+        };
+        let choices: Vec<_> = place.scope.iter().filter(fits).collect();
+        let extended =
+            all.iter().flat_map(|bound| choices.iter().map(move |&choice| [&bound[..], &[(name, choice)]].concat()));
+        all = extended.filter(|bound| changes(bound) <= allowed).collect();
+        all.sort_by_key(|bound| changes(bound));
+        all.truncate(MOST_RENAMINGS);
+    }
+    all.retain(|bound| (changes(bound) > 0) == renamed);
+    all
+}
+
+impl Donor<'_, '_> {
+    pub fn variable(&self, name: Name) -> Option<&Variable> {
+        self.bindings.iter().find(|binding| binding.0 == name).map(|binding| binding.1)
+    }
+
+    /// Its source with the site's variables, indentation and line ends.
+    fn text(&self, place: &Place) -> String {
+        let syntax = self.unit.syntax;
+        let (mut text, mut copied) = (String::new(), syntax.span(self.statement).start);
+        for node in self.unit.free_variables(self.statement) {
+            text += &self.unit.text[copied..syntax.span(node).start];
+            text += self.variable(syntax[node].name).map_or(syntax[node].name, |variable| variable.name).as_str();
+            copied = syntax.span(node).end;
+        }
+        text += &self.unit.text[copied..syntax.span(self.statement).end];
+        let indentation = self.unit.indentation(self.statement);
+        text.lines()
+            .map(|line| line.strip_prefix(indentation).unwrap_or(line))
+            .collect::<Vec<_>>()
+            .join(&place.new_line())
+    }
+}
+
+/// The effects of the statements of the site's block, up to and including the site.
+struct Neighbours {
+    effects: Vec<Effects>,
+    in_try: bool,
+}
+
+impl Neighbours {
+    fn of(place: &Place) -> Self {
+        let syntax = place.unit.syntax;
+        let block = syntax[place.statement].parent;
+        let listed = syntax
+            .children(block)
+            .filter(|&statement| syntax[block].kind == Kind::Block && statement <= place.statement);
+        let in_try = syntax.ancestors(place.statement).any(|outer| syntax[outer].kind == Kind::Try);
+        Self { effects: listed.map(|statement| Effects::of(place.unit, statement)).collect(), in_try }
+    }
+
+    /// A new class of insertions begins after each statement that conflicts with the donor.
+    fn likeness(&self, place: &Place, donor: &Donor, text: &str, after: bool) -> Likeness {
+        let effects = Effects::of_donor(donor, place);
+        if is_dead_store(place, donor, &effects, after) {
+            return Likeness::DeadCode;
+        }
+        let Some(last) = self.effects.len().checked_sub(1) else { return Likeness::Unknown };
+        let class = self.effects[..last + usize::from(after)]
+            .iter()
+            .filter(|other| other.conflicts(&effects, self.in_try))
+            .count();
+        let block = place.unit.syntax[place.statement].parent;
+        Likeness::Order(Hash::of(&(place.unit.file, block, class, tokens(text).collect::<Vec<_>>())))
+    }
+}

@@ -1,0 +1,118 @@
+use std::collections::BTreeMap;
+
+use eapr_jvm::JavaFile;
+
+use super::{Editor, Linked, Reach};
+use crate::candidate::Likeness;
+
+/// Every edit at the statement on the line marked `// here`: the method after it, on one line, and its likeness.
+fn edits(members: &str) -> Vec<(String, Likeness)> {
+    let text = format!("import java.util.*; class A {{ {members} }}");
+    let line = text.lines().position(|line| line.contains("// here")).unwrap() as u32 + 1;
+    let files = [JavaFile { path: "A.java".into(), bytes: text.clone().into(), text, is_test: false }];
+    let linked = Linked::new(&files, &[]);
+    let mut editor = Editor::without_sites(&linked);
+    editor.add_sites(0, &BTreeMap::from([(line, vec![0])]), &[true]);
+    let site = editor.sites().iter().position(|site| site.line == line).unwrap();
+    let host = editor.sites()[site].host.range.clone();
+    let flat = |text: String| text.replace("// here", "").split_whitespace().collect::<Vec<_>>().join(" ");
+    let all = Reach::ALL.into_iter().flat_map(|reach| editor.edits(site, reach));
+    all.map(|edit| (flat(edit.applied(&files[0].text, host.clone())), edit.likeness)).collect()
+}
+
+#[track_caller]
+fn check(members: &str, made: &[&str], never: &[&str]) {
+    let edits = edits(members);
+    let has = |part: &str| edits.iter().any(|(text, _)| text.contains(part));
+    made.iter().for_each(|part| assert!(has(part), "no edit gives `{part}`"));
+    never.iter().for_each(|part| assert!(!has(part), "an edit gives `{part}`"));
+}
+
+#[track_caller]
+fn likeness(members: &str, part: &str) -> Likeness {
+    let inserted =
+        edits(members).into_iter().find(|(text, likeness)| text.contains(part) && *likeness != Likeness::Unknown);
+    inserted.unwrap_or_else(|| panic!("no insertion gives `{part}`")).1
+}
+
+#[test]
+fn expressions_change_within_their_types_and_keep_their_brackets() {
+    check(
+        "int f(int a, int b, String s, long big) {
+            return a * (b - 2); // here
+        }",
+        &["a + (b - 2)", "a * (2 - b)", "b * (b - 2)", "(a + 1) * (b - 2)", "a * (b - 3)", "return b - 2;"],
+        &["s * (", "big * (", "a + 1 * ("],
+    );
+}
+
+#[test]
+fn a_method_gives_way_to_one_of_its_type_but_never_to_one_that_touches_files() {
+    check(
+        "boolean f(java.io.File file, int a, int b) {
+            return file.exists() && Math.max(a, b) > 0; // here
+        }",
+        &["Math.min(a, b)", "Math.max(b, a)", "file != null && file.exists()"],
+        &["delete", "mkdir", "Math.abs(a, b)"],
+    );
+}
+
+#[test]
+fn donors_need_their_variables_a_loop_to_leave_and_the_right_result() {
+    check(
+        "int f(List<String> xs, List<String> ys, int n) {
+            n++; // here
+            for (String x : xs) { if (n > 1) { break; } xs.remove(x); }
+            xs.clear();
+            return n;
+        }
+        String g(String name) { return name; }",
+        &["n++; xs.clear(); for", "ys.clear(); n++;", "n) { for"],
+        &["n++; break;", "n++; xs.remove(x);", "return name", "n++; return n; for"],
+    );
+}
+
+#[test]
+fn a_bare_body_gains_braces_and_a_static_method_sees_no_instance_field() {
+    check(
+        "int own; static int shared;
+        static void f(int a) {
+            if (a > 0)
+                a--; // here
+            shared = a;
+        }",
+        &["{ a--; shared = a; }", "if (a > 0) {} shared", "shared--;"],
+        &["own"],
+    );
+}
+
+#[test]
+fn a_store_is_dead_only_if_no_path_reads_it() {
+    let method = |rest: &str| format!("int f(int a, int b) {{ a = b + 1; \n{rest} }}");
+    let is_dead = |rest: &str| likeness(&method(rest), "g(); a = b + 1;") == Likeness::DeadCode;
+    assert!(is_dead("g(); // here\n return b;"));
+    assert!(is_dead("g(); // here\n a = 0; return a;"));
+    assert!(!is_dead("g(); // here\n return a;"));
+    assert!(!is_dead("g(); // here\n if (b > 0) { a = 0; } return a;"));
+    assert!(!is_dead("while (a < 9) {\n g(); // here\n } return b;"));
+    assert!(!is_dead("try {\n g(); // here\n h(); a = 0; } catch (Error e) { return a; } return b;"));
+}
+
+#[test]
+fn insertions_share_a_class_only_across_statements_that_commute_with_them() {
+    let commutes = |statement: &str, donor: &str| {
+        let members = format!(
+            "int total; static int sq(int x) {{ return x * x; }} private void bump() {{ total++; }}
+            int f(int a, int b, int[] xs) {{ \n{statement} // here\n g(); {donor} return a + b; }}"
+        );
+        likeness(&members, &format!("{donor} {statement}")) == likeness(&members, &format!("{statement} {donor} g"))
+    };
+    assert!(commutes("b = sq(b);", "a++;"));
+    assert!(commutes("xs[0] = b;", "a++;"));
+    assert!(commutes("bump();", "a++;"));
+    assert!(!commutes("b = a;", "a++;"));
+    assert!(!commutes("bump();", "total = a;"));
+    assert!(!commutes("b = 1 / b;", "total = a;"));
+    assert!(!commutes("xs[0] = b;", "a = xs[1];"));
+    assert!(!commutes("System.out.println();", "a++;"));
+}

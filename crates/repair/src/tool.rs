@@ -1,0 +1,157 @@
+//! A repair tool as the pipeline file declares it.
+
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use eapr_base::error::{BadParameter, nearest};
+use eapr_llm::LlmParams;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+/// The built-in repairer, which needs no declaration.
+pub const BUILT_IN_NAME: &str = "eapr";
+
+pub(super) const PLACEHOLDERS: [&str; 11] = [
+    "project",
+    "study",
+    "bug",
+    "source_roots",
+    "test_roots",
+    "classes",
+    "classpath",
+    "failing",
+    "jdk",
+    "seconds",
+    "minutes",
+];
+
+/// `${HOME}` is a shell's business, and is left alone.
+pub(super) static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(\$?)\{([a-z_]+)\}").unwrap());
+
+const COMMAND_LIMIT: Duration = Duration::from_secs(2 * 3600);
+const ENGINE_LIMIT: Duration = Duration::from_secs(120);
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct DeclaredTool {
+    pub name: String,
+    /// A program and its arguments. No shell reads them.
+    pub command: Vec<String>,
+    /// In place of a command.
+    pub engine: Option<Engine>,
+    pub time_limit: Option<String>,
+    /// For an engine: a limit that, unlike a time, gives the same outcome on any machine.
+    pub max_candidates: Option<usize>,
+    /// A pattern for the files that it writes, in its copy of the project.
+    pub patches: Option<String>,
+    /// If those files are JSON, the dotted path to their diffs.
+    pub field: Option<String>,
+    /// For `engine = "llm"`.
+    pub llm: Option<LlmParams>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Engine {
+    /// A search of small edits
+    Adaptive,
+    /// A language model, guided by specifications
+    Llm,
+}
+
+/// A time above zero, such as `90s` or `2h`; a bare number is seconds.
+pub fn parse_duration(text: &str) -> Option<Duration> {
+    const CENTURY: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
+    let bare = text.trim().parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    bare.or_else(|| humantime::parse_duration(text).ok()).filter(|time| !time.is_zero()).map(|time| time.min(CENTURY))
+}
+
+impl DeclaredTool {
+    pub fn built_in() -> Self {
+        Self { name: BUILT_IN_NAME.into(), engine: Some(Engine::Adaptive), ..Self::default() }
+    }
+
+    pub fn limit(&self) -> Duration {
+        let default = if self.engine == Some(Engine::Adaptive) { ENGINE_LIMIT } else { COMMAND_LIMIT };
+        self.time_limit.as_deref().and_then(parse_duration).unwrap_or(default)
+    }
+
+    pub fn with_limit(&self, limit: Duration) -> Self {
+        Self { time_limit: Some(humantime::format_duration(limit).to_string()), ..self.clone() }
+    }
+
+    pub fn check(&self) -> Result<(), BadParameter> {
+        let bad = |key, message: &str, help: &str| Err(BadParameter::new(key, message, help));
+        if self.name.trim().is_empty() {
+            return bad("name", "a tool needs a name", "add one, as in name = \"jKali\"");
+        }
+        if self.command.is_empty() == self.engine.is_none() {
+            let help =
+                "give one of them, as in command = [\"java\", \"-jar\", \"{study}/tool.jar\"] or engine = \"adaptive\"";
+            return bad("command", &format!("the tool {} needs either a command or an engine", self.name), help);
+        }
+        if self.time_limit.as_deref().is_some_and(|limit| parse_duration(limit).is_none()) {
+            return bad("time_limit", "this is not a time above zero", "write it as \"90s\", \"10m\" or \"2h\"");
+        }
+        match (self.engine == Some(Engine::Llm), &self.llm) {
+            (true, None) => return bad("engine", "no language model is named", "add [tool.llm] with model = \"NAME\""),
+            (false, Some(_)) => return bad("llm", "only a language model reads this", "add engine = \"llm\""),
+            (_, llm) => {
+                let in_table = |bad: BadParameter| BadParameter { key: format!("llm.{}", bad.key), ..bad };
+                llm.iter().try_for_each(LlmParams::check).map_err(in_table)?;
+            }
+        }
+        if self.engine.is_some() && (self.patches.is_some() || self.field.is_some()) {
+            return bad("engine", "an engine writes no files of patches", "remove `patches` and `field`");
+        }
+        if self.engine.is_none() && self.max_candidates.is_some() {
+            return bad("max_candidates", "eapr cannot count a command's candidates", "use `time_limit`");
+        }
+        if let Some(Err(error)) = self.patches.as_deref().map(glob::Pattern::new) {
+            return bad(
+                "patches",
+                &format!("this is not a file pattern: {}", error.msg),
+                "write it as \"out/**/*.diff\"",
+            );
+        }
+        if self.field.is_some() && self.patches.is_none() {
+            return bad(
+                "field",
+                "a field needs a JSON file to be in",
+                "name the file, as in patches = \"output.json\"",
+            );
+        }
+        let in_command = self.command.iter().map(|argument| ("command", argument));
+        for (key, text) in in_command.chain(self.patches.iter().map(|pattern| ("patches", pattern))) {
+            let names = PLACEHOLDER.captures_iter(text).filter(|found| found[1].is_empty());
+            if let Some(name) = names.map(|found| found[2].to_owned()).find(|name| !PLACEHOLDERS.contains(&&**name)) {
+                let all = || format!("use one of {{{}}}", PLACEHOLDERS.join("}, {"));
+                let help = nearest(&name, PLACEHOLDERS).map_or_else(all, |near| format!("did you mean `{{{near}}}`?"));
+                return bad(key, &format!("`{{{name}}}` stands for nothing"), &help);
+            }
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_faulty_declaration_names_its_key() {
+        let fault = |text: &str| toml::from_str::<DeclaredTool>(text).unwrap().check().err().map(|bad| bad.key);
+        assert_eq!(fault("name='a'\ncommand=['sh', '-c', 'x ${home} {}', '{project}']\ntime_limit='90'"), None);
+        for (text, key) in [
+            ("command=['a']", "name"),
+            ("name='a'", "command"),
+            ("name='a'\ncommand=['a']\nengine='adaptive'", "command"),
+            ("name='a'\ncommand=['{projet}']", "command"),
+            ("name='a'\ncommand=['a']\ntime_limit='0s'", "time_limit"),
+            ("name='a'\ncommand=['a']\npatches='a['", "patches"),
+            ("name='a'\ncommand=['a']\nfield='patch'", "field"),
+        ] {
+            assert_eq!(fault(text).as_deref(), Some(key), "{text}");
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! The map as a drawing: bugs, footprints and feature arrows.
+
+use eapr_select::space::{Point, Projection, Shape};
+use kuva::render::render_utils::{RepelItem, repel_labels};
+
+use super::colour::{INK, MUTED, PAPER};
+use super::{Axes, Axis, Colour, Drawing, Pen, Pixel, Text};
+use crate::words::percent;
+
+const PANEL: Pixel = [270.0, 250.0];
+const HALF: Pixel = [500.0, 400.0];
+const WHOLE: Pixel = [760.0, 500.0];
+/// More arrows than this would hide the bugs, so the shortest are left out.
+const MOST_ARROWS: usize = 12;
+/// The opacity of a dense shape.
+pub const SHADE: f64 = 0.28;
+/// Groups of bugs are drawn in this many turns, so that none lies wholly on top.
+const TURNS: usize = 6;
+
+pub struct Scatter {
+    axes: Axes,
+    /// The width of an ordinary dot, which shrinks as the map fills.
+    dot: f64,
+}
+
+impl Scatter {
+    /// One of several small maps. Given the same `extent`, they have the same axes.
+    pub fn panel(extent: &[Point], title: &str, note: &str) -> Self {
+        Self::new(PANEL, &[title, note], extent, ["z1", "z2"].map(str::to_owned))
+    }
+
+    /// One of two maps that stand side by side.
+    pub fn half(extent: &[Point], title: &str, note: &str) -> Self {
+        Self::new(HALF, &[title, note], extent, ["z1", "z2"].map(str::to_owned))
+    }
+
+    /// A map that stands alone.
+    pub fn whole(extent: &[Point], projection: &Projection) -> Self {
+        let label =
+            |axis: usize| format!("z{} ({} of the variance)", axis + 1, percent(projection.explained_variance[axis]));
+        Self::new(WHOLE, &[], extent, [0, 1].map(label))
+    }
+
+    fn new(size: Pixel, heading: &[&str], extent: &[Point], labels: [String; 2]) -> Self {
+        let [x, y] = [0, 1].map(|axis| Axis::around(&labels[axis], extent.iter().map(|point| point[axis])));
+        let dot = (0.4 * size[0] / (extent.len() as f64).sqrt()).clamp(2.0, size[0].sqrt() / 3.0);
+        Self { axes: Axes::new(size, heading, x, y), dot: (2.0 * dot).round() / 2.0 }
+    }
+
+    /// `emphasis` scales the dots.
+    pub fn bugs(&mut self, points: impl IntoIterator<Item = Point>, colour: Colour, emphasis: f64) {
+        self.axes.drawing.dots(self.axes.pixels(points), self.dot * emphasis, colour);
+    }
+
+    /// Several groups of equal standing.
+    pub fn mingle(&mut self, groups: &[(Vec<Point>, Colour)], emphasis: f64) {
+        for turn in 0..TURNS {
+            for (points, colour) in groups {
+                self.bugs(points.iter().copied().skip(turn).step_by(TURNS), *colour, emphasis);
+            }
+        }
+    }
+
+    pub fn shade(&mut self, shape: &Shape, colour: Colour) {
+        self.axes.drawing.area(&self.rings(shape), Some((colour, SHADE)), None);
+    }
+
+    pub fn footprint(&mut self, shape: &Shape, colour: Colour) {
+        self.axes.drawing.area(&self.rings(shape), Some((colour, 0.15)), Some(Pen::new(colour, 1.2)));
+    }
+
+    pub fn outline(&mut self, shape: &Shape, pen: Pen) {
+        self.axes.drawing.area(&self.rings(shape), None, Some(pen));
+    }
+
+    /// Rings one bug, and may name it.
+    pub fn pin(&mut self, point: Point, name: Option<&str>, colour: Colour) {
+        let at = self.axes.pixel(point);
+        for (diameter, colour) in [(19.0, INK), (16.0, PAPER), (11.0, colour)] {
+            self.axes.drawing.dots([at], diameter, colour);
+        }
+        let Some(name) = name else { return };
+        let text = Text::new(name).bold().within(240.0);
+        let reach = 18.0 + text.width() / 2.0;
+        let side = if at[0] + 2.0 * reach < self.axes.frame[1][0] { reach } else { -reach };
+        self.label([at[0] + side, at[1]], text);
+    }
+
+    /// An arrow for each feature, from the average bug towards those that have more of it.
+    pub fn arrows(&mut self, projection: &Projection) {
+        let origin = self.axes.pixel([0.0; 2]);
+        let tips =
+            projection.loadings[0].iter().zip(&projection.loadings[1]).map(|(&z1, &z2)| self.axes.pixel([z1, z2]));
+        let steps = tips.map(|tip| [tip[0] - origin[0], tip[1] - origin[1]]);
+        let mut arrows: Vec<(&String, Pixel)> = projection.features.iter().zip(steps).collect();
+        arrows.retain(|(_, step)| *step != [0.0; 2]);
+        arrows.sort_by(|a, b| libm::hypot(b.1[0], b.1[1]).total_cmp(&libm::hypot(a.1[0], a.1[1])));
+        arrows.truncate(MOST_ARROWS);
+        let [low, high] = self.axes.frame;
+        let room = |step: Pixel, axis: usize| {
+            ((if step[axis] < 0.0 { low[axis] } else { high[axis] } - origin[axis]) / step[axis]).abs()
+        };
+        let stretch = 0.8 * arrows.iter().map(|&(_, step)| room(step, 0).min(room(step, 1))).fold(f64::MAX, f64::min);
+        let texts: Vec<Text> = arrows.iter().map(|(name, _)| Text::new(name).within(170.0)).collect();
+        let mut labels: Vec<RepelItem> = (arrows.iter().zip(&texts))
+            .map(|((_, step), text)| {
+                let tip = (origin[0] + stretch * step[0], origin[1] + stretch * step[1]);
+                let (half_w, length) = (text.width() / 2.0 + 3.0, libm::hypot(step[0], step[1]));
+                let pos = (tip.0 + (half_w + 6.0) * step[0] / length, tip.1 + 14.0 * step[1] / length);
+                RepelItem { anchor: tip, half_w, half_h: 9.0, pos }
+            })
+            .collect();
+        repel_labels(&mut labels, (low[0], low[1], high[0], high[1]), 60);
+        for RepelItem { anchor, pos, .. } in &labels {
+            self.axes.drawing.arrow(origin, (*anchor).into(), Pen::new(INK, 1.2));
+            self.axes.drawing.line(&[(*anchor).into(), (*pos).into()], Pen::new(MUTED, 0.5));
+        }
+        labels.iter().zip(texts).for_each(|(label, text)| self.label(label.pos.into(), text));
+    }
+
+    pub fn finish(self) -> Drawing {
+        self.axes.drawing
+    }
+
+    /// Text on a plate, so that it can be read over dots.
+    fn label(&mut self, [x, y]: Pixel, text: Text) {
+        let width = text.width() + 4.0;
+        self.axes.drawing.rectangle([x - width / 2.0, y - 8.0], [width, 16.0], (PAPER, 0.85));
+        self.axes.drawing.text([x, y], text.centred());
+    }
+
+    fn rings(&self, shape: &Shape) -> Vec<Vec<Pixel>> {
+        shape.rings().map(|ring| self.axes.pixels(ring.iter().copied())).collect()
+    }
+}

@@ -1,0 +1,126 @@
+//! The few sentences that open the report. Each states a figure from a section below, or why there is none.
+
+use eapr_select::selector::{BUDGET_SHARES, Protocol, Strategy};
+use eapr_study::Finished;
+
+use super::sections::costs::Costs;
+use super::sections::{scores, tools};
+use super::words::{count, counted, decimal, list, number, percent};
+
+/// The place in [`BUDGET_SHARES`] of the budget that the findings quote.
+const QUOTED_BUDGET: usize = 1;
+const FEW_BUGS: usize = 30;
+
+pub fn findings(study: &Finished) -> Vec<(&'static str, String)> {
+    let findings = [
+        ("Caution", caution(study)),
+        ("Tools", Some(reach(study))),
+        ("Map", Some(map(study))),
+        ("Prediction", prediction(study)),
+        ("Budget", budget(study)),
+    ];
+    findings.into_iter().filter_map(|(heading, text)| Some((heading, text?))).collect()
+}
+
+fn caution(study: &Finished) -> Option<String> {
+    let bugs = study.data.table.bugs.len();
+    (bugs < FEW_BUGS).then(|| format!("With only {}, these figures say little of any other.", counted(bugs, "bug")))
+}
+
+fn reach(study: &Finished) -> String {
+    let successes: Vec<usize> = tools::successes(&study.data).into_iter().flatten().collect();
+    let solved = successes.iter().filter(|&&tools| tools > 0).count();
+    let tally = study
+        .data
+        .tools
+        .iter()
+        .map(|tool| (tool.tool.as_str(), tool.attempts.iter().flatten().filter(|attempt| attempt.good).count()));
+    let most = tally.clone().map(|(_, good)| good).max().unwrap_or(0);
+    let leaders: Vec<&str> = tally.filter(|&(_, good)| good == most).map(|(name, _)| name).collect();
+    let tried = counted(successes.len(), "bug");
+    match (successes.len(), solved, study.data.tools.len()) {
+        (0, ..) => "No bug has a recorded outcome yet.".to_owned(),
+        (_, 0, _) => format!("No tool succeeds on any of the {tried} tried."),
+        (_, _, 1) => format!("{} succeeds on {} of the {tried} tried.", leaders[0], count(solved)),
+        _ => format!(
+            "Some tool succeeds on {} of {tried} ({}), and on {} of those only one does. {} {} with {}.",
+            count(solved),
+            percent(solved as f64 / successes.len() as f64),
+            count(successes.iter().filter(|&&tools| tools == 1).count()),
+            list(&leaders, 2),
+            if leaders.len() == 1 { "leads" } else { "lead" },
+            count(most),
+        ),
+    }
+}
+
+fn map(study: &Finished) -> String {
+    let (projection, plane) = (&study.map.projection, &study.map.plane);
+    if plane.points.iter().all(Option::is_none) {
+        return "There is no map, since it needs a feature that differs between two bugs.".to_owned();
+    }
+    let explained: f64 = projection.explained_variance.iter().sum();
+    let axes = format!(
+        "Two axes hold {}{} of the variance of {}.",
+        if explained < 0.5 { "only " } else { "" },
+        percent(explained),
+        counted(projection.features.len(), "feature")
+    );
+    let areas = study.footprints.tools.iter().map(|tool| (tool.name.as_str(), tool.footprint.region().area));
+    let largest = areas.clone().map(|(_, area)| area).fold(0.0, f64::max);
+    let widest: Vec<&str> = areas.filter(|&(_, area)| area == largest).map(|(name, _)| name).collect();
+    match plane.share(largest).filter(|&share| share > 0.0) {
+        Some(share) => {
+            format!("{axes} The largest footprint, of {}, covers {} of the space.", list(&widest, 2), percent(share))
+        }
+        None => format!("{axes} No tool's successes enclose an area."),
+    }
+}
+
+/// The pipeline's first learner, not the best one: choosing by the score would flatter it.
+fn prediction(study: &Finished) -> Option<String> {
+    let learner = study.trained.evaluations.first()?.learner;
+    let honest =
+        || (study.trained.evaluations.iter()).filter(|one| one.learner == learner && !one.protocol.is_optimistic());
+    let scores: Vec<String> = honest()
+        .filter_map(|one| Some(format!("{} {}", decimal(one.scores.micro().score.f1?, 2), setting(one.protocol))))
+        .collect();
+    let (blind, _) = scores::blind(honest().next().filter(|_| !scores.is_empty())?);
+    Some(format!(
+        "Out of fold, {} reaches a micro F1 of {}. Ignoring the bug gets {}.",
+        learner.name(),
+        list(&scores.iter().map(String::as_str).collect::<Vec<_>>(), 3),
+        decimal(blind?, 2),
+    ))
+}
+
+fn budget(study: &Finished) -> Option<String> {
+    let (_, first) = study
+        .trained
+        .contests
+        .first()
+        .filter(|(_, contest)| contest.entrant(Strategy::Oracle).within[QUOTED_BUDGET].value > Some(0.0))?;
+    let results: Vec<String> = (study.trained.contests.iter().take(2))
+        .filter_map(|(protocol, contest)| {
+            let solved = |strategy| contest.entrant(strategy).within[QUOTED_BUDGET].value.map(number);
+            let (selector, fixed) = (solved(Strategy::Selector)?, solved(Strategy::Fixed)?);
+            Some(format!("{selector} {} (a fixed order: {fixed})", setting(*protocol)))
+        })
+        .collect();
+    Some(format!(
+        "Given {} of all {}, the selector solves {}, of {}.",
+        percent(BUDGET_SHARES[QUOTED_BUDGET]),
+        Costs::of(study).name,
+        results.join(" and "),
+        counted(first.patched, "solvable bug"),
+    ))
+}
+
+fn setting(protocol: Protocol) -> &'static str {
+    match protocol {
+        Protocol::KFold => "in known projects",
+        Protocol::LeaveProjectOut => "in new projects",
+        Protocol::LeaveBenchmarkOut => "in new benchmarks",
+        Protocol::Paper => "under the paper's optimistic protocol",
+    }
+}

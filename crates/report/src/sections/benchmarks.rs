@@ -1,0 +1,167 @@
+//! Where each benchmark lies, which tools it favours, and what no benchmark or tool covers.
+
+use eapr_select::space::statistics::ratio;
+use eapr_select::space::{Kind, Named};
+use eapr_study::Finished;
+
+use super::{PANEL_COLUMNS, draw_footprint, has_map, panel, points, tools};
+use crate::draw::colour::{BLUE, CATEGORIES, FAINT, MUTED, VERMILION, category};
+use crate::draw::{Heat, Legend, Pen, Scatter, Swatch, heat_map};
+use crate::figure::Figure;
+use crate::page::Section;
+use crate::table::{Cell, Table};
+use crate::words::{counted, percent};
+
+pub fn section(study: &Finished) -> Section {
+    let mut section = Section::new("benchmarks", "Benchmarks");
+    if !has_map(study) {
+        return section;
+    }
+    section.say(
+        "A benchmark that lies within one tool's footprint flatters that tool, and one that lies within the other \
+         benchmarks adds little to them.",
+    );
+    section.figure(overview(study));
+    if study.footprints.atlas.benchmarks.len() > 1 {
+        section.figure(small_multiples(study));
+    }
+    section.table(benchmark_table(study));
+    if !study.map.plane.hull.is_empty() {
+        section.figure(bias(study));
+        section.figure(open_ground(study));
+    }
+    section
+}
+
+fn is_of(study: &Finished, benchmark: &Named) -> impl Fn(usize) -> bool {
+    move |bug| study.data.groups.benchmarks[bug] == benchmark.name
+}
+
+fn overview(study: &Finished) -> Figure {
+    let benchmarks = &study.footprints.atlas.benchmarks;
+    let mut scatter = Scatter::whole(&points(study, |_| true), &study.map.projection);
+    let (coloured, rest) = benchmarks.split_at(benchmarks.len().min(CATEGORIES.len()));
+    let mut legend = Legend::default();
+    let mut groups = Vec::new();
+    for (place, benchmark) in coloured.iter().enumerate() {
+        groups.push((points(study, is_of(study, benchmark)), category(place)));
+        legend = legend.with(Swatch::Dot(category(place)), &benchmark.name);
+    }
+    if !rest.is_empty() {
+        scatter.bugs(rest.iter().flat_map(|benchmark| points(study, is_of(study, benchmark))), FAINT, 0.8);
+        legend = legend.with(Swatch::Dot(FAINT), counted(rest.len(), "other"));
+    }
+    scatter.mingle(&groups, 0.8);
+    scatter.arrows(&study.map.projection);
+    Figure::new("instance-space", "The instance space", scatter.finish()).legend(legend).caption(
+        "Every bug, by benchmark. An arrow points from the average bug towards those with more of its feature.",
+    )
+}
+
+fn small_multiples(study: &Finished) -> Figure {
+    let draw = |(place, benchmark): (usize, &Named)| {
+        let Named { name, footprint, .. } = benchmark;
+        let share = study.map.plane.share(footprint.region().area).unwrap_or(0.0);
+        let note = format!("{} · {} of the space", counted(footprint.good, "bug"), percent(share));
+        let mut scatter = panel(study, name, &note);
+        scatter.bugs(points(study, |bug| !is_of(study, benchmark)(bug)), FAINT, 1.0);
+        scatter.footprint(&footprint.region().shape, category(place));
+        scatter.bugs(points(study, is_of(study, benchmark)), category(place), 1.2);
+        (format!("{name}: {note}"), scatter.finish())
+    };
+    let panels: Vec<_> = study.footprints.atlas.benchmarks.iter().enumerate().map(draw).collect();
+    let columns = if panels.len() <= 6 { 3 } else { PANEL_COLUMNS };
+    Figure::grid("benchmark-footprints", "Benchmark footprints", columns, panels)
+        .caption("The other benchmarks' bugs are grey.")
+}
+
+fn benchmark_table(study: &Finished) -> Table {
+    let (atlas, plane, successes) = (&study.footprints.atlas, &study.map.plane, tools::successes(&study.data));
+    let row = |(place, benchmark): (usize, &Named)| {
+        let bugs = || (0..successes.len()).filter(|&bug| is_of(study, benchmark)(bug));
+        let tried = || bugs().filter_map(|bug| successes[bug]);
+        let ground = atlas.new_ground.get(place);
+        vec![
+            Cell::text(&benchmark.name),
+            Cell::count(bugs().count()),
+            Cell::percent(ratio(tried().filter(|&tools| tools > 0).count() as f64, tried().count() as f64)),
+            Cell::percent(plane.share(benchmark.footprint.region().area)),
+            Cell::percent(ground.and_then(|ground| plane.share(ground.area))),
+            ground.map_or(Cell::Missing, |ground| Cell::count(ground.outside)),
+            ground.map_or(Cell::Missing, |ground| Cell::count(ground.apart)),
+        ]
+    };
+    let columns =
+        ["Benchmark", "Bugs", "Some tool succeeds", "Share of the space", "New ground", "Bugs outside", "Bugs apart"];
+    let caption = "New ground is the share of the space that would be lost without the benchmark. Its bugs are outside \
+                   when they lie beyond the hull of all the others, and apart when none of those is near.";
+    (Table::new("benchmarks", "What each benchmark covers", &columns)
+        .rows(atlas.benchmarks.iter().enumerate().map(row)))
+    .caption(if atlas.new_ground.is_empty() { "" } else { caption })
+    .without_blank_columns()
+}
+
+fn bias(study: &Finished) -> Figure {
+    let atlas = &study.footprints.atlas;
+    let names: Vec<&str> = atlas.benchmarks.iter().map(|benchmark| benchmark.name.as_str()).collect();
+    let within = |kind: Kind, others: &[&str]| {
+        let cell = |row: usize, column: usize| {
+            let is = |side: &(Kind, String), kind: Kind, name: &str| side.0 == kind && side.1 == name;
+            let mut crossings = atlas.crossings.iter();
+            let crossing =
+                crossings.find(|one| is(&one.of, Kind::Benchmark, names[row]) && is(&one.within, kind, others[column]));
+            crossing?.bug_share.map(Heat::of_share)
+        };
+        (
+            format!("The share of each benchmark's bugs within each {}'s footprint", kind.name()),
+            heat_map(&names, others, cell),
+        )
+    };
+    let tools: Vec<&str> =
+        tools::by_area(study).iter().map(|&tool| study.footprints.tools[tool].name.as_str()).collect();
+    let panels = [
+        (!tools.is_empty()).then(|| within(Kind::Tool, &tools)),
+        (names.len() > 1).then(|| within(Kind::Benchmark, &names)),
+    ];
+    Figure::grid("benchmark-bias", "Benchmarks within footprints", 1, panels.into_iter().flatten().collect())
+        .caption("The share of the row's bugs that lie within the column's footprint.")
+}
+
+fn open_ground(study: &Finished) -> Figure {
+    let (plane, projection, successes) = (&study.map.plane, &study.map.projection, tools::successes(&study.data));
+    let unsolved = &study.footprints.atlas.unsolved.footprint;
+    let scatter_outcomes = |scatter: &mut Scatter| {
+        scatter.bugs(points(study, |bug| successes[bug].unwrap_or(0) == 0), FAINT, 1.0);
+        scatter.bugs(points(study, |bug| successes[bug].unwrap_or(0) > 0), BLUE, 1.0);
+    };
+    let note = match plane.share(unsolved.region().area).filter(|&share| share > 0.0) {
+        Some(share) => format!("{} · {} of the space", counted(unsolved.region().inside, "bug"), percent(share)),
+        None => "no such region".to_owned(),
+    };
+    let mut hard = Scatter::half(&points(study, |_| true), "Where no tool succeeds", &note);
+    scatter_outcomes(&mut hard);
+    draw_footprint(&mut hard, unsolved, VERMILION);
+
+    let mut extent = points(study, |_| true);
+    extent.extend(projection.edge.rings().flatten());
+    let filled = ratio(plane.hull.overlap(&projection.edge), projection.edge.area());
+    let edge_note = filled.map_or_else(String::new, |share| format!("the bugs' hull fills {} of it", percent(share)));
+    let mut possible = Scatter::half(&extent, "The possible space", &edge_note);
+    scatter_outcomes(&mut possible);
+    possible.outline(&projection.edge, Pen::new(MUTED, 1.2).dashed());
+
+    let panels = vec![
+        (format!("Where no tool succeeds: {note}"), hard.finish()),
+        (format!("The possible space: {edge_note}"), possible.finish()),
+    ];
+    let legend = (Legend::default()
+        .with(Swatch::Dot(BLUE), "some tool succeeds")
+        .with(Swatch::Dot(FAINT), "none does, or none tried"))
+    .with(Swatch::Shade(VERMILION), "unsolved ground")
+    .with(Swatch::Line(Pen::new(MUTED, 1.2).dashed()), "edge of the possible space");
+    Figure::grid("open-ground", "Open ground", 2, panels).legend(legend).caption(
+        "New tools are needed on unsolved ground, which lies well away from every success. New benchmarks are needed \
+         in the empty parts of the possible space, where a bug could lie with each feature in its known range and \
+         strongly correlated features moving together.",
+    )
+}

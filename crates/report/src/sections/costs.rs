@@ -1,0 +1,117 @@
+//! What the predictions are worth: bugs solved for what is spent, when each strategy orders the attempts.
+
+use eapr_select::selector::{BUDGET_SHARES, Contest, Entrant, Protocol, Strategy, TOOL_LIMITS};
+use eapr_study::Finished;
+use eapr_study::stages::Stored;
+use eapr_tables::CostUnit;
+
+use crate::draw::colour::{BLUE, GREEN, MUTED, ORANGE};
+use crate::draw::{Axes, Axis, Drawing, Legend, Pen, Swatch};
+use crate::figure::Figure;
+use crate::page::Section;
+use crate::table::{Cell, Table};
+use crate::words::{counted, number, percent};
+
+/// The figure ends where the selector has solved this share of the solvable bugs, or at twice the largest budget.
+const SHOWN_SHARE: f64 = 0.9;
+
+/// How to speak of the study's costs.
+pub struct Costs {
+    /// As in "5% of all machine time".
+    pub name: &'static str,
+    unit: &'static str,
+    /// How many of the recorded units make one that is shown.
+    per_unit: f64,
+}
+
+impl Costs {
+    pub fn of(study: &Finished) -> Self {
+        let (name, unit, per_unit) = match study.data.outcomes.cost_unit {
+            Some(CostUnit::Seconds) => ("machine time", "machine-hours", 3600.0),
+            Some(CostUnit::Tokens) => ("tokens", "tokens", 1.0),
+            Some(CostUnit::Money) => ("spending", "units of money", 1.0),
+            None => ("attempts", "attempts", 1.0),
+        };
+        Self { name, unit, per_unit }
+    }
+}
+
+pub fn section(study: &Finished) -> Section {
+    let (contests, costs) = (&study.trained.contests, Costs::of(study));
+    let mut section = Section::new("budget", "Budget");
+    let Some((_, first)) = contests.first().filter(|(_, contest)| contest.patched > 0) else { return section };
+    section.say(format!(
+        "Running every tool on every bug takes {} {} and solves {}. Here the recorded attempts are replayed in each \
+         strategy's order, and a bug's attempts stop at its first success. The selector and the best fixed order are \
+         both fitted without the bugs that they order; the oracle knows the outcomes.",
+        number(first.full_cost / costs.per_unit),
+        costs.unit,
+        counted(first.patched, "bug"),
+    ));
+    let panels =
+        contests.iter().map(|(protocol, contest)| curves(*protocol, contest, &costs, horizon(first))).collect();
+    let legend = first
+        .entrants
+        .iter()
+        .map(|entrant| style(entrant.strategy))
+        .map(|(name, pen)| (Swatch::Line(pen), name.to_owned()));
+    section.figure(
+        Figure::grid("budget", format!("Bugs solved against {}", costs.unit), 3, panels)
+            .legend(Legend(legend.collect()))
+            .caption("One queue of attempts over all bugs, the most promising for its cost first."),
+    );
+    section.table(budget_table(contests, &costs));
+    section
+}
+
+fn style(strategy: Strategy) -> (&'static str, Pen) {
+    match strategy {
+        Strategy::Selector => ("selector", Pen::new(BLUE, 2.5)),
+        Strategy::Fixed => ("best fixed order", Pen::new(ORANGE, 1.8)),
+        Strategy::Random => ("random order", Pen::new(MUTED, 1.2)),
+        Strategy::Oracle => ("oracle", Pen::new(GREEN, 1.5).dashed()),
+    }
+}
+
+fn horizon(contest: &Contest) -> f64 {
+    let curve = &contest.entrant(Strategy::Selector).curve;
+    let most_solved = curve.get((SHOWN_SHARE * curve.len() as f64) as usize).copied().unwrap_or(0.0);
+    (1.05 * most_solved).max(2.0 * BUDGET_SHARES[BUDGET_SHARES.len() - 1] * contest.full_cost)
+}
+
+fn curves(protocol: Protocol, contest: &Contest, costs: &Costs, horizon: f64) -> (String, Drawing) {
+    let x = Axis::new(costs.unit, [0.0, horizon / costs.per_unit]);
+    let y = Axis::new("bugs solved", [0.0, 1.04 * contest.patched as f64]).of_counts();
+    let mut axes = Axes::new([376.0, 310.0], &[&protocol.title()], x, y);
+    for Entrant { strategy, curve, .. } in contest.entrants.iter().rev() {
+        let shown = &curve[..curve.partition_point(|&spent| spent <= horizon)];
+        let steps = shown.iter().enumerate().flat_map(|(before, &spent)| [(spent, before), (spent, before + 1)]);
+        let corners = [(0.0, 0)].into_iter().chain(steps).chain([(horizon, shown.len())]);
+        axes.line(corners.map(|(spent, solved)| [spent / costs.per_unit, solved as f64]), style(*strategy).1);
+    }
+    (format!("Bugs solved by each strategy under {}, as in the table below", protocol.title()), axes.drawing)
+}
+
+fn budget_table(contests: &[(Protocol, Stored<Contest>)], costs: &Costs) -> Table {
+    let limits = &TOOL_LIMITS[..2];
+    let row = |protocol: Protocol, entrant: &Entrant| {
+        let mut cells = vec![Cell::text(protocol.title()), Cell::text(style(entrant.strategy).0)];
+        cells.extend(entrant.within.iter().map(|solved| Cell::decimal(solved.value, 0)));
+        cells.extend(entrant.with_tools[..limits.len()].iter().map(|&solved| Cell::decimal(solved, 0)));
+        let (low, high) = entrant.gap_closed.interval.filter(|_| entrant.strategy == Strategy::Selector).unzip();
+        cells.push(Cell::number(entrant.cost_patched / costs.per_unit));
+        cells.extend([entrant.gap_closed.value, low, high].map(Cell::percent));
+        cells
+    };
+    let mut columns = vec!["Protocol".to_owned(), "Strategy".to_owned()];
+    columns.extend(BUDGET_SHARES.map(|share| format!("Within {}", percent(share))));
+    columns.extend(limits.iter().map(|&limit| format!("With {}", counted(limit, "tool"))));
+    columns.extend(["Cost", "Gap closed", "Low", "High"].map(str::to_owned));
+    let rows =
+        contests.iter().flat_map(|(protocol, contest)| contest.entrants.iter().map(|entrant| row(*protocol, entrant)));
+    Table::new("budget", "Bugs solved by each strategy", &columns).rows(rows).without_blank_columns().caption(format!(
+        "Within a share of all {}, or with a limit on tools for each bug. Cost is the {} spent on the solvable bugs, \
+         one at a time; the gap is from the best fixed order's cost to the oracle's, with a 90% interval by project.",
+        costs.name, costs.unit
+    ))
+}

@@ -1,0 +1,153 @@
+//! What a model says of new bugs: each tool's chance and cost, why, and what to run first.
+
+use eapr_learn::Matrix;
+
+use super::{Limits, Model, Plan};
+use crate::portfolio::{Entry, Forecast, Outlook, Step, queue};
+use crate::space::Point;
+
+const REASONS: usize = 3;
+/// A feature is a reason when it moves a chance by this share of itself.
+const LEAST_EFFECT: f64 = 0.002;
+const NEIGHBOURS: usize = 3;
+/// Any new bug is extreme in a few of some hundred features. More than this share is a warning.
+const STRANGE_SHARE: f64 = 0.05;
+
+/// One new bug under a model.
+pub struct Prospect<'m> {
+    model: &'m Model,
+    /// Its value for each of the model's features.
+    values: Vec<f64>,
+    encoded: Matrix,
+    /// For each tool, unless it has no model.
+    pub forecasts: Vec<Option<Forecast>>,
+    /// Its place on the study's map.
+    pub place: Option<Point>,
+}
+
+/// A feature that moved a chance.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cause {
+    /// Its place among the model's features.
+    pub feature: usize,
+    pub value: f64,
+    /// The chance, less what it would be if this feature alone had its median.
+    pub effect: f64,
+}
+
+impl<'m> Prospect<'m> {
+    /// A feature of the model that is not among `names` is missing.
+    pub fn new(model: &'m Model, names: &[String], row: &[f64]) -> Self {
+        let value =
+            |wanted: &String| names.iter().position(|name| name == wanted).map_or(f64::NAN, |column| row[column]);
+        let values: Vec<f64> = model.features.iter().map(|feature| value(&feature.name)).collect();
+        let encoded = model.encoding.encode(&[&values]);
+        let forecasts = model.tools.iter().map(|tool| {
+            let chance = tool.classifier.as_ref()?.chance(encoded.row(0));
+            Some(Forecast { chance, cost: tool.cost.as_ref().map(|cost| cost.expected(encoded.row(0))) })
+        });
+        let place = model.projection.place(&model.projection.pick(names, row));
+        Self { model, values, forecasts: forecasts.collect(), encoded, place }
+    }
+
+    /// For each tool, the features that moved its chance most.
+    pub fn causes(&self) -> Vec<Vec<Cause>> {
+        let features = &self.model.features;
+        let is_unusual =
+            |&feature: &usize| self.values[feature].is_finite() && self.values[feature] != features[feature].median;
+        let unusual: Vec<usize> = self.model.encoding.sources().filter(is_unusual).collect();
+        let with_median = |&feature: &usize| {
+            let mut values = self.values.clone();
+            values[feature] = features[feature].median;
+            values
+        };
+        let variants: Vec<Vec<f64>> = unusual.iter().map(with_median).collect();
+        let variants = self.model.encoding.encode(&variants.iter().map(Vec::as_slice).collect::<Vec<_>>());
+
+        let of_tool = |tool: &super::ToolModel| {
+            let Some(classifier) = &tool.classifier else { return Vec::new() };
+            let chance = classifier.chance(self.encoded.row(0));
+            let cause = |(variant, &feature): (usize, &usize)| Cause {
+                feature,
+                value: self.values[feature],
+                effect: chance - classifier.chance(variants.row(variant)),
+            };
+            let mut causes: Vec<Cause> = unusual.iter().enumerate().map(cause).collect();
+            causes.retain(|cause| cause.effect.abs() > LEAST_EFFECT * chance.min(1.0 - chance));
+            causes.sort_by(|a, b| b.effect.abs().total_cmp(&a.effect.abs()));
+            causes.truncate(REASONS);
+            causes
+        };
+        self.model.tools.iter().map(of_tool).collect()
+    }
+
+    /// The known bugs that are most like this one, as places in the model's list.
+    pub fn nearest(&self) -> Vec<usize> {
+        let likeness = self.model.planner.likeness(self.encoded.row(0));
+        let mut bugs: Vec<usize> = (0..likeness.len()).filter(|&bug| likeness[bug] > 0.0).collect();
+        bugs.sort_by(|&a, &b| likeness[b].total_cmp(&likeness[a]));
+        bugs.truncate(NEIGHBOURS);
+        bugs
+    }
+
+    /// The features in which it lies beyond every known bug.
+    pub fn beyond_range(&self) -> Vec<&'m str> {
+        let beyond = self.model.encoding.sources().map(|feature| (&self.model.features[feature], self.values[feature]));
+        beyond
+            .filter(|(known, value)| *value < known.least || *value > known.most)
+            .map(|(known, _)| known.name.as_str())
+            .collect()
+    }
+
+    /// Whether it lies off the known bugs' map, or beyond them in many features.
+    pub fn is_outside(&self) -> bool {
+        let hull = &self.model.plane.hull;
+        let is_off_the_map = self.place.is_some_and(|place| !hull.is_empty() && !hull.covers()(place));
+        is_off_the_map
+            || self.beyond_range().len() as f64 > STRANGE_SHARE * self.model.encoding.sources().count() as f64
+    }
+
+    /// The chance that at least one of `tools` succeeds, allowing for their failing together.
+    pub fn chance_of_any(&self, tools: &[usize]) -> f64 {
+        let own = self.forecasts.iter().map(|forecast| forecast.unwrap_or(Forecast { chance: 0.0, cost: None }));
+        let steps = self.outlook().agreeing_with(&own.collect::<Vec<_>>()).follow(tools);
+        steps.iter().fold(0.0, |sum, step| sum + step.reached * step.chance)
+    }
+
+    fn outlook(&self) -> Outlook<'m> {
+        self.model.planner.outlook(self.encoded.row(0), &self.forecasts)
+    }
+
+    fn allowed_tools(&self, limits: &Limits) -> Vec<usize> {
+        let is_allowed = |&tool: &usize| {
+            self.forecasts[tool].is_some_and(|own| limits.allows(&self.model.tools[tool].name, own.chance))
+        };
+        (0..self.forecasts.len()).filter(is_allowed).collect()
+    }
+}
+
+/// The attempts to make, in order. Skip those on a bug once it is patched.
+///
+/// One bug with no budget gets the order that reaches a patch soonest. Otherwise the attempts with the
+/// most patches for their cost come first, and their expected costs add up to no more than the budget.
+pub fn schedule(prospects: &[Prospect], limits: &Limits) -> Vec<Entry> {
+    let steps = |prospect: &Prospect| -> Vec<Step> {
+        let (outlook, tools) = (prospect.outlook(), prospect.allowed_tools(limits));
+        if prospects.len() == 1 && limits.budget.is_none() && prospect.model.cost_unit.is_some() {
+            outlook.follow(&Plan::for_a_bug(&outlook, &tools).quickest)
+        } else {
+            outlook.by_rate(&tools)
+        }
+    };
+    let plans: Vec<Vec<Step>> = prospects.iter().map(steps).collect();
+    let mut entries = queue(plans.iter().map(Vec::as_slice), &vec![0; plans.len()]);
+    if let Some(mut left) = limits.budget {
+        entries.retain(|Entry { bug, step }| {
+            let cost = prospects[*bug].forecasts[step.tool].and_then(|forecast| forecast.cost).unwrap_or(step.cost);
+            let fits = cost <= left;
+            left -= if fits { cost } else { 0.0 };
+            fits
+        });
+    }
+    entries
+}

@@ -1,0 +1,138 @@
+//! Joins the tools' separate forecasts for a bug into one outlook, from which its plans follow.
+//!
+//! A tool's own models know nothing of the others, and most have few patches to learn from. So the
+//! planner also looks at how all tools fared on the training bugs that are most like this one.
+
+use eapr_base::error::BadParameter;
+use eapr_base::random::Random;
+use eapr_learn::{ForestParams, Learner, Likeness, Row, TrainingRows, check};
+use serde::{Deserialize, Serialize};
+
+use crate::portfolio::{Experience, Forecast, History, Outlook, Step, Trial};
+
+/// The exact order costs 2^n steps, which is too many to spend on every bug beyond this.
+const EXACT_FOR_A_BUG: usize = 12;
+const EXACT_FOR_ALL_BUGS: usize = 16;
+
+/// In judging likeness, a patch counts for as much as a cost 800 times higher.
+const WEIGHT_OF_LOG_COST: f64 = 0.15;
+
+/// `[training.planner]`
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PlannerParams {
+    pub trees: usize,
+    /// The fewest bugs in a leaf.
+    pub min_leaf: usize,
+    /// The share of the features that compete for each split.
+    pub feature_share: f64,
+    /// The share of the weight that is spread over all training bugs, like or not.
+    pub even_share: f64,
+    /// How far a plan follows each tool's own models, and not the like bugs: from 0 to 1.
+    pub learner_share: f64,
+}
+
+impl Default for PlannerParams {
+    fn default() -> Self {
+        Self { trees: 150, min_leaf: 4, feature_share: 0.1, even_share: 0.2, learner_share: 0.5 }
+    }
+}
+
+impl PlannerParams {
+    pub fn check(&self) -> Result<(), BadParameter> {
+        self.forest().check()?;
+        check::between("even_share", self.even_share, 0.0, 1.0)?;
+        check::between("learner_share", self.learner_share, 0.0, 1.0)
+    }
+
+    fn forest(&self) -> ForestParams {
+        ForestParams { trees: self.trees, min_leaf: self.min_leaf, max_depth: 0, feature_share: self.feature_share }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Planner {
+    experience: Experience,
+    likeness: Likeness,
+    even_share: f64,
+    learner_share: f64,
+}
+
+impl Planner {
+    /// `history` has the attempts on the real `rows`. `None` if there are none.
+    pub fn fit(params: &PlannerParams, rows: &TrainingRows, history: &History, random: &mut Random) -> Option<Self> {
+        let experience = Experience::new(history);
+        let tried = (0..history.bugs.len()).filter(|&bug| history.is_tried(bug));
+        let targets: Vec<_> = tried.map(|bug| (bug, targets(&history.bugs[bug], experience.usual()))).collect();
+        if targets.is_empty() {
+            return None;
+        }
+        let likeness = Likeness::fit(&params.forest(), rows, &targets, random);
+        Some(Self { experience, likeness, even_share: params.even_share, learner_share: params.learner_share })
+    }
+
+    pub fn experience(&self) -> &Experience {
+        &self.experience
+    }
+
+    /// How like each training bug this one is. The weights add up to 1.
+    pub fn likeness(&self, row: Row) -> Vec<f64> {
+        self.likeness.weights(row)
+    }
+
+    /// `forecasts` has an entry for each tool, which is `None` for a tool with no model.
+    pub fn outlook(&self, row: Row, forecasts: &[Option<Forecast>]) -> Outlook<'_> {
+        let mut weights = self.likeness(row);
+        let like_share = (1.0 - self.even_share) * weights.len() as f64;
+        weights.iter_mut().for_each(|weight| *weight = self.even_share + like_share * *weight);
+        let (outlook, alike) = self.experience.weighted(&weights);
+
+        let share = self.learner_share;
+        let blend = |(alike, own): (&Forecast, &Option<Forecast>)| {
+            let own = own.unwrap_or(*alike);
+            let cost =
+                own.cost.zip(alike.cost).map(|(own, alike)| libm::pow(own, share) * libm::pow(alike, 1.0 - share));
+            Forecast { chance: share * own.chance + (1.0 - share) * alike.chance, cost: cost.or(alike.cost) }
+        };
+        outlook.agreeing_with(&alike.iter().zip(forecasts).map(blend).collect::<Vec<_>>())
+    }
+}
+
+/// How a bug fared, as numbers. A tool that was not tried counts as usual.
+fn targets(trials: &[Option<Trial>], usual: &[Forecast]) -> Vec<f32> {
+    // Differences below a thousandth of the dearest tool's usual cost matter to no plan.
+    let floor = usual.iter().filter_map(|usual| usual.cost).fold(f64::MIN_POSITIVE, f64::max) / 1000.0;
+    let of_tool = |(trial, usual): (&Option<Trial>, &Forecast)| {
+        let (good, cost) = trial.map_or((usual.chance, usual.cost.unwrap_or(0.0)), |t| (f64::from(t.good), t.cost));
+        [good as f32, (WEIGHT_OF_LOG_COST * libm::log1p(cost / floor)) as f32]
+    };
+    trials.iter().zip(usual).flat_map(of_tool).collect()
+}
+
+/// One bug's orders. Each aim has its own best order.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Plan {
+    /// For a queue: most patches for their cost first.
+    pub by_rate: Vec<Step>,
+    /// For the least cost until a patch.
+    pub quickest: Vec<usize>,
+    /// For the fewest tools until a patch.
+    pub by_chance: Vec<usize>,
+}
+
+impl Plan {
+    pub fn for_a_bug(outlook: &Outlook, tools: &[usize]) -> Self {
+        Self::new(outlook, tools, EXACT_FOR_A_BUG)
+    }
+
+    /// The best orders for bugs of which nothing is known.
+    pub fn fixed(experience: &Experience) -> Self {
+        let tools: Vec<usize> = (0..experience.usual().len()).collect();
+        Self::new(&experience.outlook(), &tools, EXACT_FOR_ALL_BUGS)
+    }
+
+    fn new(outlook: &Outlook, tools: &[usize], exact_up_to: usize) -> Self {
+        let by_chance = outlook.by_chance(tools).iter().map(|step| step.tool).collect();
+        Self { by_rate: outlook.by_rate(tools), quickest: outlook.quickest(tools, exact_up_to), by_chance }
+    }
+}

@@ -1,0 +1,179 @@
+//! Which features draw the map: a fixed list, or the best of several genetic searches.
+
+mod fitness;
+mod genetic;
+mod params;
+mod screen;
+#[cfg(test)]
+mod tests;
+
+use eapr_base::error::{Error, Result, nearest};
+use eapr_base::store::Hash;
+use eapr_tables::{FeatureTable, Outcomes};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use serde::{Deserialize, Serialize};
+
+use self::fitness::Evaluator;
+pub use self::params::{Fitness, SelectionMethod, SelectionParams};
+pub use self::screen::Reason;
+use self::screen::{Candidates, Dropped, screen};
+use super::projection::Scale;
+use super::{ProjectionParams, verdicts};
+
+/// The searches' winners are compared on this many fresh splits, since each was tuned to its own.
+const FINAL_SPLITS: usize = 3;
+
+/// The chosen features, and how they came to be chosen.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Selection {
+    pub features: Vec<String>,
+    pub method: SelectionMethod,
+    pub measure: Fitness,
+    /// On fresh splits, but of the bugs that the search saw, so it is optimistic. `None` without a search.
+    pub fitness: Option<f64>,
+    /// How many searches chose each feature, most often first.
+    pub stability: Vec<Chosen>,
+    pub searches: Vec<Search>,
+    /// How many features the searches could choose from.
+    pub candidates: usize,
+    pub dropped: Vec<Dropped>,
+    /// Why this is not what the pipeline asked for, if it is not.
+    pub note: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Chosen {
+    pub feature: String,
+    pub searches: usize,
+}
+
+/// One seed's result.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Search {
+    pub features: Vec<String>,
+    /// On the split that it searched.
+    pub fitness: f64,
+    pub generations: usize,
+    pub evaluations: usize,
+}
+
+/// The whole selection, on one thread. Every tool's attempts have the table's order of bugs.
+pub fn select(
+    table: &FeatureTable,
+    outcomes: &Outcomes,
+    params: &SelectionParams,
+    projection: &ProjectionParams,
+    seed: u64,
+) -> Result<Selection> {
+    if params.method == SelectionMethod::Fixed {
+        return fixed(&table.features, &params.features);
+    }
+    let problem = Problem::new(table, outcomes, params, projection);
+    let searches = (0..params.seeds).filter_map(|number| problem.search(seed, number)).collect();
+    Ok(problem.conclude(seed, searches))
+}
+
+/// The `wanted` features, which must all be `known`.
+pub fn fixed(known: &[String], wanted: &[String]) -> Result<Selection> {
+    if let Some(unknown) = wanted.iter().find(|name| !known.contains(name)) {
+        let help = match nearest(unknown, known.iter().map(String::as_str)) {
+            Some(name) => format!("did you mean `{name}`?"),
+            None => "`eapr run --until aggregation` writes features.csv, whose header lists the features".to_owned(),
+        };
+        return Err(Error::new(format!("`selection.features` names `{unknown}`, which the study lacks")).help(help));
+    }
+    Ok(Selection { features: wanted.to_vec(), method: SelectionMethod::Fixed, ..Selection::default() })
+}
+
+/// What all of a study's searches share.
+#[derive(Serialize)]
+pub struct Problem {
+    params: SelectionParams,
+    candidates: Candidates,
+    /// A column for each tool that has both successes and failures, since only those can be told apart.
+    verdicts: Vec<Vec<Option<bool>>>,
+}
+
+impl Problem {
+    /// Features are clipped and transformed as `projection` will do, so that the search judges the map that is drawn.
+    pub fn new(
+        table: &FeatureTable,
+        outcomes: &Outcomes,
+        params: &SelectionParams,
+        projection: &ProjectionParams,
+    ) -> Self {
+        let mut candidates = screen(table, params);
+        for column in candidates.columns.iter_mut().filter(|_| projection.clip || projection.box_cox) {
+            if let Some(scale) = Scale::fit(column, projection) {
+                column.iter_mut().filter(|value| value.is_finite()).for_each(|value| *value = scale.apply(*value));
+            }
+        }
+        let verdicts = (outcomes.tools.iter().map(verdicts))
+            .map(|all| candidates.bugs.iter().map(|&bug| all[bug]).collect::<Vec<_>>())
+            .filter(|tool| tool.contains(&Some(true)) && tool.contains(&Some(false)))
+            .collect();
+        Self { params: params.clone(), candidates, verdicts }
+    }
+
+    /// One of the study's searches, or `None` when there is nothing to search for.
+    pub fn search(&self, seed: u64, number: usize) -> Option<Search> {
+        let Candidates { names, columns, .. } = &self.candidates;
+        if names.is_empty() || self.verdicts.is_empty() {
+            return None;
+        }
+        let mut rng = stream("search", seed, number);
+        let mut evaluator = Evaluator::new(columns, &self.verdicts, &self.params, &mut rng);
+        let winner = genetic::evolve(names.len(), &self.params, &mut rng, |subset| evaluator.score(subset));
+        Some(Search {
+            features: winner.subset.iter().map(|&feature| names[feature].clone()).collect(),
+            fitness: winner.fitness,
+            generations: winner.generations,
+            evaluations: winner.evaluations,
+        })
+    }
+
+    /// Takes the best of the `searches`.
+    pub fn conclude(&self, seed: u64, searches: Vec<Search>) -> Selection {
+        let scored = searches.iter().map(|search| (search, self.final_score(seed, &search.features)));
+        let best = scored.reduce(|best, next| if next.1 > best.1 { next } else { best });
+        let Candidates { names, dropped, .. } = &self.candidates;
+        let times = |name: &String| searches.iter().filter(|search| search.features.contains(name)).count();
+        let mut stability: Vec<Chosen> =
+            names.iter().map(|name| Chosen { feature: name.clone(), searches: times(name) }).collect();
+        stability.retain(|chosen| chosen.searches > 0);
+        stability.sort_by_key(|chosen| std::cmp::Reverse(chosen.searches));
+        let note = best.is_none().then_some(if names.is_empty() {
+            "no feature was selected, since none is measured for most bugs and varies between them"
+        } else {
+            "no search ran, since no tool has both a success and a failure; the map uses every usable feature"
+        });
+        Selection {
+            candidates: names.len(),
+            features: best.map_or(names, |(search, _)| &search.features).clone(),
+            method: SelectionMethod::Genetic,
+            measure: self.params.fitness,
+            fitness: best.map(|(_, fitness)| fitness),
+            stability,
+            searches,
+            dropped: dropped.clone(),
+            note: note.map(str::to_owned),
+        }
+    }
+
+    /// Every winner meets the same splits.
+    fn final_score(&self, seed: u64, features: &[String]) -> f64 {
+        let named = self.candidates.names.iter().zip(&self.candidates.columns);
+        let columns: Vec<Vec<f64>> =
+            named.filter(|(name, _)| features.contains(name)).map(|(_, column)| column.clone()).collect();
+        let all: Vec<usize> = (0..columns.len()).collect();
+        let score = |split| {
+            Evaluator::new(&columns, &self.verdicts, &self.params, &mut stream("final", seed, split)).score(&all)
+        };
+        (0..FINAL_SPLITS).map(score).sum::<f64>() / FINAL_SPLITS as f64
+    }
+}
+
+fn stream(purpose: &str, seed: u64, number: usize) -> ChaCha8Rng {
+    ChaCha8Rng::from_seed(Hash::of(&(purpose, seed, number as u64)).0)
+}

@@ -1,0 +1,146 @@
+//! Gets the revisions that a study names, and no more: some benchmarks' repositories run to gigabytes.
+//! `git` does the talking, so the user's proxies, mirrors and keys apply.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use eapr_base::error::{Error, Result};
+use eapr_base::interrupt;
+use eapr_base::text::text;
+use eapr_tables::repository::{Repository, git_folder, is_full_hash, is_revision, split_revision};
+use eapr_tables::{Bug, Location};
+
+use super::Sources;
+use super::sources::Presence;
+
+/// Revisions in one call of git: enough to share most of their files, and few enough for a command line.
+const BATCH: usize = 200;
+
+/// The revisions that a study needs of one repository.
+pub struct Wanted {
+    pub repository: String,
+    pub folder: PathBuf,
+    url: Option<String>,
+    revisions: BTreeMap<String, Presence>,
+}
+
+/// What `bugs` need of each repository, and how much of it `sources` has.
+pub fn wanted(bugs: &[Bug], sources: &Sources) -> Vec<Wanted> {
+    let mut repositories = BTreeMap::<&str, Wanted>::new();
+    for source in bugs.iter().map(|bug| &bug.source) {
+        let Location::Git { repository, revision } = &source.location else { continue };
+        let Some(parsed) = Repository::parse(repository).filter(|_| is_revision(revision)) else { continue };
+        let wanted = repositories.entry(repository).or_insert_with(|| Wanted {
+            repository: repository.clone(),
+            folder: parsed.folder(sources.clones()),
+            url: if let Repository::Remote { url, .. } = parsed { Some(url) } else { None },
+            revisions: BTreeMap::new(),
+        });
+        let all = [".".to_owned()];
+        let roots =
+            [if source.source_roots.is_empty() { &all[..] } else { &source.source_roots }, &source.test_roots].concat();
+        let presence = wanted.revisions.entry(revision.clone()).or_insert(Presence::Whole);
+        *presence = sources.presence(repository, revision, &roots).max(*presence);
+    }
+    repositories.into_values().collect()
+}
+
+impl Wanted {
+    /// How many revisions the study needs.
+    pub fn needed(&self) -> usize {
+        self.revisions.len()
+    }
+
+    /// The revisions that the clone lacks, wholly or in part.
+    pub fn lacking(&self) -> Vec<&str> {
+        let lacking = self.revisions.iter().filter(|(_, presence)| **presence != Presence::Whole);
+        lacking.map(|(revision, _)| revision.as_str()).collect()
+    }
+
+    /// Fetches what is lacking, into a new bare clone if there is none. A revision that the server
+    /// does not have is passed over, and stays lacking.
+    pub fn fetch(&self) -> Result<()> {
+        let Some(url) = &self.url else {
+            return Err(Error::new(format!(
+                "{} is a folder of this machine, so there is nowhere to fetch from",
+                self.repository
+            ))
+            .help("check its path, fetch into it with git, or give its URL in the manifest"));
+        };
+        let clone = match git_folder(&self.folder) {
+            Some(clone) => clone,
+            None => self.create()?,
+        };
+        // A depth would cut the history out of a full clone that the user made.
+        let is_shallow = clone.join("shallow").exists()
+            || git(&clone, &["for-each-ref", "--count=1"])?.is_ok_and(|refs| refs.is_empty());
+        let lacking = self.lacking();
+        let depth = format!("--depth={}", lacking.iter().map(|revision| depth(revision)).max().unwrap_or(1));
+        let mut options = vec!["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
+        options.extend(is_shallow.then_some(depth.as_str()));
+        if self.revisions.values().any(|presence| *presence == Presence::Partial) {
+            options.extend(["--refetch", "--no-filter"]);
+        }
+        options.extend(["--", url]);
+        let mut refspecs: Vec<String> = lacking.into_iter().map(refspec).collect();
+        refspecs.dedup();
+        refspecs.chunks(BATCH).try_for_each(|batch| self.fetch_batch(&clone, &options, batch))
+    }
+
+    fn create(&self) -> Result<PathBuf> {
+        if self.folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+            return Err(Error::new(format!("{} holds files and is no git repository", self.folder.display()))
+                .help("move it away, or choose another folder with --sources"));
+        }
+        std::fs::create_dir_all(&self.folder).map_err(|error| Error::io(&self.folder, error))?;
+        git(&self.folder, &["init", "--quiet", "--bare"])?.map_err(|said| self.failed(&said))?;
+        Ok(self.folder.clone())
+    }
+
+    fn fetch_batch(&self, clone: &Path, options: &[&str], refspecs: &[String]) -> Result<()> {
+        let arguments: Vec<&str> = options.iter().copied().chain(refspecs.iter().map(String::as_str)).collect();
+        let Err(said) = git(clone, &arguments)? else { return Ok(()) };
+        if !["not our ref", "couldn't find remote ref", "unadvertised object"].iter().any(|words| said.contains(words))
+        {
+            return Err(self.failed(&said));
+        }
+        // One unknown revision fails the whole call, so halve until it stands alone.
+        if refspecs.len() > 1 {
+            refspecs.chunks(refspecs.len().div_ceil(2)).try_for_each(|half| self.fetch_batch(clone, options, half))?;
+        }
+        Ok(())
+    }
+
+    fn failed(&self, said: &str) -> Error {
+        let cause = said.lines().find(|line| line.starts_with("fatal:")).unwrap_or(said);
+        Error::new(format!("git cannot fetch {}: {cause}", self.repository)).help(
+            "check the repository's address and your connection, then run `eapr fetch` again; it keeps what it has",
+        )
+    }
+}
+
+/// Keeps what is fetched under a name, so that git never collects it and no branch of the user's moves.
+fn refspec(revision: &str) -> String {
+    let (name, _) = split_revision(revision);
+    format!("+{name}:refs/{}/{name}", if is_full_hash(name) { "eapr" } else { "remotes/origin" })
+}
+
+/// Enough commits to follow a revision's steps such as `~2^`.
+fn depth(revision: &str) -> usize {
+    let steps = split_revision(revision).1.split(['~', '^']).skip(1);
+    steps.map(|count| count.parse::<u16>().map_or(1, usize::from)).sum::<usize>() + 1
+}
+
+/// Runs git on one repository, and gives what it printed or else its complaint.
+fn git(clone: &Path, arguments: &[&str]) -> Result<Result<String, String>> {
+    let mut command = Command::new("git");
+    command.arg("--git-dir").arg(clone).args(arguments).stdin(Stdio::null());
+    // In English, since its complaints are read; and with no prompt, which a misspelt GitHub name would bring up.
+    command.env("LC_ALL", "C").env("GIT_TERMINAL_PROMPT", "0").env_remove("GIT_WORK_TREE");
+    let output =
+        command.output().map_err(|cause| Error::new(format!("cannot run git: {cause}")).help("install git"))?;
+    interrupt::check()?;
+    let printed = |bytes| text(bytes).0.trim().to_owned();
+    Ok(if output.status.success() { Ok(printed(&output.stdout)) } else { Err(printed(&output.stderr)) })
+}

@@ -1,0 +1,57 @@
+//! A list of the bugs that a tool fixed, as papers give them. Only a second list says where it failed.
+
+use std::collections::BTreeSet;
+
+use eapr_base::error::{Error, Result};
+use eapr_base::text::text;
+use eapr_tables::ids::{BUG_COLUMN, BugIndex};
+use eapr_tables::outcomes::Imported;
+use eapr_tables::table::{quoted, snake_case};
+use eapr_tables::{InputFile, OutcomeRows};
+
+const SEPARATORS: [char; 3] = [',', ';', '\t'];
+
+/// The ids in a file that has one a line, or commas between them.
+pub fn read_ids(file: &InputFile) -> Result<Vec<String>> {
+    let (text, replaced) = text(&file.bytes);
+    if replaced {
+        return Err(Error::new(format!("{} has bytes that are not UTF-8", file.name))
+            .help("save the list as UTF-8 text, one id a line"));
+    }
+    let lines = text.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with(['#', '`']));
+    let ids =
+        lines.flat_map(|line| line.split(SEPARATORS)).map(|id| id.trim().trim_matches('"')).filter(|id| !id.is_empty());
+    Ok(ids.skip_while(|id| BUG_COLUMN.contains(&snake_case(id).as_str())).map(String::from).collect())
+}
+
+pub fn is_one_a_line(file: &InputFile) -> bool {
+    !text(&file.bytes).0.contains(SEPARATORS) && read_ids(file).is_ok_and(|ids| !ids.is_empty())
+}
+
+/// `tool` patched the bugs in `file`, and no other of those that it `tried`.
+pub fn read(file: &InputFile, tool: &str, tried: &[String]) -> Result<OutcomeRows> {
+    let mut rows = OutcomeRows::named(file.name.clone());
+    let tried: Vec<&str> = BTreeSet::from_iter(tried.iter().map(String::as_str)).into_iter().collect();
+    let index = BugIndex::new(tried.iter().copied());
+    let mut join = index.join(&file.name);
+    let mut fixed = BTreeSet::new();
+    for id in read_ids(file)? {
+        match join.find(&id, 0)? {
+            Some(bug) => drop(fixed.insert(bug)),
+            None => {
+                rows.warn(format!("{} has {} as fixed, but it is not among those tried", file.name, quoted(&id)));
+                rows.push(&Imported { bug: &id, tool, status: "patched", ..Imported::default() });
+            }
+        }
+    }
+    join.renaming().into_iter().for_each(|warning| rows.warn(warning));
+    if fixed.is_empty() && rows.tools().next().is_some() {
+        return Err(Error::new(format!("none of the bugs in {} is among those tried", file.name))
+            .help("spell the ids alike in both lists, one a line"));
+    }
+    for (position, bug) in tried.iter().enumerate() {
+        let status = if fixed.contains(&position) { "patched" } else { "no-patch" };
+        rows.push(&Imported { bug, tool, status, ..Imported::default() });
+    }
+    Ok(rows)
+}

@@ -1,0 +1,306 @@
+//! A bug's Java files, from a folder or straight from git objects with no checkout.
+//!
+//! A file is known by its content's git blob id in both, so whatever is computed from it is shared.
+
+pub(super) mod folder;
+mod git;
+#[cfg(test)]
+pub(super) mod tests;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use eapr_base::error::{Error, Result};
+use eapr_base::store::Hash;
+use eapr_tables::{Location, Source, limits};
+use etcetera::BaseStrategy;
+use serde::{Deserialize, Serialize};
+
+use super::project;
+use super::project::Layout;
+
+/// Opens bugs' sources. Threads share one, and with it the open repositories and their listings.
+pub struct Sources {
+    clones: PathBuf,
+    repositories: Arc<git::Repositories>,
+}
+
+/// Whether a file is part of the program or of its tests.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Main,
+    Test,
+}
+
+/// The git blob id of a file's content.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct BlobId(pub [u8; 20]);
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct SourceFile {
+    /// From the top of the project, with `/` between its parts.
+    pub path: String,
+    pub id: BlobId,
+}
+
+/// One bug's source.
+pub struct Tree {
+    origin: Origin,
+    source: Source,
+    fingerprint: Hash,
+    /// Listed on first use, since an unchanged rerun needs only the fingerprint.
+    listing: OnceLock<Result<Listing>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Presence {
+    Whole,
+    Absent,
+    /// The revision is there, but some of its folders or files are not.
+    Partial,
+}
+
+enum Origin {
+    Folder(PathBuf),
+    Git(git::Commit),
+}
+
+struct Listing {
+    main: Vec<SourceFile>,
+    test: Vec<SourceFile>,
+    /// The source roots and the test roots, as given or as found.
+    roots: (Vec<String>, Vec<String>),
+    notes: Vec<String>,
+}
+
+/// A Java file or a build file that a walk found. A folder's file has no id until it is read.
+pub(super) struct Entry {
+    pub path: String,
+    id: Option<BlobId>,
+}
+
+impl Sources {
+    /// `clones` holds repositories as `<owner>/<name>`. By default it lies in the user's cache folder.
+    pub fn new(clones: Option<PathBuf>) -> Self {
+        let cache = || etcetera::choose_base_strategy().map_or_else(|_| std::env::temp_dir(), |user| user.cache_dir());
+        Self { clones: clones.unwrap_or_else(|| cache().join("eapr-sources")), repositories: Arc::default() }
+    }
+
+    /// The folder of clones.
+    pub fn clones(&self) -> &Path {
+        &self.clones
+    }
+
+    /// How much of a bug's source its clone has.
+    pub(super) fn presence(&self, repository: &str, revision: &str, roots: &[String]) -> Presence {
+        match self.repositories.commit(&self.clones, repository, revision) {
+            Err(_) => Presence::Absent,
+            Ok(commit) if roots.iter().all(|root| commit.has_all_under(root)) => Presence::Whole,
+            Ok(_) => Presence::Partial,
+        }
+    }
+
+    /// Finds a bug's roots. With no source roots, they are found as the project's build would.
+    pub fn open(&self, source: &Source) -> Result<Tree> {
+        let (origin, fingerprint, listing) = match &source.location {
+            Location::Folder(path) => {
+                let (folder, source) = folder::split_file(path, source)?;
+                let origin = Origin::Folder(folder);
+                let listing = origin.listing(&source)?;
+                (origin, Hash::of(&("folder", &listing.main, &listing.test)), OnceLock::from(Ok(listing)))
+            }
+            Location::Git { repository, revision } => {
+                let commit = self.repositories.commit(&self.clones, repository, revision)?;
+                let ids = |roots: &[String]| roots.iter().map(|root| commit.root_id(root)).collect::<Result<Vec<_>>>();
+                let main =
+                    if source.source_roots.is_empty() { ids(&[".".to_owned()])? } else { ids(&source.source_roots)? };
+                if let Some((root, _)) = source.source_roots.iter().zip(&main).find(|(_, id)| id.is_none()) {
+                    return Err(no_root(&commit, root));
+                }
+                let roots = (&source.source_roots, main, &source.test_roots, ids(&source.test_roots)?);
+                (Origin::Git(commit), Hash::of(&("git", roots)), OnceLock::new())
+            }
+        };
+        Ok(Tree { origin, source: source.clone(), fingerprint, listing })
+    }
+}
+
+impl Tree {
+    /// Changes whenever a file does, and never with where the source is kept.
+    pub fn fingerprint(&self) -> Hash {
+        self.fingerprint
+    }
+
+    /// The Java files of one role, sorted by path. A file under both kinds of root belongs to the nearer one.
+    pub fn files(&self, role: Role) -> Result<Vec<SourceFile>> {
+        let listing = self.listing()?;
+        Ok(if role == Role::Main { listing.main.clone() } else { listing.test.clone() })
+    }
+
+    /// Whether the files lie in a folder, and not in git.
+    pub fn is_folder(&self) -> bool {
+        matches!(self.origin, Origin::Folder(_))
+    }
+
+    /// Whether a fetch could make a file that cannot be read readable.
+    pub fn may_gain(&self, file: &SourceFile) -> bool {
+        let Origin::Git(commit) = &self.origin else { return false };
+        commit.size(file.id).is_none_or(|size| size <= limits::SOURCE_BYTES)
+    }
+
+    /// The source that was opened, with any roots that had to be found filled in.
+    pub fn source(&self) -> Result<Source> {
+        let (source_roots, test_roots) = self.listing()?.roots.clone();
+        Ok(Source { location: self.source.location.clone(), source_roots, test_roots })
+    }
+
+    /// What the listing passed over, such as a link that loops or a test root that is absent.
+    pub fn notes(&self) -> &[String] {
+        self.listing().map_or(&[], |listing| &listing.notes)
+    }
+
+    /// A file's bytes. One past the size limit is refused unread.
+    pub fn read(&self, file: &SourceFile) -> Result<Vec<u8>> {
+        match &self.origin {
+            Origin::Folder(folder) => folder::read_unchanged(folder, file),
+            Origin::Git(commit) => commit.read(&file.path, file.id),
+        }
+    }
+
+    fn listing(&self) -> Result<&Listing> {
+        self.listing.get_or_init(|| self.origin.listing(&self.source)).as_ref().map_err(Error::clone)
+    }
+}
+
+impl Origin {
+    fn listing(&self, source: &Source) -> Result<Listing> {
+        let (mut main_roots, mut test_roots) = (source.source_roots.clone(), source.test_roots.clone());
+        let (mut entries, mut notes) = (Vec::new(), Vec::new());
+        if main_roots.is_empty() {
+            self.walk(".", &mut entries, &mut notes)?;
+            let (main, test) = self.layout(&entries).roots();
+            main_roots = main;
+            test_roots = if test_roots.is_empty() { test } else { test_roots };
+        }
+        for root in &source.source_roots {
+            if !self.walk(root, &mut entries, &mut notes)? {
+                return Err(no_root(self, root));
+            }
+        }
+        for root in &source.test_roots {
+            if !self.walk(root, &mut entries, &mut notes)? {
+                notes.push(format!("the test root {root} does not exist"));
+            }
+        }
+        entries.retain(|entry| entry.path.ends_with(".java"));
+        entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+        entries.dedup_by(|a, b| a.path == b.path);
+        notes.dedup();
+        let (mut main, mut test) = (Vec::new(), Vec::new());
+        for entry in entries {
+            let files = match project::role_of(&entry.path, &main_roots, &test_roots) {
+                Some(Role::Main) => &mut main,
+                Some(Role::Test) => &mut test,
+                None => continue,
+            };
+            files.push(SourceFile { id: self.id_of(&entry), path: entry.path });
+        }
+        if main.is_empty() {
+            let under = if source.source_roots.is_empty() {
+                String::new()
+            } else {
+                format!(" under {}", main_roots.join(", "))
+            };
+            return Err(Error::new(format!("{self} has no Java source{under}"))
+                .help("name a project's folder, or a folder that holds .java files"));
+        }
+        Ok(Listing { main, test, roots: (main_roots, test_roots), notes })
+    }
+
+    /// Adds the files under `root`, and says whether it exists.
+    fn walk(&self, root: &str, entries: &mut Vec<Entry>, notes: &mut Vec<String>) -> Result<bool> {
+        match self {
+            Self::Folder(folder) => folder::walk(folder, root, entries, notes),
+            Self::Git(commit) => commit.walk(root, entries),
+        }
+    }
+
+    fn layout(&self, entries: &[Entry]) -> Layout {
+        let paths: Vec<&str> = entries.iter().map(|entry| entry.path.as_str()).collect();
+        Layout::of(&paths, &|path| match self {
+            Self::Folder(folder) => folder::read(folder, path).ok(),
+            Self::Git(commit) => commit.read(path, commit.root_id(path).ok()??).ok(),
+        })
+    }
+
+    fn id_of(&self, entry: &Entry) -> BlobId {
+        match (self, entry.id) {
+            (_, Some(id)) => id,
+            (Self::Folder(folder), None) => folder::id_of(folder, &entry.path),
+            (Self::Git(_), None) => unreachable!("a git tree holds its files' ids"),
+        }
+    }
+}
+
+impl BlobId {
+    /// The id that git gives to a file of these bytes.
+    pub fn of(bytes: &[u8]) -> Self {
+        match gix::objs::compute_hash(gix::hash::Kind::Sha1, gix::objs::Kind::Blob, bytes) {
+            Ok(id) => Self::from_git(&id),
+            // git refuses bytes that were made to collide under SHA-1; they still need an id of their own.
+            Err(_) => Self(std::array::from_fn(|index| Hash::of_bytes(bytes).0[index])),
+        }
+    }
+
+    fn from_git(id: &gix::oid) -> Self {
+        Self(std::array::from_fn(|index| id.as_bytes()[index]))
+    }
+}
+
+impl fmt::Debug for BlobId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Folder(folder) => folder.display().fmt(f),
+            Self::Git(commit) => commit.fmt(f),
+        }
+    }
+}
+
+/// Whether a walk keeps the file called `name`.
+fn is_wanted(name: &str) -> bool {
+    !name.starts_with('.') && (name.ends_with(".java") || project::BUILD_FILES.contains(&name))
+}
+
+/// Whether builds give their output folders this name. Java packages have such names too.
+fn may_be_output(name: &str) -> bool {
+    matches!(name, "target" | "build" | "out" | "bin" | "node_modules")
+}
+
+fn no_root(origin: &impl fmt::Display, root: &str) -> Error {
+    Error::new(format!("{origin} has no {root}"))
+        .help("correct the bug's `source_roots`, or leave them empty to have them found")
+}
+
+fn oversized(path: &str, bytes: u64) -> Error {
+    let (size, limit) = (limits::mebibytes(bytes), limits::mebibytes(limits::SOURCE_BYTES));
+    Error::new(format!("{path} has {size}, over the limit of {limit} for a source file"))
+        .help("if the file is generated, keep it out of the source roots")
+}
+
+fn check_count(origin: &impl fmt::Display, files: usize) -> Result<()> {
+    if files > limits::SOURCE_FILES {
+        return Err(Error::new(format!(
+            "{origin} has over {} Java files, the limit for one program",
+            limits::SOURCE_FILES
+        ))
+        .help("name one project or module, not a folder of many"));
+    }
+    Ok(())
+}

@@ -1,0 +1,33 @@
+//! A study that has run to its end: all that the report shows.
+
+use eapr_base::store::Hash;
+use eapr_select::space::Selection;
+use serde::Serialize;
+
+use crate::pipeline::Pipeline;
+use crate::stages::bugs::BugRecord;
+use crate::stages::map::{Footprints, Map};
+use crate::stages::training::Trained;
+use crate::stages::{Stored, StudyData};
+
+pub struct Finished {
+    pub pipeline: Pipeline,
+    /// In the feature table's order.
+    pub bugs: Vec<BugRecord>,
+    pub data: StudyData,
+    pub selection: Stored<Selection>,
+    pub map: Map,
+    pub footprints: Footprints,
+    pub trained: Trained,
+    pub provenance: Provenance,
+}
+
+/// What the lock file records: no clock time, path or reuse count.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Provenance {
+    pub eapr_version: String,
+    pub inputs: Vec<(String, Hash)>,
+    /// Each dotted key with its value as TOML.
+    pub parameters: Vec<(String, String)>,
+    pub outputs: Vec<(String, Hash)>,
+}

@@ -1,0 +1,308 @@
+//! The map's files, and its part of the summary.
+
+use eapr_select::space::{Atlas, Footprint, Named, Plane, Selection, SelectionMethod, Shape, ToolOverlap};
+use eapr_tables::csv_out::CsvWriter;
+use serde::Serialize;
+
+use super::{Figure, OutputFile, Outputs};
+use crate::stages::StudyData;
+use crate::stages::map::{Footprints, Map};
+
+/// The version of the three JSON files.
+const FORMAT_VERSION: u32 = 1;
+/// Two axes that explain less than this may put unlike bugs side by side.
+const ADEQUATE_VARIANCE: f64 = 0.5;
+/// What follows the name in a table of footprints.
+const FOOTPRINT_COLUMNS: [&str; 15] = [
+    "area",
+    "share",
+    "density",
+    "purity",
+    "base_rate",
+    "tried",
+    "good",
+    "inside",
+    "hull_area",
+    "trace3_area",
+    "trace3_density",
+    "trace3_purity",
+    "trace3_purity_sought",
+    "trace3_radius",
+    "note",
+];
+
+pub fn selection(selection: &Selection) -> Outputs {
+    let times = |feature: &String| selection.stability.iter().find(|chosen| &chosen.feature == feature);
+    let label = |feature: &String| match times(feature) {
+        Some(chosen) => format!("{feature} ({})", chosen.searches),
+        None => feature.clone(),
+    };
+    let heading = match (selection.method, selection.fitness) {
+        (SelectionMethod::Fixed, _) => "Features of the map, a fixed list".to_owned(),
+        (_, None) => "Features of the map".to_owned(),
+        (_, Some(fitness)) => format!(
+            "Features of the map, of {} usable (how many of {} searches chose each); {} {fitness:.2}, optimistic",
+            selection.candidates,
+            selection.searches.len(),
+            selection.measure.name(),
+        ),
+    };
+    let list = if selection.features.is_empty() {
+        vec!["none".to_owned()]
+    } else {
+        selection.features.iter().map(label).collect()
+    };
+    Outputs {
+        files: vec![json("selection.json", selection)],
+        summary: format!("{heading}\n  {}\n", list.join(", ")),
+        warnings: selection.note.iter().cloned().collect(),
+        figures: selection.fitness.map(|fitness| figure("selection_fitness", fitness)).into_iter().collect(),
+    }
+}
+
+pub fn projection(data: &StudyData, map: &Map) -> Outputs {
+    let mut coordinates = CsvWriter::new(["bug", "z1", "z2"]);
+    for (bug, point) in data.table.bugs.iter().zip(&map.plane.points) {
+        let [z1, z2] = point.unwrap_or([f64::NAN; 2]);
+        coordinates.text(bug).number(z1).number(z2).end_row();
+    }
+    let [first, second] = map.projection.explained_variance;
+    let (method, placed) = (map.projection.method.name(), map.plane.points.iter().flatten().count());
+    let summary = match placed {
+        0 => String::new(),
+        _ => format!(
+            "  {method} places {placed} bugs on two axes that explain {} of their variance ({} + {})\n",
+            percent(Some(first + second)),
+            percent(Some(first)),
+            percent(Some(second)),
+        ),
+    };
+    Outputs {
+        files: vec![
+            json("projection.json", &*map.projection),
+            OutputFile::new("coordinates.csv", coordinates.finish()),
+        ],
+        summary,
+        warnings: projection_warnings(map),
+        figures: vec![figure("explained_variance", first + second)],
+    }
+}
+
+/// Why the map is missing, partial or not to be trusted.
+pub fn projection_warnings(map: &Map) -> Vec<String> {
+    let (projection, plane) = (&map.projection, &map.plane);
+    let unplaced: Vec<&str> = (map.table.bugs.iter().zip(&plane.points))
+        .filter_map(|(bug, point)| point.is_none().then_some(bug.as_str()))
+        .collect();
+    if projection.scales.iter().all(Option::is_none) {
+        return vec!["there is no map, since it needs a feature that differs between two bugs".to_owned()];
+    }
+    let constant: Vec<&str> = (projection.features.iter().zip(&projection.scales))
+        .filter_map(|(feature, scale)| scale.is_none().then_some(feature.as_str()))
+        .collect();
+    let explained: f64 = projection.explained_variance.iter().sum();
+    let warnings = [
+        (!constant.is_empty())
+            .then(|| format!("constant or missing, and so of no weight in the map: {}", some_of(&constant))),
+        (!unplaced.is_empty()).then(|| format!("not on the map, having none of its features: {}", some_of(&unplaced))),
+        plane.hull.is_empty().then(|| "the bugs lie on one line of the map, so no footprint has an area".to_owned()),
+        (explained < ADEQUATE_VARIANCE).then(|| {
+            format!(
+                "the two axes explain under half of the variance ({}), so bugs that look close may differ; \
+                 try fewer features",
+                percent(Some(explained))
+            )
+        }),
+    ];
+    warnings.into_iter().flatten().collect()
+}
+
+pub fn footprints(_data: &StudyData, footprints: &Footprints) -> Outputs {
+    let Footprints { plane, tools, overlaps, atlas } = footprints;
+    let mut table = CsvWriter::new(["tool"].iter().chain(&FOOTPRINT_COLUMNS));
+    for tool in tools {
+        footprint_cells(table.text(&tool.name), &tool.footprint, plane);
+    }
+    let mut regions = CsvWriter::new(["kind", "name"].iter().chain(&FOOTPRINT_COLUMNS));
+    for region in atlas.regions() {
+        footprint_cells(regions.text(region.kind.name()).text(&region.name), &region.footprint, plane);
+    }
+    let shapes = Shapes {
+        space_area: plane.area,
+        space: &plane.hull,
+        footprints: (tools.iter().map(|tool| &**tool).chain(atlas.regions()))
+            .map(|named| Outline {
+                kind: named.kind.name(),
+                name: &named.name,
+                hull: &named.footprint.hull.shape,
+                trace3: &named.footprint.trace3.shape,
+            })
+            .collect(),
+    };
+    Outputs {
+        files: vec![
+            OutputFile::new("footprints.csv", table.finish()),
+            OutputFile::new("overlaps.csv", overlap_table(overlaps)),
+            OutputFile::new("regions.csv", regions.finish()),
+            OutputFile::new("region-overlaps.csv", crossing_table(atlas)),
+            OutputFile::new("new-ground.csv", new_ground_table(atlas, plane)),
+            json("shapes.json", &shapes),
+        ],
+        summary: footprint_summary(footprints) + &benchmark_summary(footprints),
+        ..Outputs::default()
+    }
+}
+
+/// Every piece of every footprint, for those who draw their own figures.
+#[derive(Serialize)]
+struct Shapes<'a> {
+    space_area: f64,
+    space: &'a Shape,
+    footprints: Vec<Outline<'a>>,
+}
+
+#[derive(Serialize)]
+struct Outline<'a> {
+    kind: &'a str,
+    name: &'a str,
+    hull: &'a Shape,
+    trace3: &'a Shape,
+}
+
+fn footprint_cells(row: &mut CsvWriter, footprint: &Footprint, plane: &Plane) {
+    let (region, trace3) = (footprint.region(), &footprint.trace3);
+    let numbers = [
+        Some(region.area),
+        plane.share(region.area),
+        region.density(),
+        region.purity(),
+        footprint.base_rate(),
+        Some(footprint.tried as f64),
+        Some(footprint.good as f64),
+        Some(region.inside as f64),
+        Some(footprint.hull.area),
+        Some(trace3.area),
+        trace3.density(),
+        trace3.purity(),
+        Some(footprint.purity_sought),
+        trace3.radius,
+    ];
+    for number in numbers {
+        row.number(number.unwrap_or(f64::NAN));
+    }
+    row.text(region.absence.map_or("", |absence| absence.reason())).end_row();
+}
+
+fn overlap_table(overlaps: &[ToolOverlap]) -> String {
+    let mut table = CsvWriter::new(["a", "b", "area", "a_area", "b_area", "jaccard", "tried_by_both", "good_for_both"]);
+    for overlap in overlaps {
+        table.text(&overlap.tools[0]).text(&overlap.tools[1]).number(overlap.area);
+        table.number(overlap.areas[0]).number(overlap.areas[1]).number(overlap.jaccard().unwrap_or(f64::NAN));
+        table.count(overlap.tried_by_both).count(overlap.good_for_both).end_row();
+    }
+    table.finish()
+}
+
+fn crossing_table(atlas: &Atlas) -> String {
+    let mut table = CsvWriter::new(["a_kind", "a", "b_kind", "b", "area", "share_of_a", "bug_share_of_a"]);
+    for crossing in &atlas.crossings {
+        for (kind, name) in [&crossing.of, &crossing.within] {
+            table.text(kind.name()).text(name);
+        }
+        table.number(crossing.area).number(crossing.share.unwrap_or(f64::NAN));
+        table.number(crossing.bug_share.unwrap_or(f64::NAN)).end_row();
+    }
+    table.finish()
+}
+
+fn new_ground_table(atlas: &Atlas, plane: &Plane) -> String {
+    let mut table = CsvWriter::new(["benchmark", "bugs", "new_area", "new_share", "bugs_outside", "bugs_apart"]);
+    for ground in &atlas.new_ground {
+        table.text(&ground.benchmark).count(ground.bugs);
+        table.number(ground.area).number(plane.share(ground.area).unwrap_or(f64::NAN));
+        table.count(ground.outside).count(ground.apart).end_row();
+    }
+    table.finish()
+}
+
+fn footprint_summary(Footprints { plane, tools, .. }: &Footprints) -> String {
+    let mut tools: Vec<&Named> = tools.iter().map(|tool| &**tool).collect();
+    tools.sort_by(|a, b| b.footprint.region().area.total_cmp(&a.footprint.region().area));
+    let row = |Named { name, footprint, .. }: &Named| {
+        let region = footprint.region();
+        vec![
+            name.clone(),
+            format!("{} of {}", footprint.good, footprint.tried),
+            format!("{:.2}", region.area),
+            percent(plane.share(region.area)),
+            percent(region.purity()),
+            percent(footprint.base_rate()),
+            region.absence.map_or("", |absence| absence.reason()).to_owned(),
+        ]
+    };
+    columns(
+        &["Footprints", "good", "area", "of space", "purity", "base rate", ""],
+        tools.into_iter().map(row).collect(),
+    )
+}
+
+fn benchmark_summary(Footprints { plane, atlas, .. }: &Footprints) -> String {
+    let rows = atlas.benchmarks.iter().zip(&atlas.new_ground).map(|(benchmark, ground)| {
+        vec![
+            ground.benchmark.clone(),
+            ground.bugs.to_string(),
+            percent(plane.share(benchmark.footprint.region().area)),
+            percent(plane.share(ground.area)),
+            ground.outside.to_string(),
+            ground.apart.to_string(),
+        ]
+    });
+    columns(&["Benchmarks", "bugs", "of space", "new ground", "bugs beyond the others", "far from any"], rows.collect())
+}
+
+/// A heading row and its rows, with names to the left and numbers to the right. No rows give no text.
+fn columns(heading: &[&str], rows: Vec<Vec<String>>) -> String {
+    if rows.is_empty() {
+        return String::new();
+    }
+    let mut table = comfy_table::Table::new();
+    table.load_style(comfy_table::presets::NOTHING).set_header(heading);
+    table.add_rows(rows.into_iter().map(|mut row| {
+        row[0].insert_str(0, "  ");
+        row
+    }));
+    for (column, name) in table.column_iter_mut().zip(heading) {
+        column.set_padding((0, 2));
+        if column.index > 0 && !name.is_empty() {
+            column.set_cell_alignment(comfy_table::CellAlignment::Right);
+        }
+    }
+    format!("\n{}\n", table.trim_fmt())
+}
+
+fn json(name: &str, body: &impl Serialize) -> OutputFile {
+    #[derive(Serialize)]
+    struct Versioned<'a, T> {
+        version: u32,
+        #[serde(flatten)]
+        body: &'a T,
+    }
+    let text = serde_json::to_string_pretty(&Versioned { version: FORMAT_VERSION, body }).expect("every key is text");
+    OutputFile::new(name, text + "\n")
+}
+
+fn figure(name: &str, value: f64) -> Figure {
+    Figure { name: name.to_owned(), value, interval: None, higher_is_better: true }
+}
+
+fn percent(share: Option<f64>) -> String {
+    share.map_or_else(|| "-".to_owned(), |share| format!("{:.1}%", 100.0 * share))
+}
+
+/// The first few names, and how many more there are.
+fn some_of(names: &[&str]) -> String {
+    match names.split_at_checked(5) {
+        Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}

@@ -1,0 +1,254 @@
+//! The selector's files, and its part of the summary.
+
+use std::collections::BTreeMap;
+
+use comfy_table::{CellAlignment, Table, presets};
+use eapr_select::selector::{BUDGET_SHARES, Contest, Estimate, Strategy, TOOL_LIMITS, wording};
+use eapr_tables::CostUnit;
+use eapr_tables::csv_out::CsvWriter;
+
+use super::{Figure, OutputFile, Outputs};
+use crate::stages::training::{Evaluation, Trained};
+
+pub fn training(trained: &Trained) -> Outputs {
+    let tables = [
+        ("predictions.csv", predictions(trained)),
+        ("thresholds.csv", thresholds(trained)),
+        ("scores.csv", scores(trained)),
+        ("calibration.csv", calibration(trained)),
+        ("queue.csv", queue(trained)),
+        ("portfolio.csv", portfolio(trained)),
+    ];
+    let mut files = Vec::from(tables.map(|(name, csv)| OutputFile::new(name, csv.finish())));
+    files.extend(trained.model.iter().map(|model| OutputFile::new("model.eapr", model.to_vec())));
+    let summary = score_summary(trained) + &replay_summary(trained);
+    Outputs { files, summary, warnings: trained.notes.clone(), figures: figures(trained) }
+}
+
+fn predictions(trained: &Trained) -> CsvWriter {
+    // Scripts count on a `seconds` column, so another unit gets a column after it.
+    let other_unit = trained.data.outcomes.cost_unit.filter(|&unit| unit != CostUnit::Seconds);
+    let header = ["protocol", "learner", "fold", "bug", "tool", "chance", "seconds"];
+    let mut csv = CsvWriter::new(header.into_iter().chain(other_unit.map(wording::unit_name)));
+    for evaluation @ Evaluation { data, predicted, .. } in &trained.evaluations {
+        for row in predicted.iter() {
+            for (tool, prediction) in data.tools.iter().zip(&row.tools) {
+                let Some(prediction) = prediction else { continue };
+                begin_row(&mut csv, evaluation).count(row.fold).text(&data.table.bugs[row.bug]).text(&tool.tool);
+                csv.number(rounded(prediction.chance));
+                if other_unit.is_some() {
+                    csv.text("");
+                }
+                csv.number(rounded(prediction.cost)).end_row();
+            }
+        }
+    }
+    csv
+}
+
+fn thresholds(trained: &Trained) -> CsvWriter {
+    let mut csv = CsvWriter::new(["protocol", "learner", "fold", "tool", "threshold"]);
+    for evaluation in &trained.evaluations {
+        let folds: BTreeMap<_, _> = evaluation.predicted.iter().map(|row| (row.fold, &row.tools)).collect();
+        for (fold, predictions) in folds {
+            for (tool, prediction) in evaluation.data.tools.iter().zip(predictions) {
+                let threshold = rounded(prediction.map(|prediction| prediction.threshold));
+                begin_row(&mut csv, evaluation).count(fold).text(&tool.tool).number(threshold).end_row();
+            }
+        }
+    }
+    csv
+}
+
+fn scores(trained: &Trained) -> CsvWriter {
+    let header = "protocol learner tool precision recall f1 f1_low f1_high \
+                  average_precision average_precision_low average_precision_high brier calibration_error \
+                  precision_without_errors recall_without_errors f1_without_errors average_precision_without_errors \
+                  attempts good optimistic";
+    let mut csv = CsvWriter::new(header.split_whitespace());
+    for evaluation in &trained.evaluations {
+        for row in &evaluation.scores.rows {
+            let (all, clean) = (row.score, row.without_errors);
+            begin_row(&mut csv, evaluation).text(&row.tool).number(rounded(all.precision)).number(rounded(all.recall));
+            estimate(&mut csv, Estimate { value: all.f1, interval: row.f1_interval });
+            estimate(&mut csv, Estimate { value: all.average_precision, interval: row.average_precision_interval });
+            for score in
+                [all.brier, row.calibration_error, clean.precision, clean.recall, clean.f1, clean.average_precision]
+            {
+                csv.number(rounded(score));
+            }
+            csv.count(row.attempts).count(row.good).text(&evaluation.protocol.is_optimistic().to_string()).end_row();
+        }
+    }
+    csv
+}
+
+fn calibration(trained: &Trained) -> CsvWriter {
+    let mut csv = CsvWriter::new(["protocol", "learner", "low", "high", "attempts", "mean_chance", "good_share"]);
+    for evaluation in &trained.evaluations {
+        for bin in &evaluation.scores.calibration {
+            begin_row(&mut csv, evaluation).number(bin.low).number(bin.high).count(bin.attempts);
+            csv.number(rounded(bin.mean_chance)).number(rounded(bin.good_share)).end_row();
+        }
+    }
+    csv
+}
+
+fn queue(Trained { data, contests, .. }: &Trained) -> CsvWriter {
+    let mut csv = CsvWriter::new(["protocol", "position", "bug", "tool"]);
+    for (protocol, contest) in contests {
+        for (place, &(bug, tool)) in contest.queue.iter().enumerate() {
+            csv.text(protocol.name())
+                .count(place + 1)
+                .text(&data.table.bugs[bug])
+                .text(&data.tools[tool].tool)
+                .end_row();
+        }
+    }
+    csv
+}
+
+fn portfolio(trained: &Trained) -> CsvWriter {
+    let with_interval = |name: String| [name.clone(), format!("{name}_low"), format!("{name}_high")];
+    let mut header = Vec::from(
+        ["protocol", "order", "bugs", "patched", "unit", "full_cost", "cost_all", "cost_patched"].map(String::from),
+    );
+    header.extend(with_interval("gap_closed".to_owned()));
+    header.extend(TOOL_LIMITS.map(|limit| format!("top_{limit}")));
+    header.extend(BUDGET_SHARES.into_iter().flat_map(|share| with_interval(within_name(share))));
+
+    let mut csv = CsvWriter::new(header);
+    let (unit, size) = replay_unit(trained);
+    for (protocol, contest) in &trained.contests {
+        for entrant in &contest.entrants {
+            csv.text(protocol.name())
+                .text(entrant.strategy.name())
+                .count(contest.bugs)
+                .count(contest.patched)
+                .text(unit);
+            for cost in [contest.full_cost, entrant.cost_all, entrant.cost_patched] {
+                csv.number(rounded(cost / size));
+            }
+            estimate(&mut csv, entrant.gap_closed);
+            for patched in entrant.with_tools {
+                csv.number(rounded(patched));
+            }
+            entrant.within.into_iter().for_each(|patched| estimate(&mut csv, patched));
+            csv.end_row();
+        }
+    }
+    csv
+}
+
+fn within_name(share: f64) -> String {
+    format!("within_{:.0}", 100.0 * share)
+}
+
+/// The unit in which replays are shown, and its size in the study's own.
+fn replay_unit(trained: &Trained) -> (&'static str, f64) {
+    match trained.data.outcomes.cost_unit {
+        Some(CostUnit::Seconds) => ("hours", 3600.0),
+        Some(unit) => (wording::unit_name(unit), 1.0),
+        None => ("attempts", 1.0),
+    }
+}
+
+fn begin_row<'a>(csv: &'a mut CsvWriter, evaluation: &Evaluation) -> &'a mut CsvWriter {
+    csv.text(evaluation.protocol.name()).text(evaluation.learner.name())
+}
+
+fn estimate(csv: &mut CsvWriter, Estimate { value, interval }: Estimate) {
+    let (low, high) = interval.unzip();
+    csv.number(rounded(value)).number(rounded(low)).number(rounded(high));
+}
+
+/// Six decimals, or NaN for an empty cell.
+fn rounded(value: impl Into<Option<f64>>) -> f64 {
+    value.into().map_or(f64::NAN, |value| (value * 1e6).round() / 1e6)
+}
+
+fn score_summary(trained: &Trained) -> String {
+    let Some(first) = trained.evaluations.first() else { return String::new() };
+    let shown = |score: Option<f64>| score.map_or("-".to_owned(), |score| format!("{score:.2}"));
+    let row = |evaluation: &Evaluation| {
+        let score = evaluation.scores.micro().score;
+        let names = [evaluation.protocol.title(), evaluation.learner.name().to_owned()];
+        names.into_iter().chain([score.precision, score.recall, score.f1, score.average_precision].map(shown)).collect()
+    };
+    let header = ["protocol", "learner", "precision", "recall", "F1", "average precision"].map(String::from);
+    let honest = trained.evaluations.iter().find(|evaluation| !evaluation.protocol.is_optimistic());
+    let micro = honest.unwrap_or(first).scores.micro();
+    let base_rate = wording::percent(micro.good as f64 / micro.attempts.max(1) as f64);
+    let title = format!("Scores on held-out bugs, over all tools; {base_rate} of attempts succeed");
+    section(&title, header.into(), trained.evaluations.iter().map(row), 2)
+}
+
+fn replay_summary(trained: &Trained) -> String {
+    let Some((_, first)) = trained.contests.first() else { return String::new() };
+    let (unit, size) = replay_unit(trained);
+    let row = |title: String, contest: &Contest| {
+        let pair = |figure: &dyn Fn(Strategy) -> String| {
+            format!("{} ({})", figure(Strategy::Selector), figure(Strategy::Fixed))
+        };
+        let within =
+            |budget: usize| pair(&|who| format!("{:.0}", contest.entrant(who).within[budget].value.unwrap_or(0.0)));
+        let with_three = pair(&|who| format!("{:.0}", contest.entrant(who).with_tools[1]));
+        let cost = pair(&|who| wording::number(contest.entrant(who).cost_patched / size));
+        [title].into_iter().chain((0..BUDGET_SHARES.len()).map(within)).chain([with_three, cost]).collect()
+    };
+    let mut header = vec!["protocol".to_owned()];
+    header.extend(BUDGET_SHARES.map(|share| format!("{:.0}% of cost", 100.0 * share)));
+    header.extend([format!("{} tools a bug", TOOL_LIMITS[1]), format!("{unit} to patch all")]);
+    let (patched, cost) = (first.patched, wording::number(first.full_cost / size));
+    let title = format!(
+        "Bugs patched by the selector (and by the best fixed order); running everything gets {patched} for {cost} {unit}"
+    );
+    section(&title, header, trained.contests.iter().map(|(protocol, contest)| row(protocol.title(), contest)), 1)
+}
+
+/// A titled table, whose columns after the first `names` hold numbers.
+fn section(title: &str, header: Vec<String>, rows: impl Iterator<Item = Vec<String>>, names: usize) -> String {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
+    table.column_iter_mut().skip(names).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    table.lines().fold(format!("{title}\n"), |text, line| format!("{text} {}\n", line.trim_end()))
+}
+
+/// Those of the first learner, with the first protocol's under plain names.
+fn figures(trained: &Trained) -> Vec<Figure> {
+    let Some(first) = trained.evaluations.first() else { return Vec::new() };
+    let mut figures = Vec::new();
+    for Evaluation { protocol, scores, .. } in trained.evaluations.iter().filter(|other| other.learner == first.learner)
+    {
+        let prefix = match *protocol {
+            _ if protocol.is_optimistic() => "optimistic_".to_owned(),
+            _ if *protocol == first.protocol => String::new(),
+            _ => protocol.name().replace('-', "_") + "_",
+        };
+        let mut add = |name: &str, Estimate { value, interval }, higher_is_better| {
+            figures.extend(value.map(|value| Figure {
+                name: format!("{prefix}{name}"),
+                value,
+                interval,
+                higher_is_better,
+            }));
+        };
+        let micro = scores.micro();
+        add("micro_f1", Estimate { value: micro.score.f1, interval: micro.f1_interval }, true);
+        add(
+            "average_precision",
+            Estimate { value: micro.score.average_precision, interval: micro.average_precision_interval },
+            true,
+        );
+        if let Some((_, contest)) = trained.contests.iter().find(|(other, _)| other == protocol) {
+            let selector = contest.entrant(Strategy::Selector);
+            add(&within_name(BUDGET_SHARES[1]), selector.within[1], true);
+            add(
+                "cost_patched",
+                Estimate { value: Some(selector.cost_patched / replay_unit(trained).1), interval: None },
+                false,
+            );
+        }
+    }
+    figures
+}

@@ -1,0 +1,60 @@
+//! The rules that a pipeline's types cannot state.
+
+use eapr_base::error::BadParameter;
+
+use super::{Benchmark, Pipeline};
+
+pub fn parameters(pipeline: &Pipeline, host: &dyn super::Host) -> Result<(), BadParameter> {
+    within("outcomes", pipeline.outcomes.check())?;
+    within("localisation", pipeline.localisation.check())?;
+    within("extraction", pipeline.extraction.check())?;
+    within("aggregation", pipeline.aggregation.check())?;
+    within("selection", pipeline.selection.check())?;
+    within("projection", pipeline.projection.check())?;
+    within("footprints", pipeline.footprints.check())?;
+    within("training", pipeline.training.check())?;
+    for (place, tool) in pipeline.tools.iter().enumerate() {
+        within(&format!("tool.{place}"), host.check_tool(tool))?;
+    }
+    for (place, claim) in pipeline.claims.iter().enumerate() {
+        if claim.tolerance.is_nan() || claim.tolerance < 0.0 {
+            let key = format!("claim.{place}.tolerance");
+            return Err(BadParameter::new(key, "a tolerance cannot be negative", "use 0 or more"));
+        }
+    }
+    Ok(())
+}
+
+pub fn benchmarks(pipeline: &Pipeline) -> Result<(), BadParameter> {
+    let mut benchmarks = pipeline.benchmarks.iter().enumerate();
+    benchmarks.try_for_each(|(place, one)| within(&format!("benchmark.{place}"), benchmark(one)))
+}
+
+fn benchmark(benchmark: &Benchmark) -> Result<(), BadParameter> {
+    if benchmark.metadata.is_none() {
+        let help = "add `bugs = \"bugs.csv\"` for a manifest, or `metadata = \"metadata.csv\"` for a ready table";
+        return benchmark.bugs.as_ref().map(drop).ok_or(BadParameter::new(
+            "bugs",
+            "this benchmark names no bugs",
+            help,
+        ));
+    }
+    let per_bug = [
+        ("bugs", &benchmark.bugs),
+        ("failures", &benchmark.failures),
+        ("suspicious", &benchmark.suspicious),
+        ("features", &benchmark.features),
+    ];
+    match per_bug.into_iter().find(|(_, value)| value.is_some()) {
+        Some((key, _)) => Err(BadParameter::new(
+            key,
+            "a `metadata` table is already measured, so this would be ignored",
+            format!("remove `{key}` or `metadata`, or make them two benchmarks"),
+        )),
+        None => Ok(()),
+    }
+}
+
+fn within(table: &str, checked: Result<(), BadParameter>) -> Result<(), BadParameter> {
+    checked.map_err(|bad| BadParameter { key: format!("{table}.{}", bad.key), ..bad })
+}

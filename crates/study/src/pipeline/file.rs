@@ -1,0 +1,201 @@
+//! A pipeline with the text and the folder that it came from.
+
+use std::path::{Path, PathBuf};
+
+use eapr_base::error::{Error, Result, nearest};
+use eapr_tables::InputFile;
+use toml::{Table, Value};
+
+use super::schema::{Base, FORMAT_VERSION};
+use super::{BUILT_IN_PREFIX, Host, Override, Pipeline, check, diagnose};
+
+/// The file that commands use when none is named.
+pub const DEFAULT_NAME: &str = "eapr.toml";
+
+#[derive(Clone)]
+pub struct PipelineFile {
+    pub pipeline: Pipeline,
+    pub text: String,
+    /// Those applied so far, in order.
+    pub overrides: Vec<Override>,
+    /// `None` for the built-in study.
+    path: Option<PathBuf>,
+    /// The text's keys, over those of the study that it extends, under the overrides.
+    table: Table,
+    pub(crate) host: &'static dyn Host,
+}
+
+impl PipelineFile {
+    /// The file at `path` or in that folder; with none, `eapr.toml` or else the built-in study.
+    pub fn find(host: &'static dyn Host, path: Option<&Path>) -> Result<Self> {
+        match path {
+            Some(path) if path.is_dir() => Self::read(host, &path.join(DEFAULT_NAME)),
+            Some(path) => Self::read(host, path),
+            None if Path::new(DEFAULT_NAME).exists() => Self::read(host, Path::new(DEFAULT_NAME)),
+            None => Self::built_in(host),
+        }
+    }
+
+    pub fn built_in(host: &'static dyn Host) -> Result<Self> {
+        Self::parse(host, &host.built_in_pipeline(), None)
+    }
+
+    pub fn read(host: &'static dyn Host, path: &Path) -> Result<Self> {
+        if !path.exists() {
+            let error = Error::new(format!("the pipeline file {} does not exist", path.display()));
+            return Err(error.help(missing_file_help(path).unwrap_or("`eapr init` writes one".into())));
+        }
+        Self::parse(host, &eapr_base::text::text(&InputFile::read(path)?.bytes).0, Some(path))
+    }
+
+    pub fn parse(host: &'static dyn Host, text: &str, path: Option<&Path>) -> Result<Self> {
+        let text = eapr_base::text::unix_lines(text).into_owned();
+        let mut file = Self {
+            pipeline: Pipeline::default(),
+            text,
+            overrides: Vec::new(),
+            path: path.map(Path::to_owned),
+            table: Table::new(),
+            host,
+        };
+        let name = file.name();
+        file.table = file.text.parse().map_err(|error| diagnose::in_file(&error, &name, &file.text))?;
+        // Before the keys are read, since a newer format's keys would only look misspelt.
+        if let Some(newer) =
+            file.table.get("version").and_then(Value::as_integer).filter(|&v| v > FORMAT_VERSION.into())
+        {
+            let error =
+                Error::new(format!("{name} has format version {newer}, and this eapr reads up to {FORMAT_VERSION}"));
+            return Err(file.at_key("version", error.help("upgrade eapr")));
+        }
+        file.pipeline =
+            Pipeline::read(&file.text, host).map_err(|error| diagnose::in_file(&error, &name, &file.text))?;
+        check::benchmarks(&file.pipeline).map_err(|bad| file.bad_parameter(bad))?;
+        if file.pipeline.extends == Some(Base::BuiltIn) {
+            file.table = merge(Self::built_in(host)?.table, file.table);
+            file.pipeline = {
+                let merged = file.table.to_string();
+                Pipeline::read(&merged, host).map_err(|error| diagnose::in_file(&error, &name, &merged))?
+            };
+        }
+        check::parameters(&file.pipeline, file.host).map_err(|bad| file.bad_parameter(bad))?;
+        Ok(file)
+    }
+
+    /// This pipeline with some keys set.
+    pub fn with(&self, overrides: &[Override]) -> Result<Self> {
+        let mut file = self.clone();
+        for setting in overrides {
+            (file.table, file.pipeline) = setting.apply(&file.table, file.host)?;
+            file.overrides.push(setting.clone());
+        }
+        // Only now, since two keys may be right only together.
+        let checked = check::benchmarks(&file.pipeline).and_then(|()| check::parameters(&file.pipeline, file.host));
+        checked.map_err(|bad| file.bad_parameter(bad))?;
+        Ok(file)
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// What messages call this pipeline.
+    pub fn name(&self) -> String {
+        self.path().map_or("the built-in study".into(), |path| path.display().to_string())
+    }
+
+    /// Where a path that the file declares lies.
+    pub fn resolve(&self, declared: &str) -> PathBuf {
+        self.path().and_then(Path::parent).unwrap_or(Path::new("")).join(declared)
+    }
+
+    /// The study's own cache folder. The built-in study has none.
+    pub fn cache_folder(&self) -> Option<PathBuf> {
+        let declared = self.pipeline.cache.as_deref().or(self.path().map(|_| "cache"));
+        declared.map(|declared| self.resolve(declared))
+    }
+
+    /// The default for `--out`: `NAME-results` beside `NAME.toml`.
+    pub fn results_folder(&self) -> PathBuf {
+        self.beside("results")
+    }
+
+    /// `NAME-ending` beside `NAME.toml`.
+    pub fn beside(&self, ending: &str) -> PathBuf {
+        let stem = self.path().and_then(Path::file_stem).map_or("eapr".into(), |stem| stem.to_string_lossy());
+        self.resolve(&format!("{stem}-{ending}"))
+    }
+
+    /// A file that the pipeline declares, from disk or from the built-in study.
+    pub fn input(&self, declared: &str) -> Result<InputFile> {
+        if let Some(name) = declared.strip_prefix(BUILT_IN_PREFIX) {
+            let tables = self.host.built_in_tables();
+            let table = tables.iter().find(|(known, _)| *known == name);
+            return table.map(|(_, bytes)| InputFile { name: declared.to_owned(), bytes: (*bytes).into() }).ok_or_else(
+                || {
+                    let names = tables.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+                    self.at_value(
+                        declared,
+                        Error::new(format!("the built-in study has no table `{name}`")).help(format!("it has {names}")),
+                    )
+                },
+            );
+        }
+        let path = self.resolve(declared);
+        if !path.exists() {
+            // In "data\bugs.csv", TOML reads `\b` as a backspace.
+            if declared.contains(|letter: char| letter.is_control() || letter == '\\') {
+                let error = Error::new(format!("{declared:?} does not exist")).help("write paths with `/`");
+                return Err(self.at_value(declared, error));
+            }
+            let help = missing_file_help(&path).unwrap_or("paths are relative to the pipeline file".into());
+            return Err(self.at_value(declared, Error::new(format!("{} does not exist", path.display())).help(help)));
+        }
+        InputFile::read(&path).map_err(|error| self.at_value(declared, error))
+    }
+
+    /// Points `error` at a dotted key's line, if the file sets that key.
+    pub fn at_key(&self, key: &str, error: Error) -> Error {
+        let overridden = self.overrides.iter().any(|setting| key.starts_with(&setting.key));
+        self.at(diagnose::span_of_key(&self.text, key).filter(|_| !overridden), error)
+    }
+
+    fn at_value(&self, value: &str, error: Error) -> Error {
+        self.at(diagnose::span_of_string(&self.text, value), error)
+    }
+
+    fn at(&self, span: Option<std::ops::Range<usize>>, error: Error) -> Error {
+        match span {
+            Some(span) => error.at(&self.name(), &self.text, span),
+            None => error,
+        }
+    }
+
+    fn bad_parameter(&self, bad: eapr_base::error::BadParameter) -> Error {
+        self.at_key(&bad.key, Error::new(format!("`{}`: {}", bad.key, bad.message)).help(bad.help))
+    }
+}
+
+/// Tables merge key by key, lists of tables are joined, and any other value replaces the base's.
+fn merge(mut base: Table, own: Table) -> Table {
+    for (key, value) in own {
+        let merged = match (base.remove(&key), value) {
+            (Some(Value::Table(base)), Value::Table(own)) => Value::Table(merge(base, own)),
+            (Some(Value::Array(base)), Value::Array(own)) if base.iter().all(Value::is_table) => {
+                Value::Array([base, own].concat())
+            }
+            (_, value) => value,
+        };
+        base.insert(key, merged);
+    }
+    base
+}
+
+fn missing_file_help(path: &Path) -> Option<String> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let mut names: Vec<_> =
+        folder.read_dir().ok()?.flatten().map(|file| file.file_name().to_string_lossy().into_owned()).collect();
+    names.sort();
+    let name = nearest(&path.file_name()?.to_string_lossy(), names.iter().map(String::as_str))?;
+    Some(format!("did you mean `{name}`?"))
+}

@@ -1,0 +1,31 @@
+//! What a study needs from the program around it. The study knows neither the JVM nor any repair engine.
+
+use eapr_base::error::{BadParameter, Result};
+use eapr_base::store::Store;
+use eapr_source::Sources;
+use eapr_tables::{Bug, Failure, Formula, RankedLine};
+use serde_json::value::RawValue;
+use toml::Table;
+
+/// How any pipeline file names a table of the built-in study: `built-in:bugs.csv`.
+pub const BUILT_IN_PREFIX: &str = "built-in:";
+
+pub trait Host: Sync {
+    /// The built-in study's pipeline file.
+    fn built_in_pipeline(&self) -> String;
+
+    /// The built-in study's tables, by name.
+    fn built_in_tables(&self) -> &'static [(&'static str, &'static [u8])];
+
+    /// The `[[tool]]` tables of a pipeline file's `text`, with their defaults filled in.
+    fn read_tools(&self, text: &str) -> Result<Vec<Table>, toml::de::Error>;
+
+    /// The rules that the types of a tool from [`Self::read_tools`] cannot state.
+    fn check_tool(&self, tool: &Table) -> Result<(), BadParameter>;
+
+    /// Runs the tests of `bug`, and says which lines each ran.
+    fn spectrum(&self, bug: &Bug, sources: &Sources, store: &Store) -> Result<Box<RawValue>>;
+
+    /// The ranking and the failing tests that follow from a spectrum.
+    fn rank(&self, spectrum: &RawValue, formula: Formula) -> serde_json::Result<(Vec<RankedLine>, Vec<Failure>)>;
+}

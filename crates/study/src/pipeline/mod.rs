@@ -1,0 +1,15 @@
+//! The pipeline file: read, check, override, edit.
+
+mod check;
+mod diagnose;
+pub mod edit;
+mod file;
+mod host;
+mod overrides;
+mod schema;
+mod settle;
+
+pub use file::{DEFAULT_NAME, PipelineFile};
+pub use host::{BUILT_IN_PREFIX, Host};
+pub use overrides::{Override, flatten};
+pub use schema::{Benchmark, Claim, Pipeline};

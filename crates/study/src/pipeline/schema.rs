@@ -1,0 +1,104 @@
+//! The pipeline file's keys. A stage's own table is defined beside the code that reads it.
+
+use eapr_measure::features::{AggregationParams, ExtractionParams};
+use eapr_measure::localise::LocalisationParams;
+use eapr_select::selector::TrainingParams;
+use eapr_select::space::{FootprintParams, ProjectionParams, SelectionParams};
+use eapr_tables::OutcomeParams;
+use serde::{Deserialize, Serialize};
+
+use super::Host;
+
+pub const FORMAT_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Pipeline {
+    pub version: Option<u32>,
+    pub extends: Option<Base>,
+    /// The cache folder, relative to the file.
+    pub cache: Option<String>,
+    /// A lock file whose selection and projection are kept, so that the map stays still.
+    pub freeze: Option<String>,
+    #[serde(default = "default_seed")]
+    pub seed: u64,
+    #[serde(rename = "benchmark")]
+    pub benchmarks: Vec<Benchmark>,
+    /// Outcomes tables that belong to no one benchmark, such as a new tool's.
+    pub results: Vec<Results>,
+    pub outcomes: OutcomeParams,
+    pub localisation: LocalisationParams,
+    pub extraction: ExtractionParams,
+    pub aggregation: AggregationParams,
+    pub selection: SelectionParams,
+    pub projection: ProjectionParams,
+    pub footprints: FootprintParams,
+    pub training: TrainingParams,
+    /// Only the [`Host`] knows their keys.
+    #[serde(rename = "tool")]
+    pub tools: Vec<toml::Table>,
+    #[serde(rename = "claim")]
+    pub claims: Vec<Claim>,
+    /// The values to try for each dotted key.
+    pub sweep: toml::Table,
+}
+
+impl Pipeline {
+    pub(super) fn read(text: &str, host: &dyn Host) -> Result<Self, toml::de::Error> {
+        let pipeline: Self = toml::from_str(text)?;
+        Ok(Self { tools: host.read_tools(text)?, ..pipeline })
+    }
+}
+
+fn default_seed() -> u64 {
+    1
+}
+
+/// A study whose benchmarks and parameters come first.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Base {
+    BuiltIn,
+}
+
+/// A set of bugs. Each path is relative to the pipeline file; `built-in:NAME` is a file of the
+/// built-in study.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Benchmark {
+    pub name: Option<String>,
+    /// The manifest.
+    pub bugs: Option<String>,
+    /// Keeps only these values of the manifest's `benchmark` column.
+    pub only: Vec<String>,
+    pub outcomes: Option<String>,
+    pub failures: Option<String>,
+    pub suspicious: Option<String>,
+    /// Runs the tests of each bug that has no ranking, to make one.
+    pub coverage: bool,
+    /// Rows that eapr measured before, so that the study runs with no sources.
+    pub features: Option<String>,
+    /// A ready table in place of all the others.
+    pub metadata: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Results {
+    pub outcomes: String,
+}
+
+/// A figure that a paper states, for `eapr verify` to check.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Claim {
+    pub name: Option<String>,
+    /// A CSV file among the outputs.
+    pub table: String,
+    /// The cells that single out the row, by column.
+    pub row: toml::Table,
+    pub column: String,
+    pub value: f64,
+    #[serde(default)]
+    pub tolerance: f64,
+}

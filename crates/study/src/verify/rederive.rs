@@ -1,0 +1,139 @@
+//! Measuring every bug again whose source is at hand.
+
+use std::time::{Duration, Instant};
+
+use eapr_base::error::{Error, Kind};
+use eapr_base::random::Random;
+use eapr_tables::repository::Repository;
+use eapr_tables::{Bug, Location};
+use serde::Serialize;
+
+use super::Difference;
+use super::compare::first_unequal;
+use crate::Measuring;
+use crate::bundle::Bundle;
+use crate::measure::{Measured, Row, pinned, repository};
+use crate::stages::{Database, Halt, Stage};
+
+/// How many bugs' rows came about in each way.
+#[derive(Default, Serialize)]
+pub struct Coverage {
+    pub derived: usize,
+    /// Taken from a stored table, as the source is not at hand.
+    pub without_source: usize,
+    /// Taken from a stored table, as the budget was spent.
+    pub beyond_budget: usize,
+    pub unmeasured: usize,
+    /// Rows of `metadata` tables, which have no source.
+    pub ready: usize,
+}
+
+pub struct Rederived {
+    pub measured: Measured,
+    pub coverage: Coverage,
+    pub differences: Vec<Difference>,
+}
+
+enum Way {
+    Derived,
+    WithoutSource,
+    BeyondBudget,
+    Unmeasured,
+}
+
+pub fn rows(
+    db: &Database,
+    measuring: &Measuring<'_>,
+    bundle: Option<&Bundle>,
+    budget: Option<Duration>,
+    seed: u64,
+) -> Result<Rederived, Halt> {
+    let mut order = measuring.reading_order();
+    if budget.is_some() {
+        Random::new(seed, "verify").shuffle(&mut order);
+    }
+    let started = Instant::now();
+    let mut rows = db.fan_out("deriving", &order, |db, &place| {
+        let in_time = budget.is_none_or(|budget| started.elapsed() < budget);
+        let mut differences = Vec::new();
+        let (way, row) = row(db, measuring, &measuring.inputs.programs[place], bundle, in_time, &mut differences)?;
+        Ok((place, way, row, differences))
+    })?;
+    rows.sort_by_key(|(place, ..)| *place);
+
+    let ready = measuring.inputs.ready.iter().map(|table| table.bugs.len()).sum();
+    let mut all = Rederived {
+        measured: Measured { features: measuring.features.clone(), rows: Vec::new() },
+        coverage: Coverage { ready, ..Coverage::default() },
+        differences: Vec::new(),
+    };
+    for (_, way, row, differences) in rows {
+        *match way {
+            Way::Derived => &mut all.coverage.derived,
+            Way::WithoutSource => &mut all.coverage.without_source,
+            Way::BeyondBudget => &mut all.coverage.beyond_budget,
+            Way::Unmeasured => &mut all.coverage.unmeasured,
+        } += 1;
+        all.measured.rows.push(row);
+        all.differences.extend(differences);
+    }
+    Ok(all)
+}
+
+fn row(
+    db: &Database,
+    measuring: &Measuring<'_>,
+    bug: &Bug,
+    bundle: Option<&Bundle>,
+    in_time: bool,
+    differences: &mut Vec<Difference>,
+) -> Result<(Way, Row), Halt> {
+    let stored = measuring.stored(bug).filter(|(_, row)| row.values.len() == measuring.features.len());
+    // Its own key and source say what it was measured from, and the lock is to be compared with today's.
+    let trusted =
+        |row: &Row| Row { key: measuring.key(bug), source: pinned(&bug.source).unwrap_or(row.source), ..row.clone() };
+    if let (false, Some((_, row))) = (in_time, stored.as_ref().filter(|(_, row)| row.key == measuring.key(bug))) {
+        return Ok((Way::BeyondBudget, trusted(row)));
+    }
+    let unpacked = bundle.map(|bundle| bundle.unpack(&bug.id)).transpose()?.flatten();
+    let derived = match &unpacked {
+        Some(unpacked) => {
+            let altered = unpacked.altered.iter().map(|path| format!("its source file {path} is not as it was packed"));
+            differences.extend(altered.map(|detail| Difference::of_input(Some(&bug.id), detail)));
+            let derived =
+                measuring.derive(db, &Bug { source: unpacked.source.clone(), ..bug.clone() }, Stage::Aggregation);
+            // The bundle vouches for the tie between a revision and its files.
+            let is_git = matches!(bug.source.location, Location::Git { .. });
+            let source =
+                |row: &Row| stored.as_ref().filter(|_| is_git).map_or(row.source, |(_, stored)| trusted(stored).source);
+            derived.map(|row| Row { source: source(&row), ..row })
+        }
+        // A bundle may not send eapr to paths of its own choosing.
+        None if bundle.is_some() && !is_a_clone(bug) => Err(Error::new("its source is not in the bundle").into()),
+        None => measuring.derive(db, bug, Stage::Aggregation),
+    };
+    match (derived, stored) {
+        (Ok(row), stored) => {
+            let claims_the_same = stored.filter(|(_, stored)| (stored.key, stored.source) == (row.key, row.source));
+            if let Some((table, stored)) = claims_the_same
+                && let Some(place) = first_unequal(&stored.values, &row.values)
+            {
+                let (name, stored, derived) = (&measuring.features[place], stored.values[place], row.values[place]);
+                let detail = format!("{name} is {stored} in {table}, but its source gives {derived}");
+                differences.push(Difference { stage: Some(Stage::Aggregation), bug: Some(bug.id.clone()), detail });
+            }
+            Ok((Way::Derived, row))
+        }
+        (Err(Halt::Failed(error)), stored) if error.kind() == Kind::BadInput => Ok(match stored {
+            Some((_, row)) if row.record.unmeasured.is_some() => (Way::Unmeasured, trusted(&row)),
+            Some((_, row)) => (Way::WithoutSource, trusted(&row)),
+            None => (Way::Unmeasured, measuring.unmeasured(bug, &error)),
+        }),
+        (Err(halt), _) => Err(halt),
+    }
+}
+
+/// Whether the bug's source lies under the user's own folder of clones.
+fn is_a_clone(bug: &Bug) -> bool {
+    repository(bug).and_then(Repository::parse).is_some_and(|repository| !matches!(repository, Repository::Local(_)))
+}

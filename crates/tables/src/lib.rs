@@ -1,0 +1,22 @@
+//! The tables that users bring: manifests, outcomes, failures and rankings.
+
+pub mod csv_out;
+pub mod failures;
+mod formula;
+pub mod ids;
+pub mod limits;
+pub mod manifest;
+mod metadata;
+mod model;
+pub mod outcomes;
+pub mod rankings;
+pub mod repository;
+pub mod table;
+
+pub use failures::{read_failures, write_failures};
+pub use formula::Formula;
+pub use manifest::{read_manifest, write_manifest};
+pub use metadata::read_metadata;
+pub use model::*;
+pub use outcomes::{Good, OutcomeParams, OutcomeRows, join_outcomes, read_outcomes};
+pub use rankings::read_suspicious;

@@ -1,0 +1,111 @@
+//! Which model judges a bug, and measuring the bug as that model's own bugs were measured.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use eapr_base::error::{Error, Result};
+use eapr_measure::features::BuggyProgram;
+use eapr_measure::{MeasureParams, features};
+use eapr_select::selector::{Measured, Model};
+use eapr_tables::InputFile;
+
+const LISTED_PROBLEMS: usize = 5;
+
+macro_rules! built_in {
+    ($kind:literal) => {
+        LazyLock::new(|| {
+            let bytes = include_bytes!(concat!("../datasets/models/", $kind, ".eapr"));
+            Model::from_bytes(concat!("the built-in model `", $kind, "`"), bytes)
+        })
+    };
+}
+
+static SOURCE: LazyLock<Result<Model>> = built_in!("source");
+static FAILURES: LazyLock<Result<Model>> = built_in!("failures");
+static RANKING: LazyLock<Result<Model>> = built_in!("ranking");
+
+/// The built-in model for each kind of input, or one model of the user's for all.
+pub struct Models(Option<Model>);
+
+impl Models {
+    pub fn built_in() -> Self {
+        Self(None)
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        let file = InputFile::read(path)?;
+        Ok(Self(Some(Model::from_bytes(&file.name, &file.bytes)?)))
+    }
+
+    /// The model for what is known of `program`.
+    pub fn choose(&self, program: &BuggyProgram) -> Result<&Model> {
+        let built_in: &Result<Model> = match &self.0 {
+            Some(model) => return Ok(model),
+            None if program.ranked_lines.is_some() => &RANKING,
+            None if !program.failures.is_empty() => &FAILURES,
+            None => &SOURCE,
+        };
+        built_in.as_ref().map_err(Error::clone)
+    }
+
+    /// `name` is what the recommendation calls the bug.
+    pub fn measure(&self, name: String, program: &BuggyProgram) -> Result<Measured<'_>> {
+        let model = self.choose(program)?;
+        let MeasureParams { localisation, extraction, aggregation, versions } = measure_params(model)?;
+        let columns = features::columns(&extraction, &aggregation);
+        let mut warnings = Vec::from_iter(unmeasurable(model, &columns)?);
+        if versions != MeasureParams::VERSIONS {
+            warnings
+                .push("another version of eapr measured the model's bugs; run its study again to be sure".to_owned());
+        }
+
+        let measured = program.measure(&localisation, &extraction)?;
+        let problems = &measured.extraction.problems;
+        warnings.extend(measured.ranking.warnings.iter().chain(problems.iter().take(LISTED_PROBLEMS)).cloned());
+        if problems.len() > LISTED_PROBLEMS {
+            warnings.push(format!("and {} more; `eapr features` lists them", problems.len() - LISTED_PROBLEMS));
+        }
+        let mut notes = program.notes.clone();
+        if self.0.is_none() && program.failures.is_empty() && program.ranked_lines.is_none() {
+            notes.push(
+                "judging by the source alone; name a failing test or a ranking to say where the bug is".to_owned(),
+            );
+        }
+        Ok(Measured {
+            name,
+            model,
+            columns,
+            row: features::aggregate(&measured.extraction, &aggregation),
+            notes,
+            warnings,
+        })
+    }
+}
+
+/// A model of a ready table may read features that eapr cannot measure. Some are a warning, all an error.
+fn unmeasurable(model: &Model, columns: &[String]) -> Result<Option<String>> {
+    let read: Vec<&String> = model.encoding.sources().map(|feature| &model.features[feature].name).collect();
+    let unknown: Vec<&&String> = read.iter().filter(|name| !columns.contains(name)).collect();
+    let Some(first) = unknown.first() else { return Ok(None) };
+    if unknown.len() == read.len() {
+        let message = format!("the model reads only features that eapr does not measure, such as `{first}`");
+        let help = "to predict bugs that were measured elsewhere, add their rows to its study with no outcomes, and read predictions.csv";
+        return Err(Error::new(message).help(help));
+    }
+    Ok(Some(format!(
+        "eapr does not measure {} of the model's features, such as `{first}`, so they are missing",
+        unknown.len()
+    )))
+}
+
+fn measure_params(model: &Model) -> Result<MeasureParams> {
+    serde_json::from_str(&model.origin.measuring).map_err(|error| {
+        Error::new(format!("the model measures bugs in a way that this eapr does not know: {error}"))
+            .help("use the eapr that wrote it, or run its study again with this one")
+    })
+}
+
+/// A feature's id, with its plain name.
+pub fn feature_label(id: &str) -> String {
+    features::describe(id).map_or_else(|| id.to_owned(), |feature| format!("{id} \"{}\"", feature.name))
+}
