@@ -57,8 +57,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let Cli { command, context } = Cli::parse();
     interrupt::install();
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(context.jobs()).stack_size(STACK_BYTES);
-    pool.build_global().expect("the system can start threads");
+    eapr_base::threads::start_pool(context.jobs());
     let worker = std::thread::Builder::new().name("eapr".into()).stack_size(STACK_BYTES);
     let worker = worker.spawn(move || exit_code(dispatch(command, &context), &context));
     let ended = worker.expect("the system can start a thread").join();
@@ -84,9 +83,10 @@ fn exit_code(result: Result<Answer>, context: &Context) -> ExitCode {
         Err(error) => error,
     };
     let status = match error.kind() {
-        Kind::ClosedPipe => return ExitCode::SUCCESS,
+        // Whoever read the output has had enough, as `head` has.
+        Kind::Interrupted if !interrupt::requested() => return ExitCode::SUCCESS,
         Kind::Interrupted => interrupt::EXIT_STATUS,
-        Kind::BadInput => 2,
+        Kind::Input | Kind::Environment => 2,
     };
     show_error(&error);
     if context.json {

@@ -11,50 +11,68 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why eapr could not do what was asked. It prints as one sentence; the remedy is its
 /// [`Diagnostic::help`].
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{message}")]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Error {
     message: String,
     help: Option<String>,
-    place: Option<Arc<Place>>,
+    place: Option<Arc<Excerpt>>,
     kind: Kind,
 }
 
+/// Whose fault an error is, which decides whether it may become a result.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
-    BadInput,
+    /// What the user gave, such as a bug that does not compile. Only this kind may be kept as the reason
+    /// for a missing value, since only this kind is the same on the next run.
+    Input,
+    /// The machine: a full disk, a missing JDK, a server that is down. It stops the command.
+    Environment,
+    /// Ctrl-C, or nobody reads the output any more.
     Interrupted,
-    ClosedPipe,
 }
 
 #[derive(Debug, PartialEq)]
-struct Place {
+struct Excerpt {
     file: NamedSource<String>,
     span: Range<usize>,
 }
 
 impl Error {
+    /// A fault in what the user gave.
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), help: None, place: None, kind: Kind::BadInput }
+        Self { message: message.into(), help: None, place: None, kind: Kind::Input }
+    }
+
+    /// A fault of the machine, which says nothing of any bug or tool.
+    pub fn environment(message: impl Into<String>) -> Self {
+        Self { kind: Kind::Environment, ..Self::new(message) }
     }
 
     /// A failure to read or write `path`, with the usual remedy for its kind.
     pub fn io(path: impl AsRef<Path>, error: io::Error) -> Self {
+        use io::ErrorKind::*;
         let path = path.as_ref().display();
-        let help = match error.kind() {
-            io::ErrorKind::NotFound => {
-                return Self::new(format!("{path} does not exist")).help("check the path's spelling");
+        let (kind, help) = match error.kind() {
+            NotFound => return Self::new(format!("{path} does not exist")).help("check the path's spelling"),
+            IsADirectory => (Kind::Input, "name a file, not a folder"),
+            NotADirectory | AlreadyExists => {
+                (Kind::Input, "a file stands where a folder is needed; choose another path")
             }
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
-                "free some space (`eapr cache gc` can), then run again"
+            PermissionDenied | InvalidInput | InvalidData | InvalidFilename | UnexpectedEof => {
+                (Kind::Input, "check the path and its permissions")
             }
-            io::ErrorKind::IsADirectory => "name a file, not a folder",
-            io::ErrorKind::NotADirectory | io::ErrorKind::AlreadyExists => {
-                "a file stands where a folder is needed; choose another path"
+            StorageFull | QuotaExceeded | FileTooLarge => {
+                (Kind::Environment, "free some space (`eapr cache gc` can), then run again")
             }
-            _ => "check the path and its permissions",
+            _ => (Kind::Environment, "check the path and its disk, then run again"),
         };
-        Self::new(format!("cannot use {path}: {error}")).help(help)
+        Self { kind, ..Self::new(format!("cannot use {path}: {error}")).help(help) }
+    }
+
+    /// A failure in a temporary file or folder, which no input can cause.
+    pub fn temporary(error: io::Error) -> Self {
+        Self::environment(format!("cannot use the temporary folder {}: {error}", std::env::temp_dir().display()))
+            .help("free some space there, or set TMPDIR to another folder")
     }
 
     pub fn interrupted() -> Self {
@@ -64,17 +82,22 @@ impl Error {
 
     /// Whoever read standard output has stopped, as `head` does.
     pub fn closed_pipe() -> Self {
-        Self { kind: Kind::ClosedPipe, ..Self::new("standard output was closed") }
+        Self { kind: Kind::Interrupted, ..Self::new("standard output was closed") }
     }
 
     pub fn help(self, remedy: impl Into<String>) -> Self {
         Self { help: Some(remedy.into()), ..self }
     }
 
+    /// The same failure, where it can only be the machine's fault.
+    pub fn of_environment(self) -> Self {
+        if self.kind == Kind::Input { Self { kind: Kind::Environment, ..self } } else { self }
+    }
+
     /// Points at the bytes `span` of `text`, which is the file called `name`.
     pub fn at(self, name: &str, text: &str, span: Range<usize>) -> Self {
         let file = NamedSource::new(name, text.to_owned());
-        Self { place: Some(Arc::new(Place { file, span })), ..self }
+        Self { place: Some(Arc::new(Excerpt { file, span })), ..self }
     }
 
     pub fn kind(&self) -> Kind {
@@ -85,6 +108,14 @@ impl Error {
         self.help.as_deref()
     }
 }
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
 
 impl Diagnostic for Error {
     fn help(&self) -> Option<Box<dyn fmt::Display + '_>> {

@@ -2,7 +2,9 @@
 
 pub mod error;
 pub mod interrupt;
+pub mod process;
 pub mod random;
+pub mod records;
 pub mod store;
 pub mod text;
 pub mod threads;

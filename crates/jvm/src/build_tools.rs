@@ -6,13 +6,13 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 use eapr_base::error::{Error, Result};
+use eapr_base::process;
 use eapr_base::store::write_atomically;
 use eapr_base::text::text;
 use regex::Regex;
 
 use super::jars::Artifact;
 use super::jdk::Jdk;
-use super::process;
 
 pub const BUILD_FILES: [&str; 4] = ["pom.xml", "build.gradle", "build.gradle.kts", "build.xml"];
 

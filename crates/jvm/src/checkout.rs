@@ -4,11 +4,10 @@ use std::path::Path;
 use std::process::Command;
 
 use eapr_base::error::{Error, Result};
+use eapr_base::process;
 use eapr_source::{Sources, discover};
 use eapr_tables::repository::Repository;
 use eapr_tables::{Location, Source};
-
-use super::process;
 
 /// Where Bugs.jar and Defects4J give away the developer's fix, which no tool should see.
 const GIVEAWAYS: [&str; 2] = [".bugs-dot-jar", "defects4j.build.properties"];
@@ -30,7 +29,7 @@ impl Checkout {
                 let clone =
                     Repository::parse(repository).map(|parsed| parsed.folder(sources.clones())).unwrap_or_default();
                 let files = tempfile::Builder::new().prefix("eapr-").tempdir();
-                let files = files.map_err(|error| Error::io(std::env::temp_dir(), error))?;
+                let files = files.map_err(Error::temporary)?;
                 let folder = files.path().join("project");
                 export(&clone, revision, &folder)?;
                 (folder, Some(files))

@@ -4,11 +4,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use eapr_base::error::{Error, Result};
+use eapr_base::process;
 use eapr_base::store::{Hash, Key, Store, write_atomically};
 
 use super::classpath::Classpath;
 use super::jdk::Jdk;
-use super::process;
 
 macro_rules! sources {
     ($($path:literal),*) => { &[$(($path, include_str!(concat!("runner/eapr/", $path, ".java")))),*] };

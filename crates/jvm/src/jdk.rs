@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use eapr_base::error::{Error, Result};
-
-use super::process;
+use eapr_base::process;
 
 const OLDEST: u32 = 8;
 

@@ -12,7 +12,6 @@ mod jars;
 mod jdk;
 mod machine;
 mod plan;
-pub mod process;
 mod project;
 mod runner;
 mod slice;

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use eapr_base::error::{Error, Result};
 use eapr_base::interrupt;
+use eapr_base::process::{POLL, ProcessGroup};
 
-use super::process::{Group, POLL};
 use super::wire::{Reply, Request, reply};
 
 pub struct Machine {
@@ -16,7 +16,7 @@ pub struct Machine {
     input: ChildStdin,
     /// Replies, and last of all what else the JVM printed.
     output: Receiver<Result<Reply, String>>,
-    _process: Group,
+    _process: ProcessGroup,
     /// For each line that this JVM has numbered, its index in the runner's own table.
     pub line_indexes: Vec<u32>,
 }
@@ -33,8 +33,8 @@ impl Machine {
         let no_pipe = |error| Error::io("a pipe to the JVM", error);
         let (from_jvm, to_us) = std::io::pipe().map_err(no_pipe)?;
         command.stdin(Stdio::piped()).stdout(to_us.try_clone().map_err(no_pipe)?).stderr(to_us);
-        let mut process = Group::spawn(&mut command)?;
-        let input = process.0.stdin.take().expect("the input is piped");
+        let mut process = ProcessGroup::spawn(command)?;
+        let input = process.take_stdin().expect("the input is piped");
         let (sender, output) = mpsc::channel();
         std::thread::spawn(move || {
             let (mut reader, mut noise) = (BufReader::new(from_jvm), Vec::new());

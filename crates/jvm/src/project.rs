@@ -104,7 +104,7 @@ impl Project {
         let jdk = Jdk::find(options.jdk.as_deref())?;
         let files = read_sources(source)?;
         let scratch = tempfile::Builder::new().prefix("eapr-").tempdir();
-        let scratch = scratch.map_err(|error| Error::io(std::env::temp_dir(), error))?;
+        let scratch = scratch.map_err(Error::temporary)?;
         let module = module_of(source, &folder);
         let resolver =
             Resolver { folder: &folder, module: &module, scratch: scratch.path(), jdk: &jdk, options, store };

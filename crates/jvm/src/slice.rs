@@ -45,7 +45,7 @@ impl<'a> Slicer<'a> {
 
     /// Runs one test alone. It has a slice if it fails by `exception` again, and an exception leaves its code.
     pub fn slice(&mut self, test: &TestId, exception: &str) -> Result<Option<Slice>> {
-        let report = tempfile::NamedTempFile::new().map_err(|error| Error::io(std::env::temp_dir(), error))?;
+        let report = tempfile::NamedTempFile::new().map_err(Error::temporary)?;
         let mut message = Request::new(request::SLICE);
         message.bytes(&*report.path().to_string_lossy()).strings(&self.project.main_classes());
         self.runner.tell(&mut message)?;

@@ -9,8 +9,9 @@ use std::time::Instant;
 
 use eapr_assess::{ChangedFile, Patch};
 use eapr_base::error::{Error, Result};
+use eapr_base::process;
 use eapr_base::text::text;
-use eapr_jvm::{Project, copy_project, process};
+use eapr_jvm::{Project, copy_project};
 use serde_json::Value;
 
 use super::attempt::Subject;
@@ -30,8 +31,7 @@ pub struct Launched {
 
 pub fn launch(tool: &DeclaredTool, subject: &Subject) -> Result<Launched> {
     let project = subject.project;
-    let scratch =
-        tempfile::Builder::new().prefix("eapr-").tempdir().map_err(|error| Error::io(std::env::temp_dir(), error))?;
+    let scratch = tempfile::Builder::new().prefix("eapr-").tempdir().map_err(Error::temporary)?;
     let [copy, classes, log] = ["project", "classes", "log"].map(|name| scratch.path().join(name));
     copy_project(&project.folder, &copy, subject.store.folder())?;
     copy_project(&project.classes_folder(), &classes, subject.store.folder())?;

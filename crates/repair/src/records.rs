@@ -173,7 +173,7 @@ impl<'a> Campaign<'a> {
             });
             match attempted {
                 Ok((attempted, ready)) => self.keep(attempted, &ready.project, &ready.stems[index], &mut record)?,
-                Err(error) if error.kind() == Kind::BadInput => {
+                Err(error) if error.kind() == Kind::Input => {
                     record.note = error.to_string().lines().take(2).collect::<Vec<_>>().join(" ");
                 }
                 Err(error) => return Err(error),

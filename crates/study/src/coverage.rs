@@ -37,7 +37,7 @@ pub fn record(file: &PipelineFile, inputs: &mut Inputs, sources: &Sources, store
                 let record = Record { version: FORMAT_VERSION, bug: bug.id.clone(), program, spectrum };
                 write_atomically(&path, &serde_json::to_vec(&record).expect("a spectrum has no maps"))?;
             }
-            Err(error) if error.kind() == Kind::BadInput => drop(inputs.unranked.insert(bug.id.clone(), error)),
+            Err(error) if error.kind() == Kind::Input => drop(inputs.unranked.insert(bug.id.clone(), error)),
             Err(error) => return Err(error),
         }
     }

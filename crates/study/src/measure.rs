@@ -131,7 +131,7 @@ impl<'a> Measuring<'a> {
             return Ok(row.clone());
         }
         match self.derive(db, bug, last) {
-            Err(Halt::Failed(error)) if error.kind() == Kind::BadInput => match stored {
+            Err(Halt::Failed(error)) if error.kind() == Kind::Input => match stored {
                 Some((table, _)) if self.sources.open(&bug.source).is_err() => {
                     Err(needs_source(table, bug, &error).into())
                 }

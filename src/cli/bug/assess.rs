@@ -121,7 +121,7 @@ fn narrow(
         Ok(spectrum) if spectrum.failing().next().is_some() => {
             context.note(format_args!("{} of {all} test classes can reach the patched code", classes.len()));
         }
-        Err(error) if error.kind() != eapr_base::error::Kind::BadInput => return Err(error),
+        Err(error) if error.kind() != eapr_base::error::Kind::Input => return Err(error),
         _ => project.choose_tests(&[]),
     }
     Ok(())

@@ -112,7 +112,7 @@ impl Portfolio {
             context.note(format_args!("running {}{odds}", tool.name));
             let (status, seconds, note, patch) = match subject.attempt(&tool.with_limit(left.min(tool.limit()))) {
                 Ok(attempted) => (attempted.status, Some(attempted.seconds), attempted.note, attempted.patch),
-                Err(error) if error.kind() == Kind::BadInput => (Status::Error, None, error.to_string(), None),
+                Err(error) if error.kind() == Kind::Input => (Status::Error, None, error.to_string(), None),
                 Err(error) => return Err(error),
             };
             context.note(format_args!("  {}", outcome(status, seconds, &note)));
@@ -127,7 +127,7 @@ impl Portfolio {
     /// The tools that the model recommends, then the rest as they are declared.
     fn in_order(&self, subject: &Subject, context: &Context) -> Result<Vec<(&DeclaredTool, Option<f64>)>> {
         let advice = match self.advice(subject, context) {
-            Err(error) if error.kind() == Kind::BadInput => {
+            Err(error) if error.kind() == Kind::Input => {
                 context.warn(format_args!(
                     "the tools run as they are declared, since no order can be recommended: {error}"
                 ));

@@ -40,7 +40,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
             Artifact::Study { out: args.out.unwrap_or_else(|| file.results_folder()), file }
         }
     };
-    let empty_cache = tempfile::tempdir().map_err(|error| Error::io(std::env::temp_dir(), error))?;
+    let empty_cache = tempfile::tempdir().map_err(Error::temporary)?;
     let verdict = verify::verify(
         &database(Store::open(empty_cache.path()), context),
         &artifact,

@@ -9,6 +9,7 @@ mod codec;
 mod index;
 mod key;
 pub mod maintenance;
+mod memo;
 mod pack;
 #[cfg(test)]
 mod tests;
@@ -24,6 +25,7 @@ pub use atomic::{Staged, UNFINISHED_PREFIX, create_unfinished, write_atomically}
 pub use codec::{decode, encode};
 use index::Index;
 pub use key::{Hash, Key};
+pub use memo::{Memo, Unkeyed};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use eapr_base::error::{Error, Result};
 use eapr_base::interrupt;
-use eapr_jvm::process::{KEY_VARIABLE, POLL};
+use eapr_base::process::{KEY_VARIABLE, POLL};
 use regex::Regex;
 use serde_json::Value;
 use ureq::http::Uri;

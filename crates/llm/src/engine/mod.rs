@@ -78,7 +78,7 @@ pub fn repair(task: &Task, model: &mut Model) -> Result<Repaired> {
     let stopped = search(&mut session).and_then(|()| session.widen()).err();
     let is_found = !session.trials.plausible.is_empty();
     let ending = match stopped {
-        Some(Stop::Failed(error)) if is_found && error.kind() == Kind::BadInput => {
+        Some(Stop::Failed(error)) if is_found && error.kind() == Kind::Input => {
             (task.note)(&format!("warning: {error}; the patches so far are kept"));
             Ending::Plausible
         }

@@ -7,9 +7,10 @@ use std::process::Command;
 use std::time::Duration;
 
 use eapr_base::error::{Error, Result};
+use eapr_base::process;
 use eapr_base::store::write_atomically;
 use eapr_base::text::text;
-use eapr_jvm::{Project, process};
+use eapr_jvm::Project;
 
 const LIMIT: Duration = Duration::from_secs(300);
 const MALFORMED: i32 = 1;
@@ -26,7 +27,7 @@ pub struct OpenJml<'a> {
 
 impl<'a> OpenJml<'a> {
     pub fn new(program: &Path, project: &Project, path: &'a str, annotated: &str, method: &'a str) -> Result<Self> {
-        let scratch = tempfile::tempdir().map_err(|error| Error::io(std::env::temp_dir(), error))?;
+        let scratch = tempfile::tempdir().map_err(Error::temporary)?;
         let file = path.rsplit('/').next().unwrap_or(path);
         write_atomically(&scratch.path().join(file), annotated.as_bytes())?;
         let entries = std::iter::once(project.classes_folder()).chain(project.libraries().iter().cloned());

@@ -111,7 +111,7 @@ impl Bundle {
         if main.len() + test.len() > SOURCE_FILES {
             return Err(damaged(&self.name, format!("{bug} has over {SOURCE_FILES} files")));
         }
-        let folder = tempfile::tempdir().map_err(|error| Error::io(std::env::temp_dir(), error))?;
+        let folder = tempfile::tempdir().map_err(Error::temporary)?;
         let (mut altered, mut written) = (Vec::new(), 0);
         for listed in main.iter().chain(&test) {
             if !Path::new(&listed.path).components().all(|part| matches!(part, Component::Normal(_))) {

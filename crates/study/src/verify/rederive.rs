@@ -124,7 +124,7 @@ fn row(
             }
             Ok((Way::Derived, row))
         }
-        (Err(Halt::Failed(error)), stored) if error.kind() == Kind::BadInput => Ok(match stored {
+        (Err(Halt::Failed(error)), stored) if error.kind() == Kind::Input => Ok(match stored {
             Some((_, row)) if row.record.unmeasured.is_some() => (Way::Unmeasured, trusted(&row)),
             Some((_, row)) => (Way::WithoutSource, trusted(&row)),
             None => (Way::Unmeasured, measuring.unmeasured(bug, &error)),

@@ -1,0 +1,3 @@
+fn main() {
+    eapr_code_hash::emit();
+}
