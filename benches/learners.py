@@ -117,7 +117,7 @@ def compare_fitness(eapr: str, folder: Path) -> None:
 
 
 def main() -> None:
-    """Prints the table of docs/results.md."""
+    """Prints the table of docs/evaluation.md."""
     eapr, bench = sys.argv[1:] or [build("--bin", "eapr"), build("--bench", "learners")]
     warnings.simplefilter("ignore")
     print("| | eapr, CPU s | scikit-learn, CPU s | times faster | AUC of each |\n|---|--:|--:|--:|---|")

@@ -1,4 +1,4 @@
-"""Measures the tables of docs/results.md, and writes each between its markers there.
+"""Measures the tables of docs/evaluation.md, and writes each between its markers there.
 
     results.py EAPR [TABLE]...
 
@@ -240,7 +240,7 @@ TABLES: list[Callable[[], Table]] = [
 
 def main() -> None:
     """Measures the tables that are named, or all."""
-    page = ROOT / "docs" / "results.md"
+    page = ROOT / "docs" / "evaluation.md"
     by_name = {measure.__name__: measure for measure in TABLES}
     for name in sys.argv[2:] or by_name:
         header, *body = by_name[name]()
