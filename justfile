@@ -8,7 +8,7 @@ eapr := "target/release/eapr"
 run *options:
     cargo run --release -- run {{ options }}
 
-# Run the tests; those that need a JDK, a browser or ../shared are skipped without them
+# Run the tests; those that need a JDK or a browser are skipped without them
 test *filter:
     cargo test {{ filter }}
 
@@ -35,6 +35,19 @@ test-kills:
 fuzz seconds="600":
     fuzz/run {{ seconds }}
 
+# Build an archive of the binary, and a Python wheel that holds it, in target/dist
+dist:
+    #!/usr/bin/env bash
+    set -euo pipefail
+    [ -x target/maturin/bin/maturin ] || { python3 -m venv target/maturin && target/maturin/bin/pip install --quiet 'maturin>=1.9,<2'; }
+    rm -rf target/dist
+    target/maturin/bin/maturin build --release --locked --out target/dist
+    name=$({{ eapr }} --version | tr ' ' -)-$(rustc --print host-tuple)
+    mkdir "target/dist/$name"
+    cp {{ eapr }} README.md CHANGELOG.md LICENSE-* "target/dist/$name"
+    tar -C target/dist -czf "target/dist/$name.tar.gz" "$name"
+    rm -r "target/dist/$name"
+
 [private]
 build:
     cargo build --release
@@ -55,7 +68,7 @@ model sources input evidence:
 sketches sources:
     EAPR_SOURCES={{ quote(sources) }} cargo test --lib regenerate_sketches -- --ignored
 
-# Measure the tables of docs/results.md again
+# Measure the tables of docs/evaluation.md again
 results: build
     python3 benches/results.py {{ eapr }}
 

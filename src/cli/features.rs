@@ -8,7 +8,7 @@ use eapr_measure::features::{
     AggregationParams, BuggyProgram, ExtractionParams, Family, Feature, Measurer, Unresolved,
 };
 use eapr_measure::localise::{LocalisationParams, Ranking};
-use eapr_tables::csv_out::CsvWriter;
+use eapr_tables::write::{Cell, CsvWriter, csv};
 use serde_json::{Map, Value, json};
 
 use super::program::{ProgramArgs, tell_problems, tell_ranking};
@@ -44,13 +44,7 @@ enum Level {
     Statement,
 }
 
-enum Cell {
-    Text(String),
-    /// Missing if NaN.
-    Number(f64),
-}
-
-struct Table {
+struct Measurements {
     columns: Vec<String>,
     rows: Box<dyn Iterator<Item = Vec<Cell>>>,
     ranking: Option<Ranking>,
@@ -70,7 +64,11 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     };
     table.ranking.iter().for_each(|ranking| tell_ranking(ranking, context));
     tell_problems(&table.problems, &table.unresolved, context);
-    if context.json { context.print_json(&table.json(args.level)) } else { context.print(table.csv()) }?;
+    if context.json {
+        context.print_json(&table.json(args.level))
+    } else {
+        context.print(csv(&table.columns, table.rows))
+    }?;
     Ok(Answer::Yes)
 }
 
@@ -85,12 +83,12 @@ fn list(context: &Context) -> Result<()> {
     context.print(csv.finish())
 }
 
-fn bug_table(program: &BuggyProgram, path: &Path, localisation: &LocalisationParams) -> Result<Table> {
+fn bug_table(program: &BuggyProgram, path: &Path, localisation: &LocalisationParams) -> Result<Measurements> {
     let (extraction, aggregation) = (ExtractionParams::default(), AggregationParams::default());
     let measured = program.measure(localisation, &extraction)?;
-    let values = features::aggregate(&measured.extraction, &aggregation).into_iter().map(Cell::Number);
+    let values = features::aggregate(&measured.extraction, &aggregation).into_iter().map(Cell::number);
     let row = [Cell::Text(path.display().to_string())].into_iter().chain(values).collect();
-    Ok(Table {
+    Ok(Measurements {
         columns: [vec!["bug".to_owned()], features::columns(&extraction, &aggregation)].concat(),
         rows: Box::new(std::iter::once(row)),
         ranking: Some(measured.ranking),
@@ -99,25 +97,25 @@ fn bug_table(program: &BuggyProgram, path: &Path, localisation: &LocalisationPar
     })
 }
 
-fn class_table(program: &BuggyProgram) -> Result<Table> {
+fn class_table(program: &BuggyProgram) -> Result<Measurements> {
     let rows = program.subject.class_rows()?.into_iter();
     let rows = rows.map(|row| {
         [Cell::Text(row.class.to_string())].into_iter().chain(row.values.into_iter().map(rounded)).collect()
     });
-    Table::new(program, &["class"], of_families(&[Family::Class, Family::Method]), rows)
+    Measurements::new(program, &["class"], of_families(&[Family::Class, Family::Method]), rows)
 }
 
-fn statement_table(program: &BuggyProgram, localisation: &LocalisationParams) -> Result<Table> {
+fn statement_table(program: &BuggyProgram, localisation: &LocalisationParams) -> Result<Measurements> {
     let ranking = program.localise(localisation)?;
     let features = of_families(&[Family::Statement]);
     let rows = program.subject.statement_rows(&ranking)?.into_iter().zip(1u32..).map(|(row, rank)| {
         let statement = row.statement;
         let keys = [
-            Cell::Number(rank.into()),
+            Cell::number(f64::from(rank)),
             Cell::Text(statement.file),
             Cell::Text(statement.class),
-            Cell::Number(statement.line.into()),
-            Cell::Number(statement.score.unwrap_or(f64::NAN)),
+            Cell::number(f64::from(statement.line)),
+            Cell::number(statement.score),
         ];
         let values = of_families(&[Family::Statement]).zip(row.values).map(|(feature, value)| match feature.words {
             [] => rounded(value.into()),
@@ -125,8 +123,8 @@ fn statement_table(program: &BuggyProgram, localisation: &LocalisationParams) ->
         });
         keys.into_iter().chain(values).collect()
     });
-    let table = Table::new(program, &["rank", "file", "class", "line", "score"], features, rows)?;
-    Ok(Table { ranking: Some(ranking), ..table })
+    let table = Measurements::new(program, &["rank", "file", "class", "line", "score"], features, rows)?;
+    Ok(Measurements { ranking: Some(ranking), ..table })
 }
 
 fn of_families(families: &'static [Family]) -> impl Iterator<Item = &'static Feature> {
@@ -134,10 +132,10 @@ fn of_families(families: &'static [Family]) -> impl Iterator<Item = &'static Fea
 }
 
 fn rounded(value: f64) -> Cell {
-    Cell::Number((value * 1e6).round() / 1e6)
+    Cell::number((value * 1e6).round() / 1e6)
 }
 
-impl Table {
+impl Measurements {
     fn new(
         program: &BuggyProgram,
         keys: &[&str],
@@ -153,25 +151,12 @@ impl Table {
         })
     }
 
-    fn csv(self) -> String {
-        let mut csv = CsvWriter::new(&self.columns);
-        for row in self.rows {
-            for cell in row {
-                match cell {
-                    Cell::Text(text) => csv.text(&text),
-                    Cell::Number(number) => csv.number(number),
-                };
-            }
-            csv.end_row();
-        }
-        csv.finish()
-    }
-
     fn json(self, level: Level) -> Value {
         let value = |cell: Cell| match cell {
             Cell::Text(text) => json!(text),
-            Cell::Number(whole) if whole.fract() == 0.0 && whole.abs() < 1e15 => json!(whole as i64),
-            Cell::Number(number) => json!(number),
+            Cell::Number(whole, _) if whole.fract() == 0.0 && whole.abs() < 1e15 => json!(whole as i64),
+            Cell::Number(number, _) => json!(number),
+            Cell::Missing => Value::Null,
         };
         let object =
             |row: Vec<Cell>| self.columns.iter().cloned().zip(row.into_iter().map(value)).collect::<Map<_, _>>();

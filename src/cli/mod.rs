@@ -18,7 +18,6 @@ use context::{Answer, Context};
 use eapr_base::error::{Error, Kind, Result};
 use eapr_base::interrupt;
 use eapr_base::threads::STACK_BYTES;
-use miette::{GraphicalReportHandler, GraphicalTheme};
 
 /// Says which automated repair tool will fix a Java bug, and shows why
 #[derive(Parser)]
@@ -98,13 +97,5 @@ fn exit_code(result: Result<Answer>, context: &Context) -> ExitCode {
 fn show_error(error: &Error) {
     let mut stderr = std::io::stderr();
     let colour = stderr.is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    let mut theme = if colour { GraphicalTheme::unicode() } else { GraphicalTheme::unicode_nocolor() };
-    theme.characters.error = "error:".into();
-    // Unwrapped, so that a path or an id can be searched for and copied.
-    let handler = GraphicalReportHandler::new_themed(theme).with_wrap_lines(false);
-    let mut text = String::new();
-    if handler.render_report(&mut text, error).is_err() {
-        text = format!("error: {error}\n");
-    }
-    let _ = stderr.write_all(text.trim_start().as_bytes());
+    let _ = stderr.write_all(error.report(colour).as_bytes());
 }

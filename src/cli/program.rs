@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use eapr_base::error::Result;
 use eapr_measure::features::{BuggyProgram, Measurer, ProgramOptions, Unresolved};
 use eapr_measure::localise::{Origin, Ranking};
@@ -19,7 +20,7 @@ pub struct ProgramArgs {
     #[arg(long, value_name = "PATH")]
     suspicious: Option<PathBuf>,
     /// How to score a spectrum
-    #[arg(long, value_name = "NAME", value_enum, ignore_case = true, default_value_t)]
+    #[arg(long, value_name = "NAME", ignore_case = true, default_value = "ochiai", value_parser = formula_parser())]
     formula: Formula,
     /// A failing test, in place of those in the build's reports; may be repeated
     #[arg(long, value_name = "CLASS#METHOD")]
@@ -86,4 +87,8 @@ pub fn tell_problems(problems: &[String], unresolved: &Unresolved, context: &Con
             unresolved.classes, unresolved.references, unresolved.all_references
         ));
     }
+}
+
+pub fn formula_parser() -> impl TypedValueParser<Value = Formula> {
+    PossibleValuesParser::new(<Formula as strum::VariantNames>::VARIANTS).try_map(|name| name.parse::<Formula>())
 }

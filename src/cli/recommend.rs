@@ -3,13 +3,14 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use comfy_table::{CellAlignment, Table, presets};
 use eapr_base::error::{Error, Result};
 use eapr_base::store::write_atomically;
+use eapr_base::words::percent;
 use eapr_measure::features::{BuggyProgram, Measurer};
 use eapr_select::selector::recommendation::{Attempt, Outlook};
 use eapr_select::selector::{Limits, Recommendation, wording};
 use eapr_tables::CostUnit;
+use eapr_tables::write::aligned;
 
 use super::program::ProgramArgs;
 use super::{Answer, Context};
@@ -123,26 +124,16 @@ fn table(attempts: &[Attempt], names_bugs: bool) -> String {
     let costs: Vec<Option<(f64, CostUnit)>> = attempts.iter().map(cost).collect();
     let cost_title =
         costs.iter().flatten().next().map(|&(_, unit)| if unit == CostUnit::Seconds { "time" } else { "cost" });
-    let mut table = Table::new();
     let header = [Some("#"), names_bugs.then_some("bug"), Some("tool"), Some("chance"), cost_title];
-    table.load_style(presets::NOTHING).set_header(header.into_iter().flatten());
-    for (place, (attempt, cost)) in attempts.iter().zip(costs).enumerate() {
+    let header: Vec<_> = header.into_iter().flatten().collect();
+    let rows = attempts.iter().zip(costs).enumerate().map(|(place, (attempt, cost))| {
         let (bug, cost) =
             (names_bugs.then(|| attempt.bug.clone()), cost.map(|(amount, unit)| wording::cost(amount, unit)));
-        let cells = [
-            Some((place + 1).to_string()),
-            bug,
-            Some(attempt.tool.clone()),
-            Some(wording::percent(attempt.chance)),
-            cost,
-        ];
-        table.add_row(cells.into_iter().flatten());
-    }
-    let names = 1..2 + usize::from(names_bugs);
-    for (_, column) in table.column_iter_mut().enumerate().filter(|(place, _)| !names.contains(place)) {
-        column.set_cell_alignment(CellAlignment::Right);
-    }
-    table.lines().map(|line| line.trim_end().to_owned() + "\n").collect()
+        let cells =
+            [Some((place + 1).to_string()), bug, Some(attempt.tool.clone()), Some(percent(attempt.chance)), cost];
+        cells.into_iter().flatten().collect()
+    });
+    aligned(&header, rows, 1..2 + usize::from(names_bugs), 1)
 }
 
 fn cost(attempt: &Attempt) -> Option<(f64, CostUnit)> {
@@ -155,12 +146,9 @@ fn explain(text: &mut String, bug: &Outlook, attempts: &[Attempt]) -> std::fmt::
     let own: Vec<&Attempt> = attempts.iter().filter(|attempt| attempt.bug == bug.bug).collect();
     match own.len() {
         0 => writeln!(text, "{}: no attempt", bug.bug)?,
-        _ => writeln!(
-            text,
-            "{}: {} chance that some attempt succeeds; stop at the first",
-            bug.bug,
-            wording::percent(bug.chance)
-        )?,
+        _ => {
+            writeln!(text, "{}: {} chance that some attempt succeeds; stop at the first", bug.bug, percent(bug.chance))?
+        }
     }
     for attempt in own.iter().take(EXPLAINED) {
         writeln!(text, "  {}", attempt.tool)?;

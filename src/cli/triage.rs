@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use comfy_table::{Table, presets};
 use eapr_base::error::{Error, Result};
+use eapr_base::words::percent;
 use eapr_measure::localise::trace::{Crash, Trace};
 use eapr_select::selector::LearnerName;
-use eapr_select::selector::wording::percent;
 use eapr_source::Sources;
 use eapr_study::pipeline::{Pipeline, PipelineFile};
 use eapr_tables::Source;
+use eapr_tables::write::aligned;
 use serde_json::{Value, json};
 
 use super::bug::BugArgs;
@@ -191,11 +191,9 @@ fn evaluate(crashes: Option<&Path>, context: &Context) -> Result<()> {
     if context.json {
         return context.print_json(&json!({ "scores": scores }));
     }
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING);
-    table.set_header(["protocol", "learner", "right", "accuracy", "95% interval", "majority class", "better"]);
-    for score @ Accuracy { interval: [low, high], .. } in &scores {
-        table.add_row([
+    let header = ["protocol", "learner", "right", "accuracy", "95% interval", "majority class", "better"];
+    let rows = scores.iter().map(|score @ Accuracy { interval: [low, high], .. }| {
+        vec![
             score.protocol.name().to_owned(),
             score.learner.name().to_owned(),
             format!("{} of {}", score.right, score.crashes),
@@ -203,9 +201,9 @@ fn evaluate(crashes: Option<&Path>, context: &Context) -> Result<()> {
             format!("{low:.2} to {high:.2}"),
             format!("{:.3} ({})", score.majority_rate, score.majority),
             if score.beats_majority { "yes" } else { "no" }.to_owned(),
-        ]);
-    }
-    context.print(table.trim_fmt() + "\n")
+        ]
+    });
+    context.print(aligned(&header, rows, 0..header.len(), 1))
 }
 
 fn label(args: &LabelArgs, context: &Context) -> Result<()> {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use eapr_base::error::{Error, Result};
 use eapr_base::text::text;
-use eapr_tables::csv_out::CsvWriter;
+use eapr_tables::write::CsvWriter;
 use eapr_tables::{FeatureTable, Good, Groups, InputFile, OutcomeParams, ToolOutcomes, join_outcomes, read_metadata};
 
 use super::features::{EXCEPTION, FEATURES, Feature};

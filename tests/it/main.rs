@@ -5,6 +5,7 @@ mod features;
 mod inputs;
 mod llm;
 mod map;
+mod released;
 mod repair;
 mod report;
 mod sandbox;

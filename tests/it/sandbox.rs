@@ -5,6 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+pub use eapr_testing::checkout;
+
 pub struct Sandbox {
     folder: tempfile::TempDir,
     user_cache: tempfile::TempDir,
@@ -18,11 +20,6 @@ pub struct Ran {
 
 /// A CSV row, by column name.
 pub type Row = BTreeMap<String, String>;
-
-/// A path inside the checkout.
-pub fn checkout(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
-}
 
 pub fn parse_csv(text: &str) -> Vec<Row> {
     csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()

@@ -5,12 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fmt, io};
 
-use miette::{Diagnostic, LabeledSpan, NamedSource, SourceCode};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why eapr could not do what was asked. It prints as one sentence; the remedy is its
-/// [`Diagnostic::help`].
+/// Why eapr could not do what was asked.
+///
+/// It prints as one sentence; [`Error::report`] adds the place and the remedy.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Error {
     message: String,
@@ -33,7 +34,8 @@ pub enum Kind {
 
 #[derive(Debug, PartialEq)]
 struct Excerpt {
-    file: NamedSource<String>,
+    file: String,
+    text: String,
     span: Range<usize>,
 }
 
@@ -96,8 +98,8 @@ impl Error {
 
     /// Points at the bytes `span` of `text`, which is the file called `name`.
     pub fn at(self, name: &str, text: &str, span: Range<usize>) -> Self {
-        let file = NamedSource::new(name, text.to_owned());
-        Self { place: Some(Arc::new(Excerpt { file, span })), ..self }
+        let span = text.floor_char_boundary(span.start)..text.ceil_char_boundary(span.end.max(span.start));
+        Self { place: Some(Arc::new(Excerpt { file: name.to_owned(), text: text.to_owned(), span })), ..self }
     }
 
     pub fn kind(&self) -> Kind {
@@ -106,6 +108,18 @@ impl Error {
 
     pub fn remedy(&self) -> Option<&str> {
         self.help.as_deref()
+    }
+
+    /// The fact, the place and the remedy, as lines for a terminal. None is wrapped, so that a path can be copied.
+    pub fn report(&self, colour: bool) -> String {
+        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
+        let excerpt = self.place.as_deref().map(|Excerpt { file, text, span }| {
+            let snippet = Snippet::source(text).path(file).annotation(AnnotationKind::Primary.span(span.clone()));
+            renderer.render(&[Group::with_level(Level::ERROR).element(snippet)]) + "\n"
+        });
+        let help = self.help.as_ref().map(|help| format!("  help: {help}\n"));
+        let label = if colour { "\x1b[31merror:\x1b[0m" } else { "error:" };
+        format!("{label} {self}\n{}{}", excerpt.unwrap_or_default(), help.unwrap_or_default())
     }
 }
 
@@ -116,21 +130,6 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
-
-impl Diagnostic for Error {
-    fn help(&self) -> Option<Box<dyn fmt::Display + '_>> {
-        self.help.as_ref().map(|help| Box::new(help) as _)
-    }
-
-    fn source_code(&self) -> Option<&dyn SourceCode> {
-        self.place.as_ref().map(|place| &place.file as _)
-    }
-
-    fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
-        let label = LabeledSpan::underline(self.place.as_ref()?.span.clone());
-        Some(Box::new(std::iter::once(label)))
-    }
-}
 
 /// A parameter of the right type whose value cannot be used. The pipeline finds its line.
 #[derive(Clone, Debug, PartialEq)]
@@ -156,4 +155,20 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .filter(|(likeness, _)| *likeness >= 0.5)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, candidate)| candidate)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_span_of_any_text_can_be_reported() {
+        for text in ["", "\n", "a = “é”\r\n\tb\r\u{feff}\0", "名前\n\n"] {
+            for (start, end) in (0..20).flat_map(|start| (0..20).map(move |end| (start, end))) {
+                let report = Error::new("wrong").at("a.toml", text, start..end).help("mend it").report(false);
+                assert!(report.starts_with("error: wrong\n") && report.ends_with("  help: mend it\n"), "{report}");
+                assert!(report.contains("a.toml"), "{report}");
+            }
+        }
+    }
 }

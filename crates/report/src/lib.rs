@@ -40,7 +40,7 @@ pub fn render(study: &Finished) -> Result<Vec<OutputFile>> {
             Block::Figure(figure) => {
                 let sheet = figure.sheet();
                 files.push(OutputFile::new(format!("figures/{}.svg", figure.id), sheet.svg()));
-                files.push(OutputFile::new(format!("figures/{}.pdf", figure.id), sheet.pdf()?));
+                files.push(OutputFile::new(format!("figures/{}.pdf", figure.id), sheet.pdf()));
             }
             Block::Table(table) => {
                 files.push(OutputFile::new(format!("tables/{}.csv", table.id), table.csv()));

@@ -108,14 +108,14 @@ fn block(block: &Block) -> Value {
         },
         Block::Table(table) => {
             let numeric: Vec<bool> = (0..table.columns.len()).map(|column| table.is_numeric(column)).collect();
-            let cell = |(text, &numeric): (&str, &bool)| context! { text => text, numeric => numeric };
+            let cell = |(text, &numeric): (String, &bool)| context! { text => text, numeric => numeric };
             context! {
                 kind => "table",
                 id => table.id,
                 title => table.title.as_str(),
                 caption => table.caption.as_str(),
                 folded => table.folded,
-                columns => each(table.columns.iter().map(String::as_str).zip(&numeric), cell),
+                columns => each(table.columns.iter().cloned().zip(&numeric), cell),
                 rows => each(table.rows.iter().take(MOST_ROWS), |row| each(row.iter().map(|one| one.shown()).zip(&numeric), cell)),
                 row_count => table.rows.len(),
             }

@@ -8,7 +8,7 @@ use super::draw::{Axis, Estimate, Legend, Pen, Rows, Swatch};
 use super::figure::Figure;
 use super::page::{Page, Section};
 use super::table::{Cell, Table};
-use super::words::{count, counted, decimal, number};
+use super::words::{count, counted};
 
 /// The ranking draws this many points; the table has them all.
 const MOST_DRAWN: usize = 30;
@@ -60,7 +60,11 @@ pub fn sweep(keys: &[String], points: &[SweepPoint], measure: &str) -> Result<St
 
 /// Neighbouring points often differ only in a score's third decimal.
 fn shown(value: f64) -> String {
-    if value.abs() < 1.0 { decimal(value, 3) } else { number(value) }
+    cell(value).shown()
+}
+
+fn cell(value: f64) -> Cell {
+    if value.abs() < 1.0 { Cell::decimal(value, 3) } else { Cell::number(value) }
 }
 
 type Scored<'a> = (&'a SweepPoint<'a>, &'a outputs::Figure);
@@ -112,9 +116,7 @@ fn point_table(keys: &[String], points: &[SweepPoint]) -> Table {
         names.extend((!names.contains(&&figure.name)).then_some(&figure.name));
     }
     let rows = points.iter().map(|point| {
-        let figures = names.iter().map(|name| {
-            point.figure(name).map_or(Cell::Missing, |figure| Cell::Number(figure.value, shown(figure.value)))
-        });
+        let figures = names.iter().map(|name| point.figure(name).map_or(Cell::Missing, |figure| cell(figure.value)));
         point.values.iter().map(Cell::text).chain(figures).collect()
     });
     Table::new("sweep", "Every point", &keys.iter().chain(names.iter().copied()).collect::<Vec<_>>()).rows(rows)

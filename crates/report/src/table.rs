@@ -1,8 +1,7 @@
 //! A table, as the page shows it and as CSV and LaTeX files for a paper.
 
-use eapr_tables::csv_out::CsvWriter;
-
-use super::words;
+use eapr_tables::write;
+pub use eapr_tables::write::Cell;
 
 pub struct Table {
     /// The file's name under `tables/`, and its anchor in the page.
@@ -13,47 +12,6 @@ pub struct Table {
     pub rows: Vec<Vec<Cell>>,
     /// Whether the page hides it until asked.
     pub folded: bool,
-}
-
-#[derive(Clone)]
-pub enum Cell {
-    Text(String),
-    /// The exact value, for CSV, and how people read it.
-    Number(f64, String),
-    Missing,
-}
-
-impl Cell {
-    pub fn text(text: impl Into<String>) -> Self {
-        Self::Text(text.into())
-    }
-
-    pub fn count(count: usize) -> Self {
-        Self::Number(count as f64, words::count(count))
-    }
-
-    pub fn number(value: impl Into<Option<f64>>) -> Self {
-        Self::shown_by(value.into(), words::number)
-    }
-
-    pub fn decimal(value: impl Into<Option<f64>>, places: usize) -> Self {
-        Self::shown_by(value.into(), |value| words::decimal(value, places))
-    }
-
-    pub fn percent(share: impl Into<Option<f64>>) -> Self {
-        Self::shown_by(share.into(), words::percent)
-    }
-
-    fn shown_by(value: Option<f64>, show: impl Fn(f64) -> String) -> Self {
-        value.filter(|value| value.is_finite()).map_or(Self::Missing, |value| Self::Number(value, show(value)))
-    }
-
-    pub fn shown(&self) -> &str {
-        match self {
-            Self::Text(text) | Self::Number(_, text) => text,
-            Self::Missing => "–",
-        }
-    }
 }
 
 impl Table {
@@ -87,59 +45,16 @@ impl Table {
     }
 
     pub fn is_numeric(&self, column: usize) -> bool {
-        !self.rows.iter().any(|row| matches!(row[column], Cell::Text(_)))
+        Cell::are_numbers(&self.rows, column)
     }
 
     pub fn csv(&self) -> String {
-        let mut csv = CsvWriter::new(&self.columns);
-        for row in &self.rows {
-            for cell in row {
-                match cell {
-                    Cell::Text(text) => csv.text(text),
-                    Cell::Number(value, _) => csv.number(*value),
-                    Cell::Missing => csv.text(""),
-                };
-            }
-            csv.end_row();
-        }
-        csv.finish()
+        write::csv(&self.columns, &self.rows)
     }
 
-    /// A bare `tabular`, so that the paper supplies the float and the caption.
     pub fn latex(&self) -> String {
-        let line = |cells: &mut dyn Iterator<Item = &str>| cells.map(latex).collect::<Vec<_>>().join(" & ") + " \\\\\n";
-        let alignment: String =
-            (0..self.columns.len()).map(|column| if self.is_numeric(column) { 'r' } else { 'l' }).collect();
-        let header = line(&mut self.columns.iter().map(String::as_str));
-        let body: String = self.rows.iter().map(|row| line(&mut row.iter().map(Cell::shown))).collect();
-        format!(
-            "% {}. Needs \\usepackage{{booktabs}}.\n\\begin{{tabular}}{{{alignment}}}\n\\toprule\n{header}\\midrule\n\
-             {body}\\bottomrule\n\\end{{tabular}}\n",
-            latex(&self.title)
-        )
+        write::latex(&self.title, &self.columns, &self.rows)
     }
-}
-
-/// Text that LaTeX prints as it stands.
-fn latex(text: &str) -> String {
-    let escape = |letter: char| match letter {
-        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{letter}"),
-        '\\' => "\\textbackslash{}".to_owned(),
-        '~' => "\\textasciitilde{}".to_owned(),
-        '^' => "\\textasciicircum{}".to_owned(),
-        '<' => "\\textless{}".to_owned(),
-        '>' => "\\textgreater{}".to_owned(),
-        '|' => "\\textbar{}".to_owned(),
-        '"' => "\\texttt{\\char34}".to_owned(),
-        // At a row's start, these would be read as options of the rule or line break before it.
-        '[' | '*' | '(' => format!("{{{letter}}}"),
-        '−' => "$-$".to_owned(),
-        '–' => "--".to_owned(),
-        '²' => "$^2$".to_owned(),
-        _ if letter.is_control() => " ".to_owned(),
-        _ => letter.to_string(),
-    };
-    text.chars().map(escape).collect()
 }
 
 #[cfg(test)]

@@ -3,11 +3,10 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 use eapr_base::error::{Error, Result};
-use eapr_base::interrupt;
-use eapr_base::text::text;
+use eapr_base::{interrupt, process};
 use eapr_tables::repository::{Repository, git_folder, is_full_hash, is_revision, split_revision};
 use eapr_tables::{Bug, Location};
 
@@ -74,7 +73,7 @@ impl Wanted {
         };
         // A depth would cut the history out of a full clone that the user made.
         let is_shallow = clone.join("shallow").exists()
-            || git(&clone, &["for-each-ref", "--count=1"])?.is_ok_and(|refs| refs.is_empty());
+            || git(&clone, &["for-each-ref", "--count=1"])?.is_ok_and(|refs| refs.trim().is_empty());
         let lacking = self.lacking();
         let depth = format!("--depth={}", lacking.iter().map(|revision| depth(revision)).max().unwrap_or(1));
         let mut options = vec!["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"];
@@ -113,8 +112,8 @@ impl Wanted {
     }
 
     fn failed(&self, said: &str) -> Error {
-        let cause = said.lines().find(|line| line.starts_with("fatal:")).unwrap_or(said);
-        Error::new(format!("git cannot fetch {}: {cause}", self.repository)).help(
+        let cause = said.lines().find(|line| line.starts_with("fatal:")).unwrap_or(said.trim());
+        Error::environment(format!("git cannot fetch {}: {cause}", self.repository)).help(
             "check the repository's address and your connection, then run `eapr fetch` again; it keeps what it has",
         )
     }
@@ -135,12 +134,9 @@ fn depth(revision: &str) -> usize {
 /// Runs git on one repository, and gives what it printed or else its complaint.
 fn git(clone: &Path, arguments: &[&str]) -> Result<Result<String, String>> {
     let mut command = Command::new("git");
-    command.arg("--git-dir").arg(clone).args(arguments).stdin(Stdio::null());
+    command.arg("--git-dir").arg(clone).args(arguments);
     // In English, since its complaints are read; and with no prompt, which a misspelt GitHub name would bring up.
     command.env("LC_ALL", "C").env("GIT_TERMINAL_PROMPT", "0").env_remove("GIT_WORK_TREE");
-    let output =
-        command.output().map_err(|cause| Error::new(format!("cannot run git: {cause}")).help("install git"))?;
-    interrupt::check()?;
-    let printed = |bytes| text(bytes).0.trim().to_owned();
-    Ok(if output.status.success() { Ok(printed(&output.stdout)) } else { Err(printed(&output.stderr)) })
+    let answer = process::ask(&mut command).map_err(|error| error.help("install git"))?;
+    interrupt::check().map(|()| answer)
 }

@@ -6,8 +6,8 @@ use std::io::Write;
 use eapr_base::error::Result;
 use eapr_base::store::Hash;
 use eapr_tables::InputFile;
-use eapr_tables::csv_out::CsvWriter;
 use eapr_tables::table::{Column, Shape, Table};
+use eapr_tables::write::CsvWriter;
 
 use super::measure::Row;
 use super::{BugRecord, Position};
@@ -49,7 +49,7 @@ pub fn read(file: &InputFile) -> Result<StoredRows> {
         let hash =
             |column| row.text(column).parse::<Hash>().map_err(|_| row.error(column, "this is not a hash").help(REMEDY));
         let positions = row.text(suspicious).split_terminator(';').map(parse_position).collect::<Option<_>>();
-        let text = |column| eapr_tables::csv_out::unguard(row.text(column));
+        let text = |column| eapr_tables::write::unguard(row.text(column));
         let record = BugRecord {
             origin: text(origin).to_owned(),
             suspicious: positions

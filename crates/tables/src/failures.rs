@@ -2,9 +2,9 @@
 
 use eapr_base::error::Result;
 
-use super::csv_out::CsvWriter;
 use super::ids::{BUG_COLUMN, BugIndex};
 use super::table::{Shape, Table, quoted};
+use super::write::CsvWriter;
 use super::{Bug, Failure, Frame, InputFile};
 
 const TEST: &[&str] = &["test", "failing_test", "test_name"];

@@ -3,7 +3,21 @@
 use serde::{Deserialize, Serialize};
 
 /// How to score a line by the failing and passing tests that ran it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::IntoStaticStr,
+    strum::EnumString,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
 #[serde(rename_all = "kebab-case")]
 pub enum Formula {
     #[default]
@@ -32,12 +46,6 @@ impl Formula {
 
     /// The name that the pipeline file and `--formula` use.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Ochiai => "ochiai",
-            Self::Tarantula => "tarantula",
-            Self::Dstar => "dstar",
-            Self::Op2 => "op2",
-            Self::Jaccard => "jaccard",
-        }
+        self.into()
     }
 }

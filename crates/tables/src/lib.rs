@@ -1,6 +1,5 @@
 //! The tables that users bring: manifests, outcomes, failures and rankings.
 
-pub mod csv_out;
 pub mod failures;
 mod formula;
 pub mod ids;
@@ -12,6 +11,7 @@ pub mod outcomes;
 pub mod rankings;
 pub mod repository;
 pub mod table;
+pub mod write;
 
 pub use failures::{read_failures, write_failures};
 pub use formula::Formula;

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use eapr_base::error::{Error, Result};
 use rustc_hash::FxHashMap;
 
-use super::csv_out::CsvWriter;
 use super::ids::BUG_COLUMN;
 use super::repository::{Repository, git_folder, is_revision};
 use super::table::{Column, Row, Shape, Table, quoted};
+use super::write::CsvWriter;
 use super::{Bug, InputFile, Location, Source, Suspicious};
 
 const PATH: &[&str] = &["path", "folder", "directory", "dir"];

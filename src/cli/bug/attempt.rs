@@ -14,7 +14,7 @@ use eapr_study::Inputs;
 use eapr_study::cluster::MAX_TASKS;
 use eapr_study::pipeline::{PipelineFile, edit};
 use eapr_tables::Bug;
-use eapr_tables::csv_out::{CsvWriter, unguard};
+use eapr_tables::write::{CsvWriter, unguard};
 use serde_json::json;
 
 use super::java::{JavaArgs, duration};

@@ -3,19 +3,20 @@
 use eapr_base::error::Result;
 use eapr_jvm::{Project, Spectrum, TestRun};
 use eapr_tables::Formula;
-use eapr_tables::csv_out::CsvWriter;
+use eapr_tables::write::CsvWriter;
 use serde::Serialize;
 use serde_json::json;
 
 use super::java::{BugArgs, names};
 use super::localise_text;
 use super::localise_text::TextArgs;
+use crate::cli::program::formula_parser;
 use crate::cli::{Answer, Context};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// How to score a line from the tests that run it
-    #[arg(long, value_name = "NAME", default_value = "ochiai")]
+    #[arg(long, value_name = "NAME", default_value = "ochiai", value_parser = formula_parser())]
     formula: Formula,
     /// List at most this many lines
     #[arg(long, value_name = "N")]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use eapr_base::error::{Error, Result};
 use eapr_java::Library;
 use eapr_llm::{Stop, locate};
-use eapr_tables::csv_out::CsvWriter;
+use eapr_tables::write::CsvWriter;
 use serde_json::json;
 
 use super::java::BugArgs;

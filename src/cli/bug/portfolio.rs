@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use eapr_assess::Patch;
 use eapr_base::error::{Error, Kind, Result, nearest};
+use eapr_base::words::percent;
 use eapr_measure::features::{BuggyProgram, Measurer};
 use eapr_repair::{BUILT_IN_NAME, DeclaredTool, Status, Subject};
 use eapr_select::selector::{Limits, Recommendation};
@@ -108,7 +109,7 @@ impl Portfolio {
                 context.note(format_args!("the budget ran out before {}", tool.name));
                 break;
             }
-            let odds = chance.map(|chance| format!(", with a chance of {:.0}%", 100.0 * chance)).unwrap_or_default();
+            let odds = chance.map(|chance| format!(", with a chance of {}", percent(chance))).unwrap_or_default();
             context.note(format_args!("running {}{odds}", tool.name));
             let (status, seconds, note, patch) = match subject.attempt(&tool.with_limit(left.min(tool.limit()))) {
                 Ok(attempted) => (attempted.status, Some(attempted.seconds), attempted.note, attempted.patch),

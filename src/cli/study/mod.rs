@@ -157,16 +157,3 @@ fn onlooker(store: Store, context: &Context) -> Database {
 fn warn_of_cache(db: &Database, context: &Context) {
     db.settings().store.take_warnings().iter().for_each(|warning| context.warn(warning));
 }
-
-/// Rows as aligned columns. Those from `first_number` on are aligned to the right.
-fn columns(header: &[String], rows: Vec<Vec<String>>, first_number: usize) -> String {
-    let mut table = comfy_table::Table::new();
-    table.load_style(comfy_table::presets::NOTHING).set_header(header).add_rows(rows);
-    for (place, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((2, 0));
-        if place >= first_number {
-            column.set_cell_alignment(comfy_table::CellAlignment::Right);
-        }
-    }
-    table.trim_fmt() + "\n"
-}

@@ -8,9 +8,10 @@ use eapr_base::store::write_atomically;
 use eapr_study::pipeline::PipelineFile;
 use eapr_study::stages::{Count, Database, Db, Stage};
 use eapr_study::{Inputs, Measuring, Published};
+use eapr_tables::write::aligned;
 use serde_json::json;
 
-use super::{Executor, ExecutorArgs, StudyArgs, Until, columns, database, onlooker, store_of, warn_of_cache};
+use super::{Executor, ExecutorArgs, StudyArgs, Until, database, onlooker, store_of, warn_of_cache};
 use crate::cli::{Answer, Context};
 
 const REPORT: &str = "report.html";
@@ -89,10 +90,7 @@ fn summary(counts: &BTreeMap<Stage, Count>, published: &Published, out: &Path) -
         .map(|(stage, count)| vec![stage.name().to_owned(), count.computed.to_string(), count.reused.to_string()]);
     let mut paragraphs = published.summary.clone();
     paragraphs.retain(|paragraph| !paragraph.trim().is_empty());
-    paragraphs.insert(
-        paragraphs.len().min(1),
-        columns(&["stage", "computed", "reused"].map(String::from), rows.collect(), 1),
-    );
+    paragraphs.insert(paragraphs.len().min(1), aligned(&["stage", "computed", "reused"], rows, 0..1, 2));
     let mut last = format!("The outputs are in {}", out.display());
     if published.files.iter().any(|(name, _)| name == REPORT) {
         last += &format!("; start with {}", out.join(REPORT).display());

@@ -11,10 +11,10 @@ use eapr_study::pipeline::Override;
 use eapr_study::stages::{Database, Db, Stage};
 use eapr_study::sweep;
 use eapr_study::sweep::{Plan, Scored};
-use eapr_tables::csv_out::CsvWriter;
+use eapr_tables::write::{CsvWriter, aligned};
 use serde_json::json;
 
-use super::{Executor, ExecutorArgs, StudyArgs, Until, columns, database, onlooker, store_of, warn_of_cache};
+use super::{Executor, ExecutorArgs, StudyArgs, Until, database, onlooker, store_of, warn_of_cache};
 use crate::cli::{Answer, Context};
 
 /// Figures beside the sorting one that fit a terminal. The files have them all.
@@ -125,7 +125,7 @@ fn table(keys: &[String], measures: &[String], points: &[Scored]) -> String {
         None => "-".to_owned(),
     };
     let row = |point| values(point).into_iter().chain(shown.iter().map(|name| cell(point, name))).collect();
-    columns(&[keys, shown].concat(), points.iter().map(row).collect(), keys.len())
+    aligned(&[keys, shown].concat(), points.iter().map(row), 0..keys.len(), 2)
 }
 
 fn rounded(value: f64) -> String {

@@ -1,4 +1,4 @@
-//! `eapr init`, and the commands of docs/add.md.
+//! `eapr init`, and the commands of docs/guides/add.md.
 
 use super::empty_study;
 use crate::sandbox::{Ran, Sandbox, checkout};
@@ -8,7 +8,7 @@ fn the_walk_through_prints_what_it_shows() {
     let Some(shell) = eapr_testing::program("sh") else { return };
     let sandbox = Sandbox::new();
     sandbox.copy(&checkout("datasets/example/programs"), "programs");
-    let page = std::fs::read_to_string(checkout("docs/add.md")).unwrap();
+    let page = std::fs::read_to_string(checkout("docs/guides/add.md")).unwrap();
     let blocks = page.split("```console").skip(1).map(|rest| rest.split("\n```").next().unwrap());
     for step in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {
         let (command, shown) = step.split_once('\n').unwrap_or((step, ""));

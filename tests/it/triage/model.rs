@@ -52,7 +52,7 @@ fn the_pipeline_the_command_and_the_docs_agree_on_each_accuracy() {
     let (sandbox, pipeline) = (Sandbox::new(), checkout("pipelines/crash-triage.toml"));
     sandbox.eapr(&["run", pipeline.to_str().unwrap(), "--cache", "cache", "--out", "out"]).exits(0);
     let read = |path| std::fs::read_to_string(checkout(path)).unwrap();
-    let (crashes, docs) = (parse_csv(&read("datasets/crashes/crashes.csv")), read("docs/triage.md"));
+    let (crashes, docs) = (parse_csv(&read("datasets/crashes/crashes.csv")), read("docs/evaluation.md"));
     let predictions = parse_csv(&sandbox.read("out/predictions.csv"));
     let evaluated = sandbox.eapr(&["triage", "evaluate", "--json"]).exits(0).json();
     let scores = evaluated["scores"].as_array().unwrap();

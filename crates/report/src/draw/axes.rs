@@ -1,7 +1,5 @@
 //! A plot's frame, and the way from values to pixels.
 
-use kuva::render::render_utils::generate_ticks;
-
 use super::colour::{FAINT, GRID};
 use super::{Drawing, Pen, Pixel, Text};
 use crate::words;
@@ -54,7 +52,7 @@ impl Axis {
 
     /// Round values with their labels, about `spacing` pixels apart on an axis of `length`.
     pub fn ticks(&self, length: f64, spacing: f64) -> Vec<(f64, Text)> {
-        let mut ticks = generate_ticks(self.range[0], self.range[1], ((length / spacing) as usize).max(3));
+        let mut ticks = round_values(self.range, (length / spacing).floor().max(3.0));
         ticks.retain(|tick| self.values != Values::Counts || tick.fract() == 0.0);
         let shares = self.values == Values::Shares;
         let shown = |tick: f64| if shares { 100.0 * tick } else { tick };
@@ -66,6 +64,17 @@ impl Axis {
         };
         ticks.iter().map(|&tick| (tick, Text::minor(label(tick) + if shares { "%" } else { "" }))).collect()
     }
+}
+
+/// About `count` multiples of a round step.
+fn round_values([low, high]: [f64; 2], count: f64) -> Vec<f64> {
+    let power = libm::floor(libm::log10((high - low) / count));
+    let scaled = |value: f64| if power < 0.0 { value / libm::exp10(-power) } else { value * libm::exp10(power) };
+    let steps = [(1.0, 1.5), (2.0, 2.25), (2.5, 3.5), (5.0, 7.5)];
+    let step = steps.iter().find(|&&(_, below)| (high - low) / count < scaled(below)).map_or(10.0, |step| step.0);
+    let first = (low / scaled(step) - 1e-9).ceil();
+    let values = (0..2 * count as u32 + 2).map(|place| scaled((first + f64::from(place)) * step));
+    values.take_while(|&value| value <= high + 1e-9 * scaled(step)).collect()
 }
 
 /// A drawing with two axes.
@@ -117,5 +126,17 @@ impl Axes {
 
     pub fn line(&mut self, points: impl IntoIterator<Item = [f64; 2]>, pen: Pen) {
         self.drawing.line(&self.pixels(points), pen);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ticks_are_round_and_reach_both_ends() {
+        assert_eq!(round_values([0.0, 1.0], 4.0), [0.0, 0.25, 0.5, 0.75, 1.0]);
+        assert_eq!(round_values([-0.13, 0.3], 4.0), [-0.1, 0.0, 0.1, 0.2, 0.3]);
+        assert_eq!(round_values([3.0, 2141.0], 4.0), [500.0, 1000.0, 1500.0, 2000.0]);
     }
 }

@@ -3,9 +3,6 @@
 
 use std::fmt;
 
-use kuva::plot::ColorMap;
-use kuva::render::color::Color;
-
 #[derive(Clone, Copy, PartialEq)]
 pub struct Colour(u32);
 
@@ -32,14 +29,15 @@ pub fn category(place: usize) -> Colour {
 
 /// Viridis from 0 to 1, without the two ends, which vanish on a dark or a light page.
 pub fn ramp(share: f64) -> Colour {
-    let rgb = ColorMap::Viridis.map_rgb(0.12 + 0.82 * share);
-    rgb.map_or(MUTED, |(red, green, blue)| Colour(u32::from_be_bytes([0, red, green, blue])))
+    let colorous::Color { r, g, b } = colorous::VIRIDIS.eval_continuous(0.12 + 0.82 * share);
+    Colour(u32::from_be_bytes([0, r, g, b]))
 }
 
-impl From<Colour> for Color {
-    fn from(colour: Colour) -> Self {
-        let [_, red, green, blue] = colour.0.to_be_bytes();
-        Self::Rgb(red, green, blue)
+impl Colour {
+    /// Red, green and blue, from 0 to 1.
+    pub(super) fn channels(self) -> [f32; 3] {
+        let [_, channels @ ..] = self.0.to_be_bytes();
+        channels.map(|channel| f32::from(channel) / 255.0)
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::colour::{BLUE, INK, PAPER};
 use super::{Drawing, Text};
+use crate::words::percent;
 
 const LONGEST_LABEL: f64 = 200.0;
 const ROW_HEIGHT: f64 = 26.0;
@@ -14,8 +15,7 @@ pub struct Heat {
 
 impl Heat {
     pub fn of_share(share: f64) -> Self {
-        let text = if share > 0.0 && share < 0.005 { "<1%".to_owned() } else { format!("{:.0}%", 100.0 * share) };
-        Self { shade: Some(share), text }
+        Self { shade: Some(share), text: percent(share) }
     }
 }
 

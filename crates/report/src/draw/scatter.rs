@@ -1,7 +1,6 @@
 //! The map as a drawing: bugs, footprints and feature arrows.
 
 use eapr_select::space::{Point, Projection, Shape};
-use kuva::render::render_utils::{RepelItem, repel_labels};
 
 use super::colour::{INK, MUTED, PAPER};
 use super::{Axes, Axis, Colour, Drawing, Pen, Pixel, Text};
@@ -101,21 +100,29 @@ impl Scatter {
             ((if step[axis] < 0.0 { low[axis] } else { high[axis] } - origin[axis]) / step[axis]).abs()
         };
         let stretch = 0.8 * arrows.iter().map(|&(_, step)| room(step, 0).min(room(step, 1))).fold(f64::MAX, f64::min);
-        let texts: Vec<Text> = arrows.iter().map(|(name, _)| Text::new(name).within(170.0)).collect();
-        let mut labels: Vec<RepelItem> = (arrows.iter().zip(&texts))
-            .map(|((_, step), text)| {
-                let tip = (origin[0] + stretch * step[0], origin[1] + stretch * step[1]);
-                let (half_w, length) = (text.width() / 2.0 + 3.0, libm::hypot(step[0], step[1]));
-                let pos = (tip.0 + (half_w + 6.0) * step[0] / length, tip.1 + 14.0 * step[1] / length);
-                RepelItem { anchor: tip, half_w, half_h: 9.0, pos }
-            })
-            .collect();
-        repel_labels(&mut labels, (low[0], low[1], high[0], high[1]), 60);
-        for RepelItem { anchor, pos, .. } in &labels {
-            self.axes.drawing.arrow(origin, (*anchor).into(), Pen::new(INK, 1.2));
-            self.axes.drawing.line(&[(*anchor).into(), (*pos).into()], Pen::new(MUTED, 0.5));
+        let mut labels: Vec<(Pixel, Text)> = Vec::new();
+        for (name, step) in arrows {
+            let tip = [0, 1].map(|axis| origin[axis] + stretch * step[axis]);
+            let (text, length) = (Text::new(name).within(170.0), libm::hypot(step[0], step[1]));
+            let beyond = [tip[0] + (text.width() / 2.0 + 9.0) * step[0] / length, tip[1] + 14.0 * step[1] / length];
+            let at = self.free_place(beyond, &text, &labels);
+            self.axes.drawing.arrow(origin, tip, Pen::new(INK, 1.2));
+            self.axes.drawing.line(&[tip, at], Pen::new(MUTED, 0.5));
+            labels.push((at, text));
         }
-        labels.iter().zip(texts).for_each(|(label, text)| self.label(label.pos.into(), text));
+        labels.into_iter().for_each(|(at, text)| self.label(at, text));
+    }
+
+    /// The place in the frame nearest to `wanted`, upwards or downwards, where `text` covers none of `others`.
+    fn free_place(&self, wanted: Pixel, text: &Text, others: &[(Pixel, Text)]) -> Pixel {
+        let ([low, high], half) = (self.axes.frame, [text.width() / 2.0 + 3.0, 9.0]);
+        let inside = |at: Pixel| [0, 1].map(|axis| at[axis].max(low[axis] + half[axis]).min(high[axis] - half[axis]));
+        let covers = |[x, y]: Pixel, (at, other): &(Pixel, Text)| {
+            (x - at[0]).abs() < half[0] + other.width() / 2.0 + 3.0 && (y - at[1]).abs() < 2.0 * half[1]
+        };
+        let shifts = (0..80).flat_map(|step| [-3.0, 3.0].map(|pixels| pixels * f64::from(step)));
+        let mut places = shifts.map(|shift| inside([wanted[0], wanted[1] + shift]));
+        places.find(|&at| !others.iter().any(|other| covers(at, other))).unwrap_or(inside(wanted))
     }
 
     pub fn finish(self) -> Drawing {

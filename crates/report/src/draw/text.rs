@@ -1,18 +1,27 @@
-//! Labels, and an estimate of their width, since a drawing cannot ask a browser.
+//! Labels, and their width in DejaVu Sans, which is as wide as any font that may stand in for it.
 
-use kuva::render::render::{Primitive, TextAnchor, TextSpan};
+use std::sync::LazyLock;
 
-use super::colour::{INK, MUTED};
-use super::{Colour, Drawing, Pixel};
+use ttf_parser::Face;
+
+use super::colour::{Colour, INK, MUTED};
 
 #[derive(Clone)]
 pub struct Text {
-    content: String,
-    size: u32,
-    anchor: TextAnchor,
-    colour: Colour,
-    bold: bool,
-    degrees: i32,
+    pub(super) content: String,
+    pub(super) size: u32,
+    pub(super) anchor: TextAnchor,
+    pub(super) colour: Colour,
+    pub(super) bold: bool,
+    pub(super) degrees: i32,
+}
+
+#[derive(Clone, Copy, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub(super) enum TextAnchor {
+    Start,
+    Middle,
+    End,
 }
 
 impl Text {
@@ -65,17 +74,18 @@ impl Text {
         self
     }
 
-    /// In DejaVu Sans, which is as wide as any font that may stand in for it.
     pub fn width(&self) -> f64 {
-        let ems = |letter: char| match letter {
-            'i' | 'j' | 'l' | 'I' | 'J' | '.' | ',' | ':' | ';' | '\'' | ' ' => 0.31,
-            'f' | 'r' | 't' | '-' | '(' | ')' | '/' => 0.39,
-            'm' | 'w' | 'M' | 'W' | '%' | '…' | '\u{2e80}'.. => 0.98,
-            _ if letter.is_lowercase() => 0.61,
-            _ if letter.is_uppercase() => 0.71,
-            _ => 0.65,
-        };
-        self.content.chars().map(ems).sum::<f64>() * f64::from(self.size) * if self.bold { 1.13 } else { 1.0 }
+        self.content.chars().map(|letter| advance(letter, self.bold)).sum::<f64>() * f64::from(self.size)
+    }
+
+    /// Where it starts, to the right of its position.
+    pub(super) fn left(&self) -> f64 {
+        -0.5 * f64::from(self.anchor as u8) * self.width()
+    }
+
+    /// How far its letters stand below its position.
+    pub(super) fn baseline(&self) -> f64 {
+        (0.35 * f64::from(self.size)).round()
     }
 
     pub fn widest<'a>(texts: impl IntoIterator<Item = &'a Self>) -> f64 {
@@ -83,18 +93,16 @@ impl Text {
     }
 }
 
-impl Drawing {
-    /// Writes `text` with the middle of its height `at`.
-    pub fn text(&mut self, [x, y]: Pixel, text: Text) {
-        let mark = Primitive::RichText {
-            x: 0.0,
-            y: (0.35 * f64::from(text.size)).round(),
-            spans: vec![TextSpan { bold: text.bold, ..TextSpan::plain(text.content) }],
-            size: text.size,
-            anchor: text.anchor,
-            color: Some(text.colour.into()),
-        };
-        let turn = if text.degrees == 0 { String::new() } else { format!(" rotate({})", text.degrees) };
-        self.transformed(format!("translate({x:.1} {y:.1}){turn}"), [mark]);
-    }
+pub(super) fn face(bold: bool) -> &'static Face<'static> {
+    static FACES: LazyLock<[Face; 2]> = LazyLock::new(|| {
+        [dejavu::sans::regular(), dejavu::sans::bold()].map(|font| Face::parse(font, 0).expect("the font is sound"))
+    });
+    &FACES[usize::from(bold)]
+}
+
+/// A letter's width in ems. One that the font lacks is taken to be square.
+pub(super) fn advance(letter: char, bold: bool) -> f64 {
+    let face = face(bold);
+    let units = face.glyph_index(letter).and_then(|glyph| face.glyph_hor_advance(glyph));
+    units.map_or(1.0, |units| f64::from(units) / f64::from(face.units_per_em()))
 }

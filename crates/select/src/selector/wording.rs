@@ -1,12 +1,6 @@
-//! Chances, costs and feature values as a person would say them.
+//! Costs and feature values as a person would say them.
 
 use eapr_tables::CostUnit;
-
-/// `31%`, or `0.4%` for a small one.
-pub fn percent(share: f64) -> String {
-    let points = 100.0 * share;
-    if points.abs() < 9.95 { format!("{points:.1}%") } else { format!("{points:.0}%") }
-}
 
 /// `12 min`, or `3400 tokens`.
 pub fn cost(amount: f64, unit: CostUnit) -> String {
@@ -42,7 +36,6 @@ mod tests {
     #[test]
     fn figures_are_short() {
         assert_eq!([0.0, 0.012345, -2.5, 100.0, 12345.6].map(number), ["0", "0.0123", "-2.5", "100", "12346"]);
-        assert_eq!([0.004, 0.0996, 0.314].map(percent), ["0.4%", "10%", "31%"]);
         assert_eq!([12.3, 720.0, 7200.0].map(|seconds| cost(seconds, CostUnit::Seconds)), ["12 s", "12 min", "2.0 h"]);
     }
 }

@@ -135,7 +135,7 @@ mod tests {
     use std::io::Write;
     use std::path::PathBuf;
 
-    use eapr_tables::csv_out::CsvWriter;
+    use eapr_tables::write::CsvWriter;
     use eapr_tables::{InputFile, read_manifest};
 
     use super::*;

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use eapr_base::text::text;
+use eapr_base::words::some_of;
 use eapr_tables::Failure;
 use regex::Regex;
 
+use super::builds;
 use super::builds::Roots;
-use super::{builds, listed};
 use crate::Role;
 
 pub const DEFECTS4J: &str = "defects4j.build.properties";
@@ -87,7 +88,7 @@ impl Layout {
         };
         let (names, all) = (kept.keys().map(name).collect::<Vec<_>>(), self.modules.len());
         self.modules = kept;
-        Some(format!("of {all} modules, kept {}, where the tests fail", listed(&names)))
+        Some(format!("of {all} modules, kept {}, where the tests fail", some_of(&names, 3)))
     }
 }
 

@@ -12,6 +12,7 @@ use std::path::Path;
 pub use builds::properties;
 use eapr_base::error::{Error, Result};
 use eapr_base::text::text;
+use eapr_base::words::some_of;
 use eapr_tables::table::quoted;
 use eapr_tables::{Failure, Location, Source};
 pub use layout::{BUILD_FILES, DEFECTS4J, Layout, package_of, role_of};
@@ -68,8 +69,9 @@ pub fn discover(path: &Path, failing: &[String]) -> Result<Discovered> {
 
     let narrowed = layout.narrow(&paths, &failures);
     let (source_roots, test_roots) = layout.roots();
-    let tests = if test_roots.is_empty() { "no tests".to_owned() } else { format!("tests in {}", listed(&test_roots)) };
-    notes.push(format!("found {}: source in {}, {tests}", layout.kind, listed(&source_roots)));
+    let tests =
+        if test_roots.is_empty() { "no tests".to_owned() } else { format!("tests in {}", some_of(&test_roots, 3)) };
+    notes.push(format!("found {}: source in {}, {tests}", layout.kind, some_of(&source_roots, 3)));
     notes.extend(narrowed);
     match failures.len() {
         0 => {}
@@ -101,13 +103,4 @@ fn with_traces(named: &Failure, reported: &[Failure]) -> Vec<Failure> {
         |failure: &&Failure| failure.class == named.class && (named.method.is_none() || failure.method == named.method);
     let meant: Vec<Failure> = reported.iter().filter(is_meant).cloned().collect();
     if meant.is_empty() { vec![named.clone()] } else { meant }
-}
-
-/// The first few of `items`, for a sentence.
-fn listed(items: &[String]) -> String {
-    const SHOWN: usize = 3;
-    match items.split_at_checked(SHOWN) {
-        Some((shown, rest)) if !rest.is_empty() => format!("{} and {} more", shown.join(", "), rest.len()),
-        _ => items.join(", "),
-    }
 }

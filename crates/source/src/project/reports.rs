@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use eapr_base::text::text;
+use eapr_base::words::some_of;
 use eapr_tables::failures::exception_name;
 use eapr_tables::{Failure, Frame, InputFile};
 use regex::Regex;
@@ -12,7 +13,6 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::builds::{parse_xml, properties};
 use super::layout::DEFECTS4J;
-use super::listed;
 use crate::sources::folder::relative;
 
 /// As many frames as the built-in study has for a failure, so that a user's bug is measured like its bugs.
@@ -120,7 +120,7 @@ fn xml_reports(top: &Path, notes: &mut Vec<String>) -> Option<Reported> {
                 .push(format!("{} is cut short or damaged, so its tests are left out; run them again", relative(path))),
         }
     }
-    (!failures.is_empty()).then(|| Reported { failures, origin: listed(&Vec::from_iter(folders)) })
+    (!failures.is_empty()).then(|| Reported { failures, origin: some_of(&Vec::from_iter(folders), 3) })
 }
 
 /// The failures in one report, unless it is not XML. A test that passed when it was run again is none.

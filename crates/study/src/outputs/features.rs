@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use eapr_base::words::counted;
-use eapr_tables::csv_out::CsvWriter;
+use eapr_tables::write::CsvWriter;
 
 use super::{OutputFile, Outputs};
 use crate::stages::StudyData;

@@ -1,7 +1,8 @@
 //! The map's files, and its part of the summary.
 
+use eapr_base::words::{self, some_of};
 use eapr_select::space::{Atlas, Footprint, Named, Plane, Selection, SelectionMethod, Shape, ToolOverlap};
-use eapr_tables::csv_out::CsvWriter;
+use eapr_tables::write::{CsvWriter, aligned};
 use serde::Serialize;
 
 use super::{Figure, OutputFile, Outputs};
@@ -103,8 +104,9 @@ pub fn projection_warnings(map: &Map) -> Vec<String> {
     let explained: f64 = projection.explained_variance.iter().sum();
     let warnings = [
         (!constant.is_empty())
-            .then(|| format!("constant or missing, and so of no weight in the map: {}", some_of(&constant))),
-        (!unplaced.is_empty()).then(|| format!("not on the map, having none of its features: {}", some_of(&unplaced))),
+            .then(|| format!("constant or missing, and so of no weight in the map: {}", some_of(&constant, 5))),
+        (!unplaced.is_empty())
+            .then(|| format!("not on the map, having none of its features: {}", some_of(&unplaced, 5))),
         plane.hull.is_empty().then(|| "the bugs lie on one line of the map, so no footprint has an area".to_owned()),
         (explained < ADEQUATE_VARIANCE).then(|| {
             format!(
@@ -260,24 +262,10 @@ fn benchmark_summary(Footprints { plane, atlas, .. }: &Footprints) -> String {
     columns(&["Benchmarks", "bugs", "of space", "new ground", "bugs beyond the others", "far from any"], rows.collect())
 }
 
-/// A heading row and its rows, with names to the left and numbers to the right. No rows give no text.
-fn columns(heading: &[&str], rows: Vec<Vec<String>>) -> String {
-    if rows.is_empty() {
-        return String::new();
-    }
-    let mut table = comfy_table::Table::new();
-    table.load_style(comfy_table::presets::NOTHING).set_header(heading);
-    table.add_rows(rows.into_iter().map(|mut row| {
-        row[0].insert_str(0, "  ");
-        row
-    }));
-    for (column, name) in table.column_iter_mut().zip(heading) {
-        column.set_padding((0, 2));
-        if column.index > 0 && !name.is_empty() {
-            column.set_cell_alignment(comfy_table::CellAlignment::Right);
-        }
-    }
-    format!("\n{}\n", table.trim_fmt())
+/// A heading row with its rows indented below it. No rows give no text.
+fn columns(heading: &[&str], mut rows: Vec<Vec<String>>) -> String {
+    rows.iter_mut().for_each(|row| row[0].insert_str(0, "  "));
+    if rows.is_empty() { String::new() } else { format!("\n{}", aligned(heading, rows, 0..1, 0)) }
 }
 
 fn json(name: &str, body: &impl Serialize) -> OutputFile {
@@ -296,13 +284,5 @@ fn figure(name: &str, value: f64) -> Figure {
 }
 
 fn percent(share: Option<f64>) -> String {
-    share.map_or_else(|| "-".to_owned(), |share| format!("{:.1}%", 100.0 * share))
-}
-
-/// The first few names, and how many more there are.
-fn some_of(names: &[&str]) -> String {
-    match names.split_at_checked(5) {
-        Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
-        _ => names.join(", "),
-    }
+    share.map_or_else(|| "-".to_owned(), words::percent)
 }

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use comfy_table::{CellAlignment, Table, presets};
+use eapr_base::words::percent;
 use eapr_select::selector::{BUDGET_SHARES, Contest, Estimate, Strategy, TOOL_LIMITS, wording};
 use eapr_tables::CostUnit;
-use eapr_tables::csv_out::CsvWriter;
+use eapr_tables::write::{CsvWriter, aligned};
 
 use super::{Figure, OutputFile, Outputs};
 use crate::stages::training::{Evaluation, Trained};
@@ -175,12 +175,12 @@ fn score_summary(trained: &Trained) -> String {
         let names = [evaluation.protocol.title(), evaluation.learner.name().to_owned()];
         names.into_iter().chain([score.precision, score.recall, score.f1, score.average_precision].map(shown)).collect()
     };
-    let header = ["protocol", "learner", "precision", "recall", "F1", "average precision"].map(String::from);
+    let header = ["protocol", "learner", "precision", "recall", "F1", "average precision"];
     let honest = trained.evaluations.iter().find(|evaluation| !evaluation.protocol.is_optimistic());
     let micro = honest.unwrap_or(first).scores.micro();
-    let base_rate = wording::percent(micro.good as f64 / micro.attempts.max(1) as f64);
+    let base_rate = percent(micro.good as f64 / micro.attempts.max(1) as f64);
     let title = format!("Scores on held-out bugs, over all tools; {base_rate} of attempts succeed");
-    section(&title, header.into(), trained.evaluations.iter().map(row), 2)
+    title + "\n" + &aligned(&header, trained.evaluations.iter().map(row), 0..2, 2)
 }
 
 fn replay_summary(trained: &Trained) -> String {
@@ -197,21 +197,14 @@ fn replay_summary(trained: &Trained) -> String {
         [title].into_iter().chain((0..BUDGET_SHARES.len()).map(within)).chain([with_three, cost]).collect()
     };
     let mut header = vec!["protocol".to_owned()];
-    header.extend(BUDGET_SHARES.map(|share| format!("{:.0}% of cost", 100.0 * share)));
+    header.extend(BUDGET_SHARES.map(|share| percent(share) + " of cost"));
     header.extend([format!("{} tools a bug", TOOL_LIMITS[1]), format!("{unit} to patch all")]);
     let (patched, cost) = (first.patched, wording::number(first.full_cost / size));
     let title = format!(
         "Bugs patched by the selector (and by the best fixed order); running everything gets {patched} for {cost} {unit}"
     );
-    section(&title, header, trained.contests.iter().map(|(protocol, contest)| row(protocol.title(), contest)), 1)
-}
-
-/// A titled table, whose columns after the first `names` hold numbers.
-fn section(title: &str, header: Vec<String>, rows: impl Iterator<Item = Vec<String>>, names: usize) -> String {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
-    table.column_iter_mut().skip(names).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
-    table.lines().fold(format!("{title}\n"), |text, line| format!("{text} {}\n", line.trim_end()))
+    let rows = trained.contests.iter().map(|(protocol, contest)| row(protocol.title(), contest));
+    title + "\n" + &aligned(&header, rows, 0..1, 2)
 }
 
 /// Those of the first learner, with the first protocol's under plain names.

@@ -1,6 +1,6 @@
 //! A paper's own numbers, checked against the recomputed tables.
 
-use eapr_tables::csv_out::unguard;
+use eapr_tables::write::unguard;
 use serde::Serialize;
 
 use super::compare::cells;

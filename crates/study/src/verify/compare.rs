@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use eapr_base::error::Result;
 use eapr_base::store::Hash;
 use eapr_tables::InputFile;
-use eapr_tables::csv_out::unguard;
+use eapr_tables::write::unguard;
 use serde::Serialize;
 
 use crate::Study;

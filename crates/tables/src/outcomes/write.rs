@@ -4,9 +4,9 @@ use eapr_base::error::{Error, Result};
 
 use super::join::unit_name;
 use super::{Names, OutcomeRows, Record, UNITS, Value};
-use crate::csv_out::CsvWriter;
 use crate::ids::BugIndex;
 use crate::table::quoted;
+use crate::write::CsvWriter;
 
 /// One run that an importer found.
 #[derive(Default)]

@@ -7,7 +7,7 @@ use eapr_base::error::{Error, Result};
 use eapr_base::text::{text, unix_lines};
 
 use super::{Grid, Shape};
-use crate::{csv_out, limits};
+use crate::{write, limits};
 
 const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
 
@@ -71,5 +71,5 @@ fn unwrap(cell: &str) -> &str {
         return cell;
     }
     let inside = cell.trim().trim_start_matches('=').strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
-    inside.filter(|inside| !inside.contains('"')).unwrap_or_else(|| csv_out::unguard(cell))
+    inside.filter(|inside| !inside.contains('"')).unwrap_or_else(|| write::unguard(cell))
 }

@@ -3,7 +3,7 @@ use std::io::Write;
 use proptest::prelude::*;
 
 use super::*;
-use crate::csv_out::CsvWriter;
+use crate::write::CsvWriter;
 
 static SHAPE: Shape = Shape { kind: "a table", key: &["bug"], others: &[&["time"]], example: "bug,time" };
 

@@ -1,46 +1,45 @@
 //! A benchmark with one git branch a bug, such as Bears or Bugs.jar. Each is pinned to its commit's hash.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use eapr_base::error::{Error, Result};
 use eapr_base::interrupt;
+use eapr_tables::repository::git_folder;
 use eapr_tables::{Location, Source};
 
-use super::{Benchmark, BenchmarkOptions, name_of, names_a_fix};
+use super::folders::programs_in;
 use crate::Sources;
+use crate::import::benchmark::{Benchmark, BenchmarkOptions, BranchChoice};
+use crate::import::paths::{name_of, names_a_fix};
 
 /// Branches that hold a repository's README or site, and no bug.
 const NOT_BUGS: [&str; 6] = ["HEAD", "main", "master", "trunk", "develop", "gh-pages"];
 
-/// Which commits of a repository are bugs.
-#[derive(Default)]
-pub struct BranchChoice {
-    pub pattern: Option<glob::Pattern>,
-    /// How many commits below each branch's tip its bug lies.
-    pub back: Option<usize>,
+pub fn import(paths: &[PathBuf], options: &BenchmarkOptions) -> Option<Result<Benchmark>> {
+    let [folder] = paths else { return None };
+    let clone = git_folder(folder);
+    let is_asked_for = folder.is_dir() && options.plain_folder(paths).is_none();
+    let has_only_branches = || clone.is_some() && programs_in(folder).len() < 2 && has_several(folder);
+    (is_asked_for || clone.as_ref() == Some(folder) || has_only_branches()).then(|| read(folder, options))
 }
 
 impl BranchChoice {
-    pub(super) fn is_given(&self) -> bool {
-        self.pattern.is_some() || self.back.is_some()
-    }
-
     fn takes(&self, branch: &str) -> bool {
         let is_bug = || !NOT_BUGS.contains(&branch) && !names_a_fix(branch);
         self.pattern.as_ref().map_or_else(is_bug, |pattern| branch != "HEAD" && pattern.matches(branch))
     }
 }
 
-pub fn has_several(folder: &Path) -> bool {
+fn has_several(folder: &Path) -> bool {
     open(folder).is_ok_and(|repository| tips(&repository).len() > 1)
 }
 
-pub fn read(folder: &Path, options: &BenchmarkOptions) -> Result<Benchmark> {
+fn read(folder: &Path, options: &BenchmarkOptions) -> Result<Benchmark> {
     let repository = open(folder)?;
     let path = std::path::absolute(folder).map_err(|error| Error::io(folder, error))?.to_string_lossy().into_owned();
     let name = name_of(folder);
-    let mut benchmark = Benchmark::new(options, name.strip_suffix(".git").unwrap_or(&name), "one branch a bug");
+    let mut benchmark = Benchmark::new(options, name.strip_suffix(".git").unwrap_or(&name));
     let sources = Sources::new(None);
     for (branch, tip) in tips(&repository).into_iter().filter(|(branch, _)| options.branches.takes(branch)) {
         interrupt::check()?;

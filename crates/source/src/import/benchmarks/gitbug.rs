@@ -9,7 +9,13 @@ use eapr_tables::repository::{Repository, is_full_hash};
 use eapr_tables::{Failure, InputFile, Location, Source};
 use serde::Deserialize;
 
-use super::{Benchmark, BenchmarkOptions, children};
+use crate::import::benchmark::{Benchmark, BenchmarkOptions};
+use crate::import::paths::{all_end_in, children};
+
+pub fn import(paths: &[PathBuf], options: &BenchmarkOptions) -> Option<Result<Benchmark>> {
+    let are_records = all_end_in(paths, &["json", "jsonl"]);
+    Some(read(&if are_records { paths.to_vec() } else { records_in(options.plain_folder(paths)?)? }, options))
+}
 
 #[derive(Deserialize)]
 struct Record {
@@ -45,7 +51,7 @@ struct TestResult {
 }
 
 /// The records of a GitBug-Java checkout, or of a folder that holds nothing else.
-pub fn records_in(folder: &Path) -> Option<Vec<PathBuf>> {
+fn records_in(folder: &Path) -> Option<Vec<PathBuf>> {
     let are_records = |files: &Vec<PathBuf>| {
         !files.is_empty()
             && files
@@ -55,8 +61,8 @@ pub fn records_in(folder: &Path) -> Option<Vec<PathBuf>> {
     ["data/bugs", "bugs", ""].iter().map(|inner| children(&folder.join(inner))).find(are_records)
 }
 
-pub fn read(files: &[PathBuf], options: &BenchmarkOptions) -> Result<Benchmark> {
-    let mut benchmark = Benchmark::new(options, "GitBug-Java", "GitBug-Java's records");
+fn read(files: &[PathBuf], options: &BenchmarkOptions) -> Result<Benchmark> {
+    let mut benchmark = Benchmark::new(options, "GitBug-Java");
     for path in files {
         let file = InputFile::read(path)?;
         let unreadable = |cause: String| {

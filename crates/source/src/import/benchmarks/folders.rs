@@ -7,13 +7,21 @@ use eapr_base::interrupt;
 use eapr_base::text::text;
 use eapr_tables::InputFile;
 
-use super::{Benchmark, BenchmarkOptions, children, is_java, name_of, names_a_fix};
 use crate::discover;
+use crate::import::benchmark::{Benchmark, BenchmarkOptions};
+use crate::import::paths::{children, is_java, name_of, names_a_fix};
 use crate::project::{BUILD_FILES, DEFECTS4J, properties};
 use crate::sources::folder::relative;
 
 /// How many folders may group the programs, as `Lang/1` has one.
 const GROUPING_DEPTH: usize = 3;
+
+pub fn import(paths: &[PathBuf], options: &BenchmarkOptions) -> Option<Result<Benchmark>> {
+    Some(match paths {
+        [folder] => read(&programs_in(folder), folder, options),
+        _ => read(paths, paths.first()?.parent().unwrap_or(Path::new("")), options),
+    })
+}
 
 /// The programs under `top`, or `top` itself if it is one.
 pub fn programs_in(top: &Path) -> Vec<PathBuf> {
@@ -35,10 +43,10 @@ pub(super) fn is_project(folder: &Path) -> bool {
 }
 
 /// Makes a bug of each of `programs`, named by its path from `top`.
-pub fn read(programs: &[PathBuf], top: &Path, options: &BenchmarkOptions) -> Result<Benchmark> {
+fn read(programs: &[PathBuf], top: &Path, options: &BenchmarkOptions) -> Result<Benchmark> {
     let is_defects4j = !programs.is_empty() && programs.iter().all(|program| program.join(DEFECTS4J).exists());
     let default_name = if is_defects4j { "Defects4J".to_owned() } else { name_of(top) };
-    let mut benchmark = Benchmark::new(options, &default_name, "one folder a bug");
+    let mut benchmark = Benchmark::new(options, &default_name);
     for program in programs.iter().filter(|program| program.is_dir() || is_java(program)) {
         interrupt::check()?;
         let path = relative(program.strip_prefix(top).unwrap_or(program));

@@ -9,14 +9,20 @@ use eapr_tables::{Location, Source};
 use walkdir::WalkDir;
 
 use super::folders::is_project;
-use super::{Benchmark, BenchmarkOptions, children, is_java, name_of, names_a_fix, stem};
+use crate::import::benchmark::{Benchmark, BenchmarkOptions};
+use crate::import::paths::{all_end_in, children, is_java, name_of, names_a_fix, stem};
 use crate::sources::folder::relative;
 
 /// The usual names of the test of a class `{}`.
 const TEST_NAMES: [&str; 6] = ["{}Test", "TEST_{}", "{}_TEST", "Test{}", "{}Tests", "{}_Test"];
 
+pub fn import(paths: &[PathBuf], options: &BenchmarkOptions) -> Option<Result<Benchmark>> {
+    let files = if all_end_in(paths, &["java"]) { paths.to_vec() } else { bugs_in(options.plain_folder(paths)?)? };
+    Some(read(&files, options))
+}
+
 /// The bugs of a project that keeps them in a `buggy` package, or of a folder that has only Java files.
-pub fn bugs_in(folder: &Path) -> Option<Vec<PathBuf>> {
+fn bugs_in(folder: &Path) -> Option<Vec<PathBuf>> {
     let java_in = |folder: &Path| children(folder).into_iter().filter(|path| is_java(path)).collect::<Vec<_>>();
     let packages = WalkDir::new(folder.join("src/main/java")).sort_by_file_name().into_iter().flatten();
     let buggy = packages.map(walkdir::DirEntry::into_path).chain([folder.join("buggy")]);
@@ -29,13 +35,13 @@ pub fn bugs_in(folder: &Path) -> Option<Vec<PathBuf>> {
     (!files.is_empty()).then_some(files)
 }
 
-pub fn read(files: &[PathBuf], options: &BenchmarkOptions) -> Result<Benchmark> {
+fn read(files: &[PathBuf], options: &BenchmarkOptions) -> Result<Benchmark> {
     let files = files
         .iter()
         .map(|file| file.canonicalize().map_err(|error| Error::io(file, error)))
         .collect::<Result<Vec<_>>>()?;
     let top = top_of(&files);
-    let mut benchmark = Benchmark::new(options, &name_of(&top), "one file a bug");
+    let mut benchmark = Benchmark::new(options, &name_of(&top));
     let from_top = |file: &Path| relative(file.strip_prefix(&top).unwrap_or(file));
     let is_fix = |path: &String| path.split('/').rev().skip(1).any(names_a_fix);
     let (fixes, files): (Vec<String>, Vec<String>) = files.iter().map(|file| from_top(file)).partition(is_fix);

@@ -13,7 +13,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
-use super::{children, name_of, read_ids};
+use super::fixed_list::read_ids;
+use crate::import::paths::{children, name_of};
 
 #[derive(Deserialize)]
 struct Statistics {
@@ -31,14 +32,19 @@ struct Usage {
     total_cost: Option<f64>,
 }
 
+pub fn import(path: &Path, tried: Option<&[String]>) -> Option<Result<OutcomeRows>> {
+    let statistics = statistics_in(path);
+    (!statistics.is_empty()).then(|| read(path, &statistics, tried))
+}
+
 /// The statistics files at or below `path`.
-pub fn statistics_in(path: &Path) -> Vec<PathBuf> {
+fn statistics_in(path: &Path) -> Vec<PathBuf> {
     let walk = WalkDir::new(path).max_depth(4).sort_by_file_name().into_iter();
     let entries = walk.filter_entry(|entry| entry.file_name() != "patches" && entry.file_name() != ".git").flatten();
     entries.map(walkdir::DirEntry::into_path).filter(|file| is_json_named(file, "statistics_")).collect()
 }
 
-pub fn read(top: &Path, files: &[PathBuf], tried: Option<&[String]>) -> Result<OutcomeRows> {
+fn read(top: &Path, files: &[PathBuf], tried: Option<&[String]>) -> Result<OutcomeRows> {
     let mut rows = OutcomeRows::named(top.display().to_string());
     let benchmarks: BTreeSet<_> = files.iter().filter_map(|file| file.parent()?.file_name()).collect();
     if tried.is_some() && benchmarks.len() > 1 {

@@ -41,7 +41,11 @@ struct ResultFile {
     patches: Vec<IgnoredAny>,
 }
 
-pub fn read(top: &Path) -> Result<OutcomeRows> {
+pub fn import(path: &Path, _tried: Option<&[String]>) -> Option<Result<OutcomeRows>> {
+    path.is_dir().then(|| read(path))
+}
+
+fn read(top: &Path) -> Result<OutcomeRows> {
     let folders = attempts_in(top);
     let paths: Vec<String> =
         folders.iter().map(|folder| relative(folder.strip_prefix(top).unwrap_or(folder))).collect();

@@ -1,6 +1,7 @@
 //! A list of the bugs that a tool fixed, as papers give them. Only a second list says where it failed.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use eapr_base::error::{Error, Result};
 use eapr_base::text::text;
@@ -9,7 +10,21 @@ use eapr_tables::outcomes::Imported;
 use eapr_tables::table::{quoted, snake_case};
 use eapr_tables::{InputFile, OutcomeRows};
 
+use crate::import::paths::stem;
+
 const SEPARATORS: [char; 3] = [',', ';', '\t'];
+
+pub fn import(path: &Path, tried: Option<&[String]>) -> Option<Result<OutcomeRows>> {
+    Some(InputFile::read(path).and_then(|file| {
+        match tried {
+            Some(tried) => read(&file, &stem(path), tried),
+            None => {
+                Err(Error::new(format!("{} lists fixed bugs, but not the bugs on which the tool failed", file.name))
+                    .help("add --tried FILE with a list of all that it tried, --tried BENCHMARK, or --tried all"))
+            }
+        }
+    }))
+}
 
 /// The ids in a file that has one a line, or commas between them.
 pub fn read_ids(file: &InputFile) -> Result<Vec<String>> {
@@ -29,7 +44,7 @@ pub fn is_one_a_line(file: &InputFile) -> bool {
 }
 
 /// `tool` patched the bugs in `file`, and no other of those that it `tried`.
-pub fn read(file: &InputFile, tool: &str, tried: &[String]) -> Result<OutcomeRows> {
+fn read(file: &InputFile, tool: &str, tried: &[String]) -> Result<OutcomeRows> {
     let mut rows = OutcomeRows::named(file.name.clone());
     let tried: Vec<&str> = BTreeSet::from_iter(tried.iter().map(String::as_str)).into_iter().collect();
     let index = BugIndex::new(tried.iter().copied());

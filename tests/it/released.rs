@@ -1,0 +1,79 @@
+//! What users stored with a release opens whole. `tests/released/README.md` describes the archive.
+
+use eapr_testing::program;
+
+use crate::sandbox::{Sandbox, checkout, files_under};
+
+fn released() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let archive = std::fs::File::open(checkout("tests/released/4cd3a8a.tar.gz")).unwrap();
+    tar::Archive::new(flate2::read::GzDecoder::new(archive)).unpack(sandbox.path("")).unwrap();
+    sandbox
+}
+
+fn records(sandbox: &Sandbox) -> impl PartialEq + use<> {
+    ["attempts", "coverage", "replies"].map(|folder| files_under(&sandbox.path("study").join(folder)))
+}
+
+#[test]
+fn the_study_gives_the_same_tables_and_keeps_its_records() {
+    let sandbox = released();
+    let (before, mut results) = (records(&sandbox), files_under(&sandbox.path("study/eapr-results")));
+    sandbox.eapr(&["attempt", "study/eapr.toml"]).exits(0);
+    sandbox.eapr(&["run", "study/eapr.toml", "--out", "study/eapr-results"]).exits(0);
+    assert!(records(&sandbox) == before, "a record was rewritten");
+    results.retain(|name, _| !name.contains('/') && (name.ends_with(".csv") || name.ends_with(".json")));
+    assert_eq!(results.len(), 17);
+    for (name, bytes) in results {
+        assert_eq!(sandbox.read(&format!("study/eapr-results/{name}")), String::from_utf8(bytes).unwrap(), "{name}");
+    }
+}
+
+#[test]
+fn the_replies_are_replayed_with_no_server() {
+    let Some(_) = program("javac") else { return };
+    let sandbox = released();
+    crate::repair::eapr(&sandbox, &["attempt", "study/eapr.toml", "--tool", "made-up-model", "--out", "again"])
+        .exits(0);
+    let rows = crate::sandbox::parse_csv(&sandbox.read("again/outcomes.csv"));
+    for bug in ["leap-year", "matrix"] {
+        let row = rows.iter().find(|row| row["bug"] == bug).unwrap();
+        assert_eq!([&row["status"], &row["tokens"]], ["no-patch", "1018"]);
+    }
+}
+
+#[test]
+fn the_lock_freezes_the_map() {
+    let sandbox = released();
+    sandbox.edit("study/eapr.toml", "version = 1", "version = 1\nfreeze = \"eapr-results/eapr.lock\"");
+    sandbox.edit("study/eapr.toml", r#"["WMC", "LOC", "AMC"]"#, r#"["CAM", "RFC"]"#);
+    sandbox.eapr(&["run", "study/eapr.toml", "--until", "projection", "--out", "frozen"]).exits(0);
+    assert_eq!(sandbox.read("frozen/coordinates.csv"), sandbox.read("study/eapr-results/coordinates.csv"));
+}
+
+#[test]
+fn the_model_gives_the_same_advice() {
+    let sandbox = released();
+    let mut command = sandbox.command(env!("CARGO_BIN_EXE_eapr"));
+    command.current_dir(sandbox.path("study"));
+    command.args(["recommend", "programs/leap-year", "--model", "eapr-results/model.eapr", "--json"]);
+    let advice = crate::sandbox::Ran::of(&mut command).exits(0).json();
+    let expected: serde_json::Value = serde_json::from_str(&sandbox.read("recommend.json")).unwrap();
+    assert_eq!([&advice["tools"], &advice["bugs"]], [&expected["tools"], &expected["bugs"]]);
+}
+
+#[test]
+fn the_rows_stand_in_for_measuring() {
+    let sandbox = released();
+    sandbox.edit("study/eapr.toml", "coverage = true", "coverage = true\nfeatures = \"../rows.csv\"");
+    let ran = sandbox.eapr(&["run", "study/eapr.toml", "--until", "aggregation", "--out", "rows", "--json"]).exits(0);
+    let stages = ran.json()["stages"].clone();
+    assert_eq!(stages["extraction"]["computed"].as_u64().unwrap_or(0), 0, "{stages}");
+    assert_eq!(sandbox.read("rows/features.csv"), sandbox.read("study/eapr-results/features.csv"));
+}
+
+#[test]
+fn the_bundle_opens_and_differs_only_in_the_format_of_its_model() {
+    let verdict = released().eapr(&["verify", "bundle.zip", "--json"]).exits(1).json();
+    assert_eq!(verdict, serde_json::json!({}));
+}
