@@ -155,15 +155,13 @@ fn parsing(manifest: &str, clones: &str) -> Cost {
 }
 
 fn read_and_parse(list: &str) {
-    let mut parser = tree_sitter::Parser::new();
-    parser.set_language(&tree_sitter_java::LANGUAGE.into()).unwrap();
     let list = fs::read_to_string(list).unwrap();
     let blobs: Vec<(&str, &str)> = list.lines().filter_map(|line| line.split_once(' ')).collect();
     for blobs in blobs.chunk_by(|a, b| a.1 == b.1) {
         let repository = gix::open(blobs[0].1).unwrap();
         for (id, _) in blobs {
             let blob = repository.find_object(gix::ObjectId::from_hex(id.as_bytes()).unwrap()).unwrap();
-            parser.parse(&blob.data, None).unwrap();
+            eapr_java::parse(&blob.data);
         }
     }
 }

@@ -15,7 +15,9 @@ use serde_json::{Value, json};
 use super::bug::BugArgs;
 use super::{Answer, Context};
 use crate::host::Eapr;
-use crate::triage::{Accuracy, Crashes, Features, Judge, Labelled, NewRow, Reason, Verdict};
+use crate::triage::{
+    Accuracy, Contribution, CrashClassifier, CrashFeatures, CrashPrediction, Crashes, Labelled, NewRow,
+};
 
 /// Its learners, their settings and its folds are those of the command.
 const PIPELINE: &str = include_str!("../../pipelines/crash-triage.toml");
@@ -94,8 +96,8 @@ fn predict(folder: &Path, trace: &Path, args: &Args, context: &Context) -> Resul
     tree.notes().iter().chain(&crash.trace.warnings).for_each(|warning| context.warn(warning));
 
     let is_assertion = crash.trace.is_failed_assertion();
-    let features = if is_assertion { None } else { Features::measure(&crash, &tree)? };
-    let judge = Judge { crashes: &crashes, params: &params, seed };
+    let features = if is_assertion { None } else { CrashFeatures::measure(&crash, &tree)? };
+    let judge = CrashClassifier { crashes: &crashes, params: &params, seed };
     let verdict = features.as_ref().map(|features| judge.predict(args.learner, features));
     let accuracy = verdict.as_ref().and_then(|_| judge.accuracy(args.learner, params.protocols[0]).ok());
     let note = match (&verdict, &accuracy) {
@@ -115,7 +117,7 @@ fn predict(folder: &Path, trace: &Path, args: &Args, context: &Context) -> Resul
             "direct_cause_class": cause.class,
             "direct_cause_method": cause.method,
             "direct_cause_line": cause.line,
-            "project_frame": features.as_ref().map(|Features { frame, file, .. }| {
+            "project_frame": features.as_ref().map(|CrashFeatures { frame, file, .. }| {
                 json!({ "class": frame.class, "method": frame.method, "file": file, "line": frame.line })
             }),
             "features": features,
@@ -134,24 +136,24 @@ fn predict(folder: &Path, trace: &Path, args: &Args, context: &Context) -> Resul
     ))
 }
 
-fn describe(Crash { trace, direct_cause, .. }: &Crash, features: Option<&Features>) -> String {
+fn describe(Crash { trace, direct_cause, .. }: &Crash, features: Option<&CrashFeatures>) -> String {
     let mut text = format!("Exception     {}\n", trace.outermost().class);
     if trace.chain.len() > 1 {
         text += &format!("Root cause    {}\n", trace.root_cause().class);
     }
     text += &format!("Frames        {}\nDirect cause  {direct_cause}\n", trace.root_cause().depth);
-    if let Some(Features { frame, file, .. }) = features {
+    if let Some(CrashFeatures { frame, file, .. }) = features {
         text += &format!("Source        {file}{}\n", frame.line.map(|line| format!(":{line}")).unwrap_or_default());
     }
     text
 }
 
-fn explain(Verdict { difficulty, chance_hard, reasons }: &Verdict) -> String {
+fn explain(CrashPrediction { difficulty, chance_hard, reasons }: &CrashPrediction) -> String {
     let plain = |value: &Value| {
         value.as_f64().map_or_else(|| value.as_str().unwrap_or("").to_owned(), |number| number.to_string())
     };
     let mut text = format!("Predicted {difficulty} to reproduce (the model gives hard {}).\n", percent(*chance_hard));
-    for Reason { feature, name, value, typical, .. } in reasons {
+    for Contribution { feature, name, value, typical, .. } in reasons {
         text += &format!("  {name} ({feature}): {}, against a typical {}\n", plain(value), plain(typical));
     }
     if reasons.is_empty() {
@@ -180,7 +182,7 @@ fn trust(score: &Accuracy) -> String {
 
 fn evaluate(crashes: Option<&Path>, context: &Context) -> Result<()> {
     let (crashes, Pipeline { training: params, seed, .. }) = study(crashes, context)?;
-    let judge = Judge { crashes: &crashes, params: &params, seed };
+    let judge = CrashClassifier { crashes: &crashes, params: &params, seed };
     let mut scores = Vec::new();
     for &protocol in &params.protocols {
         match params.learners.iter().map(|&learner| judge.accuracy(learner, protocol)).collect::<Result<Vec<_>, _>>() {
@@ -213,7 +215,7 @@ fn label(args: &LabelArgs, context: &Context) -> Result<()> {
     let tree = Sources::new(None).open(&project.source)?;
     let labelled = Labelled::of(&project, &tree, spectrum.failing())?;
     labelled.warnings.iter().for_each(|warning| context.warn(warning));
-    let features = Features::measure(&labelled.crash, &tree)?.expect("a labelled crash is in the main source");
+    let features = CrashFeatures::measure(&labelled.crash, &tree)?.expect("a labelled crash is in the main source");
     let (simplest, difficulty) = (labelled.simplest(), labelled.difficulty());
     let dependencies = simplest.calls.len();
     context.note(format_args!("{difficulty}: the slice of {} keeps {dependencies} of its calls", simplest.test));

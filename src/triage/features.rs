@@ -1,39 +1,38 @@
 //! The 23 features of a crash: 16 of the source around its first project frame, and 7 of its trace.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
 use eapr_base::error::Result;
 use eapr_base::text::unix_lines;
-use eapr_java::{KNOWN, Kind, NodeId, Role, Syntax};
-use eapr_measure::localise::trace::{Crash, Site, StackFrame};
+use eapr_java::lexer::{TokenKind, scan};
+use eapr_java::{KNOWN, Kind, NodeId, Syntax, VariableRole};
+use eapr_measure::localise::trace::{Crash, FrameSite, StackFrame};
 use eapr_source::Tree;
 use rayon::prelude::*;
-use regex::Regex;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
 /// The one feature that is no number.
-pub const EXCEPTION: Feature = Feature { id: "FT1", name: "exception", measure: None };
+pub const EXCEPTION: CrashFeature = CrashFeature { id: "FT1", name: "exception", measure: None };
 
-pub struct Feature {
+pub struct CrashFeature {
     pub id: &'static str,
     pub name: &'static str,
     measure: Option<fn(&Facts) -> usize>,
 }
 
-const fn count(id: &'static str, name: &'static str, measure: fn(&Facts) -> usize) -> Feature {
-    Feature { id, name, measure: Some(measure) }
+const fn count(id: &'static str, name: &'static str, measure: fn(&Facts) -> usize) -> CrashFeature {
+    CrashFeature { id, name, measure: Some(measure) }
 }
 
 #[rustfmt::skip]
-pub const FEATURES: [Feature; 23] = [
+pub const FEATURES: [CrashFeature; 23] = [
     count("BS1", "files in the program", |facts| facts.files),
     count("BS2", "classes in the program", |facts| facts.classes),
     count("BS3", "local variables in the class", |facts| facts.locals(facts.site.class)),
     count("BS4", "methods in the class", |facts| facts.methods()),
     count("BS5", "imports in its file", |facts| facts.syntax.outline.imports.len()),
     count("BS6", "the class extends or implements", |facts| facts.inherits().into()),
-    count("BS7", "comment lines in the class", |facts| comment_lines(facts.text(facts.site.class))),
+    count("BS7", "comment lines in the class", |facts| comment_lines(facts.site.file.source(facts.site.class))),
     count("BS8", "lines in the method", |facts| facts.site.file.lines(facts.body()).count()),
     count("BS9", "parameters of the method", |facts| facts.parameters()),
     count("BS10", "local variables in the method", |facts| facts.locals(facts.site.method)),
@@ -55,7 +54,7 @@ pub const FEATURES: [Feature; 23] = [
 ];
 
 /// One crash's measurements.
-pub struct Features {
+pub struct CrashFeatures {
     /// The frame whose method and class were measured.
     pub frame: StackFrame,
     pub file: String,
@@ -65,7 +64,7 @@ pub struct Features {
     counts: [Option<usize>; 23],
 }
 
-impl Features {
+impl CrashFeatures {
     /// `None` if no frame lies in the main source.
     pub fn measure(crash: &Crash, tree: &Tree) -> Result<Option<Self>> {
         let Some((exception, frames)) = crash.in_main_source() else { return Ok(None) };
@@ -76,7 +75,7 @@ impl Features {
         let classes = files.par_iter().map(|file| tree.read(file).map(classes_in)).sum::<Result<usize>>()?;
         let (frame, site) = frames[0];
         let depth = crash.depth_above_framework(exception);
-        let facts = Facts { files: files.len(), classes, site, syntax: &site.file.syntax, frames: &frames, depth };
+        let facts = Facts { files: files.len(), classes, site, syntax: site.file.syntax(), frames: &frames, depth };
         Ok(Some(Self {
             frame: frame.clone(),
             file: site.file.path.clone(),
@@ -86,12 +85,12 @@ impl Features {
     }
 
     /// Each feature, with its count unless it is the exception.
-    pub fn counts(&self) -> impl Iterator<Item = (&'static Feature, Option<usize>)> {
+    pub fn counts(&self) -> impl Iterator<Item = (&'static CrashFeature, Option<usize>)> {
         FEATURES.iter().zip(self.counts)
     }
 }
 
-impl Serialize for Features {
+impl Serialize for CrashFeatures {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut map = serializer.serialize_map(Some(FEATURES.len()))?;
         for (feature, count) in self.counts() {
@@ -108,9 +107,9 @@ impl Serialize for Features {
 struct Facts<'a> {
     files: usize,
     classes: usize,
-    site: &'a Site,
+    site: &'a FrameSite,
     syntax: &'a Syntax,
-    frames: &'a [(&'a StackFrame, &'a Site)],
+    frames: &'a [(&'a StackFrame, &'a FrameSite)],
     depth: usize,
 }
 
@@ -122,10 +121,10 @@ impl<'a> Facts<'a> {
     /// A for-each variable and a resource are local; a parameter of a method, lambda or `catch` is not.
     fn locals(&self, root: NodeId) -> usize {
         let is_local = |node: &NodeId| match self.syntax[*node].kind {
-            Kind::Variable { role: Role::Parameter, .. } => {
+            Kind::Variable { role: VariableRole::Parameter, .. } => {
                 matches!(self.syntax[self.syntax[*node].parent].kind, Kind::ForEach | Kind::Group)
             }
-            kind => matches!(kind, Kind::Variable { role: Role::Local, .. }),
+            kind => matches!(kind, Kind::Variable { role: VariableRole::Local, .. }),
         };
         self.syntax.subtree(root).filter(is_local).count()
     }
@@ -142,10 +141,6 @@ impl<'a> Facts<'a> {
             .is_some_and(|class| class.superclass.is_some() || !class.interfaces.is_empty())
     }
 
-    fn text(&self, node: NodeId) -> &str {
-        self.site.file.text.get(self.syntax.span(node)).unwrap_or_default()
-    }
-
     /// A field or a native method has no block, and stands for its own body.
     fn body(&self) -> NodeId {
         let mut children = self.syntax.children(self.site.method);
@@ -154,7 +149,7 @@ impl<'a> Facts<'a> {
 
     fn parameters(&self) -> usize {
         let kinds = self.syntax.children(self.site.method).map(|child| self.syntax[child].kind);
-        kinds.filter(|kind| matches!(kind, Kind::Variable { role: Role::Parameter, .. })).count()
+        kinds.filter(|kind| matches!(kind, Kind::Variable { role: VariableRole::Parameter, .. })).count()
     }
 
     fn returns_value(&self) -> bool {
@@ -163,7 +158,7 @@ impl<'a> Facts<'a> {
         class.methods[index as usize].result.name != KNOWN.void
     }
 
-    fn distinct<T: Ord>(&self, key: impl Fn(&'a StackFrame, &'a Site) -> T) -> usize {
+    fn distinct<T: Ord>(&self, key: impl Fn(&'a StackFrame, &'a FrameSite) -> T) -> usize {
         self.frames.iter().map(|&(frame, site)| key(frame, site)).collect::<BTreeSet<_>>().len()
     }
 
@@ -177,23 +172,19 @@ impl<'a> Facts<'a> {
 }
 
 /// A constructor or an initialiser goes by the name of its class.
-fn method_name(Site { file, class, method }: &Site) -> &'static str {
-    let node = file.syntax[*method];
+fn method_name(FrameSite { file, class, method }: &FrameSite) -> &'static str {
+    let node = file.syntax()[*method];
     let has_name = matches!(node.kind, Kind::Method(_)) && node.name != KNOWN.constructor;
-    if has_name { node.name.as_str() } else { file.syntax[*class].name.as_str() }
+    if has_name { node.name.as_str() } else { file.syntax()[*class].name.as_str() }
 }
 
 /// The lines on which some part of a comment stands.
 fn comment_lines(code: &str) -> usize {
-    static PART: LazyLock<Regex> = LazyLock::new(|| {
-        let literal = r#""""(?:\\.|[^\\])*?"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"#;
-        Regex::new(&format!(r"(?s){literal}|//[^\n]*|/\*.*?\*/|\n")).expect("the pattern is valid")
-    });
     let code = unix_lines(code);
     let (mut lines, mut line) = (BTreeSet::new(), 0);
-    for part in PART.find_iter(&code).map(|part| part.as_str()) {
-        let last = line + part.matches('\n').count();
-        if part.starts_with('/') {
+    for token in scan(&code) {
+        let last = line + token.text.matches('\n').count();
+        if token.kind == TokenKind::Comment {
             lines.extend(line..=last);
         }
         line = last;

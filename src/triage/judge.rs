@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::features::EXCEPTION;
 use super::table::feature_of;
-use super::{Crashes, Difficulty, Features};
+use super::{CrashFeatures, Crashes, Difficulty};
 
 const REASONS: usize = 3;
 /// A reason must move the log odds by this much.
@@ -16,22 +16,22 @@ const SMALLEST_PULL: f64 = 0.01;
 /// The normal deviate of a 95% interval.
 const Z: f64 = 1.959964;
 
-pub struct Judge<'a> {
+pub struct CrashClassifier<'a> {
     pub crashes: &'a Crashes,
     pub params: &'a TrainingParams,
     pub seed: u64,
 }
 
-pub struct Verdict {
+pub struct CrashPrediction {
     pub difficulty: Difficulty,
     pub chance_hard: f64,
     /// The strongest first.
-    pub reasons: Vec<Reason>,
+    pub reasons: Vec<Contribution>,
 }
 
 /// A feature that speaks for the verdict: were it typical, the model would be less sure.
 #[derive(Serialize)]
-pub struct Reason {
+pub struct Contribution {
     pub feature: &'static str,
     pub name: &'static str,
     pub value: serde_json::Value,
@@ -57,8 +57,8 @@ pub struct Accuracy {
     pub beats_majority: bool,
 }
 
-impl Judge<'_> {
-    pub fn predict(&self, learner: LearnerName, features: &Features) -> Verdict {
+impl CrashClassifier<'_> {
+    pub fn predict(&self, learner: LearnerName, features: &CrashFeatures) -> CrashPrediction {
         let table = &self.crashes.table;
         let split = Split { fold: 0, train: (0..table.bugs.len()).collect(), test: Vec::new() };
         let (encoding, classifier) =
@@ -80,12 +80,12 @@ impl Judge<'_> {
                 Some((_, commonest)) => (features.exception.as_str().into(), commonest.into()),
                 None => (count.into(), typical[column].into()),
             };
-            reasons.push(Reason { feature: feature.id, name: feature.name, value, typical, weight });
+            reasons.push(Contribution { feature: feature.id, name: feature.name, value, typical, weight });
         }
         reasons.retain(|reason| reason.weight >= SMALLEST_PULL);
         reasons.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         reasons.truncate(REASONS);
-        Verdict { difficulty: Difficulty::of(is_hard), chance_hard, reasons }
+        CrashPrediction { difficulty: Difficulty::of(is_hard), chance_hard, reasons }
     }
 
     /// Fails, with the cause, if the protocol has nothing to hold out.

@@ -1,20 +1,20 @@
 //! The true answer for a crash that has a test: how many of the test's own calls the crash depends on.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 
 use eapr_base::error::{Error, Result};
-use eapr_java::{Kind, NodeId};
+use eapr_java::{CompilationUnit, Kind, NodeId};
 use eapr_jvm::{Call, Project, Slicer, TestRun};
-use eapr_measure::localise::trace::{Crash, JavaFile, Trace};
+use eapr_measure::localise::trace::{Crash, Trace};
 use eapr_source::Tree;
 use serde::Serialize;
 
 /// The most calls that an easy crash depends on.
 const EASY_CALLS: usize = 4;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Difficulty {
     Easy,
     Hard,
@@ -23,12 +23,6 @@ pub enum Difficulty {
 impl Difficulty {
     pub fn of(is_hard: bool) -> Self {
         if is_hard { Self::Hard } else { Self::Easy }
-    }
-}
-
-impl fmt::Display for Difficulty {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(if *self == Self::Hard { "hard" } else { "easy" })
     }
 }
 
@@ -102,12 +96,13 @@ fn in_source(project: &Project, calls: &[Call]) -> Vec<KeptCall> {
     }
     let mut kept = Vec::new();
     for (file, calls) in by_file {
-        let file = JavaFile::parse(&project.files[file].path, &project.files[file].bytes);
-        let written: Vec<_> = file.syntax.all().filter_map(|node| Some((node, written_name(&file, node)?))).collect();
+        let file = CompilationUnit::new(&project.files[file].path, &project.files[file].bytes, true);
+        let written: Vec<_> = file.syntax().all().filter_map(|node| Some((node, written_name(&file, node)?))).collect();
         let mut found = BTreeSet::new();
         for call in calls {
             let has_line = |node| file.lines(node).contains(&call.line.number);
-            let statement = |node| file.syntax.ancestors(node).find(|&outer| file.syntax[outer].kind.is_statement());
+            let statement =
+                |node| file.syntax().ancestors(node).find(|&outer| file.syntax()[outer].kind.is_statement());
             let free = written.iter().filter(|site| !found.contains(site) && is_call_of(&file, site, &call.callee));
             // javac may give a call any line of its statement.
             let possible = free.filter(|&&(node, _)| has_line(statement(node).unwrap_or(node)));
@@ -116,7 +111,7 @@ fn in_source(project: &Project, calls: &[Call]) -> Vec<KeptCall> {
         }
         let keep = |(node, name): &(NodeId, String)| KeptCall {
             file: file.path.clone(),
-            line: file.syntax.line(*node),
+            line: file.syntax().line(*node),
             name: name.clone(),
         };
         kept.extend(found.into_iter().map(keep));
@@ -125,20 +120,20 @@ fn in_source(project: &Project, calls: &[Call]) -> Vec<KeptCall> {
 }
 
 /// `None` for any node but a call or a `new`, and for an assertion.
-fn written_name(file: &JavaFile, node: NodeId) -> Option<String> {
-    let name = file.syntax[node].name;
-    match file.syntax[node].kind {
+fn written_name(file: &CompilationUnit, node: NodeId) -> Option<String> {
+    let name = file.syntax()[node].name;
+    match file.syntax()[node].kind {
         Kind::Call { .. } if name.starts_with("assert") || &*name == "fail" => None,
         Kind::Call { .. } => Some(name.to_string()),
-        Kind::New { ty, .. } => Some(format!("new {}", file.syntax.written(ty)?.name.simple())),
+        Kind::New { ty, .. } => Some(format!("new {}", file.syntax().written(ty)?.name.simple())),
         _ => None,
     }
 }
 
-fn is_call_of(file: &JavaFile, (node, name): &(NodeId, String), callee: &str) -> bool {
+fn is_call_of(file: &CompilationUnit, (node, name): &(NodeId, String), callee: &str) -> bool {
     let Some(class) = callee.strip_prefix("new ") else { return name == callee };
     match class.rsplit(['/', '$']).next().unwrap_or(class).trim_start_matches(char::is_numeric) {
-        "" => file.syntax.children(*node).any(|child| file.syntax[child].kind.is_class()),
+        "" => file.syntax().children(*node).any(|child| file.syntax()[child].kind.is_class()),
         simple => name.strip_prefix("new ") == Some(simple),
     }
 }

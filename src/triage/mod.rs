@@ -8,7 +8,7 @@ mod judge;
 mod label;
 mod table;
 
-pub use features::Features;
-pub use judge::{Accuracy, Judge, Reason, Verdict};
+pub use features::CrashFeatures;
+pub use judge::{Accuracy, Contribution, CrashClassifier, CrashPrediction};
 pub use label::{Difficulty, Labelled};
 pub use table::{Crashes, NewRow};

@@ -8,8 +8,8 @@ use eapr_base::text::text;
 use eapr_tables::csv_out::CsvWriter;
 use eapr_tables::{FeatureTable, Good, Groups, InputFile, OutcomeParams, ToolOutcomes, join_outcomes, read_metadata};
 
-use super::features::{EXCEPTION, FEATURES, Feature};
-use super::{Difficulty, Features};
+use super::features::{CrashFeature, EXCEPTION, FEATURES};
+use super::{CrashFeatures, Difficulty};
 
 const BUILT_IN: &[u8] = include_bytes!("../../datasets/crashes/crashes.csv");
 const LABEL: &str = "hard";
@@ -58,7 +58,7 @@ impl Crashes {
     }
 
     /// A crash in this table's columns.
-    pub(super) fn row_of(&self, features: &Features) -> Vec<f64> {
+    pub(super) fn row_of(&self, features: &CrashFeatures) -> Vec<f64> {
         let value = |column: &String| match column.split_once('=') {
             Some((_, exception)) => f64::from(exception == features.exception),
             None => features
@@ -71,7 +71,7 @@ impl Crashes {
     }
 }
 
-pub(super) fn feature_of(column: &str) -> Option<&'static Feature> {
+pub(super) fn feature_of(column: &str) -> Option<&'static CrashFeature> {
     let id = column.split_once('=').map_or(column, |(id, _)| id);
     FEATURES.iter().find(|feature| feature.id == id && (id == EXCEPTION.id) == column.contains('='))
 }
@@ -82,13 +82,13 @@ pub struct NewRow<'a> {
     pub project: &'a str,
     pub dependencies: usize,
     pub difficulty: Difficulty,
-    pub features: &'a Features,
+    pub features: &'a CrashFeatures,
 }
 
 impl NewRow<'_> {
     /// The header and this row.
     pub fn csv(&self) -> String {
-        let heading = |feature: &Feature| {
+        let heading = |feature: &CrashFeature| {
             format!("{}_{}", if feature.id == EXCEPTION.id { "category" } else { "feature" }, feature.id)
         };
         let keys =

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use eapr_jvm::{Line, Project};
 use similar::{Algorithm, DiffTag};
 
-use super::{Patch, syntax};
+use super::Patch;
 
 /// The patched members. Patches with one scope share their tests.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -70,9 +70,9 @@ fn compare(old: &str, new: &str) -> (Vec<u32>, Vec<(u32, u32)>) {
     let is_touched = |&(first, last): &(u32, u32)| {
         edits.iter().any(|edit| *edit.start() <= last as usize && *edit.end() >= first as usize)
     };
-    let tree = syntax::parse(old);
-    let lines = |node: tree_sitter::Node| (node.start_position().row as u32 + 1, node.end_position().row as u32 + 1);
-    (old_lines, syntax::members(&tree).into_iter().map(lines).filter(is_touched).collect())
+    let syntax = eapr_java::parse(old.as_bytes());
+    let lines = |node| (syntax.line(node), syntax.last_line(node));
+    (old_lines, syntax.members().map(lines).filter(is_touched).collect())
 }
 
 #[cfg(test)]

@@ -11,7 +11,6 @@ mod judge;
 mod patch;
 mod paths;
 mod rule;
-mod syntax;
 mod validate;
 
 pub use judge::{Assessor, Settings};

@@ -1,16 +1,19 @@
 //! Java from source alone: parsing, linking, and name and type resolution.
 //!
-//! A file is parsed once into a [`Syntax`] and its [`Outline`], which depend on nothing else. A [`Program`] links
-//! outlines to each other and to the [`Library`]. [`Resolved`] then says what each name and expression of one file means,
-//! and [`compile`] lists what javac would make of it. Both ask about other classes only through a [`Lookup`], which
-//! notes what it was asked, so that a result can be reused in any program that gives the same answers.
+//! The [`lexer`] scans any text. A file is parsed once into a [`Syntax`] and its [`Outline`], which depend on nothing
+//! else. A [`Codebase`] links outlines to each other and to the [`Library`]. [`Resolved`] then says what each name and
+//! expression of one file means, and [`compile`] lists what javac would make of it. Both ask about other classes only
+//! through a [`Lookup`], which notes what it was asked, so that a result can be reused wherever the answers are the same.
 
+mod codebase;
 mod compiled;
+pub mod lexer;
 mod library;
 mod link;
 mod name;
 mod outline;
 mod parse;
+mod positions;
 mod resolve;
 mod stack;
 mod syntax;
@@ -18,15 +21,13 @@ mod syntax;
 mod tests;
 mod types;
 
-pub use compiled::{CallSite, ClassSummary, CompiledClass, Routine, compile};
+pub use codebase::{Codebase, CompilationUnit, Parse};
+pub use compiled::{CallSite, ClassSummary, EmittedClass, Routine, compile};
 pub use library::{Library, is_jdk_package};
-pub use link::{Consulted, Lookup, Program};
+pub use link::{Consulted, Lookup, SymbolTable};
 pub use name::{KNOWN, Name, mix};
 pub use outline::{ClassDecl, ClassSort, MethodDecl, Modifiers, Outline};
 pub use parse::parse;
 pub use resolve::{Meaning, Resolved};
-pub use syntax::{Kind, LiteralSort, NodeId, Operator, Role, Syntax};
+pub use syntax::{Kind, LiteralSort, NodeId, Operator, Syntax, VariableRole};
 pub use types::{ClassInfo, Erased, MethodInfo, Primitive, Sort, Type};
-
-/// Changes whenever the same bytes give another outline or other node ids.
-pub const VERSION: u32 = 1;

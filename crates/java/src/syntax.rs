@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::name::Name;
 use super::outline::{Outline, Written};
-use super::parse::Positions;
+use super::positions::Positions;
 
 /// A node's place in its file's array. An earlier node has a smaller id, and a parent a smaller one than its children.
 pub type NodeId = u32;
@@ -58,7 +58,7 @@ pub enum Kind {
     /// Arguments, then any class.
     EnumConstant,
     /// Any initialiser.
-    Variable { ty: TypeId, role: Role, is_final: bool },
+    Variable { ty: TypeId, role: VariableRole, is_final: bool },
 
     /// Statements.
     Block,
@@ -134,7 +134,7 @@ pub enum Kind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum VariableRole {
     Field,
     /// Declared by a local declaration or a basic `for`.
     Local,
@@ -279,6 +279,12 @@ impl Syntax {
             Kind::Class(index) => Some((outer, index as usize)),
             _ => None,
         })
+    }
+
+    /// The methods, constructors, initialisers, fields and enum constants that lie in no other.
+    pub fn members(&self) -> impl Iterator<Item = NodeId> + '_ {
+        let is_member = |node: NodeId| node != 0 && !self[node].kind.is_class();
+        self.shallow(0, is_member).filter(move |&node| is_member(node))
     }
 
     pub fn statements(&self) -> impl Iterator<Item = NodeId> + '_ {

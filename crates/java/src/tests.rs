@@ -1,7 +1,5 @@
 //! Parsing and resolution, from text to types.
 
-use std::sync::Arc;
-
 use super::*;
 
 const PRELUDE: &str = "package p; import java.util.*; import java.util.function.*; import java.util.stream.*;
@@ -14,11 +12,11 @@ const TOOLS: &str =
 #[track_caller]
 fn check_types_with(library: Library, members: &str) {
     let text = format!("{PRELUDE} class A {{ static void see(Object any) {{}} {members} }}");
-    let files = [parse(text.as_bytes()), parse(TOOLS.as_bytes())];
-    assert_eq!(files[0].outline.problem, None);
-    let program = Program::link(files.iter().map(|file| file.outline.clone()).collect(), Arc::new(library));
-    let (syntax, mut lookup) = (&files[0], Lookup::new(&program));
-    let resolved = Resolved::new(syntax, 0, &mut lookup);
+    let files = [&*text, TOOLS].map(|text| CompilationUnit::new("", text.as_bytes(), false));
+    let code = Codebase::new(files.into(), library);
+    let Ok((resolved, _)) = code.resolve(0);
+    let syntax = resolved.syntax;
+    assert_eq!(syntax.outline.problem, None);
     let calls: Vec<_> =
         syntax.all().filter(|&node| syntax[node].kind.is_call() && &*syntax[node].name == "see").collect();
     assert!(!calls.is_empty());

@@ -8,7 +8,6 @@ mod client;
 mod code;
 mod engine;
 mod jml;
-mod lexer;
 mod locate;
 mod params;
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use eapr_base::error::Result;
 use eapr_base::interrupt;
+use strum::IntoEnumIterator;
 
 use super::candidate::{Candidate, Edit, Site};
 use super::edits::{Editor, Reach};
@@ -38,7 +39,7 @@ impl<'a> Queue<'a> {
     pub fn new(editor: Editor<'a>, classes: Classes<'a>, settings: &'a Settings) -> Self {
         let mut lots = Vec::new();
         for (index, site) in editor.sites().iter().enumerate() {
-            lots.extend(Reach::ALL.map(|reach| Lot {
+            lots.extend(Reach::iter().map(|reach| Lot {
                 site: index,
                 reach,
                 weight: site.weight * reach.weight(),

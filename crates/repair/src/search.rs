@@ -102,7 +102,7 @@ pub fn search(
     store: Option<&Store>,
     progress: &(dyn Fn(usize) + Sync),
 ) -> Result<Searched> {
-    let linked = Linked::new(&project.files, project.libraries());
+    let linked = Linked::new(&project.files, project.libraries())?;
     let editor = Editor::new(&linked, project, spectrum);
     let mut searched = Searched { sites: editor.sites().len(), ..Searched::default() };
     let mut queue = Queue::new(editor, Classes::new(project, settings), settings);

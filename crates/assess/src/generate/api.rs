@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use cafebabe::MethodAccessFlags;
 use eapr_jvm::Project;
 
-use super::drafts::Host;
+use super::drafts::TestClass;
 use crate::calls::{Calls, MethodId};
 use crate::change::Scope;
 use crate::classes::{CONSTRUCTOR, Class, INITIALISER};
@@ -25,7 +25,7 @@ pub struct Api<'a> {
 
 /// A way to get an object.
 #[derive(Clone, Copy)]
-pub enum Maker<'a> {
+pub enum Factory<'a> {
     Call(MethodId),
     Field(&'a Class, &'a str),
 }
@@ -49,7 +49,7 @@ impl<'a> Api<'a> {
         api
     }
 
-    pub fn host(&self) -> Host {
+    pub fn host(&self) -> TestClass {
         let package = self.package.replace('/', ".");
         let (declaration, class) = match &*package {
             "" => (String::new(), CLASS.to_owned()),
@@ -57,7 +57,7 @@ impl<'a> Api<'a> {
         };
         let parent = if self.uses_jupiter { "" } else { "extends junit.framework.TestCase" };
         let before = format!("{declaration} public class {CLASS} {parent} {{");
-        Host { path: class.replace('.', "/") + ".java", class, before, after: "}".into() }
+        TestClass { path: class.replace('.', "/") + ".java", class, before, after: "}".into() }
     }
 
     pub fn test_annotation(&self) -> &'static str {
@@ -65,15 +65,15 @@ impl<'a> Api<'a> {
     }
 
     /// The constructors, factories and constants that give a `class`.
-    pub fn makers(&self, class: &str) -> Vec<Maker<'a>> {
+    pub fn makers(&self, class: &str) -> Vec<Factory<'a>> {
         let mut makers = Vec::new();
         for heir in self.calls.descendants(class).iter().filter(|heir| self.can_name(heir)) {
             let makes = |&id: &MethodId| {
                 let method = self.calls.methods[id].1;
                 method.name == CONSTRUCTOR || method.is_static() && class_in(&method.returns) == Some(&heir.name)
             };
-            makers.extend(self.calls.methods_of(heir).filter(makes).filter(|&id| self.can_call(id)).map(Maker::Call));
-            makers.extend(heir.instances.iter().map(|field| Maker::Field(heir, field)));
+            makers.extend(self.calls.methods_of(heir).filter(makes).filter(|&id| self.can_call(id)).map(Factory::Call));
+            makers.extend(heir.instances.iter().map(|field| Factory::Field(heir, field)));
         }
         makers
     }

@@ -5,13 +5,16 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use eapr_base::error::Result;
-use eapr_jvm::{Build, Runner, TestId};
+use eapr_base::random::Random;
+use eapr_jvm::{Build, Limits, Runner, TestId};
 
 /// javac may report errors a phase at a time.
 const ATTEMPTS: usize = 4;
+/// The most that a draft may spend on the buggy program.
+pub const LIMITS: Limits = Limits { steps: 200_000, millis: 2000 };
 
 /// A test class with a gap for more methods.
-pub struct Host {
+pub struct TestClass {
     pub path: String,
     /// A binary name.
     pub class: String,
@@ -20,15 +23,30 @@ pub struct Host {
 }
 
 pub struct Draft {
-    pub host: Rc<Host>,
+    pub host: Rc<TestClass>,
     pub method: String,
     pub code: String,
     /// By which its source knows it.
     pub number: usize,
 }
 
+/// What the buggy program made of a draft.
+pub struct Feedback {
+    /// The line of the draft's code, from 0, at which an exception ended it.
+    pub threw_at: Option<usize>,
+    /// It reached the patched members, by a path that no earlier draft took.
+    pub is_new: bool,
+}
+
+pub trait Generator {
+    fn draft(&mut self, random: &mut Random) -> Option<Draft>;
+
+    /// Not called for a draft that did not compile or did not end.
+    fn learn(&mut self, draft: &Draft, feedback: &Feedback);
+}
+
 #[derive(Default)]
-pub struct Compiled {
+pub struct CompiledDrafts {
     pub build: Build,
     /// Where each draft that compiled begins in its file.
     pub first_lines: BTreeMap<TestId, u32>,
@@ -41,7 +59,7 @@ impl Draft {
 }
 
 /// Drops each draft that has an error, and all of a file's if the error is in none of them.
-pub fn compile(mut drafts: Vec<&Draft>, runner: &mut Runner) -> Result<Compiled> {
+pub fn compile(mut drafts: Vec<&Draft>, runner: &mut Runner) -> Result<CompiledDrafts> {
     for _ in 0..ATTEMPTS {
         if drafts.is_empty() {
             break;
@@ -51,7 +69,7 @@ pub fn compile(mut drafts: Vec<&Draft>, runner: &mut Runner) -> Result<Compiled>
         let errors = match runner.compile(&sources)? {
             Ok(build) => {
                 let first_lines = drafts.iter().zip(lines).map(|(draft, lines)| (draft.test(), lines.start)).collect();
-                return Ok(Compiled { build, first_lines });
+                return Ok(CompiledDrafts { build, first_lines });
             }
             Err(errors) => errors,
         };
@@ -65,13 +83,13 @@ pub fn compile(mut drafts: Vec<&Draft>, runner: &mut Runner) -> Result<Compiled>
         }
         drafts = drafts.into_iter().zip(is_sound).filter_map(|(draft, is_sound)| is_sound.then_some(draft)).collect();
     }
-    Ok(Compiled::default())
+    Ok(CompiledDrafts::default())
 }
 
 /// The text of each file by its path, and the lines of each draft.
 fn written<'a>(drafts: &[&'a Draft]) -> (BTreeMap<&'a str, String>, Vec<Range<u32>>) {
     let count_lines = |text: &str| text.matches('\n').count() as u32;
-    let mut files: BTreeMap<&str, (&Host, String, u32)> = BTreeMap::new();
+    let mut files: BTreeMap<&str, (&TestClass, String, u32)> = BTreeMap::new();
     let mut lines = Vec::new();
     for Draft { host, code, .. } in drafts {
         let (_, text, line) = files

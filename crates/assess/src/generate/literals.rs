@@ -1,10 +1,11 @@
 //! Java literals: read from tests, varied, and written back.
 
 use eapr_base::random::Random;
-use tree_sitter::Node;
+use eapr_java::lexer::tokens;
+use eapr_java::{CompilationUnit, Kind, LiteralSort, NodeId};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Literal {
+pub enum LiteralValue {
     Whole { value: i64, is_long: bool },
     Real { value: f64, is_float: bool },
     Boolean(bool),
@@ -18,28 +19,31 @@ pub fn pick<'a, T>(random: &mut Random, items: &'a [T]) -> Option<&'a T> {
     items.get(random.below(items.len()))
 }
 
-impl Literal {
+impl LiteralValue {
+    /// The literal at `node`, and the length of its text, which ends the node's and leaves out any sign.
+    ///
     /// Escapes and other bases are left as they are, and so is text that may be a place on a disk or a network.
-    pub fn read(node: Node, source: &str) -> Option<Self> {
-        let text = &source[node.byte_range()];
-        let number = |suffixes: &[char]| text.trim_end_matches(suffixes).replace('_', "");
-        match node.kind() {
-            "decimal_integer_literal" => {
-                Some(Self::Whole { value: number(&['l', 'L']).parse().ok()?, is_long: text.ends_with(['l', 'L']) })
+    pub fn read(file: &CompilationUnit, node: NodeId) -> Option<(Self, usize)> {
+        let Kind::Literal(literal) = file.syntax()[node].kind else { return None };
+        let text = tokens(file.source(node)).pop().filter(|_| !file.source(node).contains('\\'))?.text;
+        let digits = text.trim_end_matches(['l', 'L', 'f', 'F', 'd', 'D']).replace('_', "");
+        let value = match literal.sort {
+            LiteralSort::Int | LiteralSort::Long if digits == "0" || !digits.starts_with('0') => {
+                Self::Whole { value: digits.parse().ok()?, is_long: literal.sort == LiteralSort::Long }
             }
-            "decimal_floating_point_literal" => Some(Self::Real {
-                value: number(&['f', 'F', 'd', 'D']).parse().ok()?,
-                is_float: text.ends_with(['f', 'F']),
-            }),
-            "true" | "false" => Some(Self::Boolean(text == "true")),
-            "character_literal" if !text.contains(['\\', '"']) => text.chars().nth(1).map(Self::Character),
-            "string_literal" => {
+            LiteralSort::Float | LiteralSort::Double => {
+                Self::Real { value: digits.parse().ok()?, is_float: literal.sort == LiteralSort::Float }
+            }
+            LiteralSort::Boolean => Self::Boolean(text == "true"),
+            LiteralSort::Char if !text.contains('"') => Self::Character(text.chars().nth(1)?),
+            LiteralSort::String => {
                 let inside = text.strip_prefix('"')?.strip_suffix('"')?;
                 let is_place = inside.starts_with(['/', '~']) || inside.contains(":/") || inside.contains("..");
-                (!is_place && !inside.contains(['\\', '"'])).then(|| Self::Text(inside.into()))
+                (!is_place && !inside.contains('"')).then(|| Self::Text(inside.into()))?
             }
-            _ => None,
-        }
+            _ => return None,
+        };
+        Some((value, text.len()))
     }
 
     pub fn is_like(&self, other: &Self) -> bool {
@@ -109,27 +113,22 @@ fn edited(text: &str, random: &mut Random) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::syntax;
 
-    fn literals_in(arguments: &str) -> Vec<Literal> {
+    fn literals_in(arguments: &str) -> Vec<LiteralValue> {
         let source = format!("class A {{ int x = f({arguments}); }}");
-        let mut found = Vec::new();
-        syntax::walk(syntax::parse(&source).root_node(), |node| {
-            found.extend(Literal::read(node, &source));
-            true
-        });
-        found
+        let file = CompilationUnit::new("A.java", source.as_bytes(), true);
+        file.syntax().all().filter_map(|node| Some(LiteralValue::read(&file, node)?.0)).collect()
     }
 
     #[test]
     fn literals_keep_their_types() {
         let written: Vec<_> =
-            literals_in(r#"1_000L, 7, .5f, 1e-9, 2d, true, 'é', "a b""#).iter().map(Literal::java).collect();
-        assert_eq!(written, ["1000L", "7", "0.5f", "1e-9", "2.0", "true", "'é'", "\"a b\""]);
+            literals_in(r#"1_000L, -7, 0, .5f, 1e-9, 2d, true, 'é', "a b""#).iter().map(LiteralValue::java).collect();
+        assert_eq!(written, ["1000L", "7", "0", "0.5f", "1e-9", "2.0", "true", "'é'", "\"a b\""]);
     }
 
     #[test]
     fn places_and_escapes_are_never_varied() {
-        assert_eq!(literals_in(r#""/tmp/x", "../x", "file:/x", "~", "a\n", '\'', 0xff"#), []);
+        assert_eq!(literals_in(r#""/tmp/x", "../x", "file:/x", "~", "a\n", '\'', 0xff, 010, 0x1p3"#), []);
     }
 }

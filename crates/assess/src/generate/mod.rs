@@ -19,7 +19,7 @@ use eapr_base::store::Hash;
 use eapr_jvm::{Build, Limits, Selection, TestId, TestRun, Verdict};
 
 use self::api::Api;
-use self::drafts::Draft;
+use self::drafts::{Draft, Feedback, Generator, LIMITS};
 use self::sequences::Sequences;
 use self::variations::Variations;
 use super::Settings;
@@ -28,8 +28,6 @@ use super::change::Scope;
 use super::distance::Step;
 use super::paths::{Traced, Tracer};
 
-/// The most that a draft may spend on the buggy program.
-const LIMITS: Limits = Limits { steps: 200_000, millis: 2000 };
 const ROUNDS: usize = 3;
 /// Where these strike depends on the JVM, so the paths would too.
 const EXHAUSTION: [&str; 2] = ["java.lang.StackOverflowError", "java.lang.OutOfMemoryError"];
@@ -45,21 +43,6 @@ pub struct Generated {
     pub path: Vec<Step>,
 }
 
-/// What the buggy program made of a draft.
-struct Feedback {
-    /// The line of the draft's code, from 0, at which an exception ended it.
-    threw_at: Option<usize>,
-    /// It reached the patched members, by a path that no earlier draft took.
-    is_new: bool,
-}
-
-trait Source {
-    fn draft(&mut self, random: &mut Random) -> Option<Draft>;
-
-    /// Not called for a draft that did not compile or did not end.
-    fn learn(&mut self, draft: &Draft, feedback: &Feedback);
-}
-
 pub fn generate(
     tracer: &Tracer,
     scope: &Scope,
@@ -72,7 +55,7 @@ pub fn generate(
     let unsafe_methods = calls.with_outside_effects();
     let mut variations = Variations::new(tracer.project, originals, calls, &unsafe_methods, &mut random);
     let mut sequences = Sequences::new(Api::new(tracer.project, scope, calls, &unsafe_methods), variations.literals());
-    let mut sources: [&mut dyn Source; 2] = [&mut variations, &mut sequences];
+    let mut sources: [&mut dyn Generator; 2] = [&mut variations, &mut sequences];
 
     let ending = originals.iter().filter(|run| run.verdict != Verdict::TimedOut);
     let limits = ample(ending.map(|run| run.steps).max().unwrap_or(0), LIMITS.steps);

@@ -6,10 +6,9 @@ use std::rc::Rc;
 
 use eapr_base::random::Random;
 
-use super::api::{Api, Maker, class_in};
-use super::drafts::{Draft, Host};
-use super::literals::{Literal, pick};
-use super::{Feedback, Source};
+use super::api::{Api, Factory, class_in};
+use super::drafts::{Draft, Feedback, Generator, TestClass};
+use super::literals::{LiteralValue, pick};
 use crate::calls::MethodId;
 use crate::classes::CONSTRUCTOR;
 
@@ -35,8 +34,8 @@ const INTEGER: &str = "Ljava/lang/Integer;";
 
 pub struct Sequences<'a> {
     api: Api<'a>,
-    host: Rc<Host>,
-    literals: Vec<Literal>,
+    host: Rc<TestClass>,
+    literals: Vec<LiteralValue>,
     /// Sequences that ran to their end.
     pool: Vec<Sequence>,
     drafted: Vec<Sequence>,
@@ -54,15 +53,15 @@ struct Statement {
 
 impl<'a> Sequences<'a> {
     /// `literals` are drawn on, beside small values.
-    pub fn new(api: Api<'a>, literals: Vec<Literal>) -> Self {
+    pub fn new(api: Api<'a>, literals: Vec<LiteralValue>) -> Self {
         Self { host: Rc::new(api.host()), api, literals, pool: Vec::new(), drafted: Vec::new(), seen: BTreeSet::new() }
     }
 }
 
-impl Source for Sequences<'_> {
+impl Generator for Sequences<'_> {
     fn draft(&mut self, random: &mut Random) -> Option<Draft> {
         let entry = *pick(random, &self.api.entries)?;
-        let mut builder = Builder { source: self, random, statements: Vec::new() };
+        let mut builder = SequenceBuilder { source: self, random, statements: Vec::new() };
         builder.call(entry, None, 0)?;
         let statements = builder.statements;
         if !self.seen.insert(statements.clone()) {
@@ -89,13 +88,13 @@ impl Source for Sequences<'_> {
 }
 
 /// Writes one sequence. Each method appends what statements it needs, and returns an expression.
-struct Builder<'a, 'b> {
+struct SequenceBuilder<'a, 'b> {
     source: &'a Sequences<'b>,
     random: &'a mut Random,
     statements: Sequence,
 }
 
-impl Builder<'_, '_> {
+impl SequenceBuilder<'_, '_> {
     /// Returns the variable that holds the result, or nothing if there is none. `None` if it lacks a receiver.
     fn call(&mut self, id: MethodId, receiver: Option<&str>, depth: usize) -> Option<String> {
         let api = &self.source.api;
@@ -156,8 +155,8 @@ impl Builder<'_, '_> {
             return None;
         }
         match *pick(self.random, &api.makers(class))? {
-            Maker::Call(id) => self.call(id, None, depth),
-            Maker::Field(owner, field) => {
+            Factory::Call(id) => self.call(id, None, depth),
+            Factory::Field(owner, field) => {
                 Some(self.declare(&owner.name, &format!("{}.{field}", api.spelt(&format!("L{};", owner.name))?)))
             }
         }
@@ -180,11 +179,11 @@ impl Builder<'_, '_> {
         if let Some(inner) = descriptor.strip_prefix('[') {
             return Some(format!("new {} {{{}}}", self.source.api.spelt(descriptor)?, self.several(inner, depth)));
         }
-        let whole = |is_long| Literal::Whole { value: 2, is_long };
-        let real = |is_float| Literal::Real { value: 1.5, is_float };
+        let whole = |is_long| LiteralValue::Whole { value: 2, is_long };
+        let real = |is_float| LiteralValue::Real { value: 1.5, is_float };
         Some(match descriptor {
             "Z" => (self.random.below(2) == 0).to_string(),
-            "C" => self.literal(Literal::Character('a')),
+            "C" => self.literal(LiteralValue::Character('a')),
             "B" | "S" => format!("({}) {}", self.source.api.spelt(descriptor)?, self.literal(whole(false))),
             "I" | "J" => self.literal(whole(descriptor == "J")),
             "F" | "D" => self.literal(real(descriptor == "F")),
@@ -210,8 +209,10 @@ impl Builder<'_, '_> {
             "Queue" | "Deque" | "LinkedList" => filled("LinkedList"),
             "Set" | "HashSet" => filled("LinkedHashSet"),
             "Map" | "HashMap" => "new java.util.LinkedHashMap()".into(),
-            "String" | "CharSequence" => self.literal(Literal::Text("ab".into())),
-            "StringBuilder" | "StringBuffer" => format!("new {simple}({})", self.literal(Literal::Text("ab".into()))),
+            "String" | "CharSequence" => self.literal(LiteralValue::Text("ab".into())),
+            "StringBuilder" | "StringBuffer" => {
+                format!("new {simple}({})", self.literal(LiteralValue::Text("ab".into())))
+            }
             "Object" | "Comparable" | "Serializable" => {
                 let stand_in = ["Ljava/lang/String;", INTEGER][self.random.below(2)];
                 self.value(stand_in, element, depth)?
@@ -229,7 +230,7 @@ impl Builder<'_, '_> {
     }
 
     /// Varied twice, so that it may be a neighbour of one of the tests' own.
-    fn literal(&mut self, start: Literal) -> String {
+    fn literal(&mut self, start: LiteralValue) -> String {
         let once = start.varied(&self.source.literals, self.random);
         once.varied(&self.source.literals, self.random).java()
     }

@@ -4,14 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use eapr_base::random::Random;
-use eapr_jvm::{JavaFile, Project, TestRun, Verdict};
-use tree_sitter::Node;
+use eapr_java::{CompilationUnit, Kind, NodeId, Syntax};
+use eapr_jvm::{Project, TestRun, Verdict};
 
-use super::drafts::{Draft, Host};
-use super::literals::{Literal, pick};
-use super::{Feedback, LIMITS, Source};
+use super::drafts::{Draft, Feedback, Generator, LIMITS, TestClass};
+use super::literals::{LiteralValue, pick};
 use crate::calls::{Calls, MethodId};
-use crate::syntax;
 
 /// Each is compiled again in every round.
 const MOST_FILES: usize = 3;
@@ -43,7 +41,7 @@ pub struct Variations {
 
 /// A test method with a gap for its name and one for each literal.
 struct Template {
-    host: Rc<Host>,
+    host: Rc<TestClass>,
     method: String,
     head: String,
     /// The text before each literal, and the text after the last.
@@ -53,7 +51,7 @@ struct Template {
 #[derive(Clone, PartialEq)]
 struct Variation {
     template: usize,
-    literals: Vec<Literal>,
+    literals: Vec<LiteralValue>,
 }
 
 impl Variations {
@@ -82,10 +80,11 @@ impl Variations {
                 continue;
             }
             let source = &project.files[file];
-            let (tree, host) = files.entry(file).or_insert_with(|| (syntax::parse(&source.text), None));
-            let Some(node) = declaration(tree, &source.text, &test.holder, method) else { continue };
+            let read = || (CompilationUnit::new(&source.path, source.text.as_bytes(), true), None);
+            let (source, host) = files.entry(file).or_insert_with(read);
+            let Some(node) = declaration(source.syntax(), &test.holder, method) else { continue };
             let host = host.get_or_insert_with(|| Rc::new(host_of(source, &test.holder, node))).clone();
-            if let Some((template, literals)) = Template::new(host, node, &source.text) {
+            if let Some((template, literals)) = Template::new(host, source, node) {
                 variations.parents.push(Variation { template: variations.templates.len(), literals });
                 variations.templates.push(template);
             }
@@ -94,12 +93,12 @@ impl Variations {
     }
 
     /// The values that the project's own tests use.
-    pub fn literals(&self) -> Vec<Literal> {
+    pub fn literals(&self) -> Vec<LiteralValue> {
         self.parents.iter().flat_map(|parent| parent.literals.clone()).collect()
     }
 }
 
-impl Source for Variations {
+impl Generator for Variations {
     fn draft(&mut self, random: &mut Random) -> Option<Draft> {
         let parent = pick(random, &self.parents)?;
         let mut child = parent.clone();
@@ -112,7 +111,7 @@ impl Source for Variations {
         }
         let (template, number) = (&self.templates[child.template], self.drafted.len());
         let method = format!("{}_varied{}", template.method, number + 1);
-        let literals = child.literals.iter().map(Literal::java).chain([String::new()]);
+        let literals = child.literals.iter().map(LiteralValue::java).chain([String::new()]);
         let body: String =
             template.between.iter().zip(literals).map(|(text, literal)| format!("{text}{literal}")).collect();
         self.drafted.push(child);
@@ -128,64 +127,68 @@ impl Source for Variations {
 
 impl Template {
     /// `None` if it has no literal to vary.
-    fn new(host: Rc<Host>, method: Node, source: &str) -> Option<(Self, Vec<Literal>)> {
-        let (name, body) = (method.child_by_field_name("name")?, method.child_by_field_name("body")?);
-        let mut writer = Writer { source, copied: name.end_byte(), between: vec![String::new()], literals: Vec::new() };
-        writer.write(body);
-        writer.copy_to(body.end_byte());
-        let indent = &source[method.start_byte() - method.start_position().column..method.start_byte()];
+    fn new(host: Rc<TestClass>, file: &CompilationUnit, method: NodeId) -> Option<(Self, Vec<LiteralValue>)> {
+        let (source, span, name) = (&file.text, file.syntax().span(method), file.name_span(method)?);
+        let mut writer = TemplateWriter { file, copied: name.end, between: vec![String::new()], literals: Vec::new() };
+        writer.write(method);
+        writer.copy_to(span.end);
+        let indent = source[..span.start].rsplit('\n').next()?;
         let dedented = |text: &str| text.replace('\r', "").replace(&format!("\n{indent}"), "\n");
         let template = Self {
             host,
-            method: source[name.byte_range()].to_owned(),
-            head: dedented(&source[method.start_byte()..name.start_byte()]),
+            method: source[name.clone()].to_owned(),
+            head: dedented(&source[span.start..name.start]),
             between: writer.between.iter().map(|text| dedented(text)).collect(),
         };
         (!writer.literals.is_empty()).then_some((template, writer.literals))
     }
 }
 
-struct Writer<'a> {
-    source: &'a str,
+struct TemplateWriter<'a> {
+    file: &'a CompilationUnit,
     copied: usize,
     between: Vec<String>,
-    literals: Vec<Literal>,
+    literals: Vec<LiteralValue>,
 }
 
-impl Writer<'_> {
-    fn write(&mut self, root: Node) {
-        syntax::walk(root, |node| {
-            if let Some(literal) = Literal::read(node, self.source) {
-                self.copy_to(node.start_byte());
-                self.copied = node.end_byte();
+impl TemplateWriter<'_> {
+    fn write(&mut self, root: NodeId) {
+        let (syntax, mut node) = (self.file.syntax(), root);
+        while node < syntax[root].after {
+            let span = syntax.span(node);
+            if let Some((literal, length)) = LiteralValue::read(self.file, node) {
+                self.copy_to(span.end - length);
+                self.copied = span.end;
                 self.literals.push(literal);
                 self.between.push(String::new());
-            } else if let Some(computed) = asserted(node, self.source) {
-                self.copy_to(node.start_byte());
+            } else if let Some(computed) = asserted(syntax, node) {
+                self.copy_to(span.start);
                 self.write_without_assertion(&computed);
-                self.copied = node.end_byte();
-            } else {
-                return node.kind() != "switch_label";
+                self.copied = span.end;
+            } else if syntax[node].kind != Kind::Labels {
+                node += 1;
+                continue;
             }
-            false
-        });
+            node = syntax[node].after;
+        }
     }
 
-    fn write_without_assertion(&mut self, computed: &[Node]) {
+    fn write_without_assertion(&mut self, computed: &[NodeId]) {
         let (open, close) = if computed.len() == 1 { ("", "") } else { ("{", "}") };
         self.push(open);
-        for argument in computed {
+        for &argument in computed {
+            let span = self.file.syntax().span(argument);
             self.push("evaluated(");
-            self.copied = argument.start_byte();
-            self.write(*argument);
-            self.copy_to(argument.end_byte());
+            self.copied = span.start;
+            self.write(argument);
+            self.copy_to(span.end);
             self.push(");");
         }
         self.push(close);
     }
 
     fn copy_to(&mut self, end: usize) {
-        self.push(&self.source[self.copied..end]);
+        self.push(&self.file.text[self.copied..end]);
         self.copied = end;
     }
 
@@ -195,50 +198,35 @@ impl Writer<'_> {
 }
 
 /// If `statement` is an assertion, those of its arguments that may run the program.
-fn asserted<'a>(statement: Node<'a>, source: &str) -> Option<Vec<Node<'a>>> {
-    let first_call =
-        |call: &Node<'a>| call.child_by_field_name("object").filter(|object| object.kind() == "method_invocation");
-    let arguments = match statement.kind() {
-        "assert_statement" => syntax::children(statement),
-        "expression_statement" => {
-            let call = std::iter::successors(statement.named_child(0), first_call).last()?;
-            let name = call.child_by_field_name("name").filter(|name| ASSERTIONS.contains(&&source[name.byte_range()]));
-            syntax::children(name.and(call.child_by_field_name("arguments"))?)
-        }
+fn asserted(syntax: &Syntax, statement: NodeId) -> Option<Vec<NodeId>> {
+    let as_call = |node: NodeId| Some(node).filter(|&node| syntax[node].kind.is_call());
+    let assertion = match syntax[statement].kind {
+        Kind::Assert => statement,
+        Kind::Evaluate => std::iter::successors(as_call(statement + 1), |&call| as_call(syntax.receiver(call)?))
+            .last()
+            .filter(|&first| ASSERTIONS.contains(&syntax[first].name.as_str()))?,
         _ => return None,
     };
-    let runs_code = |argument: &Node| {
-        let mut found = false;
-        syntax::walk(*argument, |node| {
-            found |= matches!(
-                node.kind(),
-                "method_invocation" | "object_creation_expression" | "update_expression" | "assignment_expression"
-            );
-            node.kind() != "lambda_expression"
-        });
-        found
+    let runs_code = |&argument: &NodeId| {
+        syntax.shallow(argument, |node| syntax[node].kind == Kind::Lambda).any(|node| match syntax[node].kind {
+            Kind::Unary(operator) => operator.is_step(),
+            kind => matches!(kind, Kind::Call { .. } | Kind::New { .. } | Kind::Assign { .. }),
+        })
     };
-    Some(arguments.into_iter().filter(runs_code).collect())
+    Some(syntax.arguments(assertion).filter(runs_code).collect())
 }
 
 /// The method without parameters that the top-level class declares itself.
-fn declaration<'a>(tree: &'a tree_sitter::Tree, source: &str, class: &str, method: &str) -> Option<Node<'a>> {
-    let is_named = |node: &Node, wanted: &str| {
-        node.child_by_field_name("name").is_some_and(|name| source[name.byte_range()] == *wanted)
-    };
-    let class = syntax::children(tree.root_node())
-        .into_iter()
-        .find(|node| is_named(node, class.rsplit('.').next().unwrap_or(class)))?;
-    let takes_nothing =
-        |node: &Node| node.child_by_field_name("parameters").is_some_and(|list| syntax::children(list).is_empty());
-    syntax::children(class.child_by_field_name("body")?)
-        .into_iter()
-        .find(|node| is_named(node, method) && takes_nothing(node))
+fn declaration(syntax: &Syntax, class: &str, method: &str) -> Option<NodeId> {
+    let class = syntax.children(0).find(|&node| class.rsplit('.').next() == Some(syntax[node].name.as_str()))?;
+    let starts_with_body = |node| syntax.children(node).next().is_some_and(|first| syntax[first].kind == Kind::Block);
+    syntax.children(class).find(|&node| &*syntax[node].name == method && starts_with_body(node))
 }
 
-fn host_of(file: &JavaFile, class: &str, method: Node) -> Host {
-    let (before, after) = file.text.split_at(method.end_byte());
-    Host { path: file.path.clone(), class: class.into(), before: before.into(), after: format!("{EVALUATE}{after}") }
+fn host_of(file: &CompilationUnit, class: &str, method: NodeId) -> TestClass {
+    let (before, after) = file.text.split_at(file.syntax().span(method).end);
+    let after = format!("{EVALUATE}{after}");
+    TestClass { path: file.path.clone(), class: class.into(), before: before.into(), after }
 }
 
 fn is_safe(class: &str, method: &str, calls: &Calls, unsafe_methods: &BTreeSet<MethodId>) -> bool {

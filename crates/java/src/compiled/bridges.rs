@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
+use super::class::{CallSite, Code};
 use super::members::Compiler;
-use super::{CallSite, Code};
 use crate::link::Ancestor;
 use crate::name::mix;
 use crate::outline::Modifiers;

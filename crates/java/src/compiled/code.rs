@@ -1,8 +1,8 @@
 //! One pass over a piece of code: its size, and the fields, methods and classes that it uses.
 
-use super::members::{Compiler, HIDDEN, captured_field};
-use super::{CallSite, Code};
-use crate::name::{KNOWN, Name, mix};
+use super::class::{CallSite, Code};
+use super::members::{Compiler, HIDDEN, captured_field, lambda_signature};
+use crate::name::{KNOWN, Name};
 use crate::outline::Modifiers;
 use crate::resolve::Meaning;
 use crate::syntax::{Kind, NodeId};
@@ -204,8 +204,4 @@ impl Compiler<'_, '_> {
             _ => false,
         })
     }
-}
-
-pub(super) fn lambda_signature(lambda: NodeId) -> u64 {
-    mix(HIDDEN.lambda.id(), lambda.into())
 }

@@ -5,10 +5,9 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashSet;
 
 use super::captures::Captures;
-use super::code::lambda_signature;
-use super::{CallSite, Code, CompiledClass, CompiledField, CompiledMethod};
+use super::class::{CallSite, Code, EmittedClass, EmittedField, EmittedMethod};
 use crate::link::Lookup;
-use crate::name::{KNOWN, Name};
+use crate::name::{KNOWN, Name, mix};
 use crate::outline::{ClassDecl, ClassSort, Modifiers, Nesting};
 use crate::resolve::{Meaning, Resolved};
 use crate::syntax::{Kind, NodeId};
@@ -42,8 +41,8 @@ pub struct Compiler<'r, 'a> {
     pub(super) info: &'a ClassInfo,
     pub(super) node: NodeId,
     declaration: &'a ClassDecl,
-    fields: Vec<CompiledField>,
-    pub(super) methods: Vec<CompiledMethod>,
+    fields: Vec<EmittedField>,
+    pub(super) methods: Vec<EmittedMethod>,
     pub(super) uses: FxHashSet<Name>,
     /// Lambdas that wait for their method, and whether each stands where there is no `this`.
     pub(super) lambdas: Vec<(NodeId, bool)>,
@@ -70,7 +69,7 @@ impl<'r, 'a> Compiler<'r, 'a> {
         Self { resolved, lookup, captures, info, node, declaration, fields, methods, uses, lambdas, has_assert: false }
     }
 
-    pub fn finish(mut self) -> CompiledClass<'a> {
+    pub fn finish(mut self) -> EmittedClass<'a> {
         let (syntax, info) = (self.resolved.syntax, self.info);
         info.supertypes().for_each(|ty| self.note_use(ty.erased));
         info.fields.iter().for_each(|field| self.add_field(field.name, field.modifiers, field.ty.erased));
@@ -106,7 +105,7 @@ impl<'r, 'a> Compiler<'r, 'a> {
         }
         self.class_initialiser(class_initialiser);
         self.bridges();
-        CompiledClass { info, fields: self.fields, methods: self.methods, uses: self.uses }
+        EmittedClass { info, fields: self.fields, methods: self.methods, uses: self.uses }
     }
 
     pub(super) fn note_use(&mut self, ty: Erased) {
@@ -121,10 +120,10 @@ impl<'r, 'a> Compiler<'r, 'a> {
 
     fn add_field(&mut self, name: Name, modifiers: Modifiers, ty: Erased) {
         self.note_use(ty);
-        self.fields.push(CompiledField { name, modifiers, ty });
+        self.fields.push(EmittedField { name, modifiers, ty });
     }
 
-    pub(super) fn add_method(&mut self, mut method: CompiledMethod) {
+    pub(super) fn add_method(&mut self, mut method: EmittedMethod) {
         method.parameters.iter().for_each(|&ty| self.note_use(ty));
         method.code.deduplicate();
         self.methods.push(method);
@@ -133,7 +132,7 @@ impl<'r, 'a> Compiler<'r, 'a> {
     pub(super) fn add_like(&mut self, method: &MethodInfo, modifiers: Modifiers, hidden: &[Erased], code: Code) {
         method.throws.iter().chain([&method.result.erased]).for_each(|&ty| self.note_use(ty));
         let parameters = method.erased_parameters().chain(hidden.iter().copied()).collect();
-        self.add_method(CompiledMethod {
+        self.add_method(EmittedMethod {
             name: method.name,
             signature: method.signature(),
             modifiers,
@@ -144,7 +143,7 @@ impl<'r, 'a> Compiler<'r, 'a> {
 
     fn add_static(&mut self, name: Name, access: Modifiers, code: Code) {
         let modifiers = access | Modifiers::STATIC;
-        self.add_method(CompiledMethod { name, signature: signature(name, []), modifiers, parameters: vec![], code });
+        self.add_method(EmittedMethod { name, signature: signature(name, []), modifiers, parameters: vec![], code });
     }
 
     fn hidden_state(&mut self) -> Construction {
@@ -244,7 +243,7 @@ impl<'r, 'a> Compiler<'r, 'a> {
         self.call_super(passed.clone(), &mut code);
         let (name, signature) = (KNOWN.constructor, signature(KNOWN.constructor, passed.iter().copied()));
         let parameters = [passed, construction.hidden_parameters.clone()].concat();
-        self.add_method(CompiledMethod { name, signature, modifiers: Modifiers::NONE, parameters, code });
+        self.add_method(EmittedMethod { name, signature, modifiers: Modifiers::NONE, parameters, code });
     }
 
     fn call_super(&self, parameters: Vec<Erased>, code: &mut Code) {
@@ -264,7 +263,7 @@ impl<'r, 'a> Compiler<'r, 'a> {
             }
         }
         let is_static = in_static_code || !self.needs_this(lambda);
-        self.add_method(CompiledMethod {
+        self.add_method(EmittedMethod {
             name: HIDDEN.lambda,
             signature: lambda_signature(lambda),
             modifiers: if is_static { Modifiers::PRIVATE | Modifiers::STATIC } else { Modifiers::PRIVATE },
@@ -292,4 +291,8 @@ impl<'r, 'a> Compiler<'r, 'a> {
             self.add_static(KNOWN.class_initialiser, Modifiers::NONE, code);
         }
     }
+}
+
+pub(super) fn lambda_signature(lambda: NodeId) -> u64 {
+    mix(HIDDEN.lambda.id(), lambda.into())
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{CallSite, CompiledClass, CompiledMethod};
+use super::class::{CallSite, EmittedClass, EmittedMethod};
 use crate::link::Lookup;
 use crate::name::{KNOWN, Name};
 use crate::outline::Modifiers;
@@ -29,9 +29,9 @@ pub struct Routine {
     pub statements: Box<[(NodeId, u32)]>,
 }
 
-impl CompiledClass<'_> {
+impl EmittedClass<'_> {
     pub fn summary(&self, syntax: &Syntax, lookup: &Lookup<'_>) -> ClassSummary {
-        let routine = |method: &CompiledMethod| Routine {
+        let routine = |method: &EmittedMethod| Routine {
             name: method.name.id(),
             signature: method.signature,
             modifiers: method.modifiers,

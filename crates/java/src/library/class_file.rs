@@ -35,7 +35,7 @@ pub fn read(bytes: &[u8]) -> Option<ClassInfo> {
 
     let mut scope = Vec::new();
     if let Some(rest) = generic(&file.attributes) {
-        let mut reader = Reader { rest, scope };
+        let mut reader = SignatureReader { rest, scope };
         class.variables = reader.variables()?;
         class.superclass = Some(reader.ty(0)?);
         class.interfaces = std::iter::from_fn(|| reader.ty(0)).collect();
@@ -61,7 +61,8 @@ pub fn read(bytes: &[u8]) -> Option<ClassInfo> {
             modifiers |= Modifiers::CONSTANT;
         }
         let descriptor = field.descriptor.to_string();
-        let ty = Reader { rest: generic(&field.attributes).unwrap_or(&descriptor), scope: scope.clone() }.ty(0)?;
+        let ty =
+            SignatureReader { rest: generic(&field.attributes).unwrap_or(&descriptor), scope: scope.clone() }.ty(0)?;
         class.fields.push(FieldInfo { name: Name::new(&field.name), modifiers, ty });
     }
     for method in file.methods.iter().filter(|method| method.access_flags.bits() & PRIVATE_OR_SYNTHETIC == 0) {
@@ -74,7 +75,7 @@ fn read_method(method: &cafebabe::MethodInfo<'_>, is_inner: bool, scope: Vec<(Na
     let name = Name::new(&method.name);
     let descriptor = method.descriptor.to_string();
     let generic = generic(&method.attributes);
-    let mut reader = Reader { rest: generic.unwrap_or(&descriptor), scope };
+    let mut reader = SignatureReader { rest: generic.unwrap_or(&descriptor), scope };
     let variables = reader.variables()?;
     reader.eat('(').then_some(())?;
     let mut parameters = Vec::new();
@@ -100,13 +101,13 @@ fn dotted(internal_name: &str) -> Name {
     Name::new(&internal_name.replace('/', "."))
 }
 
-struct Reader<'a> {
+struct SignatureReader<'a> {
     rest: &'a str,
     /// The type variables so far, with their erasures.
     scope: Vec<(Name, Erased)>,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> SignatureReader<'a> {
     fn eat(&mut self, expected: char) -> bool {
         self.rest.strip_prefix(expected).map(|rest| self.rest = rest).is_some()
     }

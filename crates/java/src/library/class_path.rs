@@ -1,7 +1,7 @@
-//! Jars and class folders. Only a jar's list of names is read at first, since a program uses few of its classes.
+//! Jars and class folders. A jar's classes are unpacked only when asked for, since a program uses few of them.
 
-use std::fs::{self, File};
-use std::io::{BufReader, Read};
+use std::fs;
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
-use super::{class_file, split_package};
+use super::class_file;
 use crate::types::ClassInfo;
 
 const MAX_CLASS_BYTES: u64 = 16 << 20;
@@ -19,11 +19,12 @@ const MAX_CLASS_BYTES: u64 = 16 << 20;
 #[derive(Default)]
 pub struct ClassPath {
     pub fingerprint: Option<Hash>,
-    jars: Vec<Mutex<ZipArchive<BufReader<File>>>>,
-    packages: FxHashMap<String, FxHashMap<String, Class>>,
+    /// In memory, so that a failing disk cannot make a class seem absent.
+    jars: Vec<Mutex<ZipArchive<Cursor<Vec<u8>>>>>,
+    packages: FxHashMap<String, FxHashMap<String, JarClass>>,
 }
 
-struct Class {
+struct JarClass {
     /// The index of its jar and of its entry there. A loose class file is read at once.
     entry: Option<(usize, usize)>,
     info: OnceLock<Option<ClassInfo>>,
@@ -42,7 +43,7 @@ impl ClassPath {
                 if path.is_file() && (has("class") || has("jar") || found.depth() == 0) {
                     let bytes = fs::read(path).map_err(|error| Error::io(path, error))?;
                     class_path.fingerprint = Some(Hash::of(&(class_path.fingerprint, Hash::of_bytes(&bytes))));
-                    if has("class") { class_path.add_class(&bytes) } else { class_path.add_jar(path)? }
+                    if has("class") { class_path.add_class(&bytes) } else { class_path.add_jar(path, bytes)? }
                 }
             }
         }
@@ -51,13 +52,12 @@ impl ClassPath {
 
     fn add_class(&mut self, bytes: &[u8]) {
         if let Some(info) = class_file::read(bytes) {
-            self.add(info.name.as_str(), Class { entry: None, info: Some(info).into() });
+            self.add(info.name.as_str(), JarClass { entry: None, info: Some(info).into() });
         }
     }
 
-    fn add_jar(&mut self, path: &Path) -> Result<()> {
-        let file = File::open(path).map_err(|error| Error::io(path, error))?;
-        let mut jar = ZipArchive::new(BufReader::new(file)).map_err(|error| {
+    fn add_jar(&mut self, path: &Path, bytes: Vec<u8>) -> Result<()> {
+        let mut jar = ZipArchive::new(Cursor::new(bytes)).map_err(|error| {
             Error::new(format!("{} is not a jar: {error}", path.display()))
                 .help("a class path lists jars, and folders of jars or class files")
         })?;
@@ -66,7 +66,7 @@ impl ClassPath {
             if let Some(name) = String::from_utf8_lossy(entry.name_raw()).strip_suffix(".class") {
                 self.add(
                     &name.replace('/', "."),
-                    Class { entry: Some((self.jars.len(), index)), info: OnceLock::new() },
+                    JarClass { entry: Some((self.jars.len(), index)), info: OnceLock::new() },
                 );
             }
         }
@@ -75,12 +75,12 @@ impl ClassPath {
     }
 
     /// As in Java, the first class of a name hides the rest.
-    fn add(&mut self, binary_name: &str, class: Class) {
+    fn add(&mut self, binary_name: &str, class: JarClass) {
         let (package, name) = split_package(binary_name);
         self.packages.entry(package.to_owned()).or_default().entry(name.to_owned()).or_insert(class);
     }
 
-    /// A class file that cannot be read counts as absent, and so among the unresolved names.
+    /// A damaged class file counts as absent, and so among the unresolved names.
     pub fn class(&self, package: &str, name: &str) -> Option<&ClassInfo> {
         let class = self.packages.get(package)?.get(name)?;
         let read = || {
@@ -91,4 +91,8 @@ impl ClassPath {
         };
         class.info.get_or_init(read).as_ref()
     }
+}
+
+pub fn split_package(binary_name: &str) -> (&str, &str) {
+    binary_name.rsplit_once('.').unwrap_or(("", binary_name))
 }

@@ -15,10 +15,10 @@ static INDEX: &[u8] = include_bytes!("jdk.bin");
 
 struct Package {
     packed: &'static [u8],
-    classes: OnceLock<FxHashMap<&'static str, Class>>,
+    classes: OnceLock<FxHashMap<&'static str, JdkClass>>,
 }
 
-struct Class {
+struct JdkClass {
     encoded: &'static [u8],
     info: OnceLock<Option<ClassInfo>>,
 }
@@ -36,7 +36,7 @@ pub fn class(package: &str, name: &str) -> Option<&'static ClassInfo> {
     let classes = package.classes.get_or_init(|| {
         let mut bytes = Vec::new();
         DeflateDecoder::new(package.packed).read_to_end(&mut bytes).expect("a test unpacks the whole index");
-        records(bytes.leak()).map(|(name, encoded)| (name, Class { encoded, info: OnceLock::new() })).collect()
+        records(bytes.leak()).map(|(name, encoded)| (name, JdkClass { encoded, info: OnceLock::new() })).collect()
     });
     let class = classes.get(name)?;
     class.info.get_or_init(|| decode(class.encoded)).as_ref()

@@ -6,7 +6,7 @@ mod jdk;
 
 use std::path::PathBuf;
 
-use class_path::ClassPath;
+use class_path::{ClassPath, split_package};
 use eapr_base::error::Result;
 use eapr_base::store::Hash;
 pub use jdk::is_jdk_package;
@@ -39,8 +39,4 @@ impl Library {
         let (package, name) = split_package(binary_name);
         self.class(package, name)
     }
-}
-
-fn split_package(binary_name: &str) -> (&str, &str) {
-    binary_name.rsplit_once('.').unwrap_or(("", binary_name))
 }

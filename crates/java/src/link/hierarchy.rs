@@ -4,18 +4,10 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::Lookup;
-use super::lookup::MAX_ANCESTORS;
+use super::lookup::{Ancestor, Lookup, MAX_ANCESTORS};
 use crate::name::{KNOWN, Name};
 use crate::outline::Modifiers;
 use crate::types::{ClassInfo, Erased, FieldInfo, MethodInfo, Sort, Type};
-
-/// A supertype, whose arguments are in terms of the descendant's type variables.
-pub struct Ancestor<'p> {
-    pub ty: Type,
-    /// `None` if it is unresolved.
-    pub info: Option<&'p ClassInfo>,
-}
 
 pub type Bindings = SmallVec<[(Name, Type); 3]>;
 

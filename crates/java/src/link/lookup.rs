@@ -4,15 +4,16 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
-use super::{Ancestor, Consulted, Declared, Program, simple_key};
-use crate::name::Name;
+use super::table::{Declared, SymbolTable, simple_key};
+use crate::name::{Name, mix};
 use crate::outline::{ClassSort, NamedClass};
-use crate::types::{ClassInfo, Sort};
+use crate::types::{ClassInfo, Sort, Type};
 
 pub struct Lookup<'p> {
-    pub(super) program: &'p Program,
-    classes: RefCell<FxHashMap<Name, Option<Found<'p>>>>,
+    pub(super) program: &'p SymbolTable,
+    classes: RefCell<FxHashMap<Name, Option<KnownClass<'p>>>>,
     simple_names: RefCell<FxHashSet<u64>>,
     member_types: RefCell<FxHashMap<Name, Vec<NamedClass>>>,
     pub(super) ancestors: RefCell<FxHashMap<Name, Arc<[Ancestor<'p>]>>>,
@@ -20,16 +21,30 @@ pub struct Lookup<'p> {
 
 /// A class, of which linking may ask only what needs no resolved signature.
 #[derive(Clone, Copy)]
-pub(super) enum Found<'p> {
+pub(super) enum KnownClass<'p> {
     Source(Declared<'p>),
     Library(&'p ClassInfo),
+}
+
+/// A supertype, whose arguments are in terms of the descendant's type variables.
+pub struct Ancestor<'p> {
+    pub ty: Type,
+    /// `None` if it is unresolved.
+    pub info: Option<&'p ClassInfo>,
+}
+
+/// The questions that a result asked about other classes, and a hash of the answers.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Consulted {
+    questions: Vec<u64>,
+    answers: u64,
 }
 
 /// No class has more supertypes than this, unless it was written to exhaust a tool.
 pub(super) const MAX_ANCESTORS: usize = 256;
 
 impl<'p> Lookup<'p> {
-    pub fn new(program: &'p Program) -> Self {
+    pub fn new(program: &'p SymbolTable) -> Self {
         let (classes, simple_names, member_types, ancestors) = Default::default();
         Self { program, classes, simple_names, member_types, ancestors }
     }
@@ -46,8 +61,8 @@ impl<'p> Lookup<'p> {
 
     pub fn class(&self, binary_name: Name) -> Option<&'p ClassInfo> {
         Some(match self.find(binary_name)? {
-            Found::Source(Declared { program, class }) => program.info(class.file, class.index),
-            Found::Library(info) => info,
+            KnownClass::Source(Declared { program, class }) => program.info(class.file, class.index),
+            KnownClass::Library(info) => info,
         })
     }
 
@@ -60,13 +75,13 @@ impl<'p> Lookup<'p> {
 
     /// Whether the class is declared in source.
     pub fn is_project_class(&self, binary_name: Name) -> bool {
-        matches!(self.find(binary_name), Some(Found::Source(_)))
+        matches!(self.find(binary_name), Some(KnownClass::Source(_)))
     }
 
-    pub(super) fn find(&self, name: Name) -> Option<Found<'p>> {
+    pub(super) fn find(&self, name: Name) -> Option<KnownClass<'p>> {
         *self.classes.borrow_mut().entry(name).or_insert_with(|| {
-            let source = self.program.declared(name.id()).map(Found::Source);
-            source.or_else(|| self.program.library.class_named(&name).map(Found::Library))
+            let source = self.program.declared(name.id()).map(KnownClass::Source);
+            source.or_else(|| self.program.library.class_named(&name).map(KnownClass::Library))
         })
     }
 
@@ -79,7 +94,7 @@ impl<'p> Lookup<'p> {
     }
 
     /// A class and its resolved supertypes, nearest first.
-    pub(super) fn lineage(&self, class: Name) -> Vec<Found<'p>> {
+    pub(super) fn lineage(&self, class: Name) -> Vec<KnownClass<'p>> {
         let mut names = vec![class];
         let mut lineage = Vec::new();
         let mut next = 0;
@@ -87,7 +102,7 @@ impl<'p> Lookup<'p> {
             if let Some(found) = self.find(names[next]) {
                 let mut add = |name| names.extend(Some(name).filter(|name| !names.contains(name)));
                 match found {
-                    Found::Source(declared) => {
+                    KnownClass::Source(declared) => {
                         declared
                             .class
                             .supertypes
@@ -95,7 +110,7 @@ impl<'p> Lookup<'p> {
                             .filter(|ty| ty.sort == Sort::Class)
                             .for_each(|ty| add(ty.name));
                     }
-                    Found::Library(info) => info.supertypes().for_each(|ty| add(ty.erased.name)),
+                    KnownClass::Library(info) => info.supertypes().for_each(|ty| add(ty.erased.name)),
                 }
                 lineage.push(found);
             }
@@ -107,12 +122,12 @@ impl<'p> Lookup<'p> {
     /// A member class that `owner` declares or inherits.
     pub fn member_type(&self, owner: Name, simple: Name) -> Option<Name> {
         let mut known = self.member_types.borrow_mut();
-        let all = || self.lineage(owner).into_iter().flat_map(Found::member_types).copied().collect();
+        let all = || self.lineage(owner).into_iter().flat_map(KnownClass::member_types).copied().collect();
         known.entry(owner).or_insert_with(all).iter().find(|member| member.simple == simple).map(|member| member.binary)
     }
 }
 
-impl<'p> Found<'p> {
+impl<'p> KnownClass<'p> {
     fn member_types(self) -> &'p [NamedClass] {
         match self {
             Self::Source(declared) => &declared.declaration().member_types,
@@ -125,5 +140,29 @@ impl<'p> Found<'p> {
             Self::Source(declared) => declared.declaration().sort,
             Self::Library(info) => info.sort,
         }
+    }
+}
+
+impl SymbolTable {
+    /// A hash of what this program says to the questions in `consulted`.
+    pub fn answers(&self, consulted: &Consulted) -> u64 {
+        consulted.questions.iter().fold(0, |hash, &question| {
+            let answer = match self.declared(question) {
+                Some(Declared { program, class }) => program.infos(class.file)[class.index].0,
+                None => self.top_levels(question).fold(0, |all, class| all ^ class.declaration().name.id()),
+            };
+            mix(hash, answer)
+        })
+    }
+
+    /// Whether a result that consulted these things holds for this program too.
+    pub fn agrees_with(&self, consulted: &Consulted) -> bool {
+        self.answers(consulted) == consulted.answers
+    }
+}
+
+impl Consulted {
+    pub fn weight(&self) -> usize {
+        size_of_val(self.questions.as_slice())
     }
 }

@@ -12,7 +12,7 @@ use crate::types::{Erased, Sort, Type};
 /// How far a variable's bound is followed through other variables.
 const MAX_BOUND_DEPTH: usize = 6;
 
-pub struct Names<'l, 'p> {
+pub struct TypeNames<'l, 'p> {
     pub lookup: &'l Lookup<'p>,
     pub outline: &'p Outline,
     /// What simple names mean outside any class.
@@ -36,16 +36,16 @@ impl TypeScope<'_> {
 }
 
 impl<'p> Lookup<'p> {
-    pub fn names(&self, file: usize) -> Names<'_, 'p> {
+    pub fn names(&self, file: usize) -> TypeNames<'_, 'p> {
         self.names_in(self.program.outline(file))
     }
 
-    pub(super) fn names_in(&self, outline: &'p Outline) -> Names<'_, 'p> {
-        Names { lookup: self, outline, in_file: RefCell::default(), owners: RefCell::default() }
+    pub(super) fn names_in(&self, outline: &'p Outline) -> TypeNames<'_, 'p> {
+        TypeNames { lookup: self, outline, in_file: RefCell::default(), owners: RefCell::default() }
     }
 }
 
-impl<'p> Names<'_, 'p> {
+impl<'p> TypeNames<'_, 'p> {
     /// The place where a class is declared.
     pub fn around(&self, class: usize) -> TypeScope<'p> {
         let class = &self.outline.classes[class];

@@ -2,8 +2,9 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::lookup::Found;
-use super::{Declared, Names, TypeScope};
+use super::lookup::{KnownClass, Lookup};
+use super::names::{TypeNames, TypeScope};
+use super::table::{Declared, SymbolTable};
 use crate::name::{KNOWN, Name};
 use crate::outline::{ClassSort, FieldDecl, MethodDecl, Modifiers, Nesting, Outline, Written};
 use crate::types::{ClassInfo, Erased, FieldInfo, MethodInfo, Sort, Type};
@@ -12,7 +13,7 @@ use crate::types::{ClassInfo, Erased, FieldInfo, MethodInfo, Sort, Type};
 const MAX_CONSTANT_PARTS: usize = 200;
 
 /// The superclass, then the interfaces.
-pub fn supertypes(names: &Names<'_, '_>, index: usize) -> SmallVec<[Erased; 2]> {
+pub fn supertypes(names: &TypeNames<'_, '_>, index: usize) -> SmallVec<[Erased; 2]> {
     let class = &names.outline.classes[index];
     let resolve = |written: &Written| names.resolve(&Written::named(written.name), names.around(index)).erased;
     let mut supertypes: SmallVec<_> = match (class.sort, &class.superclass, class.outer) {
@@ -37,7 +38,7 @@ pub fn supertypes(names: &Names<'_, '_>, index: usize) -> SmallVec<[Erased; 2]> 
     supertypes
 }
 
-pub fn class_info(names: &Names<'_, '_>, index: usize, supertypes: &[Erased]) -> ClassInfo {
+fn class_info(names: &TypeNames<'_, '_>, index: usize, supertypes: &[Erased]) -> ClassInfo {
     let class = &names.outline.classes[index];
     let scope = TypeScope::of_class(index);
     // What is written lines up with the end of `supertypes`, which may begin with an implicit one.
@@ -65,13 +66,13 @@ pub fn class_info(names: &Names<'_, '_>, index: usize, supertypes: &[Erased]) ->
     }
 }
 
-fn field_info(names: &Names<'_, '_>, class: usize, field: &FieldDecl) -> FieldInfo {
+fn field_info(names: &TypeNames<'_, '_>, class: usize, field: &FieldDecl) -> FieldInfo {
     let constant = if is_constant(names, class, field) { Modifiers::CONSTANT } else { Modifiers::NONE };
     let ty = names.resolve(&field.ty, TypeScope::of_class(class));
     FieldInfo { name: field.name, modifiers: field.modifiers | constant, ty }
 }
 
-fn method_info(names: &Names<'_, '_>, class: usize, method: &MethodDecl) -> MethodInfo {
+fn method_info(names: &TypeNames<'_, '_>, class: usize, method: &MethodDecl) -> MethodInfo {
     let scope = TypeScope { method_variables: &method.variables, ..TypeScope::of_class(class) };
     MethodInfo {
         name: method.name,
@@ -90,7 +91,7 @@ enum Part<'p> {
 }
 
 /// Whether every field that the initialiser reaches, through any files, may be a constant.
-fn is_constant(names: &Names<'_, '_>, class: usize, field: &FieldDecl) -> bool {
+fn is_constant(names: &TypeNames<'_, '_>, class: usize, field: &FieldDecl) -> bool {
     let Some(paths) = &field.constant_if else { return false };
     let mut pending: Vec<_> = paths.iter().map(|&path| (names.outline, class, path)).collect();
     let mut seen: Vec<&FieldDecl> = Vec::new();
@@ -109,14 +110,16 @@ fn is_constant(names: &Names<'_, '_>, class: usize, field: &FieldDecl) -> bool {
     true
 }
 
-fn named_field<'p>(names: &Names<'_, 'p>, class: usize, path: Name) -> Option<Part<'p>> {
+fn named_field<'p>(names: &TypeNames<'_, 'p>, class: usize, path: Name) -> Option<Part<'p>> {
     let inherited = |owner: Name, name: Name| {
         names.lookup.lineage(owner).into_iter().find_map(|found| match found {
-            Found::Source(declared @ Declared { class, .. }) => {
+            KnownClass::Source(declared @ Declared { class, .. }) => {
                 let field = declared.declaration().fields.iter().find(|field| field.name == name)?;
                 Some(Part::Source(declared.outline(), class.index, field))
             }
-            Found::Library(info) => Some(Part::Library(info.fields.iter().find(|field| field.name == name)?.modifiers)),
+            KnownClass::Library(info) => {
+                Some(Part::Library(info.fields.iter().find(|field| field.name == name)?.modifiers))
+            }
         })
     };
     if let Some((owner, name)) = path.rsplit_once('.') {
@@ -126,4 +129,21 @@ fn named_field<'p>(names: &Names<'_, 'p>, class: usize, path: Name) -> Option<Pa
     let classes = &names.outline.classes;
     let enclosing = std::iter::successors(Some(class), |&class| classes[class].outer).map(|class| classes[class].name);
     enclosing.chain(names.static_owners(path)).find_map(|owner| inherited(owner, path))
+}
+
+impl SymbolTable {
+    /// The signatures of a file's class.
+    pub fn info(&self, file: usize, class: usize) -> &ClassInfo {
+        &self.infos(file)[class].1
+    }
+
+    pub(super) fn infos(&self, file: usize) -> &[(u64, ClassInfo)] {
+        self.files[file].infos.get_or_init(|| {
+            let lookup = Lookup::new(self);
+            let names = lookup.names(file);
+            let classes = self.classes[self.files[file].classes.clone()].iter();
+            let infos = classes.map(|class| class_info(&names, class.index, &class.supertypes));
+            infos.map(|info| (info.fingerprint(), info)).collect()
+        })
+    }
 }

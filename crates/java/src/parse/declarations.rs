@@ -1,11 +1,11 @@
 //! Lowers classes and their members, and gives each class its binary name.
 
 use super::implicit;
-use super::lower::{Lowering, Place, dimensions, is_annotation};
+use super::lower::{ClassContext, Lowering, dimensions, is_annotation};
 use super::raw::Raw;
 use crate::name::{KNOWN, Name};
 use crate::outline::{ClassDecl, ClassSort, FieldDecl, MethodDecl, Modifiers, NamedClass, Nesting, Written};
-use crate::syntax::{Kind, Node, NodeId, Role, TypeId};
+use crate::syntax::{Kind, Node, NodeId, TypeId, VariableRole};
 
 pub fn class_sort(raw: Raw<'_>) -> Option<ClassSort> {
     match raw.kind() {
@@ -89,7 +89,7 @@ impl Lowering<'_> {
     fn class_body(&mut self, class: ClassDecl, raw: Raw<'_>, body: Option<Raw<'_>>, components: Option<Raw<'_>>) {
         let (index, simple) = (self.outline.classes.len(), class.simple);
         self.outline.classes.push(class);
-        let outer = std::mem::replace(&mut self.place, Place { class: Some(index), ..Place::default() });
+        let outer = std::mem::replace(&mut self.place, ClassContext { class: Some(index), ..ClassContext::default() });
         self.node(Kind::Class(index as u32), simple, raw, |this| {
             for component in parameters(components) {
                 let (name, ty) = this.parameter_parts(component);
@@ -152,7 +152,7 @@ impl Lowering<'_> {
         self.branch(Kind::Field { is_static, is_initialised }, raw, |this| {
             for declarator in raw.fields("declarator") {
                 let ty = this.type_id(raw.field("type"), dimensions(declarator));
-                let variable = this.variable(declarator, ty, Role::Field, modifiers);
+                let variable = this.variable(declarator, ty, VariableRole::Field, modifiers);
                 let (name, ty) = (this.nodes[variable as usize].name, this.written_type(ty));
                 let may_be_constant = modifiers.has(Modifiers::FINAL) && implicit::is_constant_type(&ty);
                 let constant_if = may_be_constant.then(|| this.constant_names(variable)).flatten();
@@ -224,7 +224,7 @@ impl Lowering<'_> {
     pub fn parameter(&mut self, raw: Raw<'_>) -> TypeId {
         let (name, ty) = self.parameter_parts(raw);
         let is_final = self.modifiers(raw).has(Modifiers::FINAL);
-        self.node(Kind::Variable { ty, role: Role::Parameter, is_final }, name, raw, |_| {});
+        self.node(Kind::Variable { ty, role: VariableRole::Parameter, is_final }, name, raw, |_| {});
         ty
     }
 
@@ -243,7 +243,7 @@ impl Lowering<'_> {
         if raw.is_some_and(|raw| self.text(raw) == "var") { TypeId::INFERRED } else { self.type_id(raw, dimensions) }
     }
 
-    pub fn variable(&mut self, declarator: Raw<'_>, ty: TypeId, role: Role, modifiers: Modifiers) -> NodeId {
+    pub fn variable(&mut self, declarator: Raw<'_>, ty: TypeId, role: VariableRole, modifiers: Modifiers) -> NodeId {
         let kind = Kind::Variable { ty, role, is_final: modifiers.has(Modifiers::FINAL) };
         self.node(kind, self.name(declarator.field("name")), declarator, |this| {
             if let Some(value) = declarator.field("value") {

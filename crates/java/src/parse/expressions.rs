@@ -5,7 +5,7 @@ use super::lower::{Lowering, dimensions};
 use super::raw::Raw;
 use crate::name::KNOWN;
 use crate::outline::Nesting;
-use crate::syntax::{Kind, Literal, LiteralSort, Operator, Role, TypeId};
+use crate::syntax::{Kind, Literal, LiteralSort, Operator, TypeId, VariableRole};
 
 impl Lowering<'_> {
     /// Adds exactly one node.
@@ -168,7 +168,12 @@ impl Lowering<'_> {
 
     fn pattern_variable(&mut self, ty: Raw<'_>, name: Raw<'_>) {
         let ty = self.declared_type(Some(ty), 0);
-        self.node(Kind::Variable { ty, role: Role::Pattern, is_final: false }, self.name(Some(name)), name, |_| {});
+        self.node(
+            Kind::Variable { ty, role: VariableRole::Pattern, is_final: false },
+            self.name(Some(name)),
+            name,
+            |_| {},
+        );
     }
 
     pub fn type_name(&mut self, raw: Raw<'_>) {
@@ -178,7 +183,7 @@ impl Lowering<'_> {
 
     fn lambda_parts(&mut self, raw: Raw<'_>) {
         let untyped = |this: &mut Self, name: Raw<'_>| {
-            let kind = Kind::Variable { ty: TypeId::INFERRED, role: Role::Parameter, is_final: false };
+            let kind = Kind::Variable { ty: TypeId::INFERRED, role: VariableRole::Parameter, is_final: false };
             this.node(kind, this.name(Some(name)), name, |_| {});
         };
         match raw.field("parameters") {

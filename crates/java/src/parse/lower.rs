@@ -22,14 +22,14 @@ pub struct Lowering<'t> {
     type_ids: FxHashMap<(&'t str, u8), TypeId>,
     /// The node that is being filled.
     parent: NodeId,
-    pub place: Place,
+    pub place: ClassContext,
     /// How many local classes of each name a class has so far. Anonymous ones have the empty name.
     pub numbered: FxHashMap<(usize, Name), u32>,
 }
 
 /// Where in a class the code being lowered stands.
 #[derive(Default)]
-pub struct Place {
+pub struct ClassContext {
     pub class: Option<usize>,
     pub is_static: bool,
     pub method_variables: Vec<TypeParameter>,
@@ -47,7 +47,7 @@ impl<'t> Lowering<'t> {
             types: Vec::new(),
             type_ids: FxHashMap::default(),
             parent: 0,
-            place: Place::default(),
+            place: ClassContext::default(),
             numbered: FxHashMap::default(),
         };
         lowering.nodes.push(root);

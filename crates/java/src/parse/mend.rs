@@ -4,8 +4,9 @@
 use std::borrow::Cow;
 
 use super::literal;
-use super::positions::{Positions, Shifts, line_starts};
-use crate::syntax::{Literal, LiteralSort};
+use crate::lexer::{Token, TokenKind};
+use crate::positions::{Positions, Shifts, line_starts};
+use crate::syntax::Literal;
 
 pub struct Mended {
     pub text: String,
@@ -23,8 +24,8 @@ pub fn mend(original: &str) -> Mended {
     let text = String::with_capacity(source.len() / 2);
     let mut mended = Mended { text, positions, literals: Vec::new(), tokens: 0, unclosed: None };
     let mut at = 0;
-    while at < source.len() {
-        at += mended.take(&source[at..]);
+    while let Some(token) = Token::at(&source, at) {
+        at = mended.take(token, &source);
         mended.positions.mending.push(mended.text.len(), at);
     }
     mended.positions.mended_length = mended.text.len() as u32;
@@ -32,108 +33,64 @@ pub fn mend(original: &str) -> Mended {
 }
 
 impl Mended {
-    /// Copies or replaces the start of `rest`, and says how many bytes that was.
-    fn take(&mut self, rest: &str) -> usize {
-        let bytes = rest.as_bytes();
-        match bytes {
-            [b'/', b'/' | b'*', ..] | [0..=b' ', ..] => self.space(rest),
-            [b'"', b'"', b'"', ..] => self.quoted(rest, "\"\"\"", LiteralSort::String),
-            [b'"', ..] => self.quoted(rest, "\"", LiteralSort::String),
-            [b'\'', ..] => self.quoted(rest, "'", LiteralSort::Char),
-            [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
-                let (length, number) = literal::number(rest);
-                self.placeholder("0", number);
-                length
+    /// Copies or replaces `token`, and says where in `source` to go on.
+    fn take(&mut self, token: Token, source: &str) -> usize {
+        match token.kind {
+            TokenKind::Space if !is_blank(token) => self.text.push(' '),
+            TokenKind::Space | TokenKind::Comment => return self.blank(token, source),
+            TokenKind::Number => self.placeholder("0", literal::number(token.text)),
+            TokenKind::Quoted => {
+                self.note_if_unclosed(token);
+                // One token to the grammar, where a string is three.
+                self.placeholder("'x'", literal::quoted(token));
             }
-            [128..=255, ..] => self.beyond_ascii(rest),
-            _ => {
-                let length = bytes.iter().position(|&byte| !is_word(byte)).unwrap_or(bytes.len()).max(1);
-                self.text.push_str(&rest[..length]);
-                self.tokens += 1;
-                length
-            }
+            TokenKind::Word if token.text.is_ascii() => self.text.push_str(token.text),
+            TokenKind::Word => self.text.extend(token.text.chars().map(in_name)),
+            TokenKind::Symbol => self.text.push_str(token.text),
         }
+        self.tokens += if token.kind == TokenKind::Symbol { token.text.len() } else { 1 };
+        token.end()
     }
 
-    fn space(&mut self, rest: &str) -> usize {
-        let bytes = rest.as_bytes();
-        let mut length = 0;
-        loop {
-            length += match &bytes[length..] {
-                [0..=b' ', ..] => 1,
-                [b'/', b'/', tail @ ..] => {
-                    2 + tail.iter().position(|b| matches!(b, b'\n' | b'\r')).unwrap_or(tail.len())
-                }
-                [b'/', b'*', tail @ ..] => match comment_length(&rest[length + 2..]) {
-                    Some(inner) => 2 + inner,
-                    None => {
-                        self.unclosed.get_or_insert(self.text.len() as u32);
-                        2 + tail.len()
-                    }
-                },
-                _ => break,
-            };
+    /// A run of space and comments becomes one character.
+    fn blank(&mut self, first: Token, source: &str) -> usize {
+        let mut last = first;
+        while matches!(source.as_bytes().get(last.end()), Some(0..=b' ' | b'/'))
+            && let Some(next) = Token::at(source, last.end()).filter(|&next| is_blank(next))
+        {
+            last = next;
         }
-        if length == 1 && bytes[0] == b' ' {
+        self.note_if_unclosed(last);
+        if &source[first.start..last.end()] == " " {
             self.text.push(' ');
         } else {
             self.positions.breaks.push(self.text.len() as u32);
             self.text.push('\n');
         }
-        length
+        last.end()
     }
 
-    fn quoted(&mut self, rest: &str, quote: &str, sort: LiteralSort) -> usize {
-        let bytes = rest.as_bytes();
-        let is_block = quote.len() > 1;
-        let mut end = quote.len();
-        while end < bytes.len() && !bytes[end..].starts_with(quote.as_bytes()) {
-            match bytes[end] {
-                b'\n' | b'\r' if !is_block => break,
-                b'\\' if matches!(bytes.get(end + 1), Some(b'\\' | b'"' | b'\'')) => end += 2,
-                _ => end += 1,
-            }
-        }
-        let is_closed = bytes[end..].starts_with(quote.as_bytes());
-        if !is_closed {
+    fn note_if_unclosed(&mut self, token: Token) {
+        if !token.is_closed {
             self.unclosed.get_or_insert(self.text.len() as u32);
         }
-        // One token to the grammar, where a string is three.
-        self.placeholder("'x'", literal::text(&bytes[quote.len()..end], sort, is_block));
-        if is_closed { end + quote.len() } else { end }
     }
 
     fn placeholder(&mut self, text: &str, literal: Literal) {
         self.literals.push((self.text.len() as u32, literal));
         self.text.push_str(text);
-        self.tokens += 1;
-    }
-
-    /// Outside comments and literals, such a character is part of a name or is stray.
-    fn beyond_ascii(&mut self, rest: &str) -> usize {
-        let Some(character) = rest.chars().next() else { return rest.len() };
-        self.text.push(match character {
-            '\u{feff}' => ' ',
-            '\u{300}'..='\u{36f}' => character,
-            _ if character.is_whitespace() => ' ',
-            _ if character.is_alphabetic() => character,
-            _ => '_',
-        });
-        // The rest of the name, whose digits are no number.
-        let tail = &rest[character.len_utf8()..];
-        let word = tail.bytes().take_while(|&byte| is_word(byte) && !self.text.ends_with(' ')).count();
-        self.text.push_str(&tail[..word]);
-        character.len_utf8() + word
     }
 }
 
-fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$'
+/// A comment, or what Java takes for space.
+fn is_blank(token: Token) -> bool {
+    !token.is_code() && token.text.as_bytes()[0].is_ascii()
 }
 
-/// The length of a block comment's text with its `*/`. Slashes are rarer in comments than stars.
-fn comment_length(text: &str) -> Option<usize> {
-    text.match_indices('/').find(|&(at, _)| at > 0 && text.as_bytes()[at - 1] == b'*').map(|(at, _)| at + 1)
+/// A character that the grammar takes in a name.
+fn in_name(character: char) -> char {
+    let is_taken = character.is_ascii() || character.is_alphabetic() || matches!(character, '\u{300}'..='\u{36f}');
+    if is_taken { character } else { '_' }
 }
 
 /// Translates Unicode escapes, which Java does before anything else.

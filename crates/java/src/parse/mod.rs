@@ -7,12 +7,10 @@ mod literal;
 mod lower;
 mod mend;
 mod patch;
-mod positions;
 mod raw;
 mod statements;
 
 use lower::Lowering;
-pub use positions::Positions;
 use raw::RawTree;
 
 use super::Syntax;

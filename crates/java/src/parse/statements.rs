@@ -4,7 +4,7 @@ use super::declarations::class_sort;
 use super::lower::{Lowering, dimensions};
 use super::raw::Raw;
 use crate::outline::{Modifiers, Nesting};
-use crate::syntax::{Kind, Role};
+use crate::syntax::{Kind, VariableRole};
 
 impl Lowering<'_> {
     /// Adds exactly one node, for a place that holds one statement.
@@ -71,7 +71,7 @@ impl Lowering<'_> {
             }),
             "enhanced_for_statement" => self.branch(Kind::ForEach, raw, |this| {
                 let ty = this.declared_type(raw.field("type"), dimensions(raw));
-                let kind = Kind::Variable { ty, role: Role::Parameter, is_final: this.is_final(raw) };
+                let kind = Kind::Variable { ty, role: VariableRole::Parameter, is_final: this.is_final(raw) };
                 this.node(kind, this.name(raw.field("name")), raw.field("name").unwrap_or(raw), |_| {});
                 this.expression(raw.field("value"));
                 body(this);
@@ -101,7 +101,7 @@ impl Lowering<'_> {
         let modifiers = self.modifiers(raw);
         for declarator in raw.fields("declarator") {
             let ty = self.declared_type(raw.field("type"), dimensions(declarator));
-            self.variable(declarator, ty, Role::Local, modifiers);
+            self.variable(declarator, ty, VariableRole::Local, modifiers);
         }
     }
 
@@ -121,7 +121,7 @@ impl Lowering<'_> {
             for resource in raw.field("resources").into_iter().flat_map(Raw::sound_children) {
                 if resource.field("type").is_some() {
                     let ty = this.declared_type(resource.field("type"), dimensions(resource));
-                    this.variable(resource, ty, Role::Parameter, Modifiers::FINAL);
+                    this.variable(resource, ty, VariableRole::Parameter, Modifiers::FINAL);
                 } else {
                     this.expression(resource.sound_children().next());
                 }
@@ -141,7 +141,7 @@ impl Lowering<'_> {
         let parameter = clause.child("catch_formal_parameter").unwrap_or(clause);
         let mut types = parameter.child("catch_type").into_iter().flat_map(Raw::sound_children);
         let ty = self.type_id(types.next(), 0);
-        let kind = Kind::Variable { ty, role: Role::Parameter, is_final: self.is_final(parameter) };
+        let kind = Kind::Variable { ty, role: VariableRole::Parameter, is_final: self.is_final(parameter) };
         self.node(kind, self.name(parameter.field("name")), parameter, |_| {});
         types.for_each(|other| self.type_name(other));
         self.body(clause.field("body"));

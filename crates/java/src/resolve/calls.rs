@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::inference::Inference;
+use super::inference::{Argument, Inference};
 use super::names::class_of;
 use super::{Meaning, Resolver};
 use crate::link::Bindings;
@@ -11,14 +11,8 @@ use crate::outline::Modifiers;
 use crate::syntax::{Kind, NodeId, TypeId};
 use crate::types::{ClassInfo, Erased, MethodInfo, Sort, Type};
 
-pub(super) type Candidate<'a> = (&'a ClassInfo, &'a MethodInfo);
-pub(super) type Candidates<'a> = SmallVec<[Candidate<'a>; 4]>;
-
-pub(super) enum Argument {
-    Typed(Type),
-    /// A lambda or a method reference, whose type waits for the choice of method.
-    Function(NodeId),
-}
+pub(super) type Overload<'a> = (&'a ClassInfo, &'a MethodInfo);
+pub(super) type Overloads<'a> = SmallVec<[Overload<'a>; 4]>;
 
 /// The ways in which arguments may fit, in the order that they are tried.
 #[derive(Clone, Copy, PartialEq)]
@@ -55,7 +49,7 @@ impl<'a> Resolver<'_, 'a> {
         }
     }
 
-    pub(super) fn members(&self, receiver: &Type, name: Name) -> Candidates<'a> {
+    pub(super) fn members(&self, receiver: &Type, name: Name) -> Overloads<'a> {
         match receiver.erased {
             Erased { sort: Sort::Class, dimensions: 0, name: class } => {
                 let mut candidates = self.lookup.methods(class, name);
@@ -65,12 +59,12 @@ impl<'a> Resolver<'_, 'a> {
                 candidates
             }
             other if other.is_reference() => self.lookup.methods(KNOWN.object, name),
-            _ => Candidates::new(),
+            _ => Overloads::new(),
         }
     }
 
     /// The innermost class that has a method of this name, or else the static imports.
-    fn unqualified(&self, name: Name) -> (Option<Type>, Candidates<'a>) {
+    fn unqualified(&self, name: Name) -> (Option<Type>, Overloads<'a>) {
         for frame in self.frames.iter().rev() {
             let candidates = self.lookup.methods(frame.info.name, name);
             if !candidates.is_empty() {
@@ -97,7 +91,7 @@ impl<'a> Resolver<'_, 'a> {
         self.construct(node, class.unwrap_or_else(Type::unknown), None)
     }
 
-    pub(super) fn constructors(&self, class: Erased) -> Candidates<'a> {
+    pub(super) fn constructors(&self, class: Erased) -> Overloads<'a> {
         let info = self.lookup.class(class.name).filter(|_| class.sort == Sort::Class);
         info.into_iter()
             .flat_map(|info| info.methods.iter().filter(|m| m.is_constructor()).map(move |m| (info, m)))
@@ -134,14 +128,14 @@ impl<'a> Resolver<'_, 'a> {
     fn invoke(
         &mut self,
         node: NodeId,
-        candidates: &[Candidate<'a>],
+        candidates: &[Overload<'a>],
         receiver: Option<&Type>,
         diamond: &[Name],
         expected: Option<&Type>,
-    ) -> Option<(Candidate<'a>, Type)> {
+    ) -> Option<(Overload<'a>, Type)> {
         let syntax = self.syntax;
         let count = syntax.arguments(node).count();
-        let fitting: Candidates<'a> = candidates.iter().copied().filter(|(_, method)| method.takes(count)).collect();
+        let fitting: Overloads<'a> = candidates.iter().copied().filter(|(_, method)| method.takes(count)).collect();
         let bindings_of = |this: &Self, owner| match receiver {
             Some(receiver) if diamond.is_empty() => this.lookup.bindings(receiver, owner),
             _ => Bindings::new(),
@@ -182,7 +176,7 @@ impl<'a> Resolver<'_, 'a> {
 
     /// The most specific method that the arguments fit. If they seem to fit none, the inferred types are more likely
     /// at fault than the program, so the first will do.
-    pub(super) fn choose(&self, fitting: &[Candidate<'a>], arguments: &[Argument]) -> Option<Candidate<'a>> {
+    pub(super) fn choose(&self, fitting: &[Overload<'a>], arguments: &[Argument]) -> Option<Overload<'a>> {
         if fitting.len() < 2 {
             return fitting.first().copied();
         }

@@ -1,6 +1,6 @@
 //! The type of each kind of expression.
 
-use super::{Meaning, Resolver, Results};
+use super::{Meaning, Resolver, ResultTypes};
 use crate::name::KNOWN;
 use crate::syntax::{Kind, LiteralSort, NodeId, Operator};
 use crate::types::{Erased, Primitive, Sort, Type};
@@ -70,10 +70,10 @@ impl Resolver<'_, '_> {
     }
 
     fn switch_expression(&mut self, node: NodeId, expected: Option<&Type>) -> Type {
-        let inner = Results { expected: expected.cloned(), found: None };
+        let inner = ResultTypes { expected: expected.cloned(), found: None };
         let outer = std::mem::replace(&mut self.frame().yields, inner);
         self.scoped(|this| this.cases(node));
-        let Results { expected, found } = std::mem::replace(&mut self.frame().yields, outer);
+        let ResultTypes { expected, found } = std::mem::replace(&mut self.frame().yields, outer);
         found.or(expected).unwrap_or_else(Type::unknown)
     }
 

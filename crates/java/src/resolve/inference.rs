@@ -4,11 +4,17 @@
 use smallvec::SmallVec;
 
 use super::Resolver;
-use super::calls::Argument;
 use crate::link::Bindings;
 use crate::name::{KNOWN, Name};
 use crate::outline::Modifiers;
+use crate::syntax::NodeId;
 use crate::types::{MethodInfo, Type};
+
+pub(super) enum Argument {
+    Typed(Type),
+    /// A lambda or a method reference, whose type waits for the choice of method.
+    Function(NodeId),
+}
 
 pub(super) struct Inference {
     open: SmallVec<[Name; 2]>,

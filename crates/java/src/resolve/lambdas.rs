@@ -1,9 +1,9 @@
 //! Lambdas and method references, which take their types from the interface that they stand for.
 
-use super::calls::{Argument, Candidates};
-use super::inference::Inference;
+use super::calls::Overloads;
+use super::inference::{Argument, Inference};
 use super::names::class_of;
-use super::{Meaning, Resolver, Results};
+use super::{Meaning, Resolver, ResultTypes};
 use crate::name::KNOWN;
 use crate::syntax::{Kind, NodeId};
 use crate::types::{Erased, Sort, Type};
@@ -30,7 +30,8 @@ impl<'a> Resolver<'_, 'a> {
             match self.syntax[part].kind {
                 Kind::Variable { .. } => self.local_variable(part, parameters.next()),
                 Kind::Block => {
-                    let outer = std::mem::replace(&mut self.frame().returns, Results { expected: result, found: None });
+                    let outer =
+                        std::mem::replace(&mut self.frame().returns, ResultTypes { expected: result, found: None });
                     self.statement(part);
                     return std::mem::replace(&mut self.frame().returns, outer).found;
                 }
@@ -60,7 +61,7 @@ impl<'a> Resolver<'_, 'a> {
 
         // After a class's name, an instance method takes its receiver from the first parameter.
         let on_class = !is_constructor && matches!(self.resolved.meaning(node + 1), Meaning::Type);
-        let fitting = |count: usize, is_static: bool| -> Candidates<'a> {
+        let fitting = |count: usize, is_static: bool| -> Overloads<'a> {
             let fits = candidates.iter().filter(|(_, method)| method.takes(count) && method.is_static() == is_static);
             fits.copied().collect()
         };

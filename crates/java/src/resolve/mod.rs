@@ -9,7 +9,7 @@ mod statements;
 
 use std::collections::BTreeSet;
 
-use super::link::{Lookup, Names, TypeScope};
+use super::link::{Lookup, TypeNames, TypeScope};
 use super::name::Name;
 use super::outline::{NamedClass, TypeParameter};
 use super::stack::with_room_for;
@@ -24,7 +24,7 @@ pub struct Resolved<'a> {
     meanings: Vec<Meaning<'a>>,
     locals: Vec<Local>,
     /// For each statement, the last local that is in scope where it starts.
-    scopes: Vec<Scope>,
+    scopes: Vec<LocalChain>,
     /// The classes that the code names and that are declared nowhere in sight.
     pub missing_classes: BTreeSet<Name>,
 }
@@ -62,15 +62,15 @@ pub struct Local {
     pub ty: Type,
     pub is_constant: bool,
     /// What was in scope before it.
-    previous: Scope,
+    previous: LocalChain,
 }
 
 /// The last of a chain of locals.
-type Scope = Option<u32>;
+type LocalChain = Option<u32>;
 
 impl<'a> Resolved<'a> {
     /// `syntax` must be that of the program's file `file`.
-    pub fn new(syntax: &'a Syntax, file: usize, lookup: &mut Lookup<'a>) -> Self {
+    pub(crate) fn new(syntax: &'a Syntax, file: usize, lookup: &mut Lookup<'a>) -> Self {
         with_room_for(syntax.depth, move || {
             let lookup: &mut Lookup<'a> = lookup;
             let nodes = syntax.all().len();
@@ -114,7 +114,7 @@ impl<'a> Resolved<'a> {
             && !matches!(self.meaning(node), Meaning::None | Meaning::Type | Meaning::Package(_))
     }
 
-    fn chain(&self, scope: Scope) -> impl Iterator<Item = u32> {
+    fn chain(&self, scope: LocalChain) -> impl Iterator<Item = u32> {
         std::iter::successors(scope, |&index| self.local(index).previous)
     }
 }
@@ -122,36 +122,36 @@ impl<'a> Resolved<'a> {
 struct Resolver<'l, 'a> {
     syntax: &'a Syntax,
     lookup: &'l Lookup<'a>,
-    names: Names<'l, 'a>,
+    names: TypeNames<'l, 'a>,
     resolved: Resolved<'a>,
     /// The classes around the code in hand, innermost last.
-    frames: Vec<Frame<'a>>,
-    scope: Scope,
+    frames: Vec<ClassScope<'a>>,
+    scope: LocalChain,
 }
 
-struct Frame<'a> {
+struct ClassScope<'a> {
     index: usize,
     info: &'a ClassInfo,
     this: Type,
     /// What was in scope where the class starts. Its own members hide that.
-    outside: Scope,
+    outside: LocalChain,
     method_variables: &'a [TypeParameter],
     local_classes: Vec<NamedClass>,
     /// For the method or lambda in hand.
-    returns: Results,
+    returns: ResultTypes,
     /// For the switch expression in hand.
-    yields: Results,
+    yields: ResultTypes,
 }
 
 /// The type that `return` or `yield` should give, and the first that it did.
 #[derive(Default)]
-struct Results {
+struct ResultTypes {
     expected: Option<Type>,
     found: Option<Type>,
 }
 
 impl<'a> Resolver<'_, 'a> {
-    fn frame(&mut self) -> &mut Frame<'a> {
+    fn frame(&mut self) -> &mut ClassScope<'a> {
         self.frames.last_mut().expect("all code is inside a class")
     }
 

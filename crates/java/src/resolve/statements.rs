@@ -1,10 +1,10 @@
 //! Walks classes and statements, keeping track of what is in scope.
 
-use super::{Frame, Meaning, Resolver, Results};
+use super::{ClassScope, Meaning, Resolver, ResultTypes};
 use crate::link::TypeScope;
 use crate::name::KNOWN;
 use crate::outline::{ClassSort, Modifiers, NamedClass};
-use crate::syntax::{Kind, NodeId, Operator, Role};
+use crate::syntax::{Kind, NodeId, Operator, VariableRole};
 use crate::types::{Erased, Type};
 
 impl Resolver<'_, '_> {
@@ -21,7 +21,16 @@ impl Resolver<'_, '_> {
         }
         let (returns, yields, local_classes) = Default::default();
         let outside = self.scope;
-        self.frames.push(Frame { index, info, this, outside, method_variables: &[], local_classes, returns, yields });
+        self.frames.push(ClassScope {
+            index,
+            info,
+            this,
+            outside,
+            method_variables: &[],
+            local_classes,
+            returns,
+            yields,
+        });
         self.syntax.children(node).for_each(|member| self.scoped(|this| this.member(member)));
         self.frames.pop();
     }
@@ -34,7 +43,7 @@ impl Resolver<'_, '_> {
             Kind::Method(index) => {
                 let method = &info.methods[index as usize];
                 self.frame().method_variables = &syntax.outline.classes[class].methods[index as usize].variables;
-                self.frame().returns = Results { expected: Some(method.result.clone()), found: None };
+                self.frame().returns = ResultTypes { expected: Some(method.result.clone()), found: None };
                 let mut parts = syntax.children(node);
                 method
                     .parameters
@@ -126,7 +135,7 @@ impl Resolver<'_, '_> {
         })
     }
 
-    fn result(&mut self, value: NodeId, results: for<'f> fn(&'f mut Frame<'_>) -> &'f mut Results) {
+    fn result(&mut self, value: NodeId, results: for<'f> fn(&'f mut ClassScope<'_>) -> &'f mut ResultTypes) {
         let expected = results(self.frame()).expected.clone();
         let found = self.scoped(|this| this.expression(value, expected.as_ref()));
         if found.erased.primitive().is_some() || found.erased.is_reference() {
@@ -178,7 +187,7 @@ impl Resolver<'_, '_> {
             Kind::InstanceOf if when => {
                 let [_, pattern] = syntax.parts(condition);
                 for node in syntax.subtree(pattern) {
-                    if let (Kind::Variable { role: Role::Pattern, .. }, Meaning::Local(local)) =
+                    if let (Kind::Variable { role: VariableRole::Pattern, .. }, Meaning::Local(local)) =
                         (syntax[node].kind, self.resolved.meaning(node))
                     {
                         self.enter(self.resolved.local(local).clone());

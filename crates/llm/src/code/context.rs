@@ -7,7 +7,8 @@ use eapr_java::{ClassInfo, MethodInfo, Modifiers, Name, Type, is_jdk_package};
 use eapr_tables::Failure;
 use serde::Serialize;
 
-use super::index::{Index, MethodId, short_name};
+use super::index::{Index, short_name};
+use super::summary::MethodId;
 
 /// Few for English, and about right for Java.
 const BYTES_A_TOKEN: u64 = 3;
@@ -137,9 +138,9 @@ impl Index {
 
     fn add_fields(&self, method: MethodId, context: &mut Context) {
         for &(file, field) in &self.uses(method).fields {
-            let (file, field) = (&self.files[file], &self.files[file].summary.fields[field]);
-            let name = || format!("{}.{}", short_name(file.summary.outline.classes[field.class].name), field.name);
-            context.offer(Kind::Field, name, &file.text[field.span.clone()]);
+            let (summary, field) = (&self.summaries[file], &self.summaries[file].fields[field]);
+            let name = || format!("{}.{}", short_name(summary.outline.classes[field.class].name), field.name);
+            context.offer(Kind::Field, name, &self.files[file].text[field.span.clone()]);
         }
     }
 
@@ -171,7 +172,7 @@ impl Index {
             seen.push(class);
             let called = || uses.library_calls.iter().filter(|call| call.0 == class).map(|call| call.1);
             let mut lines = Lines { text: String::new(), room: context.room() };
-            let written = match (self.program.place_of(class), self.library.class_named(&class)) {
+            let written = match (self.symbols.place_of(class), self.symbols.library.class_named(&class)) {
                 (Some((file, index)), _) => self.write_headers(file, index, method, &mut lines),
                 (None, Some(info)) => {
                     let public =
@@ -196,7 +197,7 @@ impl Index {
     }
 
     fn write_headers(&self, file: usize, class: usize, except: MethodId, lines: &mut Lines) -> fmt::Result {
-        let all = (0..self.files[file].summary.methods.len()).map(|method| MethodId { file, method });
+        let all = (0..self.summaries[file].methods.len()).map(|method| MethodId { file, method });
         all.filter(|&method| method != except && self.method(method).class == class)
             .filter(|&method| self.declaration(method).modifiers.has(Modifiers::PUBLIC))
             .try_for_each(|method| writeln!(lines, "{};", self.header(method)))

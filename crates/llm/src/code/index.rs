@@ -1,42 +1,34 @@
 //! Every method of a project and of its tests. A file is resolved only when one of its methods is asked about.
 
-use std::ops::Range;
+use std::ops::{Deref, Range};
 use std::path::Path;
 use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
 use eapr_base::error::{Error, Result, nearest};
 use eapr_base::store::Store;
-use eapr_base::text::text;
-use eapr_java::{ClassDecl, KNOWN, Library, MethodDecl, Name, Program, Syntax};
+use eapr_java::{ClassDecl, Codebase, CompilationUnit, KNOWN, Library, MethodDecl, Name};
 use eapr_jvm::Project;
 use eapr_source::{Role, Sources};
 use eapr_tables::Source;
 use rayon::prelude::*;
 
-use super::summary::{Method, Summary};
+use super::summary::{MethodId, MethodSummary, Summary};
 use super::uses::{Uses, uses_in};
 
 pub struct Index {
-    pub files: Vec<File>,
-    pub(super) program: Program,
-    pub(super) library: Arc<Library>,
+    code: Codebase,
+    pub(super) summaries: Vec<Summary>,
+    /// For each method of each file.
+    uses: Vec<OnceLock<Vec<Uses>>>,
 }
 
-pub struct File {
-    pub path: String,
-    pub text: String,
-    pub is_test: bool,
-    pub(super) summary: Summary,
-    syntax: OnceLock<Syntax>,
-    /// For each method.
-    uses: OnceLock<Vec<Uses>>,
-}
+impl Deref for Index {
+    type Target = Codebase;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct MethodId {
-    pub file: usize,
-    pub(super) method: usize,
+    fn deref(&self) -> &Codebase {
+        &self.code
+    }
 }
 
 /// `FILE:LINE`, as a user writes it. The file may be any tail of its path.
@@ -56,19 +48,6 @@ impl FromStr for Place {
     }
 }
 
-impl File {
-    fn new(path: String, text: String, is_test: bool, store: Option<&Store>) -> Self {
-        let syntax = OnceLock::new();
-        let summarise = || Summary::of(syntax.get_or_init(|| eapr_java::parse(text.as_bytes())), &text);
-        let summary = store.map_or_else(summarise, |store| store.get_or_compute(Summary::key(&text), summarise));
-        Self { path, text, is_test, summary, syntax, uses: OnceLock::new() }
-    }
-
-    pub fn syntax(&self) -> &Syntax {
-        self.syntax.get_or_init(|| eapr_java::parse(self.text.as_bytes()))
-    }
-}
-
 impl Index {
     /// Reads source alone, and so needs no JDK.
     pub fn of_source(source: &Source, library: Library, store: &Store) -> Result<Self> {
@@ -76,31 +55,29 @@ impl Index {
         let mut files = Vec::new();
         for role in [Role::Main, Role::Test] {
             for file in tree.files(role)? {
-                files.push((file.path.clone(), text(&tree.read(&file)?).0.into_owned(), role == Role::Test));
+                files.push(CompilationUnit::new(&file.path, &tree.read(&file)?, role == Role::Test));
             }
         }
-        Ok(Self::new(files, library, Some(store)))
+        Ok(Self::new(files, library, store))
     }
 
     /// Its files are the project's, in the same order.
     pub fn of_project(project: &Project, store: &Store) -> Result<Self> {
-        let files = project.files.iter().map(|file| (file.path.clone(), file.text.clone(), file.is_test));
+        let files = project.files.iter().map(|file| CompilationUnit::new(&file.path, &file.bytes, file.is_test));
         let present: Vec<_> = project.libraries().iter().filter(|entry| entry.is_file()).cloned().collect();
-        Ok(Self::new(files.collect(), Library::with_class_path(&present)?, Some(store)))
+        Ok(Self::new(files.collect(), Library::with_class_path(&present)?, store))
     }
 
-    /// Each file is its path, its text and whether it is a test.
-    pub fn new(files: Vec<(String, String, bool)>, library: Library, store: Option<&Store>) -> Self {
-        let files: Vec<_> =
-            files.into_par_iter().map(|(path, text, is_test)| File::new(path, text, is_test, store)).collect();
-        let library = Arc::new(library);
-        let program = Program::link(files.iter().map(|file| file.summary.outline.clone()).collect(), library.clone());
-        Self { files, program, library }
+    fn new(files: Vec<CompilationUnit>, library: Library, store: &Store) -> Self {
+        let summaries: Vec<_> = files.par_iter().map(|file| Summary::of(file, store)).collect();
+        let outlines = summaries.iter().map(|summary| summary.outline.clone()).collect();
+        let uses = files.iter().map(|_| OnceLock::new()).collect();
+        Self { code: Codebase::link(files, outlines, Arc::new(library)), summaries, uses }
     }
 
     /// The methods and constructors of a file that have a body.
     pub fn methods_in(&self, file: usize) -> impl Iterator<Item = MethodId> + '_ {
-        let methods = self.files[file].summary.methods.iter().enumerate();
+        let methods = self.summaries[file].methods.iter().enumerate();
         methods.filter(|(_, method)| method.has_body()).map(move |(method, _)| MethodId { file, method })
     }
 
@@ -149,8 +126,8 @@ impl Index {
 
     /// A method that a class, given by its binary name, declares or inherits within the project.
     pub fn method_named(&self, class: &str, name: &str) -> Option<MethodId> {
-        let ancestors = eapr_java::Lookup::new(&self.program).ancestors(Name::new(class));
-        ancestors.iter().filter_map(|ancestor| self.program.place_of(ancestor.ty.erased.name)).find_map(
+        let ancestors = eapr_java::Lookup::new(&self.symbols).ancestors(Name::new(class));
+        ancestors.iter().filter_map(|ancestor| self.symbols.place_of(ancestor.ty.erased.name)).find_map(
             |(file, class)| {
                 self.methods_in(file).find(|&method| self.method(method).class == class && self.name(method) == name)
             },
@@ -192,7 +169,7 @@ impl Index {
 
     /// Its span with its Javadoc, and any indentation before that.
     pub fn documented_span(&self, method: MethodId) -> Range<usize> {
-        let Method { documented, span, .. } = self.method(method);
+        let MethodSummary { documented, span, .. } = self.method(method);
         self.files[method.file].text[..*documented].trim_end_matches([' ', '\t']).len()..span.end
     }
 
@@ -210,15 +187,15 @@ impl Index {
     }
 
     pub(super) fn uses(&self, method: MethodId) -> &Uses {
-        &self.files[method.file].uses.get_or_init(|| uses_in(self, method.file))[method.method]
+        &self.uses[method.file].get_or_init(|| uses_in(&self.code, &self.summaries, method.file))[method.method]
     }
 
-    pub(super) fn method(&self, id: MethodId) -> &Method {
-        &self.files[id.file].summary.methods[id.method]
+    pub(super) fn method(&self, id: MethodId) -> &MethodSummary {
+        &self.summaries[id.file].methods[id.method]
     }
 
     fn class(&self, method: MethodId) -> &ClassDecl {
-        &self.files[method.file].summary.outline.classes[self.method(method).class]
+        &self.summaries[method.file].outline.classes[self.method(method).class]
     }
 
     pub(super) fn declaration(&self, method: MethodId) -> &MethodDecl {

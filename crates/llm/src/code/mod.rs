@@ -6,4 +6,5 @@ mod summary;
 mod uses;
 
 pub use context::{Context, Evidence, FailingTest, Kind, estimate_tokens};
-pub use index::{Index, MethodId, Place};
+pub use index::{Index, Place};
+pub use summary::MethodId;

@@ -1,24 +1,29 @@
 //! Where a file's methods and fields stand. It depends on the file's content alone, and is memoised by that.
 
+use std::convert::Infallible;
 use std::ops::Range;
 use std::sync::Arc;
 
-use eapr_base::store::{Hash, Key};
-use eapr_java::{Kind, Name, NodeId, Outline, Syntax};
+use eapr_base::store::{Memo, Store, Unkeyed};
+use eapr_java::{CompilationUnit, Kind, Name, NodeId, Outline, Syntax};
 use serde::{Deserialize, Serialize};
 
-const VERSION: u32 = 1;
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MethodId {
+    pub file: usize,
+    pub(super) method: usize,
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct Summary {
     pub outline: Arc<Outline>,
     /// In source order, so a method comes before those of the classes inside it.
-    pub methods: Vec<Method>,
+    pub methods: Vec<MethodSummary>,
     pub fields: Vec<Field>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Method {
+pub struct MethodSummary {
     pub node: NodeId,
     /// Indexes into the outline.
     pub class: usize,
@@ -41,11 +46,28 @@ pub struct Field {
 }
 
 impl Summary {
-    pub fn key(text: &str) -> Key {
-        Key::new("method-index", VERSION).with(&(eapr_java::VERSION, Hash::of_bytes(text.as_bytes())))
+    pub fn of(file: &CompilationUnit, store: &Store) -> Self {
+        let Ok(summary) = store.memo(&Summarise { text: &file.text, parsed: Unkeyed(file) });
+        summary
     }
+}
 
-    pub fn of(syntax: &Syntax, text: &str) -> Self {
+#[derive(Serialize)]
+struct Summarise<'a> {
+    text: &'a str,
+    /// The same text, whose syntax is then at hand for resolving.
+    parsed: Unkeyed<&'a CompilationUnit>,
+}
+
+impl Memo for Summarise<'_> {
+    type Output = Summary;
+    type Error = Infallible;
+
+    const NAME: &'static str = "method index";
+    const CODE: &'static str = env!("EAPR_CODE");
+
+    fn compute(&self) -> Result<Summary, Infallible> {
+        let (text, syntax) = (self.text, self.parsed.0.syntax());
         let (mut methods, mut fields) = (Vec::new(), Vec::new());
         for node in syntax.all() {
             let Kind::Class(class) = syntax[node].kind else { continue };
@@ -62,21 +84,21 @@ impl Summary {
             }
         }
         methods.sort_by_key(|method| method.node);
-        Self { outline: syntax.outline.clone(), methods, fields }
+        Ok(Summary { outline: syntax.outline.clone(), methods, fields })
     }
 }
 
-impl Method {
+impl MethodSummary {
     pub fn has_body(&self) -> bool {
         self.body < self.span.end
     }
 }
 
-fn method(syntax: &Syntax, text: &str, node: NodeId, class: usize, index: usize) -> Method {
+fn method(syntax: &Syntax, text: &str, node: NodeId, class: usize, index: usize) -> MethodSummary {
     let span = syntax.span(node);
     let block = syntax.children(node).find(|&child| syntax[child].kind == Kind::Block);
     let first_line = syntax.line(node);
-    Method {
+    MethodSummary {
         node,
         class,
         index,

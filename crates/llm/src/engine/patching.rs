@@ -1,5 +1,7 @@
 //! The patch loop of CigaR (Hidvégi, Etemadi, Bobadilla and Monperrus, 2024): short conversations, often restarted.
 
+use eapr_java::lexer::{canonical, tokens};
+
 use super::prompts::{History, Question};
 use super::session::Session;
 use super::site::Site;
@@ -7,7 +9,6 @@ use super::trial::Outcome;
 use super::{prompts, reading};
 use crate::client::{Reply, Request, Stop};
 use crate::code::{Context, estimate_tokens};
-use crate::lexer::{canonical, tokens};
 use crate::params::Form;
 
 /// A call draws as many replies as fit in this with its prompt.

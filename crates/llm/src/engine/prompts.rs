@@ -5,6 +5,7 @@
 use std::sync::LazyLock;
 
 use eapr_base::text::unix_lines;
+use eapr_java::lexer::tokens;
 use eapr_jvm::{CompileError, Project, TestRun};
 use regex::Regex;
 
@@ -13,7 +14,6 @@ use super::site::Site;
 use super::trial::Outcome;
 use crate::client::Message;
 use crate::code::{Context, Index, Kind, MethodId, estimate_tokens};
-use crate::lexer::tokens;
 use crate::params::Form;
 
 const SYSTEM: &str = "You repair bugs in Java programs.";

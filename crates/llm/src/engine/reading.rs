@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::lexer::{Token, canonical, closing, tokens};
+use eapr_java::lexer::{Token, canonical, closing, tokens};
 
 /// Words by which Java starts another program.
 const LAUNCHERS: [&str; 3] = ["ProcessBuilder", "ProcessHandle", "Runtime"];

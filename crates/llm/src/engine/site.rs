@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use eapr_assess::{ChangedFile, Patch};
 use eapr_java::Kind;
+use eapr_java::lexer::line_spans;
 
 use crate::code::{Index, MethodId};
-use crate::lexer::line_spans;
 use crate::locate::Suspect;
 use crate::params::Form;
 

@@ -3,6 +3,7 @@
 
 use eapr_assess::Patch;
 use eapr_base::error::Result;
+use eapr_java::lexer::{closing, outermost, tokens};
 use eapr_jvm::{Build, Limits, Plan, Selection, TestId, TestRun, Verdict};
 use serde::Serialize;
 
@@ -10,7 +11,6 @@ use super::session::Session;
 use super::{prompts, reading};
 use crate::client::Stop;
 use crate::code::MethodId;
-use crate::lexer::{closing, outermost, tokens};
 
 const CLASS: &str = "EaprGeneratedTest";
 const MOST_STEPS: u64 = 50_000_000;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use eapr_assess::{Patch, Validity, validate};
 use eapr_base::error::Result;
+use eapr_java::lexer::canonical;
 use eapr_jvm::{Build, CompileError, Limits, Plan, Selection, TestRun, Verdict};
 use serde::Serialize;
 
@@ -11,7 +12,6 @@ use super::session::Session;
 use super::site::Site;
 use super::{prompts, reading};
 use crate::code::MethodId;
-use crate::lexer::canonical;
 
 /// A wrong patch often loops for ever, so a test may take only this many times its steps on the bug.
 const HEADROOM: u64 = 20;

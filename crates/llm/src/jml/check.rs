@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::openjml::OpenJml;
 use super::specification::{Specification, cases};
-use super::wrapper::{Method, Wrapped, wrap};
+use super::wrapper::{MethodText, Wrapped, wrap};
 use crate::code::{Index, MethodId};
 
 const RUNTIME_SOURCE: (&str, &str) = ("eapr/jml/Jml.java", include_str!("Jml.java"));
@@ -17,8 +17,9 @@ const RUNTIME_SOURCE: (&str, &str) = ("eapr/jml/Jml.java", include_str!("Jml.jav
 const SLOWDOWN: u64 = 100;
 const SPARE_STEPS: u64 = 5_000_000;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, strum::IntoStaticStr)]
 #[serde(tag = "verdict", content = "reasons", rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Verdict {
     /// Its syntax, names or types are wrong.
     Malformed(Vec<String>),
@@ -52,12 +53,7 @@ impl Verdict {
     }
 
     pub fn name(&self) -> &'static str {
-        match self {
-            Self::Malformed(_) => "malformed",
-            Self::Rejected(_) => "rejected",
-            Self::Revealing(_) => "revealing",
-            Self::Weak => "weak",
-        }
+        self.into()
     }
 }
 
@@ -92,7 +88,7 @@ impl Checker<'_> {
         let Self { index, method, .. } = *self;
         let file = &index.files[method.file];
         let (start, body) = (index.span(method).start, index.body_start(method));
-        let parts = Method {
+        let parts = MethodText {
             before: &file.text[..start],
             header: &file.text[start..body],
             rest: &file.text[body..],

@@ -1,7 +1,8 @@
 //! JML expressions as Java. Only JML's own operators are parsed; javac judges the rest.
 
+use eapr_java::lexer::{Token, closing, joined, outermost};
+
 use super::specification::QUANTIFIERS;
-use crate::lexer::{Token, closing, joined, outermost};
 
 pub const RUNTIME: &str = "eapr.jml.Jml";
 pub const RESULT: &str = "eapr$result";

@@ -29,7 +29,7 @@ impl<'a> OpenJml<'a> {
     pub fn new(program: &Path, project: &Project, path: &'a str, annotated: &str, method: &'a str) -> Result<Self> {
         let scratch = tempfile::tempdir().map_err(Error::temporary)?;
         let file = path.rsplit('/').next().unwrap_or(path);
-        write_atomically(&scratch.path().join(file), annotated.as_bytes())?;
+        write_atomically(&scratch.path().join(file), annotated.as_bytes()).map_err(Error::of_environment)?;
         let entries = std::iter::once(project.classes_folder()).chain(project.libraries().iter().cloned());
         // It runs in the scratch folder, so that its messages, which go into prompts, name no temporary path.
         let program = match program.components().count() {
@@ -54,13 +54,13 @@ impl<'a> OpenJml<'a> {
         let mut command = Command::new(&self.program);
         command.current_dir(self.scratch.path()).args(options).arg("-cp").arg(&self.classpath).arg(self.file);
         let ended = process::run(&mut command, &log, LIMIT)?;
-        let printed = text(&fs::read(&log).map_err(|error| Error::io(&log, error))?).0.into_owned();
+        let printed = text(&fs::read(&log).map_err(Error::temporary)?).0.into_owned();
         match ended.and_then(|ended| ended.code()) {
             Some(0) => Ok(None),
             Some(code) if code == status && printed.contains(mark) => {
                 Ok(Some(printed.lines().filter_map(|line| Some(line.split_once(mark)?.1.trim().to_owned())).collect()))
             }
-            _ => Err(Error::new(format!("`{} {}` failed: {printed:.500}", self.program.display(), options[0]))
+            _ => Err(Error::environment(format!("`{} {}` failed: {printed:.500}", self.program.display(), options[0]))
                 .help("check that OpenJML and its prover run, or leave out --openjml to use the built-in checker")),
         }
     }

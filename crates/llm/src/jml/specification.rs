@@ -2,9 +2,8 @@
 
 use std::sync::LazyLock;
 
+use eapr_java::lexer::{Token, joined, outermost, tokens};
 use regex::Regex;
-
-use crate::lexer::{Token, joined, outermost, tokens};
 
 static ANNOTATION: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"// ?@([^\r\n]*)|/\*@((?s:.*?))@*\*/").expect("the pattern is valid"));
@@ -32,7 +31,7 @@ pub struct Specification {
 }
 
 #[derive(Default)]
-pub struct Case<'a> {
+pub struct SpecificationCase<'a> {
     pub clauses: Vec<Clause<'a>>,
 }
 
@@ -72,9 +71,9 @@ impl Specification {
 }
 
 /// Reads [`Specification::bare`] text. An error is a sentence for whoever wrote it.
-pub fn cases(text: &str) -> Result<Vec<Case<'_>>, String> {
+pub fn cases(text: &str) -> Result<Vec<SpecificationCase<'_>>, String> {
     let all = tokens(text);
-    let (mut cases, mut case, mut rest) = (Vec::new(), Case::default(), &all[..]);
+    let (mut cases, mut case, mut rest) = (Vec::new(), SpecificationCase::default(), &all[..]);
     while let Some(first) = rest.first() {
         let length = if CLAUSES.contains(&first.text) {
             clause_length(rest)

@@ -6,7 +6,7 @@ use eapr_source::discover;
 use proptest::prelude::*;
 
 use super::specification::cases;
-use super::wrapper::{Method, wrap};
+use super::wrapper::{MethodText, wrap};
 use super::{Checker, Specification};
 use crate::code::Index;
 
@@ -68,7 +68,7 @@ fn the_tests_tell_a_wrong_specification_from_one_that_reveals_the_bug() {
 
 /// What is found wrong before any compiler runs.
 fn fault(jml: &str) -> Option<String> {
-    let method = Method {
+    let method = MethodText {
         before: "class A {",
         header: "int f(int[] a) ",
         rest: "{ return 0; } }",
@@ -122,7 +122,7 @@ proptest! {
         body in r"((\\forall int i;|\\sum int i, j;|0 <= i < 2;|\\old\(a\[i\]\)|\\old|\\result|\(|\)|\[|\]|==>|<|&&|\?|:|;|,|\.|a|i) ){0,9}",
     ) {
         let jml = format!("{keyword} {body};");
-        let method = Method { before: "", header: "int f() ", rest: "{}", name: "f", parameters: Vec::new() };
+        let method = MethodText { before: "", header: "int f() ", rest: "{}", name: "f", parameters: Vec::new() };
         if let Ok(Ok(wrapped)) = cases(&jml).map(|cases| wrap(&method, &cases)) {
             prop_assert!(!wrapped.text.contains('\\') && !wrapped.text.contains("==>"), "{}", wrapped.text);
         }

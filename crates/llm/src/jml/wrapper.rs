@@ -3,16 +3,17 @@
 
 use std::collections::BTreeMap;
 
+use eapr_java::lexer::{Token, closing, joined, line_spans, tokens};
+
 use super::expression::{Moment, RESULT, RUNTIME, Translator};
-use super::specification::{Case, Clause, class_name};
-use crate::lexer::{Token, closing, joined, line_spans, tokens};
+use super::specification::{Clause, SpecificationCase, class_name};
 
 const THROWN: &str = "eapr$thrown";
 const MODIFIERS: [&str; 8] =
     ["public", "protected", "private", "static", "final", "synchronized", "strictfp", "default"];
 
 /// A method, as the text around and within it.
-pub struct Method<'a> {
+pub struct MethodText<'a> {
     pub before: &'a str,
     pub header: &'a str,
     /// From its opening brace to the end of the file.
@@ -40,9 +41,9 @@ struct Conditions {
     on_throw: Vec<(String, String)>,
 }
 
-pub fn wrap(method: &Method, cases: &[Case]) -> Result<Wrapped, Vec<String>> {
+pub fn wrap(method: &MethodText, cases: &[SpecificationCase]) -> Result<Wrapped, Vec<String>> {
     let header =
-        Header::read(method).ok_or_else(|| vec!["only a method can be checked, not a constructor".to_owned()])?;
+        MethodHeader::read(method).ok_or_else(|| vec!["only a method can be checked, not a constructor".to_owned()])?;
     let (mut translator, mut faults) = (Translator::default(), Vec::new());
     let mut all = Vec::new();
     for case in cases {
@@ -91,7 +92,7 @@ impl Conditions {
     }
 }
 
-fn write(method: &Method, header: &Header, cases: &[Conditions], olds: &[String]) -> Wrapped {
+fn write(method: &MethodText, header: &MethodHeader, cases: &[Conditions], olds: &[String]) -> Wrapped {
     let text = format!("{}{}{{", method.before, method.header);
     let mut out =
         Wrapped { line: line_spans(&text).len() as u32, text, origins: BTreeMap::new(), violations: BTreeMap::new() };
@@ -162,15 +163,15 @@ impl Wrapped {
     }
 }
 
-struct Header {
+struct MethodHeader {
     result: String,
     new_name: String,
     /// With that name, and without the method's annotations.
     renamed: String,
 }
 
-impl Header {
-    fn read(method: &Method) -> Option<Self> {
+impl MethodHeader {
+    fn read(method: &MethodText) -> Option<Self> {
         let mut header = without_annotations(&tokens(method.header));
         let name = header.windows(2).position(|pair| pair[0].text == method.name && pair[1].text == "(")?;
         let mut result = header.iter().position(|token| !MODIFIERS.contains(&token.text))?;

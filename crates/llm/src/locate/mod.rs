@@ -10,11 +10,11 @@ use std::sync::LazyLock;
 
 use bm25::{best_first, fuse};
 use eapr_base::store::Store;
+use eapr_java::lexer::line_spans;
 use regex::Regex;
 
 use super::client::{Message, Model, Request, Stop};
 use super::code::{Evidence, Index, MethodId};
-use super::lexer::line_spans;
 
 const KEPT_COMMITS: usize = 20;
 const KEPT_FILES: usize = 10;
@@ -43,7 +43,7 @@ pub fn locate(
     store: &Store,
     model: Option<&mut Model>,
 ) -> Result<Vec<Suspect>, Stop> {
-    let mut search = Search { index, query: query(index, evidence), model };
+    let mut search = Locator { index, query: query(index, evidence), model };
     let touched = search.files_of_commits(folder, store)?;
     let methods = search.methods()?;
 
@@ -83,7 +83,7 @@ pub fn fuse_with_coverage(covered: &[Suspect], by_text: &[Suspect]) -> Vec<Suspe
         .collect()
 }
 
-struct Search<'a> {
+struct Locator<'a> {
     index: &'a Index,
     query: String,
     model: Option<&'a mut Model>,
@@ -99,7 +99,7 @@ fn query(index: &Index, evidence: &Evidence) -> String {
     parts.join("\n")
 }
 
-impl<'a> Search<'a> {
+impl<'a> Locator<'a> {
     /// The files that the best commits changed, the best commit's first.
     fn files_of_commits(&self, folder: &Path, store: &Store) -> Result<Vec<usize>, Stop> {
         let commits = commits::history(folder, store);

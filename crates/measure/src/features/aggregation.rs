@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::{AggregationParams, Classes, Extraction, ExtractionParams, Family, Feature, Statistic, catalogue};
+use super::{AggregationParams, ClassSelection, Extraction, ExtractionParams, Family, Feature, Statistic, catalogue};
 
 /// Each statistic's ending for a column's id, and for its name. The mean has none, so its columns are the paper's.
 const STATISTICS: [(Statistic, &str, &str); 5] = [
@@ -32,8 +32,8 @@ static NUMBERS: LazyLock<Vec<Feature>> = LazyLock::new(|| {
 /// The values of [`columns`], to six decimals so that they survive as text. A missing one is NaN.
 pub fn aggregate(extraction: &Extraction, params: &AggregationParams) -> Vec<f64> {
     let classes = match params.classes {
-        Classes::All => &extraction.classes,
-        Classes::Suspicious => &extraction.suspicious_classes,
+        ClassSelection::All => &extraction.classes,
+        ClassSelection::Suspicious => &extraction.suspicious_classes,
     };
     let distributions = || classes.iter().chain(&extraction.statements);
     let values = params.statistics.iter().flat_map(|&statistic| distributions().map(move |d| d.statistic(statistic)));

@@ -3,15 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use eapr_base::error::Result;
-use eapr_base::store::Key;
+use eapr_base::error::{Error, Result};
+use eapr_base::store::Memo;
 use eapr_java::Library;
 use eapr_source::{Discovered, Sources, discover};
 use eapr_tables::{Failure, Formula, RankedLine, Source};
 use serde::{Deserialize, Serialize};
 
-use super::{EXTRACTION_VERSION, Extraction, ExtractionParams, Measurer, Subject};
-use crate::localise;
+use super::{Extraction, ExtractionParams, Measurer, Subject};
 use crate::localise::trace::{Crash, Trace};
 use crate::localise::{Evidence, LocalisationParams, Ranking, formats};
 
@@ -37,7 +36,7 @@ pub struct BuggyProgram {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Measured {
+pub struct Measurement {
     pub ranking: Ranking,
     pub extraction: Extraction,
 }
@@ -70,17 +69,31 @@ impl BuggyProgram {
     }
 
     /// With a store, an unchanged program is not linked again, and an edited one resolves only what the edit touches.
-    pub fn measure(&self, localisation: &LocalisationParams, extraction: &ExtractionParams) -> Result<Measured> {
-        let Subject { measurer, tree, .. } = &self.subject;
-        let key = || {
-            let code = (tree.fingerprint(), measurer.library.fingerprint());
-            let evidence = (localise::VERSION, &self.failures, &self.ranked_lines, localisation);
-            Key::new("program", EXTRACTION_VERSION).with(&(code, evidence, extraction))
-        };
-        measurer.stored(key, || {
-            let ranking = self.localise(localisation)?;
-            let failures = if localisation.evidence == Evidence::Source { &[] } else { self.failures.as_slice() };
-            Ok(Measured { extraction: self.subject.extract(&ranking, failures, extraction)?, ranking })
-        })
+    pub fn measure(&self, localisation: &LocalisationParams, extraction: &ExtractionParams) -> Result<Measurement> {
+        let (subject, failures, ranked_lines) = (&self.subject, &self.failures[..], self.ranked_lines.as_deref());
+        subject.loader.memo(&MeasurementInputs { subject, failures, ranked_lines, localisation, extraction })
+    }
+}
+
+#[derive(Serialize)]
+struct MeasurementInputs<'a> {
+    subject: &'a Subject,
+    failures: &'a [Failure],
+    ranked_lines: Option<&'a [RankedLine]>,
+    localisation: &'a LocalisationParams,
+    extraction: &'a ExtractionParams,
+}
+
+impl Memo for MeasurementInputs<'_> {
+    type Output = Measurement;
+    type Error = Error;
+
+    const NAME: &'static str = "program";
+    const CODE: &'static str = env!("EAPR_CODE");
+
+    fn compute(&self) -> Result<Measurement> {
+        let ranking = self.subject.localise(self.failures, self.ranked_lines, self.localisation)?;
+        let failures = if self.localisation.evidence == Evidence::Source { &[] } else { self.failures };
+        Ok(Measurement { extraction: self.subject.extract(&ranking, failures, self.extraction)?, ranking })
     }
 }

@@ -1,37 +1,46 @@
 //! What is known of each distinct file, shared by all threads and kept within a budget.
 
+use std::convert::Infallible;
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use eapr_base::error::Result;
-use eapr_java::{Consulted, Outline, Program, Syntax};
-use eapr_source::{BlobId, SourceFile};
-use rustc_hash::FxHashMap;
+use eapr_java::{Consulted, Outline, SymbolTable, Syntax};
+use eapr_source::BlobId;
+use quick_cache::sync::{Cache, DefaultLifecycle};
+use quick_cache::{OptionsBuilder, Weighter};
+use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
 use super::class::FileMeasures;
 
 /// Roughly the bytes of syntax and results that are kept.
-const BUDGET: usize = 512 << 20;
+const BUDGET: u64 = 512 << 20;
+/// Few enough that one has room for the largest file that the parser takes.
+const SHARDS: usize = 4;
 /// The most results that are kept of one file, each for other signatures around it.
 const MAX_VARIANTS: usize = 4;
 
-#[derive(Default)]
-pub struct Cache {
-    entries: Mutex<FxHashMap<BlobId, Arc<Entry>>>,
-    clock: AtomicU64,
+/// Each entry with its weight when it last grew.
+pub struct FileCache(Cache<BlobId, (Arc<FileEntry>, u64), Weight, FxBuildHasher>);
+
+#[derive(Clone)]
+struct Weight;
+
+impl Weighter<BlobId, (Arc<FileEntry>, u64)> for Weight {
+    fn weight(&self, _: &BlobId, (_, bytes): &(Arc<FileEntry>, u64)) -> u64 {
+        size_of::<FileEntry>() as u64 + bytes
+    }
 }
 
 #[derive(Default)]
-pub struct Entry {
+pub struct FileEntry {
     pub outline: OnceLock<Result<Arc<Outline>>>,
-    pub syntax: OnceLock<Result<Arc<Syntax>>>,
+    pub syntax: OnceLock<Result<Syntax>>,
     /// The one that was used last comes last.
     variants: Mutex<Vec<Arc<Reusable<FileMeasures>>>>,
     is_claimed: AtomicBool,
-    used_at: AtomicU64,
-    weight: AtomicUsize,
 }
 
 /// A result that holds in every program that agrees with what it consulted.
@@ -41,69 +50,88 @@ pub struct Reusable<T> {
     pub value: T,
 }
 
-impl Cache {
-    /// The entries of one program's files. Those that have gone unused longest make room first.
-    pub fn entries(&self, files: &[SourceFile]) -> Vec<Arc<Entry>> {
-        let now = self.clock.fetch_add(1, Relaxed);
-        let mut entries = self.entries.lock().unwrap_or_else(PoisonError::into_inner);
-        let wanted: Vec<Arc<Entry>> = files.iter().map(|file| entries.entry(file.id).or_default().clone()).collect();
-        wanted.iter().for_each(|entry| entry.used_at.store(now, Relaxed));
+impl Default for FileCache {
+    fn default() -> Self {
+        Self::with_budget(BUDGET)
+    }
+}
 
-        // Weighing visits every entry, so it is done only now and then.
-        let mut evicted = Vec::new();
-        if now % 4 == 3 {
-            let weighed = entries.values().map(|entry| (entry.used_at.load(Relaxed), entry.weight.load(Relaxed)));
-            let mut by_age: Vec<(u64, usize)> = weighed.collect();
-            by_age.sort_unstable_by_key(|&(used_at, _)| std::cmp::Reverse(used_at));
-            let mut total = 0;
-            if let Some(&(too_old, _)) = by_age.iter().find(|(_, weight)| {
-                total += weight;
-                total > BUDGET
-            }) {
-                evicted.extend(entries.extract_if(|_, entry| entry.used_at.load(Relaxed) <= too_old));
-            }
-        }
-        // Freed after the lock is.
-        drop(entries);
-        wanted
+impl FileCache {
+    fn with_budget(bytes: u64) -> Self {
+        // A study finishes with one project and starts on the next, whose files need room until their second use.
+        let options = OptionsBuilder::new().weight_capacity(bytes).shards(SHARDS).hot_allocation(0.5).build();
+        Self(Cache::with_options(
+            options.expect("it has a capacity"),
+            Weight,
+            FxBuildHasher,
+            DefaultLifecycle::default(),
+        ))
     }
 
-    pub fn entry(&self, id: BlobId) -> Arc<Entry> {
-        let entry = self.entries.lock().unwrap_or_else(PoisonError::into_inner).entry(id).or_default().clone();
-        entry.used_at.store(self.clock.load(Relaxed), Relaxed);
+    pub fn entry(&self, id: BlobId) -> Arc<FileEntry> {
+        let Ok((entry, _)) = self.0.get_or_insert_with(&id, || Ok::<_, Infallible>(Default::default()));
         entry
+    }
+
+    /// Weighs an entry that has grown, and makes room for it. One that was evicted meanwhile stays out.
+    pub fn reweigh(&self, id: BlobId, entry: &Arc<FileEntry>) {
+        let syntax = entry.syntax.get().into_iter().flatten().map(Syntax::weight).sum::<usize>();
+        let results = entry.variants().iter().map(|kept| kept.value.weight() + kept.consulted.weight()).sum::<usize>();
+        let _ = self.0.replace(id, (entry.clone(), (syntax + results) as u64), true);
     }
 
     /// Forgets a file that could not be read, since another source may have it.
     pub fn forget(&self, id: BlobId) {
-        self.entries.lock().unwrap_or_else(PoisonError::into_inner).remove(&id);
+        self.0.remove(&id);
     }
 }
 
-impl Entry {
+impl FileEntry {
     /// True for the first caller, who should load the file while others get on with the next.
     pub fn claim(&self) -> bool {
         !self.is_claimed.swap(true, Relaxed)
     }
 
-    pub fn add_weight(&self, bytes: usize) {
-        self.weight.fetch_add(bytes, Relaxed);
-    }
-
-    pub fn measures_for(&self, program: &Program) -> Option<Arc<Reusable<FileMeasures>>> {
-        let mut variants = self.variants.lock().unwrap_or_else(PoisonError::into_inner);
-        let found = variants.iter().rposition(|variant| program.agrees_with(&variant.consulted))?;
+    pub fn measures_for(&self, symbols: &SymbolTable) -> Option<Arc<Reusable<FileMeasures>>> {
+        let mut variants = self.variants();
+        let found = variants.iter().rposition(|variant| symbols.agrees_with(&variant.consulted))?;
         variants[found..].rotate_left(1);
         variants.last().cloned()
     }
 
     pub fn keep(&self, measures: Arc<Reusable<FileMeasures>>) {
-        let weight = |variant: &Reusable<FileMeasures>| variant.value.weight() + variant.consulted.weight();
-        let mut variants = self.variants.lock().unwrap_or_else(PoisonError::into_inner);
-        self.add_weight(weight(&measures));
+        let mut variants = self.variants();
         variants.push(measures);
         if variants.len() > MAX_VARIANTS {
-            self.weight.fetch_sub(weight(&variants.remove(0)), Relaxed);
+            variants.remove(0);
         }
+    }
+
+    fn variants(&self) -> MutexGuard<'_, Vec<Arc<Reusable<FileMeasures>>>> {
+        self.variants.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_project_in_turn_is_parsed_once_within_the_budget() {
+        const BUDGET: u64 = 800_000;
+        let text = format!("class A {{ int[] a = {{ {} }}; }}", "1,".repeat(20));
+        let (cache, mut parsed, mut bytes) = (FileCache::with_budget(BUDGET), 0, 0);
+        for (project, _bug) in (0..20).flat_map(|project| (0..4).map(move |bug| (project, bug))) {
+            for id in (0..100).map(|file| BlobId::of(&[project, file])) {
+                let entry = cache.entry(id);
+                if entry.claim() {
+                    let syntax = entry.syntax.get_or_init(|| Ok(eapr_java::parse(text.as_bytes())));
+                    (parsed, bytes) = (parsed + 1, syntax.as_ref().unwrap().weight());
+                    cache.reweigh(id, &entry);
+                }
+            }
+            assert!((cache.0.len() * bytes) as u64 <= BUDGET);
+        }
+        assert_eq!((parsed, cache.0.len() < 1000), (2000, true));
     }
 }

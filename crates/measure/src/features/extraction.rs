@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use eapr_base::error::{Error, Result};
-use eapr_java::{Name, NodeId, Syntax};
+use eapr_java::{Lookup, Name, NodeId, Parse, Resolved, SymbolTable, Syntax};
 use eapr_source::Role;
 use eapr_tables::Failure;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::distribution::Distribution;
+use super::file::TreeFile;
+use super::query::{Query, ask};
 use super::{ExtractionParams, Family, Subject, catalogue, class, failure, statement};
 use crate::localise::{Origin, Ranking, Suspect};
 
@@ -62,12 +64,12 @@ impl Subject {
             extraction.statements = self.extract_statements(ranking)?;
         }
         if params.has(Family::Failure) {
-            extraction.failure = failure::measure(&failure::Bug {
+            extraction.failure = failure::measure(&failure::FailureFacts {
                 failures,
                 ranking,
-                program: &self.linked()?.program,
+                symbols: &self.linked()?.symbols,
                 classes: self.classes()?.into_iter().map(|(_, class)| class).collect(),
-                test_files: self.tree.files(Role::Test)?.len(),
+                test_files: self.loader.tree.files(Role::Test)?.len(),
             });
         }
         Ok(extraction)
@@ -94,7 +96,7 @@ impl Subject {
         let mut by_file: BTreeMap<usize, Vec<NodeId>> = BTreeMap::new();
         let mut places = Vec::new();
         for statement in statements {
-            let file = linked.files.binary_search_by(|file| file.path.cmp(&statement.file)).map_err(|_| {
+            let file = linked.files.binary_search_by(|file| file.source.path.cmp(&statement.file)).map_err(|_| {
                 Error::new(format!("{} is ranked, but is no longer in the source", statement.file)).help("run again")
             })?;
             by_file.entry(file).or_default().push(statement.node);
@@ -103,11 +105,7 @@ impl Subject {
         let by_file: Vec<_> = by_file.into_iter().collect();
         let measured = self.measurer.map(by_file.len(), |index| {
             let (file, nodes) = &by_file[index];
-            let rows = linked.resolved(*file, &("statements", nodes), |resolved, lookup| {
-                let mut rows: Vec<Vec<f32>> = Vec::new();
-                statement::measure(resolved, lookup, nodes, |row| rows.push(row.to_vec()));
-                rows
-            })?;
+            let rows = ask(linked, *file, StatementQuery(nodes))?;
             Ok((*file, rows.value.into_iter()))
         })?;
         let mut measured: FxHashMap<_, _> = measured.into_iter().collect();
@@ -119,22 +117,15 @@ impl Subject {
 
     fn suspects_in(&self, file: usize) -> Result<Vec<Suspect>> {
         let linked = self.linked()?;
-        let syntax = linked.syntax(file)?;
+        let syntax = linked.files[file].parsed()?;
         let suspect = |(node, class): (NodeId, usize)| Suspect {
-            file: linked.files[file].path.clone(),
+            file: linked.files[file].source.path.clone(),
             class: syntax.outline.classes[class].name.to_string(),
             line: syntax.line(node),
             score: None,
             node,
         };
-        Ok(self.visible_statements(file, &syntax)?.into_iter().map(suspect).collect())
-    }
-
-    /// A file's statements with their classes, less those of hidden classes.
-    fn visible_statements(&self, file: usize, syntax: &Syntax) -> Result<Vec<(NodeId, usize)>> {
-        let program = &self.linked()?.program;
-        let with_class = syntax.statements().filter_map(|node| Some((node, syntax.class_around(node)?.1)));
-        Ok(with_class.filter(|&(_, class)| !program.is_hidden(file, class)).collect())
+        Ok(visible_statements(syntax, &hidden_classes(&linked.symbols, file)).map(suspect).collect())
     }
 
     fn extract_classes(&self, ranking: &Ranking, params: &ExtractionParams, extraction: &mut Extraction) -> Result<()> {
@@ -161,11 +152,7 @@ impl Subject {
     }
 
     fn extract_statements(&self, ranking: &Ranking) -> Result<Vec<Distribution>> {
-        let empty = || vec![Distribution::default(); statement::numbers()];
-        let add = |distributions: &mut [Distribution], row: &[f32], weight: f64| {
-            distributions.iter_mut().zip(statement::as_numbers(row)).for_each(|(all, value)| all.add(value, weight));
-        };
-        let mut distributions = empty();
+        let mut distributions = vec![Distribution::default(); statement::numbers()];
         if ranking.origin != Origin::WholeProgram {
             let rows = self.statement_rows(ranking)?;
             rows.iter().zip(ranking.weights()).for_each(|(row, weight)| add(&mut distributions, &row.values, weight));
@@ -173,13 +160,7 @@ impl Subject {
         }
         let linked = self.linked()?;
         let of_files = self.measurer.map(linked.files.len(), |file| {
-            linked.resolved(file, &"all statements", |resolved, lookup| {
-                let visible = self.visible_statements(file, resolved.syntax).unwrap_or_default();
-                let nodes: Vec<NodeId> = visible.into_iter().map(|(node, _)| node).collect();
-                let mut distributions = if nodes.is_empty() { Vec::new() } else { empty() };
-                statement::measure(resolved, lookup, &nodes, |row| add(&mut distributions, row, 1.0));
-                distributions
-            })
+            ask(linked, file, DistributionQuery { hidden: hidden_classes(&linked.symbols, file) })
         })?;
         for of_file in of_files {
             distributions.iter_mut().zip(&of_file.value).for_each(|(all, part)| all.merge(part));
@@ -191,17 +172,17 @@ impl Subject {
     pub fn problems(&self) -> Result<Vec<String>> {
         let (linked, classes) = (self.linked()?, self.classes()?);
         let mut problems = Vec::new();
-        for (file, source) in linked.files.iter().enumerate() {
-            let outline = linked.program.outline(file);
+        for (file, TreeFile { source, .. }) in linked.files.iter().enumerate() {
+            let outline = linked.symbols.outline(file);
             problems.extend(outline.problem.iter().map(|problem| format!("{} {problem}", source.path)));
             for (index, class) in outline.classes.iter().enumerate() {
-                let is_hidden = |class: usize| linked.program.is_hidden(file, class);
+                let is_hidden = |class: usize| linked.symbols.is_hidden(file, class);
                 if let Some((first, _)) = linked
-                    .program
+                    .symbols
                     .place_of(class.name)
                     .filter(|_| is_hidden(index) && !class.outer.is_some_and(is_hidden))
                 {
-                    let first = &linked.files[first].path;
+                    let first = &linked.files[first].source.path;
                     problems.push(format!(
                         "{} declares {} again; only the one in {first} is measured",
                         source.path, class.name
@@ -210,7 +191,7 @@ impl Subject {
             }
         }
         for (file, class) in classes.iter().filter(|(_, class)| class.is_cyclic) {
-            let (path, name) = (&linked.files[*file].path, class.summary.name);
+            let (path, name) = (&linked.files[*file].source.path, class.summary.name);
             problems.push(format!("{path} declares {name}, which inherits from itself; each supertype counts once"));
         }
         if classes.is_empty() {
@@ -232,5 +213,54 @@ impl Subject {
             references: files.clone().map(|file| file.missing_references).sum(),
             all_references: files.clone().map(|file| file.references).sum(),
         })
+    }
+}
+
+fn hidden_classes(symbols: &SymbolTable, file: usize) -> Vec<usize> {
+    (0..symbols.outline(file).classes.len()).filter(|&class| symbols.is_hidden(file, class)).collect()
+}
+
+/// A file's statements with their classes, less those of `hidden` classes.
+fn visible_statements(syntax: &Syntax, hidden: &[usize]) -> impl Iterator<Item = (NodeId, usize)> {
+    let with_class = syntax.statements().filter_map(|node| Some((node, syntax.class_around(node)?.1)));
+    with_class.filter(|(_, class)| hidden.binary_search(class).is_err())
+}
+
+fn add(distributions: &mut [Distribution], row: &[f32], weight: f64) {
+    distributions.iter_mut().zip(statement::as_numbers(row)).for_each(|(all, value)| all.add(value, weight));
+}
+
+/// A row for each of these statements.
+#[derive(Serialize)]
+struct StatementQuery<'a>(&'a [NodeId]);
+
+impl Query for StatementQuery<'_> {
+    type Answer = Vec<Vec<f32>>;
+
+    const NAME: &'static str = "statements";
+
+    fn answer<'a>(&self, resolved: &Resolved<'a>, lookup: &Lookup<'a>) -> Self::Answer {
+        let mut rows = Vec::new();
+        statement::measure(resolved, lookup, self.0, |row| rows.push(row.to_vec()));
+        rows
+    }
+}
+
+/// How each feature is distributed over a file's statements. Empty if it has none.
+#[derive(Serialize)]
+struct DistributionQuery {
+    hidden: Vec<usize>,
+}
+
+impl Query for DistributionQuery {
+    type Answer = Vec<Distribution>;
+
+    const NAME: &str = "all statements";
+
+    fn answer<'a>(&self, resolved: &Resolved<'a>, lookup: &Lookup<'a>) -> Self::Answer {
+        let nodes: Vec<NodeId> = visible_statements(resolved.syntax, &self.hidden).map(|(node, _)| node).collect();
+        let mut distributions = vec![Distribution::default(); if nodes.is_empty() { 0 } else { statement::numbers() }];
+        statement::measure(resolved, lookup, &nodes, |row| add(&mut distributions, row, 1.0));
+        distributions
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use eapr_java::{Name, Program, is_jdk_package};
+use eapr_java::{Name, SymbolTable, is_jdk_package};
 use eapr_tables::Failure;
 use rustc_hash::FxHashSet;
 
@@ -10,24 +10,24 @@ use super::class::ClassMeasures;
 use super::{Family, Feature};
 use crate::localise::Ranking;
 
-pub struct Bug<'a> {
+pub struct FailureFacts<'a> {
     pub failures: &'a [Failure],
     pub ranking: &'a Ranking,
-    pub program: &'a Program,
+    pub symbols: &'a SymbolTable,
     pub classes: Vec<&'a ClassMeasures>,
     pub test_files: usize,
 }
 
-struct Definition {
+struct FailureFeature {
     id: &'static str,
     name: &'static str,
     meaning: &'static str,
-    measure: Measure,
+    measure: FailureMeasure,
 }
 
-enum Measure {
-    OfSource(fn(&Bug<'_>) -> Option<f64>),
-    OfEvidence(fn(&Bug<'_>) -> Option<f64>),
+enum FailureMeasure {
+    OfSource(fn(&FailureFacts<'_>) -> Option<f64>),
+    OfEvidence(fn(&FailureFacts<'_>) -> Option<f64>),
     /// The share of the known exceptions that are of this kind.
     Exception(ExceptionKind),
 }
@@ -46,14 +46,19 @@ enum ExceptionKind {
 }
 
 use ExceptionKind::*;
-use Measure::*;
+use FailureMeasure::*;
 
-const fn define(id: &'static str, name: &'static str, meaning: &'static str, measure: Measure) -> Definition {
-    Definition { id, name, meaning, measure }
+const fn define(
+    id: &'static str,
+    name: &'static str,
+    meaning: &'static str,
+    measure: FailureMeasure,
+) -> FailureFeature {
+    FailureFeature { id, name, meaning, measure }
 }
 
 #[rustfmt::skip]
-const DEFINITIONS: &[Definition] = &[
+const DEFINITIONS: &[FailureFeature] = &[
     define("F_TESTS", "failing tests", "The number of failing tests.",
         OfEvidence(|bug| positive(bug.failures.len()))),
     define("F_TEST_CLASSES", "failing test classes", "The number of test classes with a failure.",
@@ -107,19 +112,19 @@ pub fn features() -> impl Iterator<Item = Feature> {
     })
 }
 
-pub fn measure(bug: &Bug<'_>) -> Vec<f64> {
+pub fn measure(bug: &FailureFacts<'_>) -> Vec<f64> {
     let exceptions = bug.failures.iter().filter_map(|failure| failure.exception.as_deref());
     let kinds: Vec<ExceptionKind> = exceptions.map(|exception| bug.kind_of(exception)).collect();
-    let value = |definition: &Definition| match definition.measure {
+    let value = |definition: &FailureFeature| match definition.measure {
         OfSource(measure) | OfEvidence(measure) => measure(bug),
         Exception(wanted) => share(kinds.iter().map(|&kind| kind == wanted)),
     };
     DEFINITIONS.iter().map(|definition| value(definition).unwrap_or(f64::NAN)).collect()
 }
 
-impl Bug<'_> {
+impl FailureFacts<'_> {
     fn declares(&self, class: &str) -> bool {
-        self.program.place_of(Name::new(class)).is_some()
+        self.symbols.place_of(Name::new(class)).is_some()
     }
 
     fn kind_of(&self, exception: &str) -> ExceptionKind {
@@ -148,8 +153,8 @@ impl Bug<'_> {
 
     /// For each import, the library that it is from, if any.
     fn imports(&self) -> impl Iterator<Item = Option<&'static str>> {
-        let own: FxHashSet<&str> = self.program.outlines().map(|outline| outline.package.as_str()).collect();
-        self.program.outlines().flat_map(|outline| &outline.imports).map(move |import| {
+        let own: FxHashSet<&str> = self.symbols.outlines().map(|outline| outline.package.as_str()).collect();
+        self.symbols.outlines().flat_map(|outline| &outline.imports).map(move |import| {
             let from = import.from.as_str();
             let starts_class = |&(at, _): &(usize, _)| from[at + 1..].starts_with(char::is_uppercase);
             let package = &from[..from.match_indices('.').find(starts_class).map_or(from.len(), |(at, _)| at)];

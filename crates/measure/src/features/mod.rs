@@ -12,8 +12,11 @@ mod class;
 mod distribution;
 mod extraction;
 mod failure;
+mod feature;
+mod file;
 mod measurer;
 mod params;
+mod query;
 mod statement;
 mod subject;
 #[cfg(test)]
@@ -21,10 +24,11 @@ mod tests;
 
 pub use aggregation::{aggregate, columns, describe};
 pub use buggy_program::{BuggyProgram, ProgramOptions};
-pub use catalogue::{Family, Feature, catalogue};
+pub use catalogue::catalogue;
 pub use extraction::{Extraction, Unresolved};
+pub use feature::{Family, Feature};
 pub use measurer::Measurer;
-pub use params::{AggregationParams, Classes, ExtractionParams, Statistic};
+pub use params::{AggregationParams, ClassSelection, ExtractionParams, Statistic};
 pub use subject::Subject;
 
 /// Changes whenever the same source and ranking give another [`Extraction`].
@@ -35,12 +39,11 @@ pub const AGGREGATION_VERSION: u32 = 1;
 /// Takes one file through parsing, resolution and every feature.
 #[cfg(fuzzing)]
 pub fn fuzz(bytes: &[u8]) {
-    use eapr_java::{Lookup, Program, Resolved, parse};
-    let syntax = parse(bytes);
-    let program = Program::link(vec![syntax.outline.clone()], Default::default());
-    let mut lookup = Lookup::new(&program);
-    let resolved = Resolved::new(&syntax, 0, &mut lookup);
+    use eapr_java::{Codebase, CompilationUnit};
+    let code = Codebase::new(vec![CompilationUnit::new("Fuzz.java", bytes, false)], Default::default());
+    let Ok((resolved, lookup)) = code.resolve(0);
+    let syntax = resolved.syntax;
     class::rows(&class::FileMeasures::of(&resolved, &lookup).classes.iter().collect::<Vec<_>>());
     statement::measure(&resolved, &lookup, &syntax.statements().collect::<Vec<_>>(), |_| {});
-    crate::localise::LineMap::of(&syntax);
+    crate::localise::LineMap::new(syntax);
 }

@@ -2,6 +2,7 @@
 
 use eapr_base::error::BadParameter;
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
 use super::Family;
 
@@ -16,7 +17,7 @@ pub struct ExtractionParams {
 pub struct AggregationParams {
     pub statistics: Vec<Statistic>,
     /// Which classes the class metrics and method counts are taken over.
-    pub classes: Classes,
+    pub classes: ClassSelection,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,7 +36,7 @@ pub enum Statistic {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Classes {
+pub enum ClassSelection {
     #[default]
     All,
     /// Those that declare a suspicious statement.
@@ -44,13 +45,13 @@ pub enum Classes {
 
 impl Default for ExtractionParams {
     fn default() -> Self {
-        Self { families: Family::ALL.to_vec() }
+        Self { families: Family::VARIANTS.to_vec() }
     }
 }
 
 impl Default for AggregationParams {
     fn default() -> Self {
-        Self { statistics: vec![Statistic::Mean], classes: Classes::default() }
+        Self { statistics: vec![Statistic::Mean], classes: ClassSelection::default() }
     }
 }
 

@@ -4,34 +4,46 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use eapr_base::error::{Error, Result};
+use eapr_java::Codebase;
 use eapr_source::{Role, SourceFile, Tree};
 use eapr_tables::{Failure, RankedLine};
 use rustc_hash::FxHashMap;
+use serde::{Serialize, Serializer};
 
 use super::Measurer;
 use super::cache::Reusable;
 use super::class::{ClassMeasures, FileMeasures};
-use super::measurer::Linked;
+use super::file::{FileLoader, Mentions, TreeFile};
 use crate::localise;
-use crate::localise::{CallGraph, Codebase, Evidence, GraphClass, LocalisationParams, Ranking};
+use crate::localise::{CallGraph, Evidence, GraphClass, LocalisationParams, RankedCode, Ranking};
 
 /// The most test files that are read for one bug. A test that names its whole suite would otherwise bring in all.
 const MAX_TEST_FILES: usize = 200;
 
 pub struct Subject {
     pub(super) measurer: Measurer,
-    pub(super) tree: Arc<Tree>,
-    linked: OnceLock<Result<Linked>>,
+    pub(super) loader: Arc<FileLoader>,
+    linked: OnceLock<Result<Codebase<TreeFile>>>,
     measures: OnceLock<Result<Measures>>,
 }
 
 type Measures = Vec<Arc<Reusable<FileMeasures>>>;
 
-impl Subject {
-    pub(super) fn new(measurer: Measurer, tree: Arc<Tree>) -> Self {
-        Self { measurer, tree, linked: OnceLock::new(), measures: OnceLock::new() }
+impl Measurer {
+    pub fn subject(&self, tree: impl Into<Arc<Tree>>) -> Subject {
+        let loader = self.loader(tree.into());
+        Subject { measurer: self.clone(), loader, linked: OnceLock::new(), measures: OnceLock::new() }
     }
+}
 
+/// In a key, it stands for its source and its libraries.
+impl Serialize for Subject {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (self.loader.tree.fingerprint(), self.measurer.library.fingerprint()).serialize(serializer)
+    }
+}
+
+impl Subject {
     /// The suspicious statements by the best evidence that there is, and that `params` allows.
     pub fn localise(
         &self,
@@ -62,17 +74,18 @@ impl Subject {
 
     fn rank_lines(&self, lines: &[RankedLine], top: usize) -> Result<Ranking> {
         let linked = self.linked()?;
-        let tests = &self.tree.files(Role::Test)?;
-        let code =
-            Codebase { program: &linked.program, files: &linked.files, tests, line_map: &|file| linked.line_map(file) };
+        let tests = &self.loader.tree.files(Role::Test)?;
+        let files = linked.files.iter().map(|file| &file.source).collect();
+        let code = RankedCode { symbols: &linked.symbols, files, tests, line_map: &|file| linked.files[file].digest() };
         localise::rank_lines(&code, lines, top)
     }
 
     fn rank_by_distance(&self, failures: &[Failure], top: usize) -> Result<Ranking> {
         let linked = self.linked()?;
-        let tests = self.measurer.link(&self.tree, self.reached_tests(failures)?, Some(&linked.program))?;
-        let test_measures = tests.measures()?;
-        let main = self.classes()?.into_iter().map(|(file, class)| (Some(linked.files[file].path.as_str()), class));
+        let tests = self.measurer.link(&self.loader, self.reached_tests(failures)?, Some(linked))?;
+        let test_measures = self.measurer.measures(&tests)?;
+        let main =
+            self.classes()?.into_iter().map(|(file, class)| (Some(linked.files[file].source.path.as_str()), class));
         let of_tests = test_measures.iter().flat_map(|file| &file.value.classes).map(|class| (None, class));
         let classes = main.chain(of_tests).map(|(file, class)| GraphClass { summary: &class.summary, file });
         Ok(localise::rank_by_distance(&CallGraph::new(classes.collect()), failures, top))
@@ -80,7 +93,7 @@ impl Subject {
 
     /// The files of the failing tests, and the test files that those name, and so on.
     fn reached_tests(&self, failures: &[Failure]) -> Result<Vec<SourceFile>> {
-        let tests = self.tree.files(Role::Test)?;
+        let tests = self.loader.tree.files(Role::Test)?;
         let mut by_name: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
         for (index, test) in tests.iter().enumerate() {
             by_name
@@ -94,7 +107,8 @@ impl Subject {
         reached.dedup();
         let mut next = 0;
         while next < reached.len() && reached.len() < MAX_TEST_FILES {
-            let names = self.measurer.mentions(&self.tree, &tests[reached[next]]);
+            let mut file = TreeFile::new(tests[reached[next]].clone(), &self.loader);
+            let Mentions(names) = file.digest().or_else(|error| file.leave_out(error).map(|_| Mentions::default()))?;
             for named in names.iter().filter_map(|name| by_name.get(name.as_str())).flatten() {
                 reached.extend((!reached.contains(named)).then_some(named));
             }
@@ -104,19 +118,19 @@ impl Subject {
         Ok(reached.into_iter().map(|index| tests[index].clone()).collect())
     }
 
-    pub(super) fn linked(&self) -> Result<&Linked> {
-        let link = || self.measurer.link(&self.tree, self.tree.files(Role::Main)?, None);
+    pub(super) fn linked(&self) -> Result<&Codebase<TreeFile>> {
+        let link = || self.measurer.link(&self.loader, self.loader.tree.files(Role::Main)?, None);
         self.linked.get_or_init(link).as_ref().map_err(Error::clone)
     }
 
     /// One for each file.
     pub(super) fn measures(&self) -> Result<&Measures> {
-        self.measures.get_or_init(|| self.linked()?.measures()).as_ref().map_err(Error::clone)
+        self.measures.get_or_init(|| self.measurer.measures(self.linked()?)).as_ref().map_err(Error::clone)
     }
 
     /// Each class with its file's index, less those that an earlier class of the same name hides.
     pub(super) fn classes(&self) -> Result<Vec<(usize, &ClassMeasures)>> {
-        let program = &self.linked()?.program;
+        let program = &self.linked()?.symbols;
         let mut classes = Vec::new();
         for (file, measures) in self.measures()?.iter().enumerate() {
             let visible =

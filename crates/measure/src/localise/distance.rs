@@ -1,13 +1,12 @@
 //! Ranks statements with no coverage, by how few calls lie between them and a failing test or its stack trace.
 
 use eapr_java::{Modifiers, Name, NodeId};
-use eapr_source::SourceFile;
 use eapr_tables::{Failure, Frame};
 use rustc_hash::FxHashMap;
 
 use super::call_graph::{CALL, CallGraph};
-use super::lines::{ends_with, file_name};
-use super::ranking::{Candidate, Origin, Ranking};
+use super::paths::top_level;
+use super::ranking::{Origin, Ranking, ScoredStatement};
 
 /// More failures than this add time and little else, so an even sample of them is used.
 const MAX_FAILURES: usize = 32;
@@ -51,12 +50,12 @@ pub fn rank_by_distance(graph: &CallGraph<'_>, failures: &[Failure], top: usize)
     }
 
     // A field's initialiser belongs to every constructor, and keeps its best score.
-    let mut best: FxHashMap<(usize, NodeId), Candidate<'_>> = FxHashMap::default();
+    let mut best: FxHashMap<(usize, NodeId), ScoredStatement<'_>> = FxHashMap::default();
     for (index, &(class, routine)) in graph.routines.iter().enumerate().filter(|&(index, _)| scores[index] > 0.0) {
         let (Some(file), name) = (graph.classes[class].file, graph.classes[class].summary.name) else { continue };
         for &(node, line) in &routine.statements {
             let score = Some(scores[index] + on_stack.get(&(index, node)).unwrap_or(&0.0));
-            let known = best.entry((class, node)).or_insert(Candidate { file, class: name, line, score, node });
+            let known = best.entry((class, node)).or_insert(ScoredStatement { file, class: name, line, score, node });
             known.score = if score > known.score { score } else { known.score };
         }
     }
@@ -112,15 +111,4 @@ fn class_under_test(graph: &CallGraph<'_>, test: &str) -> Vec<usize> {
         class.file.is_some() && top_level(&class.summary.name).rsplit('.').next() == stem
     };
     (0..graph.classes.len()).filter(is_tested).collect()
-}
-
-fn top_level(binary_name: &str) -> &str {
-    binary_name.split('$').next().unwrap_or(binary_name)
-}
-
-/// The test file that declares a class, going by its path: in the package's folder if one is, or else by name alone.
-pub fn test_file(tests: &[SourceFile], binary_name: &str) -> Option<usize> {
-    let path = format!("{}.java", top_level(binary_name).replace('.', "/"));
-    let in_package = tests.iter().position(|test| ends_with(&test.path, &path));
-    in_package.or_else(|| tests.iter().position(|test| ends_with(&test.path, file_name(&path))))
 }

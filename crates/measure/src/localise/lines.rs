@@ -3,29 +3,29 @@
 use std::collections::hash_map::Entry;
 
 use eapr_base::error::{Error, Result};
-use eapr_java::{Name, NodeId, Program, Syntax};
+use eapr_java::{Name, NodeId, SymbolTable, Syntax};
 use eapr_source::SourceFile;
 use eapr_tables::{RankedLine, Unit};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::distance::test_file;
-use super::ranking::{Candidate, Origin, Ranking};
+use super::paths::{ends_with, file_name, test_file};
+use super::ranking::{Origin, Ranking, ScoredStatement};
 
-pub struct Codebase<'a> {
-    pub program: &'a Program,
+pub struct RankedCode<'a> {
+    pub symbols: &'a SymbolTable,
     /// In the program's order.
-    pub files: &'a [SourceFile],
+    pub files: Vec<&'a SourceFile>,
     pub tests: &'a [SourceFile],
     pub line_map: &'a dyn Fn(usize) -> Result<LineMap>,
 }
 
 /// What each line of a file holds.
 #[derive(Serialize, Deserialize)]
-pub struct LineMap(Vec<Line>);
+pub struct LineMap(Vec<LineContent>);
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-enum Line {
+enum LineContent {
     Blank,
     /// Code that belongs to no statement.
     Other,
@@ -38,20 +38,20 @@ enum Line {
 }
 
 #[derive(Clone, Copy)]
-enum Found {
+enum UnitFile {
     Main(usize),
     Test,
     Nowhere,
 }
 
 impl LineMap {
-    pub fn of(syntax: &Syntax) -> Self {
+    pub fn new(syntax: &Syntax) -> Self {
         let line = |line: u32| {
             if !syntax.has_code(line) {
-                return Line::Blank;
+                return LineContent::Blank;
             }
             let statement = syntax.statement_at(line).and_then(|node| Some((node, syntax.class_around(node)?.1)));
-            statement.map_or(Line::Other, |(node, class)| Line::Statement {
+            statement.map_or(LineContent::Other, |(node, class)| LineContent::Statement {
                 node,
                 first_line: syntax.line(node),
                 class,
@@ -62,12 +62,12 @@ impl LineMap {
 }
 
 /// The `top` best statements of a tool's lines. It has none if no line has a score above 0.
-pub fn rank_lines(code: &Codebase<'_>, lines: &[RankedLine], top: usize) -> Result<Ranking> {
+pub fn rank_lines(code: &RankedCode<'_>, lines: &[RankedLine], top: usize) -> Result<Ranking> {
     let mut ranking = Ranking { origin: Origin::Ranking, ..Ranking::default() };
-    let mut units: FxHashMap<&Unit, Found> = FxHashMap::default();
+    let mut units: FxHashMap<&Unit, UnitFile> = FxHashMap::default();
     let mut maps: FxHashMap<usize, LineMap> = FxHashMap::default();
     let mut places: FxHashMap<(usize, NodeId), usize> = FxHashMap::default();
-    let mut candidates: Vec<Candidate<'_>> = Vec::new();
+    let mut candidates: Vec<ScoredStatement<'_>> = Vec::new();
     let mut first_misplaced = None;
     let counts = &mut ranking.counts;
     counts.lines = lines.len();
@@ -78,12 +78,12 @@ pub fn rank_lines(code: &Codebase<'_>, lines: &[RankedLine], top: usize) -> Resu
             counts.lines_out_of_place += 1;
         };
         let file = match *units.entry(&ranked.unit).or_insert_with(|| code.find(&ranked.unit)) {
-            Found::Main(file) => file,
-            Found::Test => {
+            UnitFile::Main(file) => file,
+            UnitFile::Test => {
                 counts.lines_of_tests += 1;
                 continue;
             }
-            Found::Nowhere => {
+            UnitFile::Nowhere => {
                 misplaced("is in no source file");
                 continue;
             }
@@ -94,16 +94,16 @@ pub fn rank_lines(code: &Codebase<'_>, lines: &[RankedLine], top: usize) -> Resu
         };
         match map.0.get((ranked.line as usize).wrapping_sub(1)) {
             None => misplaced("is outside the file"),
-            Some(Line::Blank) => misplaced("is blank or a comment"),
-            Some(Line::Other) => counts.lines_without_statement += 1,
-            Some(&Line::Statement { node, first_line: line, class }) => {
+            Some(LineContent::Blank) => misplaced("is blank or a comment"),
+            Some(LineContent::Other) => counts.lines_without_statement += 1,
+            Some(&LineContent::Statement { node, first_line: line, class }) => {
                 let place = *places.entry((file, node)).or_insert(candidates.len());
                 match candidates.get_mut(place) {
                     Some(known) if ranked.score > known.score => known.score = ranked.score,
                     Some(_) => {}
                     None => {
-                        let class = code.program.outline(file).classes[class].name;
-                        candidates.push(Candidate {
+                        let class = code.symbols.outline(file).classes[class].name;
+                        candidates.push(ScoredStatement {
                             file: &code.files[file].path,
                             class,
                             line,
@@ -134,13 +134,13 @@ pub fn rank_lines(code: &Codebase<'_>, lines: &[RankedLine], top: usize) -> Resu
     Ok(ranking)
 }
 
-impl Codebase<'_> {
-    fn find(&self, unit: &Unit) -> Found {
+impl RankedCode<'_> {
+    fn find(&self, unit: &Unit) -> UnitFile {
         let (main, is_test) = match unit {
             Unit::Class(name) => {
                 // Compilers number anonymous classes their own way, so an enclosing class will do.
                 let ends = name.match_indices(['$', '.']).map(|(at, _)| at).chain([name.len()]);
-                let main = ends.rev().find_map(|end| self.program.place_of(Name::new(&name[..end])));
+                let main = ends.rev().find_map(|end| self.symbols.place_of(Name::new(&name[..end])));
                 (main.map(|(file, _)| file), test_file(self.tests, name).is_some())
             }
             Unit::File(path) => {
@@ -150,7 +150,7 @@ impl Codebase<'_> {
                 (main, self.tests.iter().any(|test| file_name(&test.path) == file_name(&path)))
             }
         };
-        main.map_or(if is_test { Found::Test } else { Found::Nowhere }, Found::Main)
+        main.map_or(if is_test { UnitFile::Test } else { UnitFile::Nowhere }, UnitFile::Main)
     }
 
     /// The file whose package path and name `path` ends with, or whose own path ends with `path`.
@@ -159,7 +159,7 @@ impl Codebase<'_> {
         let name = file_name(path);
         let matches = self.files.iter().enumerate().filter(|(_, file)| file_name(&file.path) == name);
         let matched = matches.filter_map(|(index, file)| {
-            let package = self.program.outline(index).package.replace('.', "/");
+            let package = self.symbols.outline(index).package.replace('.', "/");
             let in_package = format!("{package}/{name}");
             let tails = [file.path.as_str(), in_package.trim_start_matches('/')];
             let longest = tails.into_iter().find(|tail| ends_with(path, tail)).map(str::len);
@@ -172,13 +172,4 @@ impl Codebase<'_> {
             _ => matched.first().map(|&(_, index)| index),
         }
     }
-}
-
-pub(super) fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-/// Whether `tail` is the last parts of `path`.
-pub(super) fn ends_with(path: &str, tail: &str) -> bool {
-    path.strip_suffix(tail).is_some_and(|head| head.is_empty() || head.ends_with('/'))
 }

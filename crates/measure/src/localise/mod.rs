@@ -4,14 +4,16 @@ mod call_graph;
 mod distance;
 pub mod formats;
 mod lines;
+mod paths;
 mod ranking;
 pub mod trace;
 
 pub use call_graph::{CallGraph, GraphClass};
-pub use distance::{rank_by_distance, test_file};
+pub use distance::rank_by_distance;
 use eapr_base::error::BadParameter;
 use eapr_tables::Formula;
-pub use lines::{Codebase, LineMap, rank_lines};
+pub use lines::{LineMap, RankedCode, rank_lines};
+pub use paths::test_file;
 pub use ranking::{Origin, Ranking, Suspect};
 use serde::{Deserialize, Serialize};
 

@@ -8,12 +8,13 @@ pub struct Ranking {
     pub origin: Origin,
     /// Best first. Empty for the whole program, all of whose statements count.
     pub statements: Vec<Suspect>,
-    pub counts: Counts,
+    pub counts: RankingCounts,
     pub warnings: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Origin {
     /// A fault-localisation tool's ranking or spectrum.
     Ranking,
@@ -37,7 +38,7 @@ pub struct Suspect {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Counts {
+pub struct RankingCounts {
     /// The lines that a tool ranked.
     pub lines: usize,
     /// Of those, lines such as a method's closing brace.
@@ -52,7 +53,7 @@ pub struct Counts {
 }
 
 /// A statement that may be kept.
-pub(super) struct Candidate<'a> {
+pub(super) struct ScoredStatement<'a> {
     pub file: &'a str,
     pub class: Name,
     pub line: u32,
@@ -62,19 +63,15 @@ pub(super) struct Candidate<'a> {
 
 impl Origin {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Ranking => "ranking",
-            Self::Failures => "failures",
-            Self::WholeProgram => "whole-program",
-        }
+        self.into()
     }
 }
 
 impl Ranking {
     /// Sorts the candidates, unless they have no scores, and keeps the first `top`.
-    pub(super) fn keep_best(&mut self, mut candidates: Vec<Candidate<'_>>, top: usize) {
+    pub(super) fn keep_best(&mut self, mut candidates: Vec<ScoredStatement<'_>>, top: usize) {
         // Tools print one score with different last digits.
-        let rounded = |candidate: &Candidate<'_>| candidate.score.map(|score| (score * 1e12).round());
+        let rounded = |candidate: &ScoredStatement<'_>| candidate.score.map(|score| (score * 1e12).round());
         if candidates.iter().any(|candidate| candidate.score.is_some()) {
             candidates.sort_by(|a, b| {
                 let by_score = rounded(b).unwrap_or(0.0).total_cmp(&rounded(a).unwrap_or(0.0));
@@ -87,7 +84,7 @@ impl Ranking {
             self.counts.tied_left_out = cut.iter().take_while(|candidate| rounded(candidate) == Some(last)).count();
         }
         self.statements = (candidates.into_iter())
-            .map(|Candidate { file, class, line, score, node }| Suspect {
+            .map(|ScoredStatement { file, class, line, score, node }| Suspect {
                 file: file.into(),
                 class: class.to_string(),
                 line,

@@ -2,7 +2,7 @@
 
 use eapr_java::{Kind, NodeId, Operator, Primitive};
 
-use super::place::{PRIMARY, Place, Precedence, UNARY, is_jump, precedence};
+use super::place::{EditPoint, PRIMARY, Precedence, UNARY, is_jump, precedence};
 use super::unit::{Variable, is_numeric};
 use crate::candidate::{Edit, Kind as EditKind};
 
@@ -10,14 +10,14 @@ use crate::candidate::{Edit, Kind as EditKind};
 const COMPARED: usize = 6;
 
 /// A test that can be made where the site is.
-struct Test {
+struct Predicate {
     text: String,
     precedence: Precedence,
 }
 
 /// Which tests to build conditions from.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Tests {
+pub enum PredicateSet {
     /// Whether what the statement dereferences is null.
     Null,
     /// The method's own conditions, and one variable at a time.
@@ -26,7 +26,7 @@ pub enum Tests {
     Pairs,
 }
 
-pub fn negations(place: &Place) -> Vec<Edit> {
+pub fn negations(place: &EditPoint) -> Vec<Edit> {
     let negate = |node| place.put(EditKind::Condition, node, &format!("!{}", place.operand(node, UNARY)), UNARY);
     // Changing an operator already negates a comparison.
     let is_new =
@@ -40,7 +40,7 @@ pub fn negations(place: &Place) -> Vec<Edit> {
 }
 
 /// Each condition replaced, widened or narrowed by a test, and the statement guarded by one.
-pub fn with_tests(place: &Place, which: Tests) -> Vec<Edit> {
+pub fn with_tests(place: &EditPoint, which: PredicateSet) -> Vec<Edit> {
     let mut edits = Vec::new();
     for node in conditions(place) {
         for test in tests(place, &place.scope_of(node), which) {
@@ -50,14 +50,17 @@ pub fn with_tests(place: &Place, which: Tests) -> Vec<Edit> {
                 let own = place.operand(node, binds);
                 let new = if test.precedence < binds { format!("({})", test.text) } else { test.text.clone() };
                 // A null check is of use only before what it protects.
-                let text =
-                    if which == Tests::Null { format!("{new} {sign} {own}") } else { format!("{own} {sign} {new}") };
+                let text = if which == PredicateSet::Null {
+                    format!("{new} {sign} {own}")
+                } else {
+                    format!("{own} {sign} {new}")
+                };
                 edits.push(place.put(EditKind::Condition, node, &text, binds));
             }
         }
     }
     let kind = place.unit.syntax[place.statement].kind;
-    let exits = if which == Tests::Pairs { Vec::new() } else { early_exits(place) };
+    let exits = if which == PredicateSet::Pairs { Vec::new() } else { early_exits(place) };
     for test in tests(place, &place.scope, which) {
         if kind != Kind::Declare && !is_jump(kind) && place.is_in_list() {
             edits.push(Edit::new(
@@ -71,14 +74,14 @@ pub fn with_tests(place: &Place, which: Tests) -> Vec<Edit> {
     edits
 }
 
-fn guarded(place: &Place, test: &str, statement: &str) -> String {
+fn guarded(place: &EditPoint, test: &str, statement: &str) -> String {
     let new_line = place.new_line();
     let step = if new_line.ends_with('\t') { "\t" } else { "    " };
     format!("if ({test}) {{{new_line}{step}{}{new_line}}}", statement.replace('\n', &format!("\n{step}")))
 }
 
 /// Ways to leave before the statement: the next round of its loop, or a return of a plain value.
-fn early_exits(place: &Place) -> Vec<String> {
+fn early_exits(place: &EditPoint) -> Vec<String> {
     let result = place.unit.result_of(place.host);
     let returns: &[&str] = match result.and_then(|ty| ty.primitive()) {
         _ if result.is_none() => &["return;"],
@@ -90,7 +93,7 @@ fn early_exits(place: &Place) -> Vec<String> {
 }
 
 /// The boolean expressions of the statement that decide something, and their logical parts.
-fn conditions(place: &Place) -> Vec<NodeId> {
+fn conditions(place: &EditPoint) -> Vec<NodeId> {
     let syntax = place.unit.syntax;
     let decides = |&node: &NodeId| {
         let parent = syntax[node].parent;
@@ -107,22 +110,22 @@ fn conditions(place: &Place) -> Vec<NodeId> {
     place.expressions().into_iter().filter(decides).collect()
 }
 
-fn is_boolean(place: &Place, node: NodeId) -> bool {
+fn is_boolean(place: &EditPoint, node: NodeId) -> bool {
     place.unit.ty(node).unboxed() == Some(Primitive::Boolean)
 }
 
-fn tests(place: &Place, scope: &[Variable], which: Tests) -> Vec<Test> {
+fn tests(place: &EditPoint, scope: &[Variable], which: PredicateSet) -> Vec<Predicate> {
     let (unit, syntax) = (place.unit, place.unit.syntax);
-    let compare = |left: &str, signs: &[&str], right: &str| -> Vec<Test> {
+    let compare = |left: &str, signs: &[&str], right: &str| -> Vec<Predicate> {
         let precedence = precedence(Kind::Binary(Operator::Equal));
-        signs.iter().map(|sign| Test { text: format!("{left} {sign} {right}"), precedence }).collect()
+        signs.iter().map(|sign| Predicate { text: format!("{left} {sign} {right}"), precedence }).collect()
     };
     let either_way = |text: String, operand: String, precedence| {
-        [Test { text, precedence }, Test { text: format!("!{operand}"), precedence: UNARY }]
+        [Predicate { text, precedence }, Predicate { text: format!("!{operand}"), precedence: UNARY }]
     };
     let mut tests = Vec::new();
     match which {
-        Tests::Null => {
+        PredicateSet::Null => {
             let is_used = |&node: &NodeId| {
                 syntax[node].kind != Kind::This
                     && matches!(syntax[node].kind, Kind::Name | Kind::Select | Kind::Index | Kind::Call { .. })
@@ -138,7 +141,7 @@ fn tests(place: &Place, scope: &[Variable], which: Tests) -> Vec<Test> {
                 tests.extend(compare(unit.source(node), &["==", "!="], "null"));
             }
         }
-        Tests::Simple => {
+        PredicateSet::Simple => {
             let is_test = |&node: &NodeId| {
                 unit.is_value(node) && is_boolean(place, node) && syntax[syntax[node].parent].kind != Kind::Evaluate
             };
@@ -171,7 +174,7 @@ fn tests(place: &Place, scope: &[Variable], which: Tests) -> Vec<Test> {
                 }
             }
         }
-        Tests::Pairs => {
+        PredicateSet::Pairs => {
             let numbers: Vec<_> = scope.iter().filter(|variable| is_numeric(variable.ty)).take(COMPARED).collect();
             for (at, left) in numbers.iter().enumerate() {
                 for right in &numbers[at + 1..] {

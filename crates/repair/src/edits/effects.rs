@@ -4,9 +4,8 @@ use std::collections::BTreeSet;
 
 use eapr_java::{Erased, Kind, Name, NodeId, Operator, Primitive};
 
-use super::place::{Place, is_jump, is_loop};
-use super::statements::Donor;
-use super::unit::Unit;
+use super::place::{EditPoint, is_jump, is_loop};
+use super::unit::{Donor, ResolvedUnit};
 
 /// How many calls deep a callee's effects are followed.
 const CALL_DEPTH: usize = 3;
@@ -30,14 +29,14 @@ pub struct Effects {
 }
 
 impl Effects {
-    pub fn of(unit: &Unit, node: NodeId) -> Self {
+    pub fn of(unit: &ResolvedUnit, node: NodeId) -> Self {
         let mut effects = Self::default();
         effects.add(unit, node, 0);
         effects
     }
 
     /// What the donor does once its names mean the site's variables.
-    pub fn of_donor(donor: &Donor, place: &Place) -> Self {
+    pub fn of_donor(donor: &Donor, place: &EditPoint) -> Self {
         let (unit, syntax) = (donor.unit, donor.unit.syntax);
         let mut effects = Self::of(unit, donor.statement);
         for node in unit.free_variables(donor.statement) {
@@ -76,7 +75,7 @@ impl Effects {
         disturbs(self, other) || disturbs(other, self)
     }
 
-    fn add(&mut self, unit: &Unit, root: NodeId, depth: usize) {
+    fn add(&mut self, unit: &ResolvedUnit, root: NodeId, depth: usize) {
         let syntax = unit.syntax;
         for node in syntax.subtree(root) {
             let (kind, name, ty) = (syntax[node].kind, syntax[node].name, unit.ty(node));
@@ -126,7 +125,7 @@ impl Effects {
         }
     }
 
-    fn touch(&mut self, unit: &Unit, node: NodeId, memory: Memory) {
+    fn touch(&mut self, unit: &ResolvedUnit, node: NodeId, memory: Memory) {
         let is_written = unit.is_written(node);
         if is_written {
             self.writes.insert(memory);
@@ -136,7 +135,7 @@ impl Effects {
         }
     }
 
-    fn call(&mut self, unit: &Unit, node: NodeId, depth: usize) {
+    fn call(&mut self, unit: &ResolvedUnit, node: NodeId, depth: usize) {
         let name = unit.syntax[node].name;
         let plain_arguments = unit.syntax.arguments(node).all(|argument| is_plain(unit.ty(argument)));
         match unit.owner_of(node).as_deref() {

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
+use eapr_java::lexer::tokens;
 use eapr_java::{Kind, LiteralSort, NodeId, Operator, Primitive};
 
-use super::place::{PRIMARY, Place, UNARY, precedence};
+use super::place::{EditPoint, PRIMARY, UNARY, precedence};
 use super::unit::is_numeric;
 use crate::candidate::{Edit, Kind as EditKind};
-use crate::tokens::tokens;
 
 /// Operators that can stand for one another. The first are for numbers only.
 const FAMILIES: [&[&str]; 9] = [
@@ -24,14 +24,14 @@ const FAMILIES: [&[&str]; 9] = [
 const FOR_NUMBERS: usize = 5;
 
 /// Changes of one operator, name or order.
-pub fn small(place: &Place) -> Vec<Edit> {
+pub fn small(place: &EditPoint) -> Vec<Edit> {
     let makers = [operators, swaps, variables, off_by_one, operands, members];
     let expressions = place.expressions();
     makers.iter().flat_map(|make| expressions.iter().flat_map(move |&node| make(place, node))).collect()
 }
 
 /// Each expression replaced by another of its type from the same method, or by a variable.
-pub fn borrowed(place: &Place) -> Vec<Edit> {
+pub fn borrowed(place: &EditPoint) -> Vec<Edit> {
     let (unit, syntax) = (place.unit, place.unit.syntax);
     let mut edits = Vec::new();
     for node in place.expressions().into_iter().filter(|&node| is_replaceable(place, node)) {
@@ -58,12 +58,12 @@ pub fn borrowed(place: &Place) -> Vec<Edit> {
 }
 
 /// Whether any other value could stand here: it is not assigned to, nor a statement by itself.
-fn is_replaceable(place: &Place, node: NodeId) -> bool {
+fn is_replaceable(place: &EditPoint, node: NodeId) -> bool {
     let syntax = place.unit.syntax;
     !place.unit.is_written(node) && !matches!(syntax[syntax[node].parent].kind, Kind::Evaluate | Kind::Group)
 }
 
-fn operators(place: &Place, node: NodeId) -> Vec<Edit> {
+fn operators(place: &EditPoint, node: NodeId) -> Vec<Edit> {
     let (unit, syntax) = (place.unit, place.unit.syntax);
     let put = |text: &str, precedence| place.put(EditKind::Operator, node, text, precedence);
     match syntax[node].kind {
@@ -99,14 +99,15 @@ fn operators(place: &Place, node: NodeId) -> Vec<Edit> {
 }
 
 /// Between two operands lie only brackets, comments and the operator.
-fn operator_span(place: &Place, left: NodeId, right: NodeId) -> Option<Range<usize>> {
+fn operator_span(place: &EditPoint, left: NodeId, right: NodeId) -> Option<Range<usize>> {
     let gap = place.unit.syntax.span(left).end..place.unit.syntax.span(right).start;
     let text = place.unit.text.get(gap.clone())?;
-    let operator: String = tokens(text).filter(|token| !["(", ")"].contains(token)).collect();
+    let operator: String =
+        tokens(text).iter().map(|token| token.text).filter(|token| !["(", ")"].contains(token)).collect();
     text.find(&operator).map(|at| gap.start + at..gap.start + at + operator.len())
 }
 
-fn swaps(place: &Place, node: NodeId) -> Vec<Edit> {
+fn swaps(place: &EditPoint, node: NodeId) -> Vec<Edit> {
     use Operator::{BitAnd, BitOr, BitXor, Equal, NotEqual, Plus, Times};
     let (unit, syntax) = (place.unit, place.unit.syntax);
     let parts: Vec<NodeId> = match syntax[node].kind {
@@ -135,11 +136,11 @@ fn swaps(place: &Place, node: NodeId) -> Vec<Edit> {
     alike.map(|(first, second)| swapped(place, first, second)).collect()
 }
 
-fn swapped(place: &Place, first: NodeId, second: NodeId) -> Edit {
+fn swapped(place: &EditPoint, first: NodeId, second: NodeId) -> Edit {
     place.both(place.put_node(EditKind::Swap, first, second), place.put_node(EditKind::Swap, second, first))
 }
 
-fn variables(place: &Place, node: NodeId) -> Vec<Edit> {
+fn variables(place: &EditPoint, node: NodeId) -> Vec<Edit> {
     let unit = place.unit;
     if unit.syntax[node].kind != Kind::Name {
         return Vec::new();
@@ -150,11 +151,11 @@ fn variables(place: &Place, node: NodeId) -> Vec<Edit> {
     others.iter().map(|other| place.put(EditKind::Variable, node, &other.name, PRIMARY)).collect()
 }
 
-fn is_integer(place: &Place, node: NodeId) -> bool {
+fn is_integer(place: &EditPoint, node: NodeId) -> bool {
     matches!(place.unit.ty(node).unboxed(), Some(Primitive::Int | Primitive::Long))
 }
 
-fn off_by_one(place: &Place, node: NodeId) -> Vec<Edit> {
+fn off_by_one(place: &EditPoint, node: NodeId) -> Vec<Edit> {
     if !is_integer(place, node) || !is_replaceable(place, node) {
         return Vec::new();
     }
@@ -171,7 +172,7 @@ fn off_by_one(place: &Place, node: NodeId) -> Vec<Edit> {
     }
 }
 
-fn operands(place: &Place, node: NodeId) -> Vec<Edit> {
+fn operands(place: &EditPoint, node: NodeId) -> Vec<Edit> {
     let (unit, syntax) = (place.unit, place.unit.syntax);
     let has_parts = matches!(
         syntax[node].kind,
@@ -185,8 +186,8 @@ fn operands(place: &Place, node: NodeId) -> Vec<Edit> {
     parts.map(|part| place.put_node(EditKind::Operand, node, part)).collect()
 }
 
-fn members(place: &Place, node: NodeId) -> Vec<Edit> {
-    let Some(span) = place.unit.name_span(node) else { return Vec::new() };
+fn members(place: &EditPoint, node: NodeId) -> Vec<Edit> {
+    let Some(span) = place.unit.code.name_span(node) else { return Vec::new() };
     let others = place.unit.members_like(node);
     others.iter().map(|name| Edit::new(EditKind::Member, span.clone(), name.as_str())).collect()
 }

@@ -3,11 +3,11 @@
 use eapr_java::{Kind, Name, NodeId};
 
 use super::effects::{Effects, Memory};
-use super::place::{Place, is_loop};
-use super::statements::Donor;
+use super::place::{EditPoint, is_loop};
+use super::unit::Donor;
 
 /// Whether the donor, put before or `after` the site, only writes locals that nothing then reads.
-pub fn is_dead_store(place: &Place, donor: &Donor, effects: &Effects, after: bool) -> bool {
+pub fn is_dead_store(place: &EditPoint, donor: &Donor, effects: &Effects, after: bool) -> bool {
     let is_dead = |memory: &Memory| matches!(*memory, Memory::Local(name) if !is_live(place, name, after));
     donor.unit.syntax[donor.statement].kind == Kind::Evaluate
         && !effects.opaque
@@ -15,7 +15,7 @@ pub fn is_dead_store(place: &Place, donor: &Donor, effects: &Effects, after: boo
         && effects.writes.iter().all(is_dead)
 }
 
-fn is_live(place: &Place, name: Name, after: bool) -> bool {
+fn is_live(place: &EditPoint, name: Name, after: bool) -> bool {
     let (unit, syntax) = (place.unit, place.unit.syntax);
     let is_plain_target =
         |node: NodeId| unit.is_written(node) && syntax[syntax[node].parent].kind == Kind::Assign { is_compound: false };

@@ -2,13 +2,13 @@
 
 use eapr_java::{ClassInfo, Erased, Kind, Meaning, MethodInfo, Modifiers, Name, NodeId, Primitive, Sort};
 
-use super::unit::Unit;
+use super::unit::ResolvedUnit;
 
 /// Outside the project, only these packages' methods are tried: a search must never turn `exists` into `delete`.
 const HARMLESS_PACKAGES: [&str; 4] = ["java.lang", "java.math", "java.time", "java.util"];
 const NOT_HARMLESS: [&str; 7] = ["Object", "Process", "ProcessBuilder", "ProcessHandle", "Runtime", "System", "Thread"];
 
-impl<'a> Unit<'a> {
+impl<'a> ResolvedUnit<'a> {
     /// The signature of the method that `node` declares.
     pub fn declared(&self, node: NodeId) -> Option<&'a MethodInfo> {
         let Kind::Method(index) = self.syntax[node].kind else { return None };

@@ -19,17 +19,18 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use conditions::Tests;
-use eapr_java::{Kind, Library, NodeId, Program, Syntax};
+use conditions::PredicateSet;
+use eapr_base::error::{self, Result};
+use eapr_java::{Codebase, CompilationUnit, Kind, Library, NodeId};
 use eapr_jvm::{JavaFile, Project, Spectrum};
 use eapr_tables::Formula;
-use place::Place;
-use unit::Unit;
+use place::EditPoint;
+use unit::ResolvedUnit;
 
 use super::candidate::{Edit, Host, Site};
 
 /// How far an edit looks for its ingredients. The further, the more edits there are and the less likely each is.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::EnumIter)]
 pub enum Reach {
     Statement,
     Method,
@@ -38,8 +39,6 @@ pub enum Reach {
 }
 
 impl Reach {
-    pub const ALL: [Self; 4] = [Self::Statement, Self::Method, Self::File, Self::Package];
-
     /// What a site's weight is multiplied by.
     pub fn weight(self) -> f64 {
         [1.0, 0.5, 0.25, 0.1][self as usize]
@@ -47,27 +46,25 @@ impl Reach {
 }
 
 /// The main source, parsed and linked. It comes first among a project's files, so the two share their indexes.
-pub struct Linked<'a> {
-    files: &'a [JavaFile],
-    syntaxes: Vec<Syntax>,
-    program: Program,
-}
+pub struct Linked(Codebase);
 
-impl<'a> Linked<'a> {
-    pub fn new(files: &'a [JavaFile], libraries: &[PathBuf]) -> Self {
-        let files = &files[..files.partition_point(|file| !file.is_test)];
-        let syntaxes: Vec<_> = files.iter().map(|file| eapr_java::parse(&file.bytes)).collect();
+impl Linked {
+    pub fn new(files: &[JavaFile], libraries: &[PathBuf]) -> Result<Self> {
+        let main = files.iter().take_while(|file| !file.is_test);
+        let files = main.map(|file| CompilationUnit::new(&file.path, &file.bytes, false));
         // A jar that cannot be read only leaves its types unknown.
-        let library = Arc::new(Library::with_class_path(libraries).unwrap_or_default());
-        let program = Program::link(syntaxes.iter().map(|syntax| syntax.outline.clone()).collect(), library);
-        Self { files, syntaxes, program }
+        let library = match Library::with_class_path(libraries) {
+            Err(error) if error.kind() == error::Kind::Input => Library::default(),
+            read => read?,
+        };
+        Ok(Self(Codebase::new(files.collect(), library)))
     }
 }
 
 pub struct Editor<'a> {
-    linked: &'a Linked<'a>,
+    code: &'a Codebase,
     /// Each file, resolved when first needed.
-    units: Vec<OnceCell<Unit<'a>>>,
+    units: Vec<OnceCell<ResolvedUnit<'a>>>,
     sites: Vec<Arc<Site>>,
     statements: Vec<NodeId>,
 }
@@ -86,17 +83,17 @@ impl<'a> Editor<'a> {
                 .for_each(|file| tests_at.entry(file).or_default().entry(line.number).or_default().extend(&tests));
         }
         let fails: Vec<_> = spectrum.tests.iter().map(|run| run.verdict.is_failure()).collect();
-        let mut editor = Self::without_sites(linked);
+        let mut editor = Self::without_sites(&linked.0);
         for (file, lines) in tests_at.iter().filter(|(_, lines)| lines.values().flatten().any(|&test| fails[test])) {
             editor.add_sites(*file, lines, &fails);
         }
         editor
     }
 
-    fn without_sites(linked: &'a Linked) -> Self {
+    fn without_sites(code: &'a Codebase) -> Self {
         Self {
-            linked,
-            units: linked.files.iter().map(|_| OnceCell::new()).collect(),
+            code,
+            units: code.files.iter().map(|_| OnceCell::new()).collect(),
             sites: Vec::new(),
             statements: Vec::new(),
         }
@@ -110,7 +107,7 @@ impl<'a> Editor<'a> {
     pub fn edits(&self, site: usize, reach: Reach) -> Vec<Edit> {
         let file = self.sites[site].file;
         let unit = self.unit(file);
-        let Some(place) = Place::new(unit, self.statements[site]) else { return Vec::new() };
+        let Some(place) = EditPoint::new(unit, self.statements[site]) else { return Vec::new() };
         let in_host = |node: &NodeId| unit.syntax.contains(place.host, *node);
         let (near, far) =
             (|| unit.syntax.statements().filter(in_host), || unit.syntax.statements().filter(|node| !in_host(node)));
@@ -118,22 +115,22 @@ impl<'a> Editor<'a> {
             Reach::Statement => vec![
                 expressions::small(&place),
                 conditions::negations(&place),
-                conditions::with_tests(&place, Tests::Null),
+                conditions::with_tests(&place, PredicateSet::Null),
                 statements::rearrangements(&place),
             ],
             Reach::Method => vec![
                 statements::donations(&place, unit, near(), false),
                 expressions::borrowed(&place),
-                conditions::with_tests(&place, Tests::Simple),
+                conditions::with_tests(&place, PredicateSet::Simple),
                 statements::donations(&place, unit, near(), true),
             ],
             Reach::File => vec![
                 statements::donations(&place, unit, far(), false),
-                conditions::with_tests(&place, Tests::Pairs),
+                conditions::with_tests(&place, PredicateSet::Pairs),
                 statements::donations(&place, unit, far(), true),
             ],
             Reach::Package => {
-                let folder = |file: usize| Path::new(&self.linked.files[file].path).parent();
+                let folder = |file: usize| Path::new(&self.code.files[file].path).parent();
                 let others = (0..self.units.len()).filter(|&other| other != file && folder(other) == folder(file));
                 others
                     .map(|other| self.unit(other))
@@ -149,9 +146,8 @@ impl<'a> Editor<'a> {
         edits
     }
 
-    fn unit(&self, file: usize) -> &Unit<'a> {
-        let Linked { files, syntaxes, program } = self.linked;
-        self.units[file].get_or_init(|| Unit::new(file, &files[file].text, &syntaxes[file], program))
+    fn unit(&self, file: usize) -> &ResolvedUnit<'a> {
+        self.units[file].get_or_init(|| ResolvedUnit::new(self.code, file))
     }
 
     /// `lines` holds the tests that run each line, and `fails` says which tests fail.
@@ -169,7 +165,7 @@ impl<'a> Editor<'a> {
             let failing = tests.iter().filter(|&&test| fails[test]).count() as u32;
             let weight =
                 Formula::Ochiai.score(failing, tests.len() as u32 - failing, failed, fails.len() as u32 - failed);
-            let host = Host { range: syntax.span(host), name: unit.name_span(host) };
+            let host = Host { range: syntax.span(host), name: unit.code.name_span(host) };
             (failing > 0).then(|| (statement, Arc::new(Site { file, line, host, weight, tests })))
         };
         let (statements, sites): (Vec<_>, Vec<_>) = syntax.statements().filter_map(site).unzip();

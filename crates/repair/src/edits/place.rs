@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use eapr_java::{Kind, NodeId, Operator};
 
-use super::unit::{Unit, Variable};
+use super::unit::{ResolvedUnit, Variable};
 use crate::candidate;
 use crate::candidate::Edit;
 
@@ -14,8 +14,8 @@ pub type Precedence = u8;
 pub const PRIMARY: Precedence = 15;
 pub const UNARY: Precedence = 14;
 
-pub struct Place<'u, 'a> {
-    pub unit: &'u Unit<'a>,
+pub struct EditPoint<'u, 'a> {
+    pub unit: &'u ResolvedUnit<'a>,
     pub statement: NodeId,
     /// The method, constructor or initialiser around it.
     pub host: NodeId,
@@ -23,8 +23,8 @@ pub struct Place<'u, 'a> {
     pub scope: Vec<Variable>,
 }
 
-impl<'u, 'a> Place<'u, 'a> {
-    pub fn new(unit: &'u Unit<'a>, statement: NodeId) -> Option<Self> {
+impl<'u, 'a> EditPoint<'u, 'a> {
+    pub fn new(unit: &'u ResolvedUnit<'a>, statement: NodeId) -> Option<Self> {
         Some(Self { unit, statement, host: unit.host_of(statement)?, scope: unit.scope_at(statement) })
     }
 

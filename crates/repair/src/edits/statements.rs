@@ -5,8 +5,8 @@ use eapr_java::{Kind, Name, NodeId};
 
 use super::effects::Effects;
 use super::liveness::is_dead_store;
-use super::place::{Place, is_jump, is_loop};
-use super::unit::{Unit, Variable};
+use super::place::{EditPoint, is_jump, is_loop};
+use super::unit::{Donor, ResolvedUnit, Variable};
 use crate::candidate::{Edit, Kind as EditKind, Likeness};
 use crate::tokens::tokens;
 
@@ -15,15 +15,8 @@ const LONGEST_DONOR: usize = 400;
 const MOST_RENAMED: usize = 2;
 const MOST_RENAMINGS: usize = 48;
 
-/// A statement of the program, with the variable that each of its free names has at the site.
-pub struct Donor<'u, 'a> {
-    pub unit: &'u Unit<'a>,
-    pub statement: NodeId,
-    pub bindings: Vec<(Name, &'u Variable)>,
-}
-
 /// The statement deleted, and swapped with the next.
-pub fn rearrangements(place: &Place) -> Vec<Edit> {
+pub fn rearrangements(place: &EditPoint) -> Vec<Edit> {
     let (unit, syntax) = (place.unit, place.unit.syntax);
     let (span, node) = (place.span(), syntax[place.statement]);
     let mut edits = Vec::new();
@@ -52,7 +45,12 @@ pub fn rearrangements(place: &Place) -> Vec<Edit> {
 }
 
 /// Each of `statements` inserted before and after the site, and in its place. With `renamed`, only with other variables.
-pub fn donations(place: &Place, from: &Unit, statements: impl Iterator<Item = NodeId>, renamed: bool) -> Vec<Edit> {
+pub fn donations(
+    place: &EditPoint,
+    from: &ResolvedUnit,
+    statements: impl Iterator<Item = NodeId>,
+    renamed: bool,
+) -> Vec<Edit> {
     let syntax = place.unit.syntax;
     let own = syntax[place.statement];
     let is_last = own.after == syntax[own.parent].after || !place.is_in_list();
@@ -80,7 +78,7 @@ pub fn donations(place: &Place, from: &Unit, statements: impl Iterator<Item = No
     edits
 }
 
-fn can_donate(place: &Place, from: &Unit, statement: NodeId) -> bool {
+fn can_donate(place: &EditPoint, from: &ResolvedUnit, statement: NodeId) -> bool {
     let syntax = from.syntax;
     let kind = syntax[statement].kind;
     let in_header = syntax[syntax[statement].parent].kind == Kind::Group;
@@ -111,7 +109,12 @@ fn can_donate(place: &Place, from: &Unit, statement: NodeId) -> bool {
 }
 
 /// The ways to give each free variable of the donor one that is in scope and of its type.
-fn bindings<'a>(place: &'a Place, from: &Unit, statement: NodeId, renamed: bool) -> Vec<Vec<(Name, &'a Variable)>> {
+fn bindings<'a>(
+    place: &'a EditPoint,
+    from: &ResolvedUnit,
+    statement: NodeId,
+    renamed: bool,
+) -> Vec<Vec<(Name, &'a Variable)>> {
     let changes =
         |bindings: &[(Name, &Variable)]| bindings.iter().filter(|(name, variable)| *name != variable.name).count();
     let allowed = if renamed { MOST_RENAMED } else { 0 };
@@ -145,7 +148,7 @@ impl Donor<'_, '_> {
     }
 
     /// Its source with the site's variables, indentation and line ends.
-    fn text(&self, place: &Place) -> String {
+    fn text(&self, place: &EditPoint) -> String {
         let syntax = self.unit.syntax;
         let (mut text, mut copied) = (String::new(), syntax.span(self.statement).start);
         for node in self.unit.free_variables(self.statement) {
@@ -169,7 +172,7 @@ struct Neighbours {
 }
 
 impl Neighbours {
-    fn of(place: &Place) -> Self {
+    fn of(place: &EditPoint) -> Self {
         let syntax = place.unit.syntax;
         let block = syntax[place.statement].parent;
         let listed = syntax
@@ -180,7 +183,7 @@ impl Neighbours {
     }
 
     /// A new class of insertions begins after each statement that conflicts with the donor.
-    fn likeness(&self, place: &Place, donor: &Donor, text: &str, after: bool) -> Likeness {
+    fn likeness(&self, place: &EditPoint, donor: &Donor, text: &str, after: bool) -> Likeness {
         let effects = Effects::of_donor(donor, place);
         if is_dead_store(place, donor, &effects, after) {
             return Likeness::DeadCode;

@@ -1,23 +1,23 @@
 use std::collections::BTreeMap;
 
-use eapr_jvm::JavaFile;
+use eapr_java::{Codebase, CompilationUnit, Library};
+use strum::IntoEnumIterator;
 
-use super::{Editor, Linked, Reach};
+use super::{Editor, Reach};
 use crate::candidate::Likeness;
 
 /// Every edit at the statement on the line marked `// here`: the method after it, on one line, and its likeness.
 fn edits(members: &str) -> Vec<(String, Likeness)> {
     let text = format!("import java.util.*; class A {{ {members} }}");
     let line = text.lines().position(|line| line.contains("// here")).unwrap() as u32 + 1;
-    let files = [JavaFile { path: "A.java".into(), bytes: text.clone().into(), text, is_test: false }];
-    let linked = Linked::new(&files, &[]);
-    let mut editor = Editor::without_sites(&linked);
+    let code = Codebase::new(vec![CompilationUnit::new("A.java", text.as_bytes(), false)], Library::default());
+    let mut editor = Editor::without_sites(&code);
     editor.add_sites(0, &BTreeMap::from([(line, vec![0])]), &[true]);
     let site = editor.sites().iter().position(|site| site.line == line).unwrap();
     let host = editor.sites()[site].host.range.clone();
     let flat = |text: String| text.replace("// here", "").split_whitespace().collect::<Vec<_>>().join(" ");
-    let all = Reach::ALL.into_iter().flat_map(|reach| editor.edits(site, reach));
-    all.map(|edit| (flat(edit.applied(&files[0].text, host.clone())), edit.likeness)).collect()
+    let all = Reach::iter().flat_map(|reach| editor.edits(site, reach));
+    all.map(|edit| (flat(edit.applied(&text, host.clone())), edit.likeness)).collect()
 }
 
 #[track_caller]

@@ -1,13 +1,13 @@
 //! One resolved file, and the questions that edits ask of it.
 
-use std::ops::Range;
+use eapr_java::{
+    Codebase, CompilationUnit, Erased, Kind, Lookup, Meaning, Modifiers, Name, NodeId, Primitive, Resolved, Sort,
+    Syntax,
+};
 
-use eapr_java::{Erased, Kind, Lookup, Meaning, Modifiers, Name, NodeId, Primitive, Program, Resolved, Sort, Syntax};
-
-use crate::tokens::tokens;
-
-pub struct Unit<'a> {
+pub struct ResolvedUnit<'a> {
     pub file: usize,
+    pub code: &'a CompilationUnit,
     pub text: &'a str,
     pub syntax: &'a Syntax,
     pub resolved: Resolved<'a>,
@@ -23,14 +23,21 @@ pub struct Variable {
     pub is_final: bool,
 }
 
+/// A statement of the program, with the variable that each of its free names has at the site.
+pub struct Donor<'u, 'a> {
+    pub unit: &'u ResolvedUnit<'a>,
+    pub statement: NodeId,
+    pub bindings: Vec<(Name, &'u Variable)>,
+}
+
 pub fn is_numeric(ty: Erased) -> bool {
     ty.unboxed().is_some_and(|primitive| primitive != Primitive::Boolean)
 }
 
-impl<'a> Unit<'a> {
-    pub fn new(file: usize, text: &'a str, syntax: &'a Syntax, program: &'a Program) -> Self {
-        let mut lookup = Lookup::new(program);
-        Self { file, text, syntax, resolved: Resolved::new(syntax, file, &mut lookup), lookup }
+impl<'a> ResolvedUnit<'a> {
+    pub fn new(codebase: &'a Codebase, file: usize) -> Self {
+        let (code, Ok((resolved, lookup))) = (&codebase.files[file], codebase.resolve(file));
+        Self { file, code, text: &code.text, syntax: code.syntax(), resolved, lookup }
     }
 
     pub fn ty(&self, node: NodeId) -> Erased {
@@ -38,7 +45,7 @@ impl<'a> Unit<'a> {
     }
 
     pub fn source(&self, node: NodeId) -> &'a str {
-        &self.text[self.syntax.span(node)]
+        self.code.source(node)
     }
 
     /// The spaces that open the line on which `node` starts.
@@ -102,22 +109,6 @@ impl<'a> Unit<'a> {
     /// What a host returns, if anything.
     pub fn result_of(&self, host: NodeId) -> Option<Erased> {
         Some(self.declared(host)?.result.erased).filter(|result| result.sort != Sort::Void)
-    }
-
-    /// Where a method is named: in its declaration or a call. For a field access, where the field is.
-    pub fn name_span(&self, node: NodeId) -> Option<Range<usize>> {
-        let (span, name) = (self.syntax.span(node), self.syntax[node].name);
-        let from = self.syntax.receiver(node).map_or(span.start, |receiver| self.syntax.span(receiver).end);
-        let words = || tokens(&self.text[from..span.end]);
-        let word = match self.syntax[node].kind {
-            Kind::Select => words().find(|word| *word == &*name)?,
-            Kind::Call { .. } | Kind::Method(_) => {
-                words().zip(words().skip(1)).find(|&(word, next)| word == &*name && next == "(")?.0
-            }
-            _ => return None,
-        };
-        let start = word.as_ptr().addr() - self.text.as_ptr().addr();
-        Some(start..start + word.len())
     }
 
     /// Whether anything under `root` has this name.

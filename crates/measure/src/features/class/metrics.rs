@@ -1,7 +1,7 @@
 //! The object-oriented metrics of ckjm-extended, which reads class files. So "methods" and "fields" here include those
 //! that the compiler adds.
 
-use eapr_java::{CallSite, CompiledClass, Erased, KNOWN, Lookup, Modifiers, Name, Sort};
+use eapr_java::{CallSite, EmittedClass, Erased, KNOWN, Lookup, Modifiers, Name, Sort};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::relations::Relations;
@@ -11,17 +11,17 @@ struct Metric {
     id: &'static str,
     name: &'static str,
     meaning: &'static str,
-    measure: Measure,
+    measure: MetricSource,
 }
 
-enum Measure {
-    Own(fn(&CompiledClass<'_>, &Lookup<'_>) -> f64),
+enum MetricSource {
+    Own(fn(&EmittedClass<'_>, &Lookup<'_>) -> f64),
     Related(fn(&Relations) -> f64),
 }
 
-use Measure::{Own, Related};
+use MetricSource::{Own, Related};
 
-const fn metric(id: &'static str, name: &'static str, meaning: &'static str, measure: Measure) -> Metric {
+const fn metric(id: &'static str, name: &'static str, meaning: &'static str, measure: MetricSource) -> Metric {
     Metric { id, name, meaning, measure }
 }
 
@@ -69,7 +69,7 @@ pub fn features() -> impl Iterator<Item = Feature> {
     METRICS.iter().map(|metric| Feature::new(Family::Class, metric.id, metric.name, metric.meaning))
 }
 
-pub fn own(class: &CompiledClass<'_>, lookup: &Lookup<'_>) -> Box<[f64]> {
+pub fn own(class: &EmittedClass<'_>, lookup: &Lookup<'_>) -> Box<[f64]> {
     let measure = |metric: &Metric| match metric.measure {
         Own(measure) => Some(measure(class, lookup)),
         Related(_) => None,
@@ -90,11 +90,11 @@ fn ratio(part: usize, whole: usize) -> f64 {
     if whole == 0 { 0.0 } else { part as f64 / whole as f64 }
 }
 
-fn instructions(class: &CompiledClass<'_>) -> usize {
+fn instructions(class: &EmittedClass<'_>) -> usize {
     class.methods.iter().map(|method| method.code.size as usize).sum()
 }
 
-fn hidden_fields(class: &CompiledClass<'_>) -> usize {
+fn hidden_fields(class: &EmittedClass<'_>) -> usize {
     class.fields.iter().filter(|field| field.modifiers.has(Modifiers::PRIVATE | Modifiers::PROTECTED)).count()
 }
 
@@ -102,13 +102,13 @@ fn is_own_type(ty: Erased, lookup: &Lookup<'_>) -> bool {
     ty.sort == Sort::Class && lookup.is_project_class(ty.name)
 }
 
-fn response(class: &CompiledClass<'_>) -> usize {
+fn response(class: &EmittedClass<'_>) -> usize {
     let own = class.methods.iter().map(|method| CallSite { class: class.info.name.id(), signature: method.signature });
     let called = class.methods.iter().flat_map(|method| method.code.calls.iter().copied());
     own.chain(called).collect::<FxHashSet<_>>().len()
 }
 
-fn lack_of_cohesion(class: &CompiledClass<'_>) -> usize {
+fn lack_of_cohesion(class: &EmittedClass<'_>) -> usize {
     // For each field, a bit for each method that uses it: a class may have thousands of methods.
     let methods = class.methods.len();
     let words = methods.div_ceil(64);
@@ -127,7 +127,7 @@ fn lack_of_cohesion(class: &CompiledClass<'_>) -> usize {
     (methods * methods.saturating_sub(1) / 2).saturating_sub(2 * sharing)
 }
 
-fn henderson_sellers(class: &CompiledClass<'_>) -> f64 {
+fn henderson_sellers(class: &EmittedClass<'_>) -> f64 {
     let (methods, fields) = (class.methods.len() as f64, class.fields.len() as f64);
     if methods < 2.0 || fields == 0.0 {
         return 2.0;
@@ -146,7 +146,7 @@ fn henderson_sellers(class: &CompiledClass<'_>) -> f64 {
     (methods - uses as f64 / fields) / (methods - 1.0)
 }
 
-fn cohesion_among_methods(class: &CompiledClass<'_>) -> f64 {
+fn cohesion_among_methods(class: &EmittedClass<'_>) -> f64 {
     let methods = class.methods.iter().filter(|method| method.name != KNOWN.class_initialiser);
     // `None` stands for `this`.
     let mut all: FxHashSet<Option<Erased>> = FxHashSet::default();

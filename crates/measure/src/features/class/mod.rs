@@ -5,7 +5,7 @@ mod metrics;
 mod relations;
 
 use eapr_java::{ClassSummary, Lookup, Meaning, Name, Resolved, compile};
-use relations::{Relations, Ties};
+use relations::{CoupledClass, Couplings, Relations};
 use serde::{Deserialize, Serialize};
 
 use super::Feature;
@@ -29,7 +29,7 @@ pub struct ClassMeasures {
     /// The metrics that need no other file's code, in the catalogue's order.
     own_metrics: Box<[f64]>,
     method_counts: Box<[u32]>,
-    ties: Ties,
+    ties: Couplings,
 }
 
 pub fn features() -> impl Iterator<Item = Feature> {
@@ -46,7 +46,7 @@ impl FileMeasures {
                 is_cyclic: lookup.is_cyclic(class.info.name),
                 own_metrics: metrics::own(&class, lookup),
                 method_counts: method_counts::count(declaration),
-                ties: Ties::of(&class, lookup),
+                ties: Couplings::of(&class, lookup),
             }
         });
         let missing_classes = resolved.missing_classes.iter().copied().collect();
@@ -80,5 +80,7 @@ pub fn rows(classes: &[&ClassMeasures]) -> Vec<Vec<f64>> {
         let counts = class.method_counts.iter().map(|&count| f64::from(count));
         metrics::all(&class.own_metrics, &relations).chain(counts).collect()
     };
-    classes.iter().zip(relations::relate(classes)).map(row).collect()
+    let coupled: Vec<_> =
+        classes.iter().map(|class| CoupledClass { summary: &class.summary, ties: &class.ties }).collect();
+    classes.iter().zip(relations::relate(&coupled)).map(row).collect()
 }

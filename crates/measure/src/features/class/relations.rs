@@ -1,17 +1,15 @@
 //! What a class's metrics owe to other classes: who extends it, who uses it, and how it is tied to its superclasses.
 
-use eapr_java::{CompiledClass, KNOWN, Lookup, Modifiers, Name, Routine};
+use eapr_java::{ClassSummary, EmittedClass, KNOWN, Lookup, Modifiers, Name, Routine};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
-
-use super::ClassMeasures;
 
 /// The packages that ckjm leaves out of coupling.
 const JDK_PACKAGES: [&str; 5] = ["java.", "javax.", "org.omg.", "org.w3c.dom.", "org.xml.sax."];
 
 /// One class's ends of its relations. Classes, methods and fields are the ids of their names.
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Ties {
+pub struct Couplings {
     /// Nearest first.
     superclasses: Box<[u64]>,
     /// Sorted.
@@ -23,6 +21,12 @@ pub struct Ties {
     /// Likewise for writes, of fields that the class does not declare.
     foreign_writes: Box<[(u64, u64)]>,
     overrides_hash_code: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct CoupledClass<'a> {
+    pub summary: &'a ClassSummary,
+    pub ties: &'a Couplings,
 }
 
 #[derive(Clone, Default)]
@@ -38,8 +42,8 @@ pub struct Relations {
     pub linked_superclasses: usize,
 }
 
-impl Ties {
-    pub fn of(class: &CompiledClass<'_>, lookup: &Lookup<'_>) -> Self {
+impl Couplings {
+    pub fn of(class: &EmittedClass<'_>, lookup: &Lookup<'_>) -> Self {
         let superclasses = lookup.superclasses(class.info);
         let libraries = superclasses.iter().filter(|ty| ty.name != KNOWN.object && !lookup.is_project_class(ty.name));
         let library_methods =
@@ -78,7 +82,7 @@ fn sorted<T: Ord>(mut items: Vec<T>) -> Box<[T]> {
     items.into()
 }
 
-pub fn relate(classes: &[&ClassMeasures]) -> Vec<Relations> {
+pub fn relate(classes: &[CoupledClass]) -> Vec<Relations> {
     let by_name: FxHashMap<u64, usize> =
         classes.iter().enumerate().map(|(index, class)| (class.summary.name.id(), index)).collect();
     let mut all = vec![Relations::default(); classes.len()];
@@ -107,7 +111,7 @@ pub fn relate(classes: &[&ClassMeasures]) -> Vec<Relations> {
 }
 
 /// The distinct triples of a superclass's height, one of its methods, and a method of `class` that is tied to that one.
-fn links(class: &ClassMeasures, parents: &[&ClassMeasures]) -> Box<[(usize, u64, u64)]> {
+fn links(class: &CoupledClass, parents: &[CoupledClass]) -> Box<[(usize, u64, u64)]> {
     if parents.is_empty() {
         return Box::default();
     }
@@ -141,6 +145,6 @@ fn links(class: &ClassMeasures, parents: &[&ClassMeasures]) -> Box<[(usize, u64,
     sorted(links)
 }
 
-fn methods(class: &ClassMeasures) -> impl Iterator<Item = &Routine> {
+fn methods<'a>(class: &CoupledClass<'a>) -> impl Iterator<Item = &'a Routine> {
     class.summary.routines.iter().filter(|routine| !routine.is_initialiser())
 }

@@ -2,14 +2,14 @@
 
 use eapr_java::NodeId;
 
-use super::Definition;
 use super::class_facts::Namesakes;
-use super::site::{Site, Subject};
+use super::definition::Definition;
+use super::statement_facts::{Element, StatementFacts};
 use super::vocabulary::{are_alike, contains_any, echoes, is_library_like, is_value_like};
 
 #[rustfmt::skip]
 pub fn call_definitions() -> Vec<Definition> {
-    let define = |id, name, clause, holds| Subject::Call.define(id, name, clause, holds);
+    let define = |id, name, clause, holds| Element::Call.define(id, name, clause, holds);
     vec![
         define("M_OVERLOADED", "overloaded", "another method has the same name",
             is_overloaded),
@@ -43,7 +43,7 @@ pub fn call_definitions() -> Vec<Definition> {
 
 #[rustfmt::skip]
 pub fn creation_definitions() -> Vec<Definition> {
-    let define = |id, name, clause, holds| Subject::Creation.define(id, name, clause, holds);
+    let define = |id, name, clause, holds| Element::Creation.define(id, name, clause, holds);
     vec![
         define("N_OVERLOADED", "overloaded constructor", "the class declares or calls another constructor of that name",
             is_overloaded),
@@ -60,15 +60,15 @@ pub fn creation_definitions() -> Vec<Definition> {
     ]
 }
 
-pub fn namesakes(site: &Site<'_, '_>, call: NodeId) -> Namesakes {
+pub fn namesakes(site: &StatementFacts<'_, '_>, call: NodeId) -> Namesakes {
     let all = if site.kind(call).is_call() { &site.class.calls } else { &site.class.creations };
     all.get(&site.callee(call)).copied().unwrap_or_default()
 }
 
-fn is_overloaded(site: &Site<'_, '_>, call: NodeId) -> bool {
+fn is_overloaded(site: &StatementFacts<'_, '_>, call: NodeId) -> bool {
     namesakes(site, call).methods.any_but(site.method_id(call))
 }
 
-fn has_plain_argument(site: &Site<'_, '_>, call: NodeId) -> bool {
+fn has_plain_argument(site: &StatementFacts<'_, '_>, call: NodeId) -> bool {
     site.syntax.arguments(call).any(|argument| is_library_like(site.ty(argument)))
 }

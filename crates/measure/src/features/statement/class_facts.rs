@@ -6,40 +6,40 @@ use std::ops::Range;
 use eapr_java::{ClassInfo, Erased, KNOWN, Kind, MethodInfo, Modifiers, Name, NodeId, mix};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::places::{Guard, NOWHERE, Places};
-use super::vocabulary::{LiteralKind, Witnesses, are_alike, echoes, has_no_lower_case, is_boolean};
+use super::file_facts::{FileFacts, Guard, NOWHERE};
+use super::vocabulary::{LiteralKind, SetSample, are_alike, echoes, has_no_lower_case, is_boolean};
 
 pub struct ClassFacts<'a> {
     pub info: &'a ClassInfo,
     /// Those that it declares, or inherits from the program's classes.
-    pub fields: Vec<Variable>,
+    pub fields: Vec<VisibleVariable>,
     /// For each name, the methods that use a field of it.
-    pub field_users: FxHashMap<Name, Witnesses>,
+    pub field_users: FxHashMap<Name, SetSample>,
     /// For each name, the routines that assign it.
-    pub assigners: FxHashMap<Name, Witnesses>,
+    pub assigners: FxHashMap<Name, SetSample>,
     /// The fields that it declares with an initialiser other than `null`.
     pub initialised: FxHashSet<Name>,
     /// The statements that read each variable.
     pub reads: FxHashMap<Name, Vec<(Erased, Readers)>>,
     /// The values of each kind of literal.
-    pub literals: [Witnesses; LiteralKind::COUNT],
+    pub literals: [SetSample; LiteralKind::COUNT],
     /// For each type, the names of the constants that it qualifies.
-    pub constants: FxHashMap<Name, Witnesses>,
+    pub constants: FxHashMap<Name, SetSample>,
     pub calls: FxHashMap<Name, Namesakes>,
     pub creations: FxHashMap<Name, Namesakes>,
     /// For a call with one argument left open, the texts of the variables and of the calls that stand there.
-    near_copies: FxHashMap<u64, [Witnesses; 2]>,
+    near_copies: FxHashMap<u64, [SetSample; 2]>,
     /// The methods with each result and parameter type, and with each result and name.
-    parameters: FxHashMap<Erased, FxHashMap<Erased, Witnesses>>,
-    results: FxHashMap<Erased, FxHashMap<Name, Witnesses>>,
+    parameters: FxHashMap<Erased, FxHashMap<Erased, SetSample>>,
+    results: FxHashMap<Erased, FxHashMap<Name, SetSample>>,
     readers_by_type: FxHashMap<Erased, Readers>,
     by_type: RefCell<FxHashMap<Erased, TypeFacts>>,
     echoed: RefCell<FxHashMap<Name, bool>>,
-    similar: RefCell<FxHashMap<(Name, Erased), Witnesses>>,
+    similar: RefCell<FxHashMap<(Name, Erased), SetSample>>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Variable {
+pub struct VisibleVariable {
     pub name: Name,
     pub ty: Erased,
     pub is_final: bool,
@@ -48,18 +48,18 @@ pub struct Variable {
 /// The statements that read a variable under each guard, and in a test.
 #[derive(Clone, Copy, Default)]
 pub struct Readers {
-    pub under_normal_guard: Witnesses,
-    pub under_null_guard: Witnesses,
-    pub in_test: Witnesses,
+    pub under_normal_guard: SetSample,
+    pub under_null_guard: SetSample,
+    pub in_test: SetSample,
 }
 
 /// The methods or constructors of one name, and the texts of the calls to them.
 #[derive(Clone, Copy, Default)]
 pub struct Namesakes {
-    pub methods: Witnesses,
-    pub under_normal_guard: Witnesses,
-    pub under_null_guard: Witnesses,
-    pub in_try: Witnesses,
+    pub methods: SetSample,
+    pub under_normal_guard: SetSample,
+    pub under_null_guard: SetSample,
+    pub in_try: SetSample,
     pub is_nested: bool,
 }
 
@@ -70,12 +70,12 @@ pub struct TypeFacts {
     pub is_given: bool,
     pub has_predicate: bool,
     /// The methods that both take and give it.
-    pub wrappers: Witnesses,
+    pub wrappers: SetSample,
     pub readers: Readers,
 }
 
 impl<'a> ClassFacts<'a> {
-    pub fn new(file: &Places<'_, 'a>, node: NodeId, index: usize) -> Self {
+    pub fn new(file: &FileFacts<'_, 'a>, node: NodeId, index: usize) -> Self {
         let mut class = Self::empty(file.resolved.classes[index]);
         class.add_fields(file, node);
         class.add_methods(file, class.info);
@@ -111,7 +111,7 @@ impl<'a> ClassFacts<'a> {
         }
     }
 
-    fn add_fields(&mut self, file: &Places<'_, 'a>, node: NodeId) {
+    fn add_fields(&mut self, file: &FileFacts<'_, 'a>, node: NodeId) {
         let ancestors = file.lookup.ancestors(self.info.name);
         let mut seen = FxHashSet::from_iter([Name::new("serialVersionUID")]);
         for (height, ancestor) in ancestors.iter().enumerate() {
@@ -120,7 +120,7 @@ impl<'a> ClassFacts<'a> {
             for field in owner.fields.iter().filter(|field| height == 0 || !field.modifiers.has(Modifiers::PRIVATE)) {
                 if seen.insert(field.name) {
                     let (ty, is_final) = (field.ty.substitute(&bindings).erased, field.modifiers.has(Modifiers::FINAL));
-                    self.fields.push(Variable { name: field.name, ty, is_final });
+                    self.fields.push(VisibleVariable { name: field.name, ty, is_final });
                 }
             }
         }
@@ -138,7 +138,7 @@ impl<'a> ClassFacts<'a> {
     }
 
     /// The methods that `class` declares or inherits, but for `Object`'s.
-    fn add_methods(&mut self, file: &Places<'_, 'a>, class: &ClassInfo) {
+    fn add_methods(&mut self, file: &FileFacts<'_, 'a>, class: &ClassInfo) {
         let mut seen = FxHashSet::default();
         for (height, ancestor) in file.lookup.ancestors(class.name).iter().enumerate() {
             let Some(owner) = ancestor.info.filter(|owner| owner.name != KNOWN.object) else { continue };
@@ -163,7 +163,7 @@ impl<'a> ClassFacts<'a> {
             .for_each(|parameter| self.parameters.entry(parameter).or_default().entry(result).or_default().add(method));
     }
 
-    fn add_code(&mut self, file: &Places<'_, 'a>, nodes: Range<NodeId>) {
+    fn add_code(&mut self, file: &FileFacts<'_, 'a>, nodes: Range<NodeId>) {
         for node in nodes.clone() {
             match file.kind(node) {
                 Kind::Literal(literal) => self.literals[LiteralKind::of(literal.sort) as usize].add(literal.value),
@@ -186,7 +186,7 @@ impl<'a> ClassFacts<'a> {
         }
     }
 
-    fn add_call(&mut self, file: &Places<'_, 'a>, node: NodeId, class: NodeId) {
+    fn add_call(&mut self, file: &FileFacts<'_, 'a>, node: NodeId, class: NodeId) {
         let (name, method, place) = (file.callee(node), file.method_id(node), file.place(node));
         let is_call = file.kind(node).is_call();
         if is_call {
@@ -217,7 +217,7 @@ impl<'a> ClassFacts<'a> {
         }
     }
 
-    fn add_variable(&mut self, file: &Places<'_, 'a>, node: NodeId) {
+    fn add_variable(&mut self, file: &FileFacts<'_, 'a>, node: NodeId) {
         let (name, ty, place) = (file.name(node), file.ty(node), file.place(node));
         let member = file.kind(place.member);
         if file.is_field(node) && matches!(member, Kind::Method(_)) && file.name(place.member) != KNOWN.constructor {
@@ -230,7 +230,7 @@ impl<'a> ClassFacts<'a> {
             self.constants.entry(file.ty(node + 1).name).or_default().add(name.id());
         }
         if place.statement != NOWHERE && file.is_read(node) && (place.in_test || place.guard != Guard::None) {
-            let witness = |holds: bool| if holds { Witnesses::One(place.statement.into()) } else { Witnesses::None };
+            let witness = |holds: bool| if holds { SetSample::One(place.statement.into()) } else { SetSample::None };
             let readers = Readers {
                 under_normal_guard: witness(place.guard == Guard::Normal),
                 under_null_guard: witness(place.guard == Guard::Null),
@@ -245,7 +245,7 @@ impl<'a> ClassFacts<'a> {
         }
     }
 
-    pub fn for_type(&self, file: &Places<'_, 'a>, ty: Erased) -> TypeFacts {
+    pub fn for_type(&self, file: &FileFacts<'_, 'a>, ty: Erased) -> TypeFacts {
         *self.by_type.borrow_mut().entry(ty).or_insert_with(|| {
             let fits = |other: &Erased| file.compatible(ty, *other);
             let mut facts = TypeFacts { is_given: self.results.keys().any(fits), ..TypeFacts::default() };
@@ -254,7 +254,7 @@ impl<'a> ClassFacts<'a> {
             {
                 facts.is_taken = true;
                 facts.has_predicate |= is_boolean(*result);
-                facts.wrappers.merge(if fits(result) { methods } else { Witnesses::None });
+                facts.wrappers.merge(if fits(result) { methods } else { SetSample::None });
             }
             self.readers_by_type
                 .iter()
@@ -271,9 +271,9 @@ impl<'a> ClassFacts<'a> {
     }
 
     /// The methods with a compatible result, and this name or one alike.
-    pub fn similar_methods(&self, file: &Places<'_, 'a>, name: Name, result: Erased) -> Witnesses {
+    pub fn similar_methods(&self, file: &FileFacts<'_, 'a>, name: Name, result: Erased) -> SetSample {
         *self.similar.borrow_mut().entry((name, result)).or_insert_with(|| {
-            let mut similar = Witnesses::None;
+            let mut similar = SetSample::None;
             let fitting =
                 self.results.iter().filter(|(other, _)| file.compatible(result, **other)).flat_map(|entry| entry.1);
             fitting
@@ -284,7 +284,7 @@ impl<'a> ClassFacts<'a> {
     }
 
     /// Whether `argument` is a whole argument, in whose place a near copy has another variable; and another call.
-    pub fn swaps(&self, file: &Places<'_, 'a>, argument: NodeId) -> [bool; 2] {
+    pub fn swaps(&self, file: &FileFacts<'_, 'a>, argument: NodeId) -> [bool; 2] {
         let call = file.syntax[argument].parent;
         let shape =
             (file.place(argument).argument_of == call).then(|| open_shapes(file, call).find(|open| open.0 == argument));
@@ -302,7 +302,7 @@ impl Readers {
 }
 
 /// Each argument of a call, with a hash of the call's name and all its other arguments.
-fn open_shapes(file: &Places<'_, '_>, call: NodeId) -> impl Iterator<Item = (NodeId, u64)> {
+fn open_shapes(file: &FileFacts<'_, '_>, call: NodeId) -> impl Iterator<Item = (NodeId, u64)> {
     let parts = file
         .syntax
         .arguments(call)

@@ -3,16 +3,16 @@
 use eapr_java::{Kind, NodeId, Operator};
 use rustc_hash::FxHashSet;
 
-use super::Definition;
-use super::class_facts::Variable;
-use super::history::HAS_NEGATION;
-use super::places::NOWHERE;
-use super::site::{Site, Subject};
+use super::class_facts::VisibleVariable;
+use super::definition::Definition;
+use super::file_facts::NOWHERE;
+use super::history::{HAS_NEGATION, marks_of};
+use super::statement_facts::{Element, StatementFacts};
 use super::vocabulary::is_boolean;
 
 #[rustfmt::skip]
 pub fn definitions() -> Vec<Definition> {
-    let define = |id, name, clause, holds| Subject::Condition.define(id, name, clause, holds);
+    let define = |id, name, clause, holds| Element::Condition.define(id, name, clause, holds);
     vec![
         define("L_RELATED_TEST", "same type tested elsewhere", "another statement tests a variable compatible with one of its own",
             |s, l| variables(s, l).any(|v| s.for_type(s.ty(v)).readers.in_test.any_but(s.statement))),
@@ -27,7 +27,7 @@ pub fn definitions() -> Vec<Definition> {
         define("L_CHAIN", "long reference", "it has a chain such as `a.b.c` or `a.b().c()`",
             |s, l| s.within(l).any(|node| is_chain(s, node))),
         define("L_NEGATION", "compound with a negation", "it has several atoms and a `!`",
-            |s, l| is_compound(s, l) && s.marks(Subject::Condition, l) & HAS_NEGATION != 0),
+            |s, l| is_compound(s, l) && marks_of(s, Element::Condition, l) & HAS_NEGATION != 0),
         define("L_SIMPLE_OPERAND", "compound with a simple operand", "it has several atoms, and joins or compares a variable or a call with no receiver",
             |s, l| is_compound(s, l) && s.within(l).any(|node| has_simple_operand(s, node))),
         define("L_NO_NULL_TESTS", "no null tests", "it has several atoms, and none is a null test",
@@ -54,52 +54,52 @@ pub fn definitions() -> Vec<Definition> {
     ]
 }
 
-fn atoms(site: &Site<'_, '_>, condition: NodeId) -> impl Iterator<Item = NodeId> {
+fn atoms(site: &StatementFacts<'_, '_>, condition: NodeId) -> impl Iterator<Item = NodeId> {
     let is_atom =
         |node| !matches!(site.kind(node), Kind::Binary(Operator::And | Operator::Or) | Kind::Unary(Operator::Not));
     site.syntax.shallow(condition, is_atom).filter(move |&node| is_atom(node))
 }
 
-fn is_compound(site: &Site<'_, '_>, condition: NodeId) -> bool {
+fn is_compound(site: &StatementFacts<'_, '_>, condition: NodeId) -> bool {
     atoms(site, condition).nth(1).is_some()
 }
 
-fn variables(site: &Site<'_, '_>, condition: NodeId) -> impl Iterator<Item = NodeId> {
+fn variables(site: &StatementFacts<'_, '_>, condition: NodeId) -> impl Iterator<Item = NodeId> {
     site.within(condition).filter(|&node| site.resolved.is_variable(node))
 }
 
-fn flags(site: &Site<'_, '_>, condition: NodeId) -> impl Iterator<Item = NodeId> {
+fn flags(site: &StatementFacts<'_, '_>, condition: NodeId) -> impl Iterator<Item = NodeId> {
     atoms(site, condition).filter(|&atom| site.resolved.is_variable(atom))
 }
 
-fn comparisons(site: &Site<'_, '_>, condition: NodeId) -> impl Iterator<Item = NodeId> {
+fn comparisons(site: &StatementFacts<'_, '_>, condition: NodeId) -> impl Iterator<Item = NodeId> {
     atoms(site, condition).filter(|&atom| site.is_binary(atom, Operator::is_comparison))
 }
 
 /// One side of each comparison, unless it is a literal.
-fn compared(site: &Site<'_, '_>, condition: NodeId, side: usize) -> impl Iterator<Item = NodeId> {
+fn compared(site: &StatementFacts<'_, '_>, condition: NodeId, side: usize) -> impl Iterator<Item = NodeId> {
     let sides = comparisons(site, condition).filter_map(move |atom| site.syntax.children(atom).nth(side));
     sides.filter(|&node| !matches!(site.kind(node), Kind::Literal(_)))
 }
 
-fn call_receivers(site: &Site<'_, '_>, condition: NodeId) -> impl Iterator<Item = NodeId> {
+fn call_receivers(site: &StatementFacts<'_, '_>, condition: NodeId) -> impl Iterator<Item = NodeId> {
     atoms(site, condition).filter(|&atom| site.kind(atom).is_call()).filter_map(|call| site.syntax.receiver(call))
 }
 
-fn repeats(site: &Site<'_, '_>, mut nodes: impl Iterator<Item = NodeId>) -> bool {
+fn repeats(site: &StatementFacts<'_, '_>, mut nodes: impl Iterator<Item = NodeId>) -> bool {
     let mut seen = FxHashSet::default();
     nodes.any(|node| !seen.insert(site.text(node)))
 }
 
-fn is_null_test(site: &Site<'_, '_>, atom: NodeId) -> bool {
+fn is_null_test(site: &StatementFacts<'_, '_>, atom: NodeId) -> bool {
     matches!(site.kind(atom), Kind::Binary(Operator::Equal | Operator::NotEqual)) && site.has_null_operand(atom)
 }
 
-fn is_left_out(site: &Site<'_, '_>, condition: NodeId, variable: &Variable) -> bool {
+fn is_left_out(site: &StatementFacts<'_, '_>, condition: NodeId, variable: &VisibleVariable) -> bool {
     !site.mentions(variable.name, condition).iter().any(|&mention| site.place(mention).statement == site.statement)
 }
 
-fn is_tested_elsewhere(site: &Site<'_, '_>, variable: &Variable) -> bool {
+fn is_tested_elsewhere(site: &StatementFacts<'_, '_>, variable: &VisibleVariable) -> bool {
     site.class
         .reads
         .get(&variable.name)
@@ -108,19 +108,19 @@ fn is_tested_elsewhere(site: &Site<'_, '_>, variable: &Variable) -> bool {
         .any(|(_, readers)| readers.in_test.any_but(site.statement))
 }
 
-fn leaves_out_compatible_variable(site: &Site<'_, '_>, condition: NodeId) -> bool {
+fn leaves_out_compatible_variable(site: &StatementFacts<'_, '_>, condition: NodeId) -> bool {
     let operated_on = variables(site, condition).filter(|&variable| site.place(variable).operator != NOWHERE);
     let types: FxHashSet<_> = operated_on.filter_map(|variable| site.ty(variable).primitive()).collect();
-    let fits = |other: &Variable| other.ty.unboxed().is_some_and(|primitive| types.contains(&primitive));
+    let fits = |other: &VisibleVariable| other.ty.unboxed().is_some_and(|primitive| types.contains(&primitive));
     !types.is_empty() && site.scope().any(|other| fits(other) && is_left_out(site, condition, other))
 }
 
-fn is_chain(site: &Site<'_, '_>, node: NodeId) -> bool {
+fn is_chain(site: &StatementFacts<'_, '_>, node: NodeId) -> bool {
     let is_access = |node: NodeId| matches!(site.kind(node), Kind::Select | Kind::Call { has_receiver: true });
     is_access(node) && is_access(node + 1)
 }
 
-fn has_simple_operand(site: &Site<'_, '_>, node: NodeId) -> bool {
+fn has_simple_operand(site: &StatementFacts<'_, '_>, node: NodeId) -> bool {
     let joins = site.kind(node) == Kind::InstanceOf
         || site.is_binary(node, |operator| operator.is_logical() || operator.is_comparison());
     let is_simple = |operand: NodeId| {
@@ -130,7 +130,7 @@ fn has_simple_operand(site: &Site<'_, '_>, node: NodeId) -> bool {
     joins && site.syntax.children(node).any(is_simple)
 }
 
-fn shares_a_term(site: &Site<'_, '_>, condition: NodeId) -> bool {
+fn shares_a_term(site: &StatementFacts<'_, '_>, condition: NodeId) -> bool {
     if !is_compound(site, condition) {
         return false;
     }

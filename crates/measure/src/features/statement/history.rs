@@ -1,16 +1,13 @@
 //! Ten facts about a variable's history, and three about a call's twins. Each is found once, marked on the nodes of the
 //! focus, and reported for the statement, its variables, its calls and its operands.
 
-use eapr_java::{Kind, Meaning, NodeId, Operator, Role};
+use eapr_java::{Kind, Meaning, NodeId, Operator, VariableRole};
 
 use super::calls::namesakes;
 use super::class_facts::Readers;
-use super::places::Guard;
-use super::site::{Site, Subject};
-use super::{Definition, Test};
-
-/// A bit for each fact that is true of a node or of one inside it.
-pub type Marks = u16;
+use super::definition::{Computation, Definition};
+use super::file_facts::{Guard, Marks};
+use super::statement_facts::{Element, StatementFacts};
 
 const TWINS_FROM: usize = 10;
 const OF_VARIABLES: Marks = (1 << TWINS_FROM) - 1;
@@ -39,12 +36,12 @@ const FACTS: [(&str, &str, &str); 13] = [
 const ACRONYMS: [(&str, &str); 3] =
     [("S_PRIMITIVE_NORMAL_GUARD", "SPTWNG"), ("S_OBJECT_JUST_ASSIGNED", "OUIA"), ("S_PRIMITIVE_JUST_ASSIGNED", "PUIA")];
 
-pub fn definitions(subject: Subject) -> Vec<Definition> {
+pub fn definitions(subject: Element) -> Vec<Definition> {
     let (prefix, label, facts, variable, call) = match subject {
-        Subject::Variable => ("V", "variable: ", 0..TWINS_FROM, "the variable is unguarded and", ""),
-        Subject::Call => ("M", "call: ", 0..FACTS.len(), "an unguarded variable in the receiver", "the call"),
-        Subject::Creation => ("N", "creation: ", TWINS_FROM..FACTS.len(), "", "the creation"),
-        Subject::Operand => {
+        Element::Variable => ("V", "variable: ", 0..TWINS_FROM, "the variable is unguarded and", ""),
+        Element::Call => ("M", "call: ", 0..FACTS.len(), "an unguarded variable in the receiver", "the call"),
+        Element::Creation => ("N", "creation: ", TWINS_FROM..FACTS.len(), "", "the creation"),
+        Element::Operand => {
             ("E", "operand: ", 0..FACTS.len() - 1, "an unguarded variable in it", "a call or creation in it")
         }
         _ => ("S", "", 0..FACTS.len(), "an unguarded variable", "a call or creation"),
@@ -56,15 +53,15 @@ pub fn definitions(subject: Subject) -> Vec<Definition> {
         let clause = format!("{} {predicate}", if bit < TWINS_FROM { variable } else { call });
         Definition {
             feature: subject.feature(id, &format!("{label}{name}"), &clause),
-            test: Test::Marked(subject, 1 << bit),
+            test: Computation::Marked(subject, 1 << bit),
         }
     };
     facts.map(define).collect()
 }
 
 /// Marks each node of the focus with its own facts and its descendants'.
-pub fn mark(site: &Site<'_, '_>, focus: &[NodeId]) {
-    let variables = site.subjects(Subject::Variable);
+pub fn mark(site: &StatementFacts<'_, '_>) {
+    let (focus, variables) = (&site.focus_nodes, site.subjects(Element::Variable));
     let histories: Vec<Marks> = variables.iter().map(|&variable| of_variable(site, variable)).collect();
     for &node in focus {
         site.marks[node as usize].set(match site.kind(node) {
@@ -84,13 +81,13 @@ pub fn mark(site: &Site<'_, '_>, focus: &[NodeId]) {
     }
 }
 
-pub fn marks_of(site: &Site<'_, '_>, subject: Subject, node: NodeId) -> Marks {
+pub fn marks_of(site: &StatementFacts<'_, '_>, subject: Element, node: NodeId) -> Marks {
     let within = |node: NodeId| site.marks[node as usize].get();
     match subject {
-        Subject::Statement => site.focus(node).map_or(0, within),
+        Element::Statement => site.focus(node).map_or(0, within),
         // In `a.b`, the marks of `b` include those of `a`.
-        Subject::Variable if site.kind(node) == Kind::Select => of_variable(site, node),
-        Subject::Call | Subject::Creation => {
+        Element::Variable if site.kind(node) == Kind::Select => of_variable(site, node),
+        Element::Call | Element::Creation => {
             site.syntax.receiver(node).map_or(0, within) & OF_VARIABLES
                 | within(node) & !OF_VARIABLES & own_twins(site, node)
         }
@@ -99,7 +96,7 @@ pub fn marks_of(site: &Site<'_, '_>, subject: Subject, node: NodeId) -> Marks {
 }
 
 /// A call's own marks, which need finding again only if it has calls inside it.
-fn own_twins(site: &Site<'_, '_>, call: NodeId) -> Marks {
+fn own_twins(site: &StatementFacts<'_, '_>, call: NodeId) -> Marks {
     let has_marked_part = site.syntax.children(call).any(|part| site.marks[part as usize].get() & !OF_VARIABLES != 0);
     if has_marked_part { of_call(site, call) } else { Marks::MAX }
 }
@@ -108,7 +105,7 @@ fn bits<const N: usize>(facts: [bool; N]) -> Marks {
     facts.iter().rev().fold(0, |marks, &holds| marks << 1 | Marks::from(holds))
 }
 
-fn of_call(site: &Site<'_, '_>, call: NodeId) -> Marks {
+fn of_call(site: &StatementFacts<'_, '_>, call: NodeId) -> Marks {
     let twins = namesakes(site, call);
     let (place, text) = (site.place(call), site.text(call));
     let is_unguarded = place.guard == Guard::None;
@@ -119,7 +116,7 @@ fn of_call(site: &Site<'_, '_>, call: NodeId) -> Marks {
     ]) << TWINS_FROM
 }
 
-fn of_variable(site: &Site<'_, '_>, variable: NodeId) -> Marks {
+fn of_variable(site: &StatementFacts<'_, '_>, variable: NodeId) -> Marks {
     if site.place(variable).guard != Guard::None {
         return 0;
     }
@@ -129,10 +126,11 @@ fn of_variable(site: &Site<'_, '_>, variable: NodeId) -> Marks {
         Meaning::Local(local) => Some(site.resolved.local(local).declaration),
         _ => None,
     };
-    let local = local.filter(|&declaration| matches!(site.kind(declaration), Kind::Variable { role: Role::Local, .. }));
+    let local =
+        local.filter(|&declaration| matches!(site.kind(declaration), Kind::Variable { role: VariableRole::Local, .. }));
     let has_no_value = local.is_some_and(|local| site.syntax.children(local).all(|value| site.kind(value).is_null()));
     let is_object_field = is_object && site.is_field(variable) && site.is_in_method();
-    let past = Past::of(site, variable);
+    let past = PriorUses::of(site, variable);
 
     let like_objects = if is_object { site.for_type(ty).readers } else { Readers::default() };
     let mut same_primitive = Readers::default();
@@ -157,7 +155,7 @@ fn of_variable(site: &Site<'_, '_>, variable: NodeId) -> Marks {
 
 /// What the earlier statements do with a variable's name.
 #[derive(Default)]
-struct Past {
+struct PriorUses {
     is_read: bool,
     is_assigned: bool,
     /// One of them is an assignment to it, and does not merely contain one.
@@ -166,8 +164,8 @@ struct Past {
     ends_with_setting: bool,
 }
 
-impl Past {
-    fn of(site: &Site<'_, '_>, variable: NodeId) -> Self {
+impl PriorUses {
+    fn of(site: &StatementFacts<'_, '_>, variable: NodeId) -> Self {
         let mut past = Self::default();
         let mut last = (0, false);
         for &mention in site.mentions(site.name(variable), site.member) {

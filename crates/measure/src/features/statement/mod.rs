@@ -1,15 +1,16 @@
 //! The features of one statement and its surroundings, after Coming's code features.
 //!
-//! Three layers of facts keep the work near linear: [`Places`] once for a file, [`ClassFacts`] once for a class, and a
-//! [`Site`] for each statement. Each definition is then a short question about one subject of the statement.
+//! Three layers of facts keep the work near linear: [`FileFacts`] once for a file, [`ClassFacts`] once for a class, and a
+//! [`StatementFacts`] for each statement. Each definition is then a short question about one subject of the statement.
 
 mod calls;
 mod class_facts;
 mod conditions;
+mod definition;
+mod file_facts;
 mod history;
 mod operands;
-mod places;
-mod site;
+mod statement_facts;
 mod variables;
 mod vocabulary;
 mod whole;
@@ -17,41 +18,27 @@ mod whole;
 use std::sync::LazyLock;
 
 use class_facts::ClassFacts;
+use definition::{Computation, Definition};
 use eapr_java::{Lookup, NodeId, Resolved};
-use history::Marks;
-use places::Places;
+use file_facts::FileFacts;
 use rustc_hash::FxHashMap;
-use site::{Site, Subject};
+use statement_facts::{Element, StatementFacts};
 
-use super::{Family, Feature};
-
-struct Definition {
-    feature: Feature,
-    test: Test,
-}
-
-enum Test {
-    /// The share of the statement's subjects of one kind for which this holds.
-    Share(Subject, fn(&Site<'_, '_>, NodeId) -> bool),
-    /// The share that bear a mark of [`history`].
-    Marked(Subject, Marks),
-    /// A place among the feature's words, if any.
-    Word(fn(&Site<'_, '_>) -> Option<usize>),
-}
+use super::Feature;
 
 static DEFINITIONS: LazyLock<Vec<Definition>> = LazyLock::new(|| {
     let groups = [
         whole::definitions(),
-        history::definitions(Subject::Statement),
+        history::definitions(Element::Statement),
         variables::definitions(),
-        history::definitions(Subject::Variable),
+        history::definitions(Element::Variable),
         calls::call_definitions(),
-        history::definitions(Subject::Call),
+        history::definitions(Element::Call),
         calls::creation_definitions(),
-        history::definitions(Subject::Creation),
+        history::definitions(Element::Creation),
         conditions::definitions(),
         operands::definitions(),
-        history::definitions(Subject::Operand),
+        history::definitions(Element::Operand),
     ];
     groups.into_iter().flatten().collect()
 });
@@ -62,20 +49,21 @@ pub fn features() -> impl Iterator<Item = Feature> {
 
 /// Gives `each` the values of [`features`] for each of `statements`, in order. A word is its place from 1, or 0.
 pub fn measure<'a>(resolved: &Resolved<'a>, lookup: &Lookup<'a>, statements: &[NodeId], mut each: impl FnMut(&[f32])) {
-    let places = Places::new(resolved, lookup);
+    let places = FileFacts::new(resolved, lookup);
     let mut classes: FxHashMap<NodeId, ClassFacts<'_>> = FxHashMap::default();
     let mut row = Vec::new();
     for &statement in statements {
         let Some((class, index)) = resolved.syntax.class_around(statement) else { continue };
         let class = classes.entry(class).or_insert_with(|| ClassFacts::new(&places, class, index));
-        let site = Site::new(&places, class, statement);
+        let site = StatementFacts::new(&places, class, statement);
+        history::mark(&site);
         row.clear();
         row.extend(DEFINITIONS.iter().map(|definition| match definition.test {
-            Test::Share(subject, holds) => share(site.subjects(subject), |node| holds(&site, node)),
-            Test::Marked(subject, marks) => {
-                share(site.subjects(subject), |node| site.marks(subject, node) & marks != 0)
+            Computation::Share(subject, holds) => share(site.subjects(subject), |node| holds(&site, node)),
+            Computation::Marked(subject, marks) => {
+                share(site.subjects(subject), |node| history::marks_of(&site, subject, node) & marks != 0)
             }
-            Test::Word(word) => word(&site).map_or(0.0, |place| place as f32 + 1.0),
+            Computation::Word(word) => word(&site).map_or(0.0, |place| place as f32 + 1.0),
         }));
         each(&row);
     }
@@ -96,26 +84,4 @@ pub fn as_numbers(row: &[f32]) -> impl Iterator<Item = f64> {
 /// How many values [`as_numbers`] gives.
 pub fn numbers() -> usize {
     DEFINITIONS.iter().map(|definition| definition.feature.words.len().max(1)).sum()
-}
-
-impl Subject {
-    /// A feature that is the share of these subjects for which `holds` is true. `clause` says when that is.
-    fn define(self, id: &str, name: &str, clause: &str, holds: fn(&Site<'_, '_>, NodeId) -> bool) -> Definition {
-        Definition { feature: self.feature(id, name, clause), test: Test::Share(self, holds) }
-    }
-
-    fn feature(self, id: &str, name: &str, clause: &str) -> Feature {
-        let lead = match self {
-            Self::Statement => "Whether",
-            Self::Variable => "The share of its variables for which",
-            Self::Call => "The share of its calls for which",
-            Self::Creation => "The share of its creations for which",
-            Self::Condition => "The share of its logical expressions for which",
-            Self::Operator => "The share of its binary operators for which",
-            Self::Literal => "The share of its literals for which",
-            Self::QualifiedField => "The share of its qualified fields for which",
-            Self::Operand => "The share of its operands for which",
-        };
-        Feature::new(Family::Statement, id, name, &format!("{lead} {clause}."))
-    }
 }

@@ -2,19 +2,19 @@
 
 use eapr_java::{Kind, Meaning, Modifiers, NodeId, Operator};
 
-use super::Definition;
-use super::class_facts::Variable;
-use super::history::{HAS_LOGICAL_OPERATOR, HAS_NEGATION};
-use super::site::{Site, Subject};
+use super::class_facts::VisibleVariable;
+use super::definition::Definition;
+use super::history::{HAS_LOGICAL_OPERATOR, HAS_NEGATION, marks_of};
+use super::statement_facts::{Element, StatementFacts};
 use super::vocabulary::{LiteralKind, has_no_lower_case};
 use super::whole::kind_name;
 
 #[rustfmt::skip]
 pub fn definitions() -> Vec<Definition> {
-    let operator = |id, name, clause, holds| Subject::Operator.define(id, name, clause, holds);
-    let literal = |id, name, clause, holds| Subject::Literal.define(id, name, clause, holds);
-    let field = |id, name, clause, holds| Subject::QualifiedField.define(id, name, clause, holds);
-    let operand = |id, name, clause, holds| Subject::Operand.define(id, name, clause, holds);
+    let operator = |id, name, clause, holds| Element::Operator.define(id, name, clause, holds);
+    let literal = |id, name, clause, holds| Element::Literal.define(id, name, clause, holds);
+    let field = |id, name, clause, holds| Element::QualifiedField.define(id, name, clause, holds);
+    let operand = |id, name, clause, holds| Element::Operand.define(id, name, clause, holds);
     vec![
         operator("O_LOGICAL", "logical", "it is `&&` or `||`", |s, o| s.is_binary(o, Operator::is_logical)),
         operator("O_BITWISE", "bitwise", "it is `&`, `|` or `^`", |s, o| s.is_binary(o, Operator::is_bitwise)),
@@ -24,7 +24,7 @@ pub fn definitions() -> Vec<Definition> {
         operator("O_INSTANCEOF", "type test", "it is `instanceof`", |s, o| s.kind(o) == Kind::InstanceOf),
         operator("O_NEGATED_OPERAND", "negated operand", "it is logical, and an operand has `!` and no logical operator",
             |s, o| s.is_binary(o, Operator::is_logical) && s.syntax.children(o)
-                .any(|side| s.marks(Subject::Operand, side) & (HAS_NEGATION | HAS_LOGICAL_OPERATOR) == HAS_NEGATION)),
+                .any(|side| marks_of(s, Element::Operand, side) & (HAS_NEGATION | HAS_LOGICAL_OPERATOR) == HAS_NEGATION)),
         operator("O_NULL", "null operand", "an operand is `null`", |s, o| s.has_null_operand(o)),
         operator("O_ZERO_OR_ONE", "zero or one", "an operand is the number 0 or 1, with any sign",
             |s, o| s.syntax.children(o).any(|side| matches!(s.kind(side), Kind::Literal(number) if number.is_zero_or_one))),
@@ -55,7 +55,7 @@ pub fn definitions() -> Vec<Definition> {
 }
 
 /// The variables in scope whose type matches a literal's kind.
-fn matching<'s>(site: &'s Site<'_, '_>, literal: NodeId) -> impl Iterator<Item = &'s Variable> {
+fn matching<'s>(site: &'s StatementFacts<'_, '_>, literal: NodeId) -> impl Iterator<Item = &'s VisibleVariable> {
     let kind = LiteralKind::matching(site.ty(literal));
     site.scope().filter(move |variable| kind.is_some() && LiteralKind::matching(variable.ty) == kind)
 }

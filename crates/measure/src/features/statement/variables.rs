@@ -2,15 +2,15 @@
 
 use eapr_java::{ClassSort, KNOWN, Kind, NodeId};
 
-use super::Definition;
 use super::class_facts::TypeFacts;
-use super::places::NOWHERE;
-use super::site::{Site, Subject};
+use super::definition::Definition;
+use super::file_facts::NOWHERE;
+use super::statement_facts::{Element, StatementFacts};
 use super::vocabulary::{LiteralKind, are_alike, ends_with_any, has_no_lower_case, is_value_like};
 
 #[rustfmt::skip]
 pub fn definitions() -> Vec<Definition> {
-    let define = |id, name, clause, holds| Subject::Variable.define(id, name, clause, holds);
+    let define = |id, name, clause, holds| Element::Variable.define(id, name, clause, holds);
     vec![
         define("HVSN", "similar name in scope", "a variable in scope has a name alike",
             |s, v| s.scope().any(|other| are_alike(s.name(v), other.name))),
@@ -59,29 +59,29 @@ pub fn definitions() -> Vec<Definition> {
 }
 
 /// Nearly every class has a method that takes or gives `Object`, so that type tells nothing.
-fn signatures(site: &Site<'_, '_>, variable: NodeId) -> TypeFacts {
+fn signatures(site: &StatementFacts<'_, '_>, variable: NodeId) -> TypeFacts {
     if site.ty(variable).is(KNOWN.object) { TypeFacts::default() } else { site.for_type(site.ty(variable)) }
 }
 
-fn is_other_of_like_type(site: &Site<'_, '_>, variable: NodeId, other: NodeId) -> bool {
+fn is_other_of_like_type(site: &StatementFacts<'_, '_>, variable: NodeId, other: NodeId) -> bool {
     site.name(other) != site.name(variable) && site.compatible(site.ty(variable), site.ty(other))
 }
 
-fn is_like_one_in_condition(site: &Site<'_, '_>, variable: NodeId) -> bool {
+fn is_like_one_in_condition(site: &StatementFacts<'_, '_>, variable: NodeId) -> bool {
     let mut around = site.syntax.ancestors(site.statement).take_while(|&node| node > site.member);
     let steering = around.find(|&node| matches!(site.kind(node), Kind::If | Kind::While | Kind::For | Kind::ForEach));
     let mut tested = steering.and_then(|node| site.focus(node)).into_iter().flat_map(|focus| site.within(focus));
     tested.any(|other| site.resolved.is_variable(other) && is_other_of_like_type(site, variable, other))
 }
 
-fn is_like_one_just_declared(site: &Site<'_, '_>, variable: NodeId) -> bool {
+fn is_like_one_just_declared(site: &StatementFacts<'_, '_>, variable: NodeId) -> bool {
     let is_plain =
         |&node: &NodeId| !matches!(site.kind(node), Kind::If | Kind::While | Kind::Do | Kind::For | Kind::ForEach);
     let declarations = site.earlier().filter(is_plain).take(4).filter(|&node| site.kind(node) == Kind::Declare);
     declarations.flat_map(|node| site.syntax.children(node)).any(|other| is_other_of_like_type(site, variable, other))
 }
 
-fn arguments_reading(site: &Site<'_, '_>, variable: NodeId) -> usize {
+fn arguments_reading(site: &StatementFacts<'_, '_>, variable: NodeId) -> usize {
     let call = site.place(variable).call;
     if call == NOWHERE {
         return 0;
@@ -93,7 +93,7 @@ fn arguments_reading(site: &Site<'_, '_>, variable: NodeId) -> usize {
         .count()
 }
 
-fn feeds_earlier_value(site: &Site<'_, '_>, variable: NodeId) -> bool {
+fn feeds_earlier_value(site: &StatementFacts<'_, '_>, variable: NodeId) -> bool {
     let mut earlier =
         site.mentions(site.name(variable), site.member).iter().take_while(|&&mention| mention < site.statement);
     earlier.any(|&mention| site.place(mention).feeds_variable && site.reads_variable(mention))

@@ -106,14 +106,14 @@ impl LiteralKind {
 
 /// Enough of a set to say whether it holds anything but a given item.
 #[derive(Clone, Copy, Default)]
-pub enum Witnesses {
+pub enum SetSample {
     #[default]
     None,
     One(u64),
     Many,
 }
 
-impl Witnesses {
+impl SetSample {
     pub fn add(&mut self, item: impl Into<u64>) {
         self.merge(Self::One(item.into()));
     }

@@ -2,10 +2,10 @@
 
 use eapr_java::{Kind, Modifiers, NodeId};
 
-use super::places::Guard;
-use super::site::{Site, Subject};
+use super::definition::{Computation, Definition};
+use super::file_facts::Guard;
+use super::statement_facts::{Element, StatementFacts};
 use super::vocabulary::contains_any;
-use super::{Definition, Test};
 use crate::features::{Family, Feature};
 
 const KINDS: &[&str] = &["assign", "declare", "call", "return", "throw", "jump", "branch", "loop", "other"];
@@ -19,9 +19,9 @@ const RISKY_CREATIONS: &str = "accept file input output stream";
 pub fn definitions() -> Vec<Definition> {
     let word = |id, name, meaning, words, word| Definition {
         feature: Feature { words, ..Feature::new(Family::Statement, id, name, meaning) },
-        test: Test::Word(word),
+        test: Computation::Word(word),
     };
-    let define = |id, name, clause, holds| Subject::Statement.define(id, name, clause, holds);
+    let define = |id, name, clause, holds| Element::Statement.define(id, name, clause, holds);
     vec![
         word("S_KIND", "kind", "The kind of the statement.", KINDS, |s| kind(s, Some(s.statement))),
         word("S_BEFORE_1", "kind one before", "The kind of the statement before it in its block.", KINDS, |s| kind(s, before(s, 0))),
@@ -38,13 +38,13 @@ pub fn definitions() -> Vec<Definition> {
         define("S_SYNCHRONIZED", "in concurrent code", "it is outside any `try`, in a `synchronized` routine or a thread's class",
             |s, _| is_bare(s) && (s.routine().is_some_and(|r| r.modifiers.has(Modifiers::SYNCHRONIZED)) || has_supertype(s, "thread"))),
         define("S_OBJECT_CALL", "call may give null", "an unguarded call gives an object",
-            |s, _| s.subjects(Subject::Call).iter().any(|&call| s.place(call).guard == Guard::None && s.ty(call).is_reference())),
+            |s, _| s.subjects(Element::Call).iter().any(|&call| s.place(call).guard == Guard::None && s.ty(call).is_reference())),
         define("S_RISKY_CALL", "call prone to throw", "it is outside any `try`, and calls something named like `read`, `parse` or `FileReader`",
-            |s, _| is_bare(s) && (is_named(s, Subject::Call, RISKY_CALLS) || is_named(s, Subject::Creation, RISKY_CREATIONS))),
+            |s, _| is_bare(s) && (is_named(s, Element::Call, RISKY_CALLS) || is_named(s, Element::Creation, RISKY_CREATIONS))),
     ]
 }
 
-pub fn kind_name(site: &Site<'_, '_>, statement: NodeId) -> &'static str {
+pub fn kind_name(site: &StatementFacts<'_, '_>, statement: NodeId) -> &'static str {
     match site.kind(statement) {
         Kind::Evaluate => match site.kind(statement + 1) {
             Kind::Assign { .. } | Kind::Unary(_) => "assign",
@@ -61,17 +61,17 @@ pub fn kind_name(site: &Site<'_, '_>, statement: NodeId) -> &'static str {
     }
 }
 
-fn kind(site: &Site<'_, '_>, statement: Option<NodeId>) -> Option<usize> {
+fn kind(site: &StatementFacts<'_, '_>, statement: Option<NodeId>) -> Option<usize> {
     let name = kind_name(site, statement?);
     KINDS.iter().position(|&word| word == name)
 }
 
 /// The block or case group that holds the statement.
-fn block(site: &Site<'_, '_>) -> Option<NodeId> {
+fn block(site: &StatementFacts<'_, '_>) -> Option<NodeId> {
     Some(site.syntax[site.statement].parent).filter(|&parent| matches!(site.kind(parent), Kind::Block | Kind::Case))
 }
 
-fn before(site: &Site<'_, '_>, skipped: usize) -> Option<NodeId> {
+fn before(site: &StatementFacts<'_, '_>, skipped: usize) -> Option<NodeId> {
     let block = block(site)?;
     site.backwards(site.statement)
         .take_while(|&node| node > block)
@@ -79,13 +79,13 @@ fn before(site: &Site<'_, '_>, skipped: usize) -> Option<NodeId> {
         .nth(skipped)
 }
 
-fn after(site: &Site<'_, '_>, skipped: usize) -> Option<NodeId> {
+fn after(site: &StatementFacts<'_, '_>, skipped: usize) -> Option<NodeId> {
     let end = site.syntax[block(site)?].after;
     let next = |&node: &NodeId| Some(site.syntax[node].after).filter(|&next| next < end);
     std::iter::successors(next(&site.statement), next).filter(|&node| site.kind(node).is_statement()).nth(skipped)
 }
 
-fn parent(site: &Site<'_, '_>) -> Option<usize> {
+fn parent(site: &StatementFacts<'_, '_>) -> Option<usize> {
     let holder = site.syntax.ancestors(site.statement).find(|&node| site.kind(node) != Kind::Block)?;
     let name = match site.kind(holder) {
         Kind::Method(_) | Kind::Initialiser { .. } => "routine",
@@ -99,14 +99,14 @@ fn parent(site: &Site<'_, '_>) -> Option<usize> {
     PARENTS.iter().position(|&word| word == name)
 }
 
-fn is_bare(site: &Site<'_, '_>) -> bool {
+fn is_bare(site: &StatementFacts<'_, '_>) -> bool {
     !site.place(site.statement).in_try
 }
 
-fn has_supertype(site: &Site<'_, '_>, word: &str) -> bool {
+fn has_supertype(site: &StatementFacts<'_, '_>, word: &str) -> bool {
     site.class.info.supertypes().any(|ty| contains_any(&ty.erased.name, word))
 }
 
-fn is_named(site: &Site<'_, '_>, subject: Subject, words: &str) -> bool {
+fn is_named(site: &StatementFacts<'_, '_>, subject: Element, words: &str) -> bool {
     site.subjects(subject).iter().any(|&call| contains_any(&site.callee(call), words))
 }

@@ -1,5 +1,5 @@
 //! Agreement with other tools on real programs. These need the clones that `EAPR_SOURCES` names, and print the
-//! manual's tables: `cargo test --lib features::tests::corpus -- --ignored --nocapture`.
+//! manual's tables: `cargo test -p eapr-measure features::tests::corpus -- --ignored --nocapture`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -31,13 +31,14 @@ fn class_metrics_agree_with_ckjm() {
         ("commons-lang", "apache/commons-lang", "105a350b154eac7c3f3a6bac94ec2cfb0fbe232b"),
         ("jfreechart", "jfree/jfreechart", "09e374f617c3a5c2e68d260f17a03f1e3f584121"),
     ] {
-        let Some(path) = eapr_testing::shared(&format!("reference/ckjm-{name}.csv")) else { return };
+        let path = eapr_testing::checkout(&format!("crates/measure/tests/fixtures/ckjm-{name}.csv.gz"));
+        let mut table = csv::Reader::from_reader(flate2::read::GzDecoder::new(fs::File::open(path).unwrap()));
         let location = Location::Git { repository: repository.into(), revision: revision.into() };
         let source = Source { location, source_roots: vec!["src/main/java".into()], test_roots: vec![] };
         let rows = Measurer::default().subject(sources().open(&source).unwrap()).class_rows().unwrap();
-        let reference = read_csv(&path);
+        let reference: Vec<_> = table.records().map(Result::unwrap).collect();
         assert_eq!(rows.len(), reference.len());
-        for (column, id) in csv::Reader::from_path(path).unwrap().headers().unwrap().iter().enumerate().skip(1) {
+        for (column, id) in table.headers().unwrap().iter().enumerate().skip(1) {
             let theirs: Vec<f64> = reference.iter().map(|record| record[column].parse().unwrap()).collect();
             let ours: Vec<f64> =
                 reference.iter().map(|record| (metric(&rows, &record[0], id) * 1e4).round() / 1e4).collect();
@@ -58,7 +59,7 @@ fn class_metrics_agree_with_ckjm() {
 #[test]
 #[ignore = "needs the clone of Defects4J's revisions"]
 fn call_distance_finds_more_of_the_real_rankings_than_chance() {
-    let Some(corpus) = eapr_testing::shared("corpus") else { return };
+    let corpus = eapr_testing::checkout("datasets/corpus");
     let read = |name: &str| InputFile::read(&corpus.join(name)).unwrap();
     let mut bugs = eapr_tables::read_manifest(&read("bugs.csv"), &corpus, "").unwrap();
     eapr_tables::read_failures(&read("failures.csv"), &mut bugs).unwrap();

@@ -97,7 +97,10 @@ fn the_catalogue_has_the_papers_features_and_unique_columns() {
     let statements = ExtractionParams { families: vec![Family::Statement] };
     assert_eq!(columns(&statements, &AggregationParams::default()).len(), 204);
 
-    let all = AggregationParams { statistics: vec![Statistic::Maximum, Statistic::Mean], classes: Classes::Suspicious };
+    let all = AggregationParams {
+        statistics: vec![Statistic::Maximum, Statistic::Mean],
+        classes: ClassSelection::Suspicious,
+    };
     let names = columns(&ExtractionParams::default(), &all);
     assert_eq!(names.iter().map(|name| name.to_lowercase()).collect::<BTreeSet<_>>().len(), names.len());
     assert!(names.iter().all(|name| describe(name).is_some_and(|feature| feature.id == *name)));

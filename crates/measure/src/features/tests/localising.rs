@@ -58,7 +58,7 @@ fn lines(ranking: &Ranking) -> Vec<u32> {
 
 #[test]
 fn every_sample_of_every_format_gives_the_expected_statements() {
-    let Some(samples) = eapr_testing::shared("formats/fault-localisation") else { return };
+    let samples = eapr_testing::checkout("crates/measure/tests/fixtures/fault-localisation");
     let expected = read_csv(&samples.join("expected.csv"));
     for expected in expected.chunk_by(|a, b| a[0] == b[0]) {
         let options = ProgramOptions { suspicious: Some(samples.join(&expected[0][0])), ..ProgramOptions::default() };
@@ -173,7 +173,7 @@ fn failures_and_the_ranking_reach_the_row() {
         ("MC", 1.5),
         ("PubMC_weighted", 1.75),
     ] {
-        assert_eq!(value(column, Classes::All), expected, "{column}");
+        assert_eq!(value(column, ClassSelection::All), expected, "{column}");
     }
-    assert_eq!(value("MC", Classes::Suspicious), 2.0);
+    assert_eq!(value("MC", ClassSelection::Suspicious), 2.0);
 }

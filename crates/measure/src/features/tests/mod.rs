@@ -39,7 +39,7 @@ fn row(program: &BuggyProgram) -> String {
     use Statistic::*;
     let measured = program.measure(&LocalisationParams::default(), &ExtractionParams::default()).unwrap();
     let statistics = vec![Mean, WeightedMean, Median, Maximum, StandardDeviation];
-    format!("{:?}", aggregate(&measured.extraction, &AggregationParams { statistics, classes: Classes::All }))
+    format!("{:?}", aggregate(&measured.extraction, &AggregationParams { statistics, classes: ClassSelection::All }))
 }
 
 fn read_csv(path: &Path) -> Vec<csv::StringRecord> {

@@ -76,13 +76,13 @@ fn an_edit_rereads_only_the_files_that_it_can_affect() {
     assert!(reads_a("class B { short g() { return 1; } }"));
 }
 
-/// Stored results are keyed by these versions, so values may change only together with one.
+/// Shipped rows and models name these versions, so values may change only together with one.
 #[test]
 fn values_are_pinned_to_the_versions() {
     let options = ProgramOptions { failing: vec!["shop.TillTest#adds".into()], ..ProgramOptions::default() };
     let shop = localising::shop();
     let rows =
         (row(&open(&fixture(""))), row(&BuggyProgram::open(shop.path(), &options, &Measurer::default()).unwrap()));
-    let versions = (eapr_java::VERSION, crate::localise::VERSION, EXTRACTION_VERSION, AGGREGATION_VERSION);
-    assert_eq!((versions, eapr_base::store::Hash::of(&rows).to_u64()), ((1, 2, 1, 1), 14983978824845869795));
+    let versions = (crate::localise::VERSION, EXTRACTION_VERSION, AGGREGATION_VERSION);
+    assert_eq!((versions, eapr_base::store::Hash::of(&rows).to_u64()), ((2, 1, 1), 14983978824845869795));
 }

@@ -8,7 +8,7 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::{Error, Result};
+use eapr_base::error::{Error, Kind, Result};
 use eapr_tables::{Formula, InputFile, RankedLine};
 use ranking::Content;
 use walkdir::WalkDir;
@@ -62,15 +62,19 @@ fn read_folder(folder: &Path, formula: Formula) -> Result<Vec<RankedLine>> {
     if let [only] = &files[..] {
         return read(only, formula);
     }
-    let ranking_in = |file: &PathBuf| match ranking::parse(&InputFile::read(file).ok()?, formula) {
-        Ok(Content::Ranking(lines)) => Some(lines),
-        _ => None,
-    };
     let named: Vec<&PathBuf> = files.iter().filter(|file| is_named_after(file, formula)).collect();
     if let [only] = named[..] {
         return read(only, formula);
     }
-    let mut rankings = files.iter().filter_map(|file| Some((file, ranking_in(file)?)));
+    let mut rankings = Vec::new();
+    for file in &files {
+        match InputFile::read(file).and_then(|file| ranking::parse(&file, formula)) {
+            Ok(Content::Ranking(lines)) => rankings.push((file, lines)),
+            Err(error) if error.kind() != Kind::Input => return Err(error),
+            _ => {}
+        }
+    }
+    let mut rankings = rankings.into_iter();
     let Some((first, lines)) = rankings.next() else {
         return Err(Error::new(format!("{shown} holds no ranking or spectrum")).help(
             "name a ranking's file to see why it cannot be read; a spectrum needs its matrix and its list of lines",
@@ -94,7 +98,7 @@ fn score_spectrum(matrix: &Path, files: &[PathBuf], formula: Formula) -> Result<
             Ok(Content::Elements(elements)) => return spectrum::score_file(matrix, elements, formula),
             // GZoltar 1.6 keeps its scores in the list of elements.
             Ok(Content::Ranking(lines)) if has_usual_name(file) => return spectrum::score_file(matrix, lines, formula),
-            Err(error) if has_usual_name(file) => return Err(error),
+            Err(error) if has_usual_name(file) || error.kind() != Kind::Input => return Err(error),
             _ => {}
         }
     }

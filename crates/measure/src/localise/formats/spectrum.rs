@@ -31,9 +31,9 @@ pub fn score(
     mut elements: Vec<RankedLine>,
     formula: Formula,
 ) -> Result<Vec<RankedLine>> {
-    let mut counts = Counts::new(elements.len());
+    let mut counts = SpectrumCounts::new(elements.len());
     let mut matrix = matrix.take(limits::MATRIX_BYTES);
-    let misshapen = |counts: &Counts, problem: String| {
+    let misshapen = |counts: &SpectrumCounts, problem: String| {
         Error::new(format!("{name}:{}: {problem}", counts.line)).help(
             "a row has a 0 or 1 for each listed line, then + or -; take the matrix and the list from the same run",
         )
@@ -79,7 +79,7 @@ fn open(path: &Path) -> io::Result<Box<dyn BufRead>> {
     Ok(reader)
 }
 
-struct Counts {
+struct SpectrumCounts {
     /// For each element, the failing and the passing tests that ran it.
     ran: Vec<[u32; 2]>,
     failed: u32,
@@ -91,7 +91,7 @@ struct Counts {
     row: Vec<usize>,
 }
 
-impl Counts {
+impl SpectrumCounts {
     fn new(elements: usize) -> Self {
         Self { ran: vec![[0; 2]; elements], failed: 0, passed: 0, line: 1, previous: b'\n', width: 0, row: Vec::new() }
     }

@@ -7,10 +7,10 @@ use super::*;
 
 const FORMULAS: [Formula; 5] = [Formula::Ochiai, Formula::Tarantula, Formula::Dstar, Formula::Op2, Formula::Jaccard];
 
-/// Scores by file name and line, to nine decimals.
-type Scores = BTreeMap<(String, u32), i64>;
+/// LineScores by file name and line, to nine decimals.
+type LineScores = BTreeMap<(String, u32), i64>;
 
-fn scores(lines: impl IntoIterator<Item = (String, u32, f64)>) -> Scores {
+fn scores(lines: impl IntoIterator<Item = (String, u32, f64)>) -> LineScores {
     let file = |name: &str| {
         name.trim_end_matches(".java").rsplit(['.', '/', '\\']).next().unwrap().split('$').next().unwrap().to_owned()
     };
@@ -18,7 +18,7 @@ fn scores(lines: impl IntoIterator<Item = (String, u32, f64)>) -> Scores {
     positive.map(|(name, line, score)| ((file(&name), line), (score * 1e9).round() as i64)).collect()
 }
 
-fn read_scores(path: &Path, formula: Formula) -> Scores {
+fn read_scores(path: &Path, formula: Formula) -> LineScores {
     scores(
         read(path, formula)
             .unwrap()
@@ -27,7 +27,7 @@ fn read_scores(path: &Path, formula: Formula) -> Scores {
     )
 }
 
-fn expected(samples: &Path, formula: Formula) -> Scores {
+fn expected(samples: &Path, formula: Formula) -> LineScores {
     let rows = csv::Reader::from_path(samples.join("expected-scores.csv"))
         .unwrap()
         .into_deserialize::<BTreeMap<String, String>>();
@@ -39,7 +39,7 @@ fn expected(samples: &Path, formula: Formula) -> Scores {
 
 #[test]
 fn every_sample_gives_the_reference_scores() {
-    let Some(samples) = eapr_testing::shared("formats/fault-localisation") else { return };
+    let samples = eapr_testing::checkout("crates/measure/tests/fixtures/fault-localisation");
     for spectrum in
         ["gzoltar-1.7-spectrum", "fl-data-spectrum", "fl-data-spectrum/matrix", "gzoltar-1.7-spectrum/spectra.csv"]
     {

@@ -2,8 +2,8 @@
 
 use eapr_base::error::{Error, Result};
 
-use super::header::Header;
-use super::tokens::{Kind, Marker, tokens};
+use super::header::ExceptionHeader;
+use super::tokens::{Marker, TraceTokenKind, tokens};
 use super::{Exception, StackFrame, Trace, header};
 
 const MAX_CAUSES: usize = 200;
@@ -13,8 +13,8 @@ const MAX_RESTORED: usize = 1024;
 const MAX_REREAD: usize = 4000;
 
 /// One exception, as it is printed.
-struct Block<'a> {
-    header: Header<'a>,
+struct PrintedException<'a> {
+    header: ExceptionHeader<'a>,
     /// `None` for the first of a trace.
     marker: Option<Marker>,
     indent: usize,
@@ -45,11 +45,17 @@ pub fn first_trace(name: &str, text: &str) -> Result<Trace> {
 }
 
 /// Every exception in the text, and whether some frame stands above them all.
-fn blocks(text: &str) -> (Vec<Block<'_>>, bool) {
-    let (mut blocks, mut has_stray_frame) = (Vec::<Block>::new(), false);
+fn blocks(text: &str) -> (Vec<PrintedException<'_>>, bool) {
+    let (mut blocks, mut has_stray_frame) = (Vec::<PrintedException>::new(), false);
     let (mut read, mut pending) = (0, None);
-    let open =
-        |header, marker, indent| Block { header, marker, indent, is_indented: false, frames: vec![], omitted: 0 };
+    let open = |header, marker, indent| PrintedException {
+        header,
+        marker,
+        indent,
+        is_indented: false,
+        frames: vec![],
+        omitted: 0,
+    };
     for token in tokens(text).map(Some).chain([None]) {
         let between = &text[read..token.as_ref().map_or(text.len(), |token| token.span.start)];
         let marked =
@@ -70,16 +76,16 @@ fn blocks(text: &str) -> (Vec<Block<'_>>, bool) {
         blocks.extend(block);
         (read, pending) = (token.span.end, None);
         match (token.kind, blocks.last_mut()) {
-            (Kind::Marker(marker), _) => pending = Some((marker, token.indent)),
-            (Kind::Frame(frame), Some(block)) if block.omitted == 0 => {
+            (TraceTokenKind::Marker(marker), _) => pending = Some((marker, token.indent)),
+            (TraceTokenKind::Frame(frame), Some(block)) if block.omitted == 0 => {
                 block.is_indented |= token.indent > block.indent;
                 block.frames.push(frame);
             }
-            (Kind::Omitted(count), Some(block)) if block.omitted == 0 => {
+            (TraceTokenKind::Omitted(count), Some(block)) if block.omitted == 0 => {
                 block.is_indented |= token.indent > block.indent;
                 block.omitted = count;
             }
-            (Kind::Frame(_), None) => has_stray_frame = true,
+            (TraceTokenKind::Frame(_), None) => has_stray_frame = true,
             _ => {}
         }
     }
@@ -88,19 +94,19 @@ fn blocks(text: &str) -> (Vec<Block<'_>>, bool) {
 
 /// On the line of an exception's name, a marker or a count is part of the message. But in a trace that is all on one
 /// line, a cause with no frames of its own is followed at once by its count.
-fn is_in_message(block: &Block, next: &Kind) -> bool {
+fn is_in_message(block: &PrintedException, next: &TraceTokenKind) -> bool {
     match next {
-        Kind::Frame(_) => false,
-        Kind::Omitted(_) if block.marker.is_some() => false,
+        TraceTokenKind::Frame(_) => false,
+        TraceTokenKind::Omitted(_) if block.marker.is_some() => false,
         _ => !block.header.message.contains('\n'),
     }
 }
 
 /// The chain of causes, without the suppressed exceptions and theirs.
-fn causes(blocks: &[Block], name: &str, warnings: &mut Vec<String>) -> Vec<Exception> {
+fn causes(blocks: &[PrintedException], name: &str, warnings: &mut Vec<String>) -> Vec<Exception> {
     let mut chain = vec![&blocks[0]];
     // The outermost suppressed exception that is still open, and the last block under it.
-    let mut aside: Option<(&Block, &Block)> = None;
+    let mut aside: Option<(&PrintedException, &PrintedException)> = None;
     for block in &blocks[1..] {
         let is_aside = match aside {
             _ if block.marker == Some(Marker::Suppressed) => true,
@@ -135,7 +141,7 @@ fn causes(blocks: &[Block], name: &str, warnings: &mut Vec<String>) -> Vec<Excep
     restored
 }
 
-impl Block<'_> {
+impl PrintedException<'_> {
     fn depth(&self) -> usize {
         self.frames.len() + self.omitted
     }
@@ -143,7 +149,7 @@ impl Block<'_> {
 
 /// How well `cause` fits `outer`, by three signs, the surest first: `outer` has the frames that it omits, names it in
 /// its message, and was thrown by the method in which their stacks part.
-fn kinship(outer: &Block, cause: &Block) -> [bool; 3] {
+fn kinship(outer: &PrintedException, cause: &PrintedException) -> [bool; 3] {
     let parting = outer.depth().checked_sub(cause.omitted + 1).and_then(|place| outer.frames.get(place));
     let is_rethrown =
         parting.zip(cause.frames.last()).is_some_and(|(a, b)| (&a.class, &a.method) == (&b.class, &b.method));

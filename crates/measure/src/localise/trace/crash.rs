@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use eapr_base::error::{Error, Result};
+use eapr_java::CompilationUnit;
 use eapr_source::{Role, SourceFile, Tree};
 use eapr_tables::{Failure, Frame};
 
-use super::declaration::{Found, JavaFile, Site};
+use super::declaration::{FrameMatch, FrameSite};
 use super::{Exception, StackFrame, Trace, declaration};
 
 /// As many frames as the built-in study has for a failure.
@@ -18,11 +19,11 @@ const FRAMEWORKS: [&str; 7] =
 pub struct Crash {
     pub trace: Trace,
     pub direct_cause: StackFrame,
-    places: BTreeMap<StackFrame, Place>,
+    places: BTreeMap<StackFrame, FrameOrigin>,
 }
 
-enum Place {
-    Main(Site),
+enum FrameOrigin {
+    Main(FrameSite),
     Test,
     /// A class of the main source, in a method that a compiler wrote.
     Generated,
@@ -43,22 +44,22 @@ impl Crash {
             }
             let place = match finder.file_of(frame)? {
                 Some((role, file)) => match (role, declaration::find(&file, frame)) {
-                    (Role::Main, Found::Site(site)) => Place::Main(site),
-                    (Role::Main, Found::Generated) => Place::Generated,
-                    (Role::Main, Found::Mismatch(why)) => return Err(mismatch(&trace, frame, &why)),
-                    (Role::Test, Found::Mismatch(why)) => {
+                    (Role::Main, FrameMatch::Site(site)) => FrameOrigin::Main(site),
+                    (Role::Main, FrameMatch::Generated) => FrameOrigin::Generated,
+                    (Role::Main, FrameMatch::Mismatch(why)) => return Err(mismatch(&trace, frame, &why)),
+                    (Role::Test, FrameMatch::Mismatch(why)) => {
                         stale_test.get_or_insert_with(|| format!("the test frame {frame} does not match: {why}"));
-                        Place::Test
+                        FrameOrigin::Test
                     }
-                    (Role::Test, _) => Place::Test,
+                    (Role::Test, _) => FrameOrigin::Test,
                 },
-                None if finder.has_package_of(frame) => Place::Absent,
-                None => Place::Library,
+                None if finder.has_package_of(frame) => FrameOrigin::Absent,
+                None => FrameOrigin::Library,
             };
             places.insert(frame.clone(), place);
         }
         trace.warnings.extend(stale_test);
-        let direct_cause = trace.direct_cause(|frame| !matches!(places[frame], Place::Library))?.clone();
+        let direct_cause = trace.direct_cause(|frame| !matches!(places[frame], FrameOrigin::Library))?.clone();
         let crash = Self { trace, direct_cause, places };
         crash.check_is_of_this_program().map(|()| crash)
     }
@@ -67,13 +68,15 @@ impl Crash {
     /// likely a test or a caller that was not given.
     fn check_is_of_this_program(&self) -> Result<()> {
         let place = |frame| &self.places[frame];
-        let first =
-            self.trace.frames().find(|frame| matches!(place(frame), Place::Main(_) | Place::Test | Place::Absent));
+        let first = self
+            .trace
+            .frames()
+            .find(|frame| matches!(place(frame), FrameOrigin::Main(_) | FrameOrigin::Test | FrameOrigin::Absent));
         match first {
             None => {
                 Err(mismatch(&self.trace, &self.direct_cause, "the source has neither its class nor any other frame's"))
             }
-            Some(frame) if matches!(place(frame), Place::Absent) && !self.trace.is_failed_assertion() => {
+            Some(frame) if matches!(place(frame), FrameOrigin::Absent) && !self.trace.is_failed_assertion() => {
                 let error = mismatch(&self.trace, frame, "the source has its package, but not its class");
                 Err(error
                     .help("check out the revision that crashed; if the build generates that class, delete its frames"))
@@ -83,7 +86,7 @@ impl Crash {
     }
 
     /// The deepest cause that passes through the main source, with its frames there, innermost first.
-    pub fn in_main_source(&self) -> Option<(&Exception, Vec<(&StackFrame, &Site)>)> {
+    pub fn in_main_source(&self) -> Option<(&Exception, Vec<(&StackFrame, &FrameSite)>)> {
         self.trace.chain.iter().rev().find_map(|exception| {
             let sites: Vec<_> = exception.frames.iter().filter_map(|frame| Some((frame, self.site(frame)?))).collect();
             (!sites.is_empty()).then_some((exception, sites))
@@ -95,7 +98,7 @@ impl Crash {
         let frames = &exception.frames;
         let first_own = frames.iter().position(|frame| self.site(frame).is_some()).unwrap_or(0);
         // A build tool may have trimmed the framework's frames, and left only the reflection under the test.
-        let last_own = frames.iter().rposition(|frame| !matches!(self.places[frame], Place::Library));
+        let last_own = frames.iter().rposition(|frame| !matches!(self.places[frame], FrameOrigin::Library));
         let under_test = last_own.filter(|&last| self.is_test(&frames[last])).map(|last| last + 1);
         let trimmed = under_test.filter(|&next| frames.get(next).is_some_and(is_reflection));
         match (first_own..frames.len()).find(|&at| self.is_framework(&frames[at])).or(trimmed) {
@@ -121,16 +124,16 @@ impl Crash {
         }
     }
 
-    fn site(&self, frame: &StackFrame) -> Option<&Site> {
-        if let Place::Main(site) = &self.places[frame] { Some(site) } else { None }
+    fn site(&self, frame: &StackFrame) -> Option<&FrameSite> {
+        if let FrameOrigin::Main(site) = &self.places[frame] { Some(site) } else { None }
     }
 
     fn is_test(&self, frame: &StackFrame) -> bool {
-        matches!(self.places[frame], Place::Test)
+        matches!(self.places[frame], FrameOrigin::Test)
     }
 
     fn is_framework(&self, frame: &StackFrame) -> bool {
-        matches!(self.places[frame], Place::Library)
+        matches!(self.places[frame], FrameOrigin::Library)
             && FRAMEWORKS.iter().any(|package| frame.class.starts_with(package))
     }
 }
@@ -150,12 +153,12 @@ struct Finder<'a> {
     tree: &'a Tree,
     /// The main source, then the tests.
     files: &'a [Vec<SourceFile>; 2],
-    parsed: BTreeMap<&'a str, Rc<JavaFile>>,
+    parsed: BTreeMap<&'a str, Rc<CompilationUnit>>,
 }
 
 impl<'a> Finder<'a> {
     /// The file that declares the top-level class around a frame's.
-    fn file_of(&mut self, frame: &StackFrame) -> Result<Option<(Role, Rc<JavaFile>)>> {
+    fn file_of(&mut self, frame: &StackFrame) -> Result<Option<(Role, Rc<CompilationUnit>)>> {
         let (package, simple) = frame.class.rsplit_once('.').unwrap_or(("", &frame.class));
         let is_named = |path: &str| {
             let name = path.rsplit('/').next().unwrap_or(path);
@@ -166,8 +169,8 @@ impl<'a> Finder<'a> {
         for (role, files) in [Role::Main, Role::Test].into_iter().zip(self.files) {
             let named = files.iter().filter(|file| is_named(&file.path));
             for file in named.chain(files.iter().filter(|file| may_hold(&file.path))) {
-                let file = self.parse(file)?;
-                if file.syntax.outline.classes.iter().any(|class| declaration::is_within(&frame.class, &class.name)) {
+                let file = self.parse(file, role)?;
+                if file.syntax().outline.classes.iter().any(|class| declaration::is_within(&frame.class, &class.name)) {
                     return Ok(Some((role, file)));
                 }
             }
@@ -181,9 +184,12 @@ impl<'a> Finder<'a> {
         frame.file.ends_with(".java") && !frame.has_jdk_name() && has_package()
     }
 
-    fn parse(&mut self, file: &'a SourceFile) -> Result<Rc<JavaFile>> {
+    fn parse(&mut self, file: &'a SourceFile, role: Role) -> Result<Rc<CompilationUnit>> {
         if !self.parsed.contains_key(&*file.path) {
-            self.parsed.insert(&file.path, Rc::new(JavaFile::parse(&file.path, &self.tree.read(file)?)));
+            self.parsed.insert(
+                &file.path,
+                Rc::new(CompilationUnit::new(&file.path, &self.tree.read(file)?, role == Role::Test)),
+            );
         }
         Ok(self.parsed[&*file.path].clone())
     }

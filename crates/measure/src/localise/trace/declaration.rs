@@ -3,47 +3,24 @@
 use std::ops::RangeInclusive;
 use std::rc::Rc;
 
-use eapr_base::text::text;
-use eapr_java::{ClassDecl, Kind, Modifiers, NodeId, Syntax};
+use eapr_java::{CompilationUnit, Kind, Modifiers, NodeId, Syntax};
 
 use super::StackFrame;
 
-pub struct JavaFile {
-    pub path: String,
-    pub text: String,
-    pub syntax: Syntax,
-}
-
 /// A frame's place in the main source.
-pub struct Site {
-    pub file: Rc<JavaFile>,
+pub struct FrameSite {
+    pub file: Rc<CompilationUnit>,
     /// The innermost class that has a name.
     pub class: NodeId,
     /// A method, a constructor, an initialiser, a field or an enum constant. A lambda belongs to its host.
     pub method: NodeId,
 }
 
-pub enum Found {
-    Site(Site),
+pub enum FrameMatch {
+    Site(FrameSite),
     /// A bridge, an accessor, a proxy or the like.
     Generated,
     Mismatch(String),
-}
-
-impl JavaFile {
-    pub fn parse(path: &str, bytes: &[u8]) -> Self {
-        Self { path: path.to_owned(), text: text(bytes).0.into_owned(), syntax: eapr_java::parse(bytes) }
-    }
-
-    pub fn lines(&self, node: NodeId) -> RangeInclusive<u32> {
-        self.syntax.line(node)..=self.syntax.last_line(node)
-    }
-
-    /// The declaration of a class's node.
-    pub fn class(&self, node: NodeId) -> Option<&ClassDecl> {
-        let Kind::Class(index) = self.syntax[node].kind else { return None };
-        self.syntax.outline.classes.get(index as usize)
-    }
 }
 
 /// Whether the class of this binary name is `outer` or lies inside it.
@@ -51,8 +28,8 @@ pub fn is_within(class: &str, outer: &str) -> bool {
     class.strip_prefix(outer).is_some_and(|rest| rest.is_empty() || rest.starts_with('$'))
 }
 
-pub fn find(file: &Rc<JavaFile>, frame: &StackFrame) -> Found {
-    let (syntax, path) = (&file.syntax, &file.path);
+pub fn find(file: &Rc<CompilationUnit>, frame: &StackFrame) -> FrameMatch {
+    let (syntax, path) = (file.syntax(), &file.path);
     let is_class =
         |&node: &NodeId| file.class(node).is_some_and(|class| unnumbered(&class.name) == unnumbered(&frame.class));
     let mut classes: Vec<NodeId> = syntax.all().filter(is_class).collect();
@@ -65,10 +42,10 @@ pub fn find(file: &Rc<JavaFile>, frame: &StackFrame) -> Found {
     if let Some(&method) = named.iter().find(is_at_line).filter(|_| frame.file != "<generated>") {
         let is_named = |&node: &NodeId| file.class(node).is_some_and(|class| !class.simple.is_empty());
         let class = syntax.ancestors(method).find(is_named).unwrap_or(syntax[method].parent);
-        return Found::Site(Site { file: file.clone(), class, method });
+        return FrameMatch::Site(FrameSite { file: file.clone(), class, method });
     }
     if is_generated(file, &classes, frame) {
-        return Found::Generated;
+        return FrameMatch::Generated;
     }
     let why = match (&named[..], frame.line) {
         _ if classes.is_empty() => format!("{path} declares no such class"),
@@ -84,7 +61,7 @@ pub fn find(file: &Rc<JavaFile>, frame: &StackFrame) -> Found {
         }
     };
     let damage = syntax.outline.problem.as_ref().map(|problem| format!(" (the file {problem})"));
-    Found::Mismatch(why + &damage.unwrap_or_default())
+    FrameMatch::Mismatch(why + &damage.unwrap_or_default())
 }
 
 /// Compilers number anonymous and local classes in different orders.
@@ -118,8 +95,8 @@ fn compiles_into(syntax: &Syntax, member: NodeId, method: &str) -> bool {
     own == host && syntax.subtree(member).any(is_lambda)
 }
 
-fn is_generated(file: &JavaFile, classes: &[NodeId], frame: &StackFrame) -> bool {
-    let (syntax, method) = (&file.syntax, &*frame.method);
+fn is_generated(file: &CompilationUnit, classes: &[NodeId], frame: &StackFrame) -> bool {
+    let (syntax, method) = (file.syntax(), &*frame.method);
     let has_lombok = syntax.outline.imports.iter().any(|import| import.from.starts_with("lombok"));
     if frame.file == "<generated>"
         || frame.class.contains("$$")

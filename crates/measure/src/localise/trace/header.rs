@@ -13,7 +13,7 @@ const ENDINGS: [&str; 5] = ["Exception", "Error", "Throwable", "Failure", "Fault
 static NAME: LazyLock<Regex> = LazyLock::new(|| pattern(r"[\p{L}_$][\w$]*(?:\.[\p{L}_$][\w$]*)*"));
 
 #[derive(Clone, Copy)]
-pub struct Header<'a> {
+pub struct ExceptionHeader<'a> {
     pub class: &'a str,
     /// From the name to the end of the text.
     pub message: &'a str,
@@ -22,7 +22,7 @@ pub struct Header<'a> {
     opens_line: bool,
 }
 
-impl Header<'_> {
+impl ExceptionHeader<'_> {
     fn is_named_like_one(&self) -> bool {
         ENDINGS.iter().any(|ending| self.class.ends_with(ending))
     }
@@ -34,8 +34,8 @@ impl Header<'_> {
 }
 
 /// The exception that `text` names last, for the frames that follow it.
-pub fn before_frames(text: &str) -> Option<Header<'_>> {
-    let mut best: Option<Header> = None;
+pub fn before_frames(text: &str) -> Option<ExceptionHeader<'_>> {
+    let mut best: Option<ExceptionHeader> = None;
     let (mut end, mut in_paragraph) = (text.len(), true);
     for line in text.rsplit('\n').take(MESSAGE_LINES) {
         let start = end - line.len();
@@ -43,7 +43,7 @@ pub fn before_frames(text: &str) -> Option<Header<'_>> {
         in_paragraph &= best.is_none() || line.contains(char::is_alphanumeric) && !line.starts_with("```");
         let Some(earlier) = on_line(&text[start..], line.len()) else { continue };
         // A later line may be part of this one's message. Ant, though, prints the message above the trace as well.
-        let holds = |later: Header| {
+        let holds = |later: ExceptionHeader| {
             let is_surer = earlier.is_announced || earlier.is_sure() && !later.is_sure();
             let opens_message = earlier.opens_line && earlier.is_named_like_one() && earlier.message.starts_with(':');
             !later.is_announced && (is_surer || opens_message) && !later.message.contains(earlier.class)
@@ -56,7 +56,7 @@ pub fn before_frames(text: &str) -> Option<Header<'_>> {
 }
 
 /// The exception that `text` opens with, after a marker such as `Caused by:`. Gradle puts it on the next line.
-pub fn after_marker(text: &str) -> Option<Header<'_>> {
+pub fn after_marker(text: &str) -> Option<ExceptionHeader<'_>> {
     let (line, next) = text.split_once('\n').unwrap_or((text, ""));
     if !line.contains(char::is_alphabetic) {
         return on_line(next, next.find('\n').unwrap_or(next.len()));
@@ -65,18 +65,18 @@ pub fn after_marker(text: &str) -> Option<Header<'_>> {
 }
 
 /// The likeliest header on the line that is the first `length` bytes of `text`.
-fn on_line(text: &str, length: usize) -> Option<Header<'_>> {
-    let is_possible = |header: &Header| {
+fn on_line(text: &str, length: usize) -> Option<ExceptionHeader<'_>> {
+    let is_possible = |header: &ExceptionHeader| {
         header.is_announced
             || is_class(header.class)
                 && (header.class.contains('.') || header.is_named_like_one() && !ENDINGS.contains(&header.class))
     };
-    let rank = |header: &Header| (!header.is_announced, !header.opens_line, !header.is_named_like_one());
+    let rank = |header: &ExceptionHeader| (!header.is_announced, !header.opens_line, !header.is_named_like_one());
     names(text, length).filter(is_possible).min_by_key(rank)
 }
 
 /// The names on a line that a colon or the line's end follows.
-fn names(text: &str, length: usize) -> impl Iterator<Item = Header<'_>> {
+fn names(text: &str, length: usize) -> impl Iterator<Item = ExceptionHeader<'_>> {
     let line = text[..length].trim_end();
     let first_word = line.find(char::is_alphanumeric);
     let thread = line.find("Exception in thread \"");
@@ -85,7 +85,7 @@ fn names(text: &str, length: usize) -> impl Iterator<Item = Header<'_>> {
         let rest = &line[name.end()..];
         // `Cart.java:12` and a logger's `shop.Cart:12` are places.
         let is_place = rest.get(1..).is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-        (rest.is_empty() || rest.starts_with(':') && !is_place).then(|| Header {
+        (rest.is_empty() || rest.starts_with(':') && !is_place).then(|| ExceptionHeader {
             class: name.as_str(),
             message: &text[name.end()..],
             is_announced: after_thread == Some(name.start()),

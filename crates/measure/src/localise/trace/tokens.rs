@@ -8,14 +8,14 @@ use regex::{Captures, Regex};
 use super::StackFrame;
 use super::unwrap::pattern;
 
-pub struct Token {
-    pub kind: Kind,
+pub struct TraceToken {
+    pub kind: TraceTokenKind,
     pub span: Range<usize>,
     /// The width of the space directly before it.
     pub indent: usize,
 }
 
-pub enum Kind {
+pub enum TraceTokenKind {
     Frame(StackFrame),
     /// `... 5 more`
     Omitted(usize),
@@ -45,24 +45,24 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!("{frame}|{omitted}|(?<marker>Caused by|Wrapped by|Suppressed):"))
 });
 
-pub fn tokens(text: &str) -> impl Iterator<Item = Token> {
+pub fn tokens(text: &str) -> impl Iterator<Item = TraceToken> {
     TOKEN.captures_iter(text).map(|found| {
         let span = found.get_match().range();
         let before = text[..span.start].bytes().rev();
         let indent = before.map_while(|byte| [(b' ', 1), (b'\t', 4)].iter().find(|space| space.0 == byte));
-        Token { kind: kind(&found), indent: indent.map(|space| space.1).sum(), span }
+        TraceToken { kind: kind(&found), indent: indent.map(|space| space.1).sum(), span }
     })
 }
 
-fn kind(found: &Captures) -> Kind {
+fn kind(found: &Captures) -> TraceTokenKind {
     let part = |name| found.name(name).map_or("", |part| part.as_str());
     let words = |name| part(name).split([' ', '\t', '\n', '>']).filter(|word| !word.is_empty()).collect::<Vec<_>>();
     match (part("marker"), part("omitted").parse()) {
-        ("Caused by", _) => Kind::Marker(Marker::CausedBy),
-        ("Wrapped by", _) => Kind::Marker(Marker::WrappedBy),
-        ("Suppressed", _) => Kind::Marker(Marker::Suppressed),
-        (_, Ok(count)) => Kind::Omitted(count),
-        _ => Kind::Frame(StackFrame {
+        ("Caused by", _) => TraceTokenKind::Marker(Marker::CausedBy),
+        ("Wrapped by", _) => TraceTokenKind::Marker(Marker::WrappedBy),
+        ("Suppressed", _) => TraceTokenKind::Marker(Marker::Suppressed),
+        (_, Ok(count)) => TraceTokenKind::Omitted(count),
+        _ => TraceTokenKind::Frame(StackFrame {
             class: words("class").concat(),
             method: part("method").to_owned(),
             file: if part("file").starts_with('<') { part("file").to_owned() } else { words("file").join(" ") },

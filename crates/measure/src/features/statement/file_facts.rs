@@ -3,20 +3,22 @@
 use std::cell::Cell;
 use std::hash::BuildHasher;
 
-use eapr_java::{Erased, Kind, Lookup, Meaning, Name, NodeId, Operator, Resolved, Role, Syntax, mix};
+use eapr_java::{Erased, Kind, Lookup, Meaning, Name, NodeId, Operator, Resolved, Syntax, VariableRole, mix};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::history::Marks;
 use super::vocabulary::{are_compatible, is_boolean};
 
 /// The file's own node, which stands for "none" wherever a node is asked for.
 pub const NOWHERE: NodeId = 0;
 
-pub struct Places<'r, 'a> {
+/// A bit for each fact of a variable's or call's history that is true of a node or of one inside it.
+pub type Marks = u16;
+
+pub struct FileFacts<'r, 'a> {
     pub syntax: &'a Syntax,
     pub resolved: &'r Resolved<'a>,
     pub lookup: &'r Lookup<'a>,
-    places: Vec<Place>,
+    places: Vec<NodeFacts>,
     /// Equal for subtrees of the same tokens.
     texts: Vec<u64>,
     /// The uses and declarations of each variable's name, in source order.
@@ -26,7 +28,7 @@ pub struct Places<'r, 'a> {
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct Place {
+pub struct NodeFacts {
     /// The statement whose focus it is part of.
     pub statement: NodeId,
     /// The method, constructor, initialiser or field declaration around it.
@@ -56,12 +58,12 @@ pub enum Guard {
     Null,
 }
 
-impl<'r, 'a> Places<'r, 'a> {
+impl<'r, 'a> FileFacts<'r, 'a> {
     pub fn new(resolved: &'r Resolved<'a>, lookup: &'r Lookup<'a>) -> Self {
         let syntax = resolved.syntax;
         let nodes = syntax.all().len();
         let (texts, marks) = (vec![0; nodes], vec![Cell::new(0); nodes]);
-        let places = vec![Place::default(); nodes];
+        let places = vec![NodeFacts::default(); nodes];
         let mut file = Self { syntax, resolved, lookup, places, texts, mentions: FxHashMap::default(), marks };
         for node in syntax.all().skip(1) {
             file.places[node as usize] = file.descend(node);
@@ -76,13 +78,15 @@ impl<'r, 'a> Places<'r, 'a> {
         file
     }
 
-    fn descend(&self, node: NodeId) -> Place {
+    fn descend(&self, node: NodeId) -> NodeFacts {
         let syntax = self.syntax;
         let parent = syntax[node].parent;
         let mut place = self.place(parent);
         place.in_condition |= self.is_logical(parent);
         match syntax[parent].kind {
-            Kind::Class(_) => place = Place { member: node, argument_of: place.argument_of, ..Place::default() },
+            Kind::Class(_) => {
+                place = NodeFacts { member: node, argument_of: place.argument_of, ..NodeFacts::default() }
+            }
             Kind::Call { .. } | Kind::New { .. } | Kind::Delegate { .. } => {
                 place.call = if syntax[parent].kind.is_call() { parent } else { place.call };
                 if syntax.receiver(parent) != Some(node) && !syntax[node].kind.is_class() {
@@ -93,14 +97,22 @@ impl<'r, 'a> Places<'r, 'a> {
             Kind::Conditional if node == parent + 1 => place.guard = self.guard_by(node),
             Kind::Conditional => place.guard = self.place(parent + 1).guard,
             Kind::Assign { .. } => place.feeds_variable |= node != parent + 1,
-            Kind::Variable { role, .. } => place.feeds_variable |= role == Role::Local,
+            Kind::Variable { role, .. } => place.feeds_variable |= role == VariableRole::Local,
             Kind::Try => place.in_try |= syntax.children(parent).nth(1) == Some(node),
             _ => {}
         }
         if syntax[node].kind.is_statement() {
-            let Place { member, argument_of, in_try, feeds_variable, .. } = place;
+            let NodeFacts { member, argument_of, in_try, feeds_variable, .. } = place;
             let guard = self.guard_of(node);
-            return Place { statement: node, member, argument_of, guard, in_try, feeds_variable, ..Place::default() };
+            return NodeFacts {
+                statement: node,
+                member,
+                argument_of,
+                guard,
+                in_try,
+                feeds_variable,
+                ..NodeFacts::default()
+            };
         }
         let is_apart = matches!(syntax[node].kind, Kind::Block | Kind::Class(_) | Kind::Labels);
         if is_apart || self.focus(parent).is_some_and(|focus| focus != parent && focus != node) {
@@ -164,7 +176,7 @@ impl<'r, 'a> Places<'r, 'a> {
         mix(mix(FxBuildHasher.hash_one(std::mem::discriminant(&kind)), detail), self.name(node).id())
     }
 
-    pub fn place(&self, node: NodeId) -> Place {
+    pub fn place(&self, node: NodeId) -> NodeFacts {
         self.places[node as usize]
     }
 

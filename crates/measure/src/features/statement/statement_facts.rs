@@ -5,13 +5,11 @@ use std::ops::Deref;
 use eapr_java::{Erased, KNOWN, Kind, MethodInfo, NodeId, Operator};
 use rustc_hash::FxHashSet;
 
-use super::class_facts::{ClassFacts, TypeFacts, Variable};
-use super::history;
-use super::history::Marks;
-use super::places::Places;
+use super::class_facts::{ClassFacts, TypeFacts, VisibleVariable};
+use super::file_facts::FileFacts;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Subject {
+pub enum Element {
     Statement,
     /// The first use of each name.
     Variable,
@@ -26,28 +24,30 @@ pub enum Subject {
     Operand,
 }
 
-const SUBJECTS: usize = Subject::Operand as usize + 1;
+const SUBJECTS: usize = Element::Operand as usize + 1;
 
-pub struct Site<'s, 'a> {
-    file: &'s Places<'s, 'a>,
+pub struct StatementFacts<'s, 'a> {
+    file: &'s FileFacts<'s, 'a>,
     pub class: &'s ClassFacts<'a>,
     pub statement: NodeId,
     /// The method, constructor, initialiser or field declaration around it.
     pub member: NodeId,
-    locals: Vec<Variable>,
+    /// The nodes that its features speak of.
+    pub focus_nodes: Vec<NodeId>,
+    locals: Vec<VisibleVariable>,
     subjects: [Vec<NodeId>; SUBJECTS],
 }
 
-impl<'s, 'a> Site<'s, 'a> {
-    pub fn new(file: &'s Places<'s, 'a>, class: &'s ClassFacts<'a>, statement: NodeId) -> Self {
-        let locals = file.resolved.locals_at(statement).map(|local| Variable {
+impl<'s, 'a> StatementFacts<'s, 'a> {
+    pub fn new(file: &'s FileFacts<'s, 'a>, class: &'s ClassFacts<'a>, statement: NodeId) -> Self {
+        let locals = file.resolved.locals_at(statement).map(|local| VisibleVariable {
             name: local.name,
             ty: local.ty.erased,
             is_final: matches!(file.kind(local.declaration), Kind::Variable { is_final: true, .. }),
         });
         let member = file.place(statement).member;
-        let mut site = Self { file, class, statement, member, locals: locals.collect(), subjects: Default::default() };
-        site.subjects[Subject::Statement as usize].push(statement);
+        let mut subjects: [Vec<NodeId>; SUBJECTS] = Default::default();
+        subjects[Element::Statement as usize].push(statement);
 
         let focus: Vec<NodeId> = file.focus(statement).into_iter().flat_map(|root| file.within(root)).collect();
         let mut variables: Vec<NodeId> = Vec::new();
@@ -64,35 +64,30 @@ impl<'s, 'a> Site<'s, 'a> {
                 || file.is_binary(node, Operator::is_arithmetic);
             variables.extend(is_variable.then_some(node));
             for (subject, is_one) in [
-                (Subject::Call, kind.is_call()),
-                (Subject::Creation, kind.is_creation()),
-                (Subject::Condition, !file.place(node).in_condition && file.is_logical(node)),
-                (Subject::Operator, file.is_operator(node)),
-                (Subject::Literal, is_literal),
-                (Subject::QualifiedField, file.is_qualified_field(node)),
-                (Subject::Operand, is_operand && texts.insert(file.text(node))),
+                (Element::Call, kind.is_call()),
+                (Element::Creation, kind.is_creation()),
+                (Element::Condition, !file.place(node).in_condition && file.is_logical(node)),
+                (Element::Operator, file.is_operator(node)),
+                (Element::Literal, is_literal),
+                (Element::QualifiedField, file.is_qualified_field(node)),
+                (Element::Operand, is_operand && texts.insert(file.text(node))),
             ] {
-                site.subjects[subject as usize].extend(is_one.then_some(node));
+                subjects[subject as usize].extend(is_one.then_some(node));
             }
         }
         // In `a.b`, the node of `b` comes first and its name last.
         variables.sort_by_key(|&node| (file.name(node).id(), file.syntax[node].after, std::cmp::Reverse(node)));
         variables.dedup_by_key(|node| file.name(*node));
-        site.subjects[Subject::Variable as usize] = variables;
-        history::mark(&site, &focus);
-        site
+        subjects[Element::Variable as usize] = variables;
+        Self { file, class, statement, member, focus_nodes: focus, locals: locals.collect(), subjects }
     }
 
-    pub fn subjects(&self, subject: Subject) -> &[NodeId] {
+    pub fn subjects(&self, subject: Element) -> &[NodeId] {
         &self.subjects[subject as usize]
     }
 
-    pub fn marks(&self, subject: Subject, node: NodeId) -> Marks {
-        history::marks_of(self, subject, node)
-    }
-
     /// The locals and parameters that are visible, and the class's fields.
-    pub fn scope(&self) -> impl Iterator<Item = &Variable> {
+    pub fn scope(&self) -> impl Iterator<Item = &VisibleVariable> {
         self.locals.iter().chain(&self.class.fields)
     }
 
@@ -136,8 +131,8 @@ impl<'s, 'a> Site<'s, 'a> {
     }
 }
 
-impl<'s, 'a> Deref for Site<'s, 'a> {
-    type Target = Places<'s, 'a>;
+impl<'s, 'a> Deref for StatementFacts<'s, 'a> {
+    type Target = FileFacts<'s, 'a>;
 
     fn deref(&self) -> &Self::Target {
         self.file

@@ -5,19 +5,19 @@ use std::ops::Range;
 #[derive(Default)]
 pub struct Positions {
     /// From the text with its Unicode escapes translated, to the original.
-    pub(super) unescaping: Shifts,
+    pub unescaping: Shifts,
     /// From the mended text to the unescaped one.
-    pub(super) mending: Shifts,
+    pub mending: Shifts,
     /// Where each line of the original starts.
-    pub(super) line_starts: Vec<u32>,
+    pub line_starts: Vec<u32>,
     /// The line breaks of the mended text, which stand for runs of space and comments.
-    pub(super) breaks: Vec<u32>,
-    pub(super) mended_length: u32,
+    pub breaks: Vec<u32>,
+    pub mended_length: u32,
 }
 
 /// Pairs of offsets, new and old. The texts run in step from each pair to the next.
 #[derive(Default)]
-pub(super) struct Shifts(Vec<(u32, u32)>);
+pub struct Shifts(Vec<(u32, u32)>);
 
 impl Shifts {
     pub fn push(&mut self, new: usize, old: usize) {
@@ -74,7 +74,7 @@ impl Positions {
 }
 
 /// A line ends with LF, CRLF or CR.
-pub(super) fn line_starts(text: &str) -> Vec<u32> {
+pub fn line_starts(text: &str) -> Vec<u32> {
     let mut starts = vec![0];
     if text.contains('\r') {
         let bytes = text.as_bytes();
