@@ -53,7 +53,7 @@ pub fn reports(bytes: &[u8]) {
     project::junit_xml(&text);
     project::failing_tests(&text);
     let _ = Trace::parse("fuzz", &text).map(|trace| trace.direct_cause(|_| false).is_ok());
-    for diff in eapr_assess::diff::parse(&text) {
+    for diff in eapr_jvm::diff::parse(&text) {
         let _ = diff.apply("class A {\n    int f() {\n        return 1;\n    }\n}\n");
     }
 }

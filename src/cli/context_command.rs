@@ -1,18 +1,17 @@
 //! `eapr context`: what a language model needs to know of one method.
 
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::{Error, Result};
+use eapr_base::error::Result;
 use eapr_base::store::Store;
-use eapr_base::text::text;
 use eapr_java::Library;
 use eapr_llm::{Evidence, Index, LlmParams, Place};
 use eapr_source::{Discovered, discover};
 use rayon::prelude::*;
 
 use super::{Answer, Context};
+use crate::cli::values::read_text;
 
 /// How many files' contexts are held at once.
 const BATCH: usize = 256;
@@ -79,16 +78,6 @@ pub fn open(
     let index = Index::of_source(&source, library, store)?;
     let evidence = Evidence::new(report, &failures, &index);
     Ok((index, evidence))
-}
-
-pub fn read_text(path: &Path) -> Result<String> {
-    let content = text(&fs::read(path).map_err(|error| Error::io(path, error))?).0.into_owned();
-    if content.trim().is_empty() || content.contains('\0') {
-        return Err(
-            Error::new(format!("{} holds no text", path.display())).help("name a plain text file that is not empty")
-        );
-    }
-    Ok(content)
 }
 
 /// With `--json`, a list with a method on each line.

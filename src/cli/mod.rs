@@ -3,12 +3,14 @@
 mod bug;
 mod context;
 mod context_command;
+pub mod engines;
 mod features;
 mod inputs;
 mod program;
 mod recommend;
 mod study;
 mod triage;
+mod values;
 
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;

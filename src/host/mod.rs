@@ -6,7 +6,6 @@ mod tests;
 use eapr_base::error::{BadParameter, Result};
 use eapr_base::store::Store;
 use eapr_jvm::{Options, Spectrum};
-use eapr_repair::DeclaredTool;
 use eapr_source::Sources;
 use eapr_study::pipeline::Host;
 use eapr_tables::{Bug, Failure, Formula, RankedLine};
@@ -14,13 +13,9 @@ use serde_json::value::RawValue;
 use toml::Table;
 
 use crate::built_in;
+use crate::cli::engines;
 
 pub struct Eapr;
-
-/// A `[[tool]]` of a pipeline that has been read.
-pub fn declared_tool(tool: &Table) -> DeclaredTool {
-    tool.clone().try_into().expect("`read_tools` wrote the table from a tool")
-}
 
 impl Host for Eapr {
     fn built_in_pipeline(&self) -> String {
@@ -32,17 +27,11 @@ impl Host for Eapr {
     }
 
     fn read_tools(&self, text: &str) -> Result<Vec<Table>, toml::de::Error> {
-        #[derive(serde::Deserialize)]
-        struct Tools {
-            #[serde(default)]
-            tool: Vec<DeclaredTool>,
-        }
-        let tools = toml::from_str::<Tools>(text)?.tool;
-        tools.iter().map(|tool| Table::try_from(tool).map_err(serde::de::Error::custom)).collect()
+        engines::read_tools(text)
     }
 
     fn check_tool(&self, tool: &Table) -> Result<(), BadParameter> {
-        declared_tool(tool).check()
+        engines::tool(tool, "".as_ref(), None).map(drop)
     }
 
     fn spectrum(&self, bug: &Bug, sources: &Sources, store: &Store) -> Result<Box<RawValue>> {

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use eapr_jvm::{Line, Project};
+use eapr_jvm::{Line, Patch, Project};
 use similar::{Algorithm, DiffTag};
 
-use super::{Patch, syntax};
+use super::syntax;
 
 /// The patched members. Patches with one scope share their tests.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
-use eapr_base::error::Result;
-use eapr_base::store::{Hash, Key, Store};
-use eapr_jvm::{Build, CompileError, Project, Spectrum, TestRun};
+use eapr_base::error::{Error, Result};
+use eapr_base::store::{Hash, Memo, Store, Unkeyed};
+use eapr_jvm::{Build, Patch, Project, Rejection, Spectrum, TestRun, Validator};
+use serde::Serialize;
 
 use super::calls::Calls;
 use super::change::{Change, Scope};
@@ -13,26 +14,8 @@ use super::classes::{Classes, changes_an_interface};
 use super::compare::{Comparison, Spent};
 use super::generate::generate;
 use super::paths::{Patched, Tracer};
-use super::validate::sources_to_compile;
-use super::{Assessment, Patch};
-
-const ASSESSMENT_VERSION: u32 = 2;
-
-#[derive(Clone, Debug)]
-pub struct Settings {
-    /// How many generated tests to use.
-    pub generated: usize,
-    pub seed: u64,
-    /// Where a path is cut.
-    pub max_steps: u32,
-    pub jobs: usize,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self { generated: 20, seed: 1, max_steps: 1_000_000, jobs: 1 }
-    }
-}
+use super::rule::Assessment;
+use super::settings::Settings;
 
 /// Keeps what it has read of one project's classes.
 #[derive(Default)]
@@ -59,31 +42,53 @@ impl Assessor {
         settings: &Settings,
         store: &Store,
     ) -> Result<Vec<Assessment>> {
-        let verdicts: Vec<_> = spectrum.tests.iter().map(|run| (&run.test, run.verdict)).collect();
-        let key = Key::new("assessment", ASSESSMENT_VERSION).with(&project.fingerprint).with(&Hash::of(&verdicts));
-        let key = key.with(&(settings.generated, settings.seed, settings.max_steps));
-        let keys: Vec<_> = patches.iter().map(|patch| key.with(patch)).collect();
-        let mut assessments: Vec<Option<Assessment>> = keys.iter().map(|&key| store.get(key)).collect();
-
-        let mut groups: BTreeMap<Scope, (Vec<usize>, Vec<Patched>)> = BTreeMap::new();
-        for (index, patch) in patches.iter().enumerate() {
-            if assessments[index].is_some() || patches[..index].contains(patch) {
-                continue;
+        let verdicts = Hash::of(&Vec::from_iter(spectrum.tests.iter().map(|run| (&run.test, run.verdict))));
+        let inputs = |patch| AssessmentInputs {
+            patch,
+            project,
+            verdicts,
+            settings,
+            spectrum: Unkeyed(spectrum),
+            assessor: Unkeyed(self),
+        };
+        // Patches of the same members share their tests, so the new ones are assessed together.
+        let mut new: Vec<&Patch> = Vec::new();
+        for patch in patches {
+            if !new.contains(&patch) && store.hash_of(inputs(patch).key()).is_none() {
+                new.push(patch);
             }
-            match compile(patch, project)? {
+        }
+        self.compare(&new, project, spectrum, settings, |patch, assessment| {
+            _ = store.put(inputs(patch).key(), &assessment)
+        })?;
+        patches.iter().map(|patch| store.memo(&inputs(patch))).collect()
+    }
+
+    /// Gives `done` each patch with its assessment, as soon as it has one.
+    fn compare<'a>(
+        &self,
+        patches: &[&'a Patch],
+        project: &Project,
+        spectrum: &Spectrum,
+        settings: &Settings,
+        mut done: impl FnMut(&'a Patch, Assessment),
+    ) -> Result<()> {
+        let mut groups: BTreeMap<Scope, (Vec<&Patch>, Vec<Patched>)> = BTreeMap::new();
+        for &patch in patches {
+            match compile(patch, &mut Validator::new(project, spectrum))? {
                 Ok(build) => {
                     let change = Change::of(patch, project);
                     let is_run = shows_the_bug(&change.scope, project, spectrum);
                     let group =
                         groups.entry(if is_run { change.scope.clone() } else { change.scope.widened() }).or_default();
-                    group.0.push(index);
+                    group.0.push(patch);
                     group.1.push(Patched { build, change });
                 }
-                Err(errors) => assessments[index] = Some(Assessment::does_not_compile(errors[0].to_string())),
+                Err(rejection) => done(patch, Assessment::refused(&rejection)),
             }
         }
         let calls = OnceLock::new();
-        for (scope, (indexes, patched)) in groups {
+        for (scope, (patches, patched)) in groups {
             let tracer = Tracer::new(project, &scope, settings.max_steps);
             let passing = reaching(&scope, project, spectrum).filter(|run| !run.verdict.is_failure());
             let originals: Vec<_> = spectrum.failing().chain(passing).collect();
@@ -94,14 +99,11 @@ impl Assessor {
                 Vec::new()
             };
             let comparison = Comparison { tracer: &tracer, patches: &patched, settings, spent: &self.spent };
-            for (index, assessment) in indexes.into_iter().zip(comparison.run(&originals, &generated)?) {
-                store.put(keys[index], &assessment);
-                assessments[index] = Some(assessment);
+            for (patch, assessment) in patches.into_iter().zip(comparison.run(&originals, &generated)?) {
+                done(patch, assessment);
             }
         }
-        let of_first_equal =
-            |patch| patches.iter().position(|other| other == patch).and_then(|first| assessments[first].clone());
-        Ok(patches.iter().map(|patch| of_first_equal(patch).expect("each distinct patch was assessed")).collect())
+        Ok(())
     }
 
     fn calls(&self, project: &Project) -> Calls<'_> {
@@ -109,12 +111,36 @@ impl Assessor {
     }
 }
 
+#[derive(Serialize)]
+struct AssessmentInputs<'a> {
+    patch: &'a Patch,
+    project: &'a Project,
+    /// They stand for the spectrum, whose times differ from run to run.
+    verdicts: Hash,
+    settings: &'a Settings,
+    spectrum: Unkeyed<&'a Spectrum>,
+    assessor: Unkeyed<&'a Assessor>,
+}
+
+impl Memo for AssessmentInputs<'_> {
+    type Output = Assessment;
+    type Error = Error;
+    const NAME: &'static str = "assessment";
+    const CODE: &'static str = env!("EAPR_CODE");
+
+    fn compute(&self) -> Result<Assessment> {
+        let mut only = None;
+        self.assessor
+            .0
+            .compare(&[self.patch], self.project, self.spectrum.0, self.settings, |_, it| only = Some(it))?;
+        Ok(only.expect("each patch is assessed"))
+    }
+}
+
 /// The files that use a changed one are compiled too only if they can tell the difference.
-fn compile(patch: &Patch, project: &Project) -> Result<Result<Build, Vec<CompileError>>> {
-    let mut runner = project.runner();
-    let changed: Vec<_> = patch.files.iter().map(|file| (&*file.path, &*file.text)).collect();
-    match runner.compile(&changed)? {
-        Ok(build) if changes_an_interface(&build, project) => runner.compile(&sources_to_compile(patch, project)),
+fn compile(patch: &Patch, validator: &mut Validator) -> Result<Result<Build, Rejection>> {
+    match validator.compile(patch)? {
+        Ok(build) if changes_an_interface(&build, validator.project) => validator.compile_with_users(patch),
         compiled => Ok(compiled),
     }
 }

@@ -5,6 +5,7 @@
 
 use std::cmp::Ordering;
 
+use eapr_jvm::Rejection;
 use serde::{Deserialize, Serialize};
 
 use super::distance::rounded;
@@ -15,8 +16,9 @@ pub const PASSING_LIMIT: f64 = 0.25;
 const UNLIKE_FAILING: f64 = 0.4;
 
 /// Best first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Judgement {
     Kept,
     Unknown,
@@ -32,6 +34,7 @@ pub enum Reason {
     ChangesPassingMoreThanFailing,
     FailsTest,
     DoesNotCompile,
+    ReplacesTest,
 }
 
 /// How a test fares on the buggy program. For a generated one, it is TEST-SIM's guess.
@@ -66,7 +69,7 @@ pub struct Assessment {
     pub passing_distance: Option<f64>,
     /// The mean among failing tests, `Af`.
     pub failing_distance: Option<f64>,
-    /// The compiler's error, or the test that fails and why.
+    /// Why it is not even plausible.
     pub problem: Option<String>,
     pub tests: Vec<ComparedTest>,
     /// Tests that were left out because two runs of the buggy program take different paths.
@@ -131,8 +134,13 @@ impl Assessment {
         }
     }
 
-    pub(super) fn does_not_compile(error: String) -> Self {
-        Self { reason: Reason::DoesNotCompile, ..Self::of(Vec::new(), Vec::new(), Some(error)) }
+    pub(super) fn refused(rejection: &Rejection) -> Self {
+        let reason = match rejection {
+            Rejection::DoesNotCompile(_) => Reason::DoesNotCompile,
+            Rejection::ReplacesTest(_) => Reason::ReplacesTest,
+            Rejection::Fails { .. } => Reason::FailsTest,
+        };
+        Self { reason, ..Self::of(Vec::new(), Vec::new(), Some(rejection.to_string())) }
     }
 
     /// The passing test that the patch changes most, if it changes any. The project's own come first.
@@ -170,15 +178,14 @@ impl Assessment {
             Reason::ChangesPassingMoreThanFailing => {
                 format!("it changes the path of {witness} by {passing:.3}, and the failing ones' by only {failing:.3}")
             }
-            Reason::FailsTest => problem.into(),
-            Reason::DoesNotCompile => format!("it does not compile: {problem}"),
+            Reason::FailsTest | Reason::DoesNotCompile | Reason::ReplacesTest => problem.into(),
         }
     }
 }
 
-impl Judgement {
-    pub fn name(self) -> &'static str {
-        ["kept", "unknown", "rejected"][self as usize]
+impl std::fmt::Display for Assessment {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}", self.verdict, self.explain())
     }
 }
 
@@ -229,7 +236,7 @@ mod tests {
 
     #[test]
     fn unknown_patches_rank_between_kept_and_rejected_ones() {
-        let broken = Assessment::does_not_compile("A.java:1".into());
+        let broken = Assessment::refused(&Rejection::ReplacesTest("ATest".into()));
         let all = [
             broken,
             assessed(&[0.9], &[1.0]),

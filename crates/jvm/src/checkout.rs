@@ -48,10 +48,15 @@ impl Checkout {
 
 /// Uses an index of its own, so the clone is only read. Links become plain files, so none leads outside.
 fn export(clone: &Path, revision: &str, folder: &Path) -> Result<()> {
-    std::fs::create_dir(folder).map_err(|error| Error::io(folder, error))?;
+    std::fs::create_dir(folder).map_err(Error::temporary)?;
     let git = |arguments: &[&str]| {
         let mut git = Command::new("git");
-        git.arg("-C").arg(clone).arg("--work-tree").arg(folder).env("GIT_INDEX_FILE", folder.with_file_name("index"));
+        git.env("LC_ALL", "C")
+            .arg("-C")
+            .arg(clone)
+            .arg("--work-tree")
+            .arg(folder)
+            .env("GIT_INDEX_FILE", folder.with_file_name("index"));
         process::output(git.args(["-c", "core.symlinks=false", "-c", "core.autocrlf=false"]).args(arguments))
     };
     git(&["read-tree", "--end-of-options", revision])?.map_err(|printed| {
@@ -59,7 +64,12 @@ fn export(clone: &Path, revision: &str, folder: &Path) -> Result<()> {
             .help("run `eapr fetch`")
     })?;
     // A clone may lack its largest files. git then fails, having written all the others.
-    drop(git(&["checkout-index", "--all"])?);
+    let complaint = git(&["checkout-index", "--all"])?.err().unwrap_or_default();
+    if let Some(full) =
+        complaint.lines().find(|line| line.contains("unable to write file") || line.contains("No space"))
+    {
+        return Err(Error::temporary(std::io::Error::other(full)));
+    }
     for path in GIVEAWAYS.map(|name| folder.join(name)) {
         let _ = std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path));
     }

@@ -4,13 +4,14 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use eapr_base::error::{Error, Result};
-use eapr_base::store::{Key, Store};
+use eapr_base::store::{Memo, Store, Unkeyed};
+use serde::Serialize;
 
 use super::build_tools::{BuildFile, is_junit};
 use super::jars::{Artifact, Jars};
 use super::jdk::Jdk;
+use super::options::Options;
 use super::workspace::copy_project;
-use super::{JavaFile, Options};
 
 const JUPITER_VERSION: &str = "5.10.2";
 const JUPITER_API: &str = "org/junit/jupiter/api/Test.class";
@@ -38,7 +39,7 @@ pub struct Resolver<'a> {
 }
 
 impl Resolver<'_> {
-    pub fn resolve(&self, files: &[JavaFile]) -> Result<Classpath> {
+    pub fn resolve(&self, sources: &[&str]) -> Result<Classpath> {
         let cache = std::path::absolute(self.store.folder()).map_err(|error| Error::io(self.store.folder(), error))?;
         let jars = Jars::new(&cache, self.options.offline);
         let mut notes = Vec::new();
@@ -50,8 +51,8 @@ impl Resolver<'_> {
             None => self.vendored(),
         };
 
-        let junit5 = files.iter().any(|file| file.text.contains("org.junit.jupiter"));
-        let junit4 = !junit5 || files.iter().any(|file| uses_junit4(&file.text));
+        let junit5 = sources.iter().any(|text| text.contains("org.junit.jupiter"));
+        let junit4 = !junit5 || sources.iter().any(|text| uses_junit4(text));
         if junit4 && provider(&entries, JUNIT4).is_none() {
             entries.splice(0..0, jars.any_version(&[Artifact::new("junit", "junit", "4.13.2")])?);
         }
@@ -73,29 +74,20 @@ impl Resolver<'_> {
 
     fn of_build(&self, build: &BuildFile, jars: &Jars, notes: &mut Vec<String>) -> Result<Vec<PathBuf>> {
         let module = self.folder.join(self.module);
-        let above: Vec<_> =
-            module.ancestors().skip(1).take(3).map(|up| std::fs::read(up.join("pom.xml")).ok()).collect();
-        let key = Key::new("classpath", 1).with(&build.text).with(&above);
-        let remembered = self.store.get::<Vec<PathBuf>>(key);
-        if let Some(entries) = remembered.filter(|entries| entries.iter().all(|entry| entry.exists())) {
+        let above = module.ancestors().skip(1).take(3).map(|up| std::fs::read(up.join("pom.xml")).ok()).collect();
+        let query = ClasspathQuery { text: &build.text, above, build: Unkeyed(build), resolver: Unkeyed(self) };
+        // The answer names files of this machine, which may have gone since.
+        if let Some(Ok(entries)) = self.store.get::<Result<Vec<PathBuf>, String>>(query.key())
+            && entries.iter().all(|entry| entry.exists())
+        {
             return Ok(entries);
         }
-        // The tool writes beside its build file, so it gets a copy, with any parent builds.
-        let is_build = |folder: &&Path| {
-            ["pom.xml", "settings.gradle", "settings.gradle.kts"].iter().any(|name| folder.join(name).is_file())
-        };
-        let top = module.ancestors().skip(1).take_while(is_build).last().unwrap_or(&module);
-        let copy = self.scratch.join("build");
-        copy_project(top, &copy, self.store.folder())?;
-        let inside = module.strip_prefix(top).unwrap_or(Path::new(""));
-        match build.classpath(&copy.join(inside), self.jdk, self.options.offline)? {
-            Ok(entries) => {
-                let original =
-                    |entry: PathBuf| entry.strip_prefix(&copy).map_or(entry.clone(), |inside| top.join(inside));
-                let entries: Vec<_> = entries.into_iter().map(original).collect();
-                self.store.put(key, &entries);
-                Ok(entries)
-            }
+        let answer = query.compute()?;
+        if answer.is_ok() {
+            self.store.put(query.key(), &answer);
+        }
+        match answer {
+            Ok(entries) => Ok(entries),
             Err(complaint) => {
                 notes.push(format!(
                     "{:?} gave no classpath ({complaint}), so only the jars that {} names are used, without theirs",
@@ -118,6 +110,38 @@ impl Resolver<'_> {
     fn vendored(&self) -> Vec<PathBuf> {
         let folders = ["lib", "libs"].map(|name| self.folder.join(self.module).join(name));
         folders.iter().flat_map(|folder| jars_in(folder, usize::MAX)).collect()
+    }
+}
+
+#[derive(Serialize)]
+struct ClasspathQuery<'a> {
+    text: &'a str,
+    /// Any parent POMs.
+    above: Vec<Option<Vec<u8>>>,
+    build: Unkeyed<&'a BuildFile>,
+    resolver: Unkeyed<&'a Resolver<'a>>,
+}
+
+impl Memo for ClasspathQuery<'_> {
+    /// The entries, or the build tool's complaint.
+    type Output = Result<Vec<PathBuf>, String>;
+    type Error = Error;
+    const NAME: &'static str = "classpath";
+    const CODE: &'static str = env!("EAPR_CODE");
+
+    fn compute(&self) -> Result<Self::Output> {
+        let Resolver { folder, module, scratch, jdk, options, store } = self.resolver.0;
+        let (module, copy) = (folder.join(module), scratch.join("build"));
+        // The tool writes beside its build file, so it gets a copy, with any parent builds.
+        let is_build = |folder: &&Path| {
+            ["pom.xml", "settings.gradle", "settings.gradle.kts"].iter().any(|name| folder.join(name).is_file())
+        };
+        let top = module.ancestors().skip(1).take_while(is_build).last().unwrap_or(&module);
+        copy_project(top, &copy, store.folder())?;
+        let inside = module.strip_prefix(top).unwrap_or(Path::new(""));
+        let original = |entry: PathBuf| entry.strip_prefix(&copy).map_or(entry.clone(), |inside| top.join(inside));
+        let answer = self.build.0.classpath(&copy.join(inside), jdk, options.offline)?;
+        Ok(answer.map(|entries| entries.into_iter().map(original).collect()))
     }
 }
 
@@ -152,7 +176,7 @@ fn missing_jupiter(entries: &[PathBuf], declared: &str, jars: &Jars) -> Result<V
     if api.is_some() { jars.this_version(&absent) } else { jars.any_version(&absent) }
 }
 
-fn provider<'a>(entries: &'a [PathBuf], class_file: &str) -> Option<&'a PathBuf> {
+pub fn provider<'a>(entries: &'a [PathBuf], class_file: &str) -> Option<&'a PathBuf> {
     entries.iter().find(|entry| {
         let jar = || zip::ZipArchive::new(std::io::BufReader::new(File::open(entry).ok()?)).ok();
         entry.join(class_file).is_file() || jar().is_some_and(|jar| jar.index_for_name(class_file).is_some())

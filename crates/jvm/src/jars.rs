@@ -98,7 +98,7 @@ impl Jars {
 
     fn download(&self, artifact: &Artifact) -> Result<PathBuf> {
         let missing = |why: String| {
-            Error::new(format!("{artifact} is not on this machine, and {why}")).help(
+            Error::environment(format!("{artifact} is not on this machine, and {why}")).help(
                 "install it in the local Maven repository or as a system package, or name its jar with --classpath",
             )
         };
@@ -116,8 +116,10 @@ impl Jars {
         };
         let found: String = digest::digest(algorithm, &jar).as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
         if found != expected {
-            return Err(Error::new(format!("{url} has the hash {found}, not {expected:.64}, so it was not kept"))
-                .help("try again, or set EAPR_MAVEN_REPOSITORY to another mirror"));
+            return Err(Error::environment(format!(
+                "{url} has the hash {found}, not {expected:.64}, so it was not kept"
+            ))
+            .help("try again, or set EAPR_MAVEN_REPOSITORY to another mirror"));
         }
         let kept = self.local[0].join(path);
         write_atomically(&kept, &jar)?;

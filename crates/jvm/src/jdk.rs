@@ -27,12 +27,13 @@ impl Jdk {
         };
         let home = std::path::absolute(&home).map_err(|error| Error::io(&home, error))?;
         if !tool(&home, "javac").is_file() || !tool(&home, "java").is_file() {
-            return Err(Error::new(format!("{named_by} names {}, which is not a JDK", home.display()))
+            return Err(Error::environment(format!("{named_by} names {}, which is not a JDK", home.display()))
                 .help("name the folder that holds bin/java and bin/javac; a Java runtime alone cannot compile"));
         }
         let version = version(&home)?;
         let major = major(&version).filter(|&major| major >= OLDEST).ok_or_else(|| {
-            Error::new(format!("{} is JDK {version}", home.display())).help(format!("use JDK {OLDEST} or later"))
+            Error::environment(format!("{} is JDK {version}", home.display()))
+                .help(format!("use JDK {OLDEST} or later"))
         })?;
         Ok(Self { home, version, major })
     }
@@ -55,7 +56,7 @@ impl Jdk {
 }
 
 fn absent() -> Error {
-    Error::new("this command runs Java, and no JDK was found")
+    Error::environment("this command runs Java, and no JDK was found")
         .help("install JDK 8 or later, or name one with --jdk DIR or JAVA_HOME")
 }
 

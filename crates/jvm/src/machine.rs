@@ -30,7 +30,7 @@ pub enum Heard {
 
 impl Machine {
     pub fn start(mut command: Command) -> Result<Self> {
-        let no_pipe = |error| Error::io("a pipe to the JVM", error);
+        let no_pipe = |error| Error::io("a pipe to the JVM", error).of_environment();
         let (from_jvm, to_us) = std::io::pipe().map_err(no_pipe)?;
         command.stdin(Stdio::piped()).stdout(to_us.try_clone().map_err(no_pipe)?).stderr(to_us);
         let mut process = ProcessGroup::spawn(command)?;

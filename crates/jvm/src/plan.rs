@@ -79,7 +79,7 @@ pub struct TestRun {
     pub steps: u64,
     /// To the nearest 10.
     pub millis: u64,
-    /// What the plan recorded, as indexes into [`Runner::lines`](super::Runner::lines).
+    /// What the plan recorded, as indexes into `Runner::lines`.
     pub lines: Vec<u32>,
 }
 

@@ -3,65 +3,23 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
-use std::time::Duration;
 
 use eapr_base::error::{Error, Result};
-use eapr_base::store::{Hash, Key, Store};
+use eapr_base::store::{Hash, Memo, Store, Unkeyed};
 use eapr_base::text::text;
 use eapr_source::{Role, Sources};
 use eapr_tables::{Location, Source};
+use serde::{Serialize, Serializer};
 
 use super::build_tools::BUILD_FILES;
-use super::classpath::{Classpath, Resolver};
+use super::classpath::Resolver;
+use super::embedded;
 use super::jdk::Jdk;
-use super::machine::Machine;
-use super::runner::{CompiledClass, Worker};
-use super::wire::{Request, request};
+use super::options::Options;
+use super::plan::{Limits, Selection, TestId};
+use super::pool::JvmPool;
+use super::runner::{CompileError, CompiledClass, Runner};
 use super::workspace::{copy_files, make_parent, project_files};
-use super::{CompileError, Limits, Runner, Selection, TestId, embedded};
-
-const JVM_OPTIONS: [&str; 9] = [
-    // Every class comes from javac, and checking them again in each fresh loader is a third of a large project's time.
-    "-XX:+UnlockDiagnosticVMOptions",
-    "-XX:-BytecodeVerificationRemote",
-    "-XX:+UseSerialGC",
-    "-XX:-UsePerfData",
-    "-XX:-OmitStackTraceInFastThrow",
-    "-XX:TieredStopAtLevel=1",
-    "-Xmx1g",
-    "-Dfile.encoding=UTF-8",
-    "-Djava.awt.headless=true",
-];
-
-/// How to run a project.
-#[derive(Clone, Debug)]
-pub struct Options {
-    pub jdk: Option<PathBuf>,
-    /// Takes the place of the build tool's classpath.
-    pub classpath: Vec<PathBuf>,
-    pub jvm_args: Vec<String>,
-    /// Patterns for the test classes to run, by their full or simple names. None means all.
-    pub tests: Vec<glob::Pattern>,
-    pub test_timeout: Duration,
-    /// Downloads nothing.
-    pub offline: bool,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        let test_timeout = Duration::from_secs(10);
-        Self { jdk: None, classpath: Vec::new(), jvm_args: Vec::new(), tests: Vec::new(), test_timeout, offline: false }
-    }
-}
-
-impl Options {
-    /// Fails at once if there is no JDK, before a long run would fail at each bug.
-    pub fn check_jdk(&self) -> Result<()> {
-        Jdk::find(self.jdk.as_deref()).map(drop)
-    }
-}
 
 pub struct JavaFile {
     /// Relative to the project's folder.
@@ -72,26 +30,22 @@ pub struct JavaFile {
 }
 
 pub struct Project {
-    /// Declared first, so that the JVMs end before their folders go.
-    idle: Mutex<Vec<Worker>>,
-    scratch: tempfile::TempDir,
     pub folder: PathBuf,
     pub source: Source,
     /// The main source, then the tests.
     pub files: Vec<JavaFile>,
-    /// Of all that can change a test's verdict, and of no path.
-    pub fingerprint: Hash,
-    /// The folder of the build file, in which tests run, relative to `folder`.
-    module: PathBuf,
-    /// Every file of the module, relative to it.
-    contents: Vec<PathBuf>,
-    jdk: Jdk,
-    classpath: Classpath,
+    /// Of all that can change a test's verdict, and of no path. It stands for the project in a cache key.
+    fingerprint: Hash,
+    pool: JvmPool,
     options: Options,
-    javac_options: Vec<String>,
     /// Each class's index in `files`.
     classes: BTreeMap<String, usize>,
-    copies: AtomicUsize,
+}
+
+impl Serialize for Project {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.fingerprint.serialize(serializer)
+    }
 }
 
 impl Project {
@@ -108,61 +62,56 @@ impl Project {
         let module = module_of(source, &folder);
         let resolver =
             Resolver { folder: &folder, module: &module, scratch: scratch.path(), jdk: &jdk, options, store };
-        let classpath = resolver.resolve(&files)?;
+        let classpath = resolver.resolve(&Vec::from_iter(files.iter().map(|file| &*file.text)))?;
+        fs::create_dir(scratch.path().join("classes")).map_err(Error::temporary)?;
         embedded::install(&scratch.path().join("runner"), &jdk, &classpath, store)?;
 
-        let contents = project_files(&folder.join(&module), store.folder());
-        let libraries: Vec<_> = classpath.entries.iter().map(|entry| hash_library(entry, store)).collect();
-        let sources: Vec<_> =
-            files.iter().map(|file| (&file.path, Hash::of_bytes(&file.bytes), file.is_test)).collect();
-        let build_key = Key::new("classes", 1).with(&jdk.version).with(&libraries).with(&sources);
-        let patterns: Vec<_> = options.tests.iter().map(glob::Pattern::as_str).collect();
-        let fingerprint = build_key
-            .with(&embedded::version())
-            .with(&hash_files(&folder.join(&module), &contents))
-            .with(&(&options.jvm_args, patterns, options.test_timeout))
-            .hash();
-        let mut project = Self {
-            idle: Mutex::default(),
-            scratch,
-            folder,
-            source: source.clone(),
-            files,
-            fingerprint,
-            module,
-            contents,
-            jdk,
-            classpath,
-            options: options.clone(),
-            javac_options: Vec::new(),
-            classes: BTreeMap::new(),
-            copies: AtomicUsize::new(0),
+        let module = folder.join(module);
+        let (contents, jvm_args) = (project_files(&module, store.folder()), options.jvm_args.clone());
+        let (idle, javac_options, main_classes, copies) = Default::default();
+        let pool =
+            JvmPool { idle, scratch, module, contents, jdk, classpath, jvm_args, javac_options, main_classes, copies };
+        let compilation = Compilation {
+            jdk: &pool.jdk.version,
+            libraries: pool.classpath.entries.iter().map(|entry| hash_library(entry, store)).collect(),
+            sources: files.iter().map(|file| (&*file.path, &*file.text)).collect(),
+            pool: Unkeyed(&pool),
         };
-        project.build(build_key, store)?;
+        let (javac_options, classes) = store.memo(&compilation)?;
+        let patterns: Vec<_> = options.tests.iter().map(glob::Pattern::as_str).collect();
+        let fingerprint = Hash::of(&(
+            compilation,
+            Vec::from_iter(files.iter().map(|file| file.is_test)),
+            hash_files(&pool.module, &pool.contents),
+            (&options.jvm_args, patterns, options.test_timeout),
+        ));
+        let (source, options, pool) = (source.clone(), options.clone(), JvmPool { javac_options, ..pool });
+        let mut project = Self { folder, source, files, fingerprint, pool, options, classes: BTreeMap::new() };
+        project.install(classes, store)?;
         Ok(project)
     }
 
     /// A JVM for this thread. It is kept warm for the next caller when dropped.
     pub fn runner(&self) -> Runner<'_> {
-        Runner::new(self, self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default())
+        Runner::new(&self.pool)
     }
 
     /// What went wrong while finding libraries, short of an error.
     pub fn notes(&self) -> &[String] {
-        &self.classpath.notes
+        &self.pool.classpath.notes
     }
 
     pub fn libraries(&self) -> &[PathBuf] {
-        &self.classpath.entries
+        &self.pool.classpath.entries
     }
 
     pub fn jdk_home(&self) -> &Path {
-        &self.jdk.home
+        &self.pool.jdk.home
     }
 
     /// The main and test classes, with their resources.
     pub fn classes_folder(&self) -> PathBuf {
-        self.scratch.path().join("classes")
+        self.pool.classes_folder()
     }
 
     /// The index in `files` of the source of a class, given by its binary name.
@@ -206,52 +155,8 @@ impl Project {
         self.fingerprint = Hash::of(&(self.fingerprint, classes));
     }
 
-    pub(super) fn javac_options(&self) -> &[String] {
-        &self.javac_options
-    }
-
-    pub(super) fn take_back(&self, worker: Worker) {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(worker);
-    }
-
-    /// A new copy of the module, for one JVM to run in.
-    pub(super) fn working_copy(&self) -> Result<PathBuf> {
-        let copy = self.scratch.path().join(format!("work-{}", self.copies.fetch_add(1, Ordering::Relaxed)));
-        copy_files(&self.folder.join(&self.module), &self.contents, &copy)?;
-        // Tests of Maven projects count on this folder for their output.
-        let made = [copy.join("target"), copy.with_extension("tmp")].map(fs::create_dir_all);
-        made.into_iter()
-            .filter_map(Result::err)
-            .find(|error| error.kind() != std::io::ErrorKind::AlreadyExists)
-            .map_or(Ok(()), |error| Err(Error::io(&copy, error)))?;
-        Ok(copy)
-    }
-
-    pub(super) fn start_jvm(&self, working_copy: &Path) -> Result<Machine> {
-        let runner = self.scratch.path().join("runner");
-        let mut java = self.jdk.command("java");
-        java.current_dir(working_copy).args(JVM_OPTIONS);
-        java.arg(format!("-Djava.io.tmpdir={}", working_copy.with_extension("tmp").display()))
-            .args(&self.options.jvm_args);
-        java.arg("-cp")
-            .arg(std::env::join_paths([&runner, &self.classpath.asm]).unwrap_or_default())
-            .arg("eapr.runner.Main");
-        let mut machine = Machine::start(java)?;
-        let libraries: Vec<_> = self.libraries().iter().map(|entry| entry.to_string_lossy()).collect();
-        let mut set_up = Request::new(request::SET_UP);
-        set_up.bytes(&*self.classes_folder().to_string_lossy()).bytes(&*runner.to_string_lossy()).strings(&libraries);
-        machine.send(&mut set_up);
-        Ok(machine)
-    }
-
-    fn build(&mut self, key: Key, store: &Store) -> Result<()> {
+    fn install(&mut self, classes: Vec<CompiledClass>, store: &Store) -> Result<()> {
         let folder = self.classes_folder();
-        fs::create_dir_all(&folder).map_err(|error| Error::io(&folder, error))?;
-        let (javac_options, classes) = match store.get(key) {
-            Some(built) => built,
-            None => self.compile_all().inspect(|built| _ = store.put(key, built))?,
-        };
-        self.javac_options = javac_options;
         for root in self.resource_roots(&classes) {
             let beside = root.ends_with("java").then(|| root.with_file_name("resources"));
             for root in std::iter::once(root).chain(beside).filter(|root| root.is_dir()) {
@@ -266,6 +171,7 @@ impl Project {
             fs::write(&path, &class.bytes).map_err(|error| Error::io(&path, error))?;
             self.classes.insert(class.name, class.source);
         }
+        self.pool.main_classes = self.main_classes().into_iter().map(str::to_owned).collect();
         Ok(())
     }
 
@@ -279,41 +185,47 @@ impl Project {
         let declared = self.source.source_roots.iter().chain(&self.source.test_roots).map(Path::new);
         declared.chain(classes.iter().filter_map(package_root)).map(|root| self.folder.join(root)).collect()
     }
+}
 
-    fn compile_all(&self) -> Result<(Vec<String>, Vec<CompiledClass>)> {
-        let sources: Vec<_> = self.files.iter().map(|file| (&*file.path, &*file.text)).collect();
-        let mut runner = self.runner();
-        let mut failures = Vec::new();
-        for options in self.jdk.language_levels() {
-            match runner.compile_with(&options, &sources)? {
+#[derive(Serialize)]
+struct Compilation<'a> {
+    jdk: &'a str,
+    libraries: Vec<Option<Hash>>,
+    /// Paths and texts.
+    sources: Vec<(&'a str, &'a str)>,
+    pool: Unkeyed<&'a JvmPool>,
+}
+
+impl Memo for Compilation<'_> {
+    /// With the options of the first language level that compiles.
+    type Output = (Vec<String>, Vec<CompiledClass>);
+    type Error = Error;
+    const NAME: &'static str = "classes";
+    const CODE: &'static str = env!("EAPR_CODE");
+
+    fn compute(&self) -> Result<Self::Output> {
+        let (pool, mut failures) = (self.pool.0, Vec::new());
+        let mut runner = Runner::new(pool);
+        for options in pool.jdk.language_levels() {
+            match runner.compile_with(&options, &self.sources)? {
                 Ok(classes) => return Ok((options, classes)),
                 Err(errors) => failures.push(errors),
             }
         }
-        Err(self.does_not_compile(&failures[0]))
-    }
-
-    fn does_not_compile(&self, errors: &[CompileError]) -> Error {
-        const SHOWN: usize = 5;
-        let mut message = format!("the project does not compile on JDK {}:", self.jdk.version);
-        for error in errors.iter().take(SHOWN) {
-            message += &format!("\n{error}");
-        }
-        if errors.len() > SHOWN {
-            message += &format!("\nand {} more", errors.len() - SHOWN);
-        }
-        let remedy = "mend the source, name a missing library with --classpath, or choose another JDK with --jdk";
-        Error::new(message).help(self.notes().iter().fold(remedy.to_owned(), |help, note| format!("{help}\n{note}")))
+        Err(does_not_compile(&failures[0], pool))
     }
 }
 
-impl std::fmt::Display for CompileError {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        if !self.path.is_empty() {
-            write!(f, "{}:{}: ", self.path, self.line)?;
-        }
-        f.write_str(&self.message.split_whitespace().collect::<Vec<_>>().join(" "))
+fn does_not_compile(errors: &[CompileError], pool: &JvmPool) -> Error {
+    const SHOWN: usize = 5;
+    let mut message = format!("the project does not compile on JDK {}:", pool.jdk.version);
+    message.extend(errors.iter().take(SHOWN).map(|error| format!("\n{error}")));
+    if errors.len() > SHOWN {
+        message += &format!("\nand {} more", errors.len() - SHOWN);
     }
+    let remedy = "mend the source, name a missing library with --classpath, or choose another JDK with --jdk";
+    Error::new(message)
+        .help(pool.classpath.notes.iter().fold(remedy.to_owned(), |help, note| format!("{help}\n{note}")))
 }
 
 fn read_sources(source: &Source) -> Result<Vec<JavaFile>> {

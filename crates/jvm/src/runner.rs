@@ -1,7 +1,6 @@
 //! Compiling and testing in a JVM that is replaced whenever a test spoils it.
 
-use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -10,8 +9,9 @@ use eapr_tables::Frame;
 use serde::{Deserialize, Serialize};
 
 use super::machine::{Heard, Machine};
+use super::plan::{Line, Plan, Record, Selection, TestId, TestRun, Thrown, Verdict};
+use super::pool::{JvmPool, Worker};
 use super::wire::{Reply, Request, garbled, reply, request};
-use super::{Line, Plan, Project, Record, Selection, TestId, TestRun, Thrown, Verdict};
 
 /// The JVM keeps its own limits. This much silence beyond them means that it is frozen.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -47,18 +47,24 @@ pub fn copy_name(method: &str, number: usize) -> String {
     format!("{method}$eapr${number}$")
 }
 
-/// A JVM with its working folder and the lines that it has reported. It outlives any one process.
-#[derive(Default)]
-pub(super) struct Worker {
-    machine: Option<Machine>,
-    folder: Option<PathBuf>,
-    lines: Vec<Line>,
-    indexes: HashMap<Line, u32>,
+impl Build {
+    pub(super) fn of(classes: Vec<CompiledClass>) -> Self {
+        Self { classes: classes.into_iter().map(|class| (class.name, class.bytes)).collect() }
+    }
 }
 
-/// One JVM, lent by a [`Project`] to one thread.
+impl std::fmt::Display for CompileError {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if !self.path.is_empty() {
+            write!(f, "{}:{}: ", self.path, self.line)?;
+        }
+        f.write_str(&self.message.split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+}
+
+/// One JVM, lent by a project to one thread.
 pub struct Runner<'a> {
-    project: &'a Project,
+    pool: &'a JvmPool,
     worker: Worker,
     /// When to abandon a run.
     pub deadline: Option<Instant>,
@@ -66,13 +72,13 @@ pub struct Runner<'a> {
 
 impl Drop for Runner<'_> {
     fn drop(&mut self) {
-        self.project.take_back(std::mem::take(&mut self.worker));
+        self.pool.take_back(std::mem::take(&mut self.worker));
     }
 }
 
 impl<'a> Runner<'a> {
-    pub(super) fn new(project: &'a Project, worker: Worker) -> Self {
-        Self { project, worker, deadline: None }
+    pub(super) fn new(pool: &'a JvmPool) -> Self {
+        Self { pool, worker: pool.lend(), deadline: None }
     }
 
     /// The lines that [`TestRun::lines`] index.
@@ -87,15 +93,13 @@ impl<'a> Runner<'a> {
 
     /// Compiles `(path, text)` sources, changed or new, against the project's classes.
     pub fn compile(&mut self, sources: &[(&str, &str)]) -> Result<Compiled<Build>> {
-        let classes = self.compile_with(self.project.javac_options(), sources)?;
-        Ok(classes
-            .map(|classes| Build { classes: classes.into_iter().map(|class| (class.name, class.bytes)).collect() }))
+        Ok(self.compile_classes(sources)?.map(Build::of))
     }
 
     /// Compiles one file in which each candidate is a copy of a method, named by [`copy_name`].
     /// Each gets a build in which its copy has become the method.
     pub fn compile_copies(&mut self, path: &str, text: &str) -> Result<Compiled<BTreeMap<usize, Build>>> {
-        Ok(self.compile_with(self.project.javac_options(), &[(path, text)])?.map(|classes| {
+        Ok(self.compile_classes(&[(path, text)])?.map(|classes| {
             let originals = classes.iter().filter(|class| class.copy.is_none());
             let original =
                 Build { classes: originals.map(|class| (class.name.clone(), class.bytes.clone())).collect() };
@@ -107,6 +111,10 @@ impl<'a> Runner<'a> {
             }
             builds
         }))
+    }
+
+    pub(super) fn compile_classes(&mut self, sources: &[(&str, &str)]) -> Result<Compiled<Vec<CompiledClass>>> {
+        self.compile_with(&self.pool.javac_options, sources)
     }
 
     pub(super) fn compile_with(
@@ -215,7 +223,7 @@ impl<'a> Runner<'a> {
         }
         match &plan.record {
             Record::Nothing => message.count(0).count(0).count(0),
-            Record::Coverage => message.count(1).strings(&self.project.main_classes()).count(0),
+            Record::Coverage => message.count(1).strings(&self.pool.main_classes).count(0),
             Record::Path { classes, max_steps } => message.count(2).strings(classes).count(*max_steps as usize),
         };
         let done: Vec<_> = done.iter().map(|run| &run.test.name).chain(&plan.skip).collect();
@@ -246,8 +254,8 @@ impl<'a> Runner<'a> {
         if let Some(machine) = self.worker.machine.take() {
             return Ok(machine);
         }
-        let folder = self.worker.folder.take().map_or_else(|| self.project.working_copy(), Ok)?;
-        self.project.start_jvm(self.worker.folder.insert(folder))
+        let folder = self.worker.folder.take().map_or_else(|| self.pool.working_copy(), Ok)?;
+        self.pool.start_jvm(self.worker.folder.insert(folder))
     }
 }
 
@@ -278,6 +286,6 @@ fn read_thrown(reply: &mut Reply) -> Result<Thrown> {
 }
 
 fn died(printed: &str) -> Error {
-    Error::new(format!("the JVM stopped: {printed:.1500}"))
+    Error::environment(format!("the JVM stopped: {printed:.1500}"))
         .help("check any --jvm-arg; a large project may need more memory, as with --jvm-arg=-Xmx4g")
 }

@@ -3,14 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use eapr_base::error::{Error, Result, nearest};
-use eapr_base::store::{Key, Store};
+use eapr_base::store::{Memo, Store};
 use eapr_source::Sources;
 use eapr_tables::{Bug, Failure, Formula, RankedLine, Unit};
 use serde::{Deserialize, Serialize};
 
 use super::{Build, Checkout, Line, Options, Plan, Project, Record, Runner, Selection, TestId, TestRun, Verdict};
-
-const SPECTRUM_VERSION: u32 = 2;
 
 const RERUNS: usize = 2;
 /// A suite within both of these is run again whole. Of a larger one, only the failures are.
@@ -40,11 +38,24 @@ pub struct RankedSourceLine<'a> {
     pub passing: u32,
 }
 
+#[derive(Serialize)]
+struct SuiteRun<'a>(&'a Project);
+
+impl Memo for SuiteRun<'_> {
+    type Output = Spectrum;
+    type Error = Error;
+    const NAME: &'static str = "spectrum";
+    const CODE: &'static str = env!("EAPR_CODE");
+
+    fn compute(&self) -> Result<Spectrum> {
+        Spectrum::measure(self.0)
+    }
+}
+
 impl Spectrum {
     /// Runs the whole suite, unless `store` has seen this project.
     pub fn of(project: &Project, store: &Store) -> Result<Self> {
-        let key = Key::new("spectrum", SPECTRUM_VERSION).with(&project.fingerprint);
-        store.get(key).map_or_else(|| Self::measure(project).inspect(|spectrum| _ = store.put(key, spectrum)), Ok)
+        store.memo(&SuiteRun(project))
     }
 
     /// The same for a benchmark's bug, with the failing tests that the benchmark names, if any.

@@ -14,6 +14,6 @@ mod params;
 
 pub use client::{Model, REPLIES_FOLDER, Server, Stop};
 pub use code::{Evidence, Index, Place};
-pub use engine::{ENGINE_VERSION, Ending, Guidance, Repaired, Task, repair};
+pub use engine::{Guidance, LlmEngine};
 pub use locate::locate;
-pub use params::LlmParams;
+pub use params::{Form, LlmParams, Prompts};

@@ -7,28 +7,19 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use eapr_base::error::Result;
-use eapr_jvm::{Build, JavaFile, Runner, copy_name};
+use eapr_jvm::{Build, Validator, copy_name};
 
 use super::candidate::Candidate;
-
-pub struct Batch {
-    /// By each candidate's index. One that does not compile is absent.
-    pub builds: BTreeMap<usize, Build>,
-    pub compilations: usize,
-}
 
 /// A constructor cannot be renamed, so its candidates are compiled one at a time.
 pub fn can_share(candidate: &Candidate) -> bool {
     candidate.site.host.name.is_some()
 }
 
-pub fn compile_alone(candidate: &Candidate, file: &JavaFile, runner: &mut Runner) -> Result<Option<Build>> {
-    Ok(runner.compile(&[(&file.path, &candidate.edit.applied(&file.text, 0..file.text.len()))])?.ok())
-}
-
-/// Compiles those of `candidates` that [`can_share`].
-pub fn compile(candidates: &[Candidate], file: &JavaFile, runner: &mut Runner) -> Result<Batch> {
-    let mut batch = Batch { builds: BTreeMap::new(), compilations: 0 };
+/// Compiles those of `candidates` that [`can_share`], and gives their builds by index. One that does not compile is absent.
+pub fn compile(candidates: &[Candidate], validator: &mut Validator) -> Result<BTreeMap<usize, Build>> {
+    let Validator { project, runner, counts, .. } = validator;
+    let (file, mut builds) = (&project.files[candidates[0].site.file], BTreeMap::new());
     let mut shared: Vec<_> = candidates.iter().enumerate().filter(|(_, candidate)| can_share(candidate)).collect();
     shared.sort_by_key(|(_, candidate)| candidate.site.host.range.end);
     let mut groups = vec![shared];
@@ -37,10 +28,10 @@ pub fn compile(candidates: &[Candidate], file: &JavaFile, runner: &mut Runner) -
             continue;
         }
         let (text, lines) = with_copies(&file.text, &group);
-        batch.compilations += 1;
+        counts.compilations += 1;
         let errors = match runner.compile_copies(&file.path, &text)? {
-            Ok(builds) => {
-                batch.builds.extend(builds);
+            Ok(compiled) => {
+                builds.extend(compiled);
                 continue;
             }
             Err(errors) => errors,
@@ -56,7 +47,7 @@ pub fn compile(candidates: &[Candidate], file: &JavaFile, runner: &mut Runner) -
             groups.push(group);
         }
     }
-    Ok(batch)
+    Ok(builds)
 }
 
 /// The file with the copies, and the lines of each. `candidates` are in the order of their hosts' ends.

@@ -3,13 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use eapr_assess::{ChangedFile, Patch};
 use eapr_base::store::Hash;
-use eapr_jvm::Project;
+use eapr_jvm::{ChangedFile, Patch, Project};
 use serde::{Deserialize, Serialize};
 
 /// A statement that a failing test runs.
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct Site {
     /// An index into the project's files.
     pub file: usize,
@@ -17,12 +16,13 @@ pub struct Site {
     pub host: Host,
     /// Its Ochiai score.
     pub weight: f64,
-    /// The tests that run it, as indexes into the spectrum's.
+    /// The tests that run it, as indexes into the spectrum's. They follow from the rest, so no cache key holds them.
+    #[serde(skip)]
     pub tests: Vec<usize>,
 }
 
 /// The method, constructor or initialiser around a site.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Host {
     pub range: Range<usize>,
     /// Where its name is. Only a method has one that a copy can change.
@@ -65,7 +65,7 @@ pub enum Likeness {
     Order(Hash),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Candidate {
     pub site: Arc<Site>,
     pub edit: Edit,

@@ -4,13 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 
 use eapr_base::error::Result;
 use eapr_base::store::Hash;
-use eapr_jvm::{Build, Project};
+use eapr_jvm::{Allowance, Build, Project, Spectrum, Validator};
 use serde::{Deserialize, Serialize};
 
 use super::candidate::{Candidate, Likeness};
+use super::settings::{Saving, SearchSettings};
 use super::tokens::tokens;
-use super::trial::Bench;
-use super::{Saving, Settings, batch};
 
 /// Candidates that were not tested, by the equivalence that spared them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -44,17 +43,17 @@ impl Skipped {
 /// `None` stands for the buggy program. Candidates are kept only for an audit.
 type Representative = Option<Box<Candidate>>;
 
-pub struct Classes<'a> {
+pub struct EquivalenceClasses<'a> {
     project: &'a Project,
-    settings: &'a Settings,
+    settings: &'a SearchSettings,
     first_of: HashMap<Hash, Representative>,
     pub skipped: Skipped,
     /// For each equivalence, the skipped candidates with the lowest hashes: a sample that needs no seed.
     sample: BTreeMap<Saving, BTreeMap<Hash, (Candidate, Representative)>>,
 }
 
-impl<'a> Classes<'a> {
-    pub fn new(project: &'a Project, settings: &'a Settings) -> Self {
+impl<'a> EquivalenceClasses<'a> {
+    pub fn new(project: &'a Project, settings: &'a SearchSettings) -> Self {
         Self { project, settings, first_of: HashMap::new(), skipped: Skipped::default(), sample: BTreeMap::new() }
     }
 
@@ -95,17 +94,15 @@ impl<'a> Classes<'a> {
     }
 
     /// Runs every test on each sampled candidate that compiles, and on its representative.
-    pub fn audit(&self, bench: &Bench) -> Result<Audit> {
-        let mut runner = self.project.runner();
-        let plan = bench.plan(0..bench.spectrum.tests.len(), false);
+    pub fn audit(&self, spectrum: &Spectrum) -> Result<Audit> {
+        let mut validator = Validator::new(self.project, spectrum);
         let mut verdicts = |candidate: Option<&Candidate>| -> Result<Option<Vec<bool>>> {
             let build = match candidate {
-                Some(candidate) => {
-                    batch::compile_alone(candidate, &self.project.files[candidate.site.file], &mut runner)?
-                }
+                Some(candidate) => validator.compile(&candidate.patch(self.project))?.ok(),
                 None => Some(Build::default()),
             };
-            let runs = build.map(|build| runner.run(&build, &plan)).transpose()?;
+            let runs =
+                build.map(|build| validator.screen(&build, &spectrum.tests, Allowance::OneEdit, false)).transpose()?;
             Ok(runs.map(|runs| runs.iter().map(|run| run.verdict.is_failure()).collect()))
         };
         let mut audit = Audit::default();

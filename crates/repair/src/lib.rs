@@ -1,20 +1,22 @@
-//! From a failing test to a patch: the built-in search, and other tools that a study declares.
+//! From a failing test to a patch: the [`Engine`] trait, the built-in search, other programs as engines, and campaigns.
 
-mod attempt;
 mod batch;
+mod campaign;
 mod candidate;
+mod command;
 mod edits;
+mod engine;
 mod equivalence;
-mod launch;
 mod queue;
-mod records;
 mod search;
+mod settings;
 mod tokens;
 mod tool;
 mod trial;
 
-pub use attempt::{Attempted, Status, Subject};
-pub use equivalence::Skipped;
-pub use records::{Campaign, Finished};
-pub use search::{Counts, Saving, Searched, Settings, search};
-pub use tool::{BUILT_IN_NAME, DeclaredTool, Engine, parse_duration};
+pub use campaign::{AttemptRecord, Campaign};
+pub use command::CommandEngine;
+pub use engine::{AttemptStatus, Engine, PlausiblePatch, Repair, RepairTask, SideFile, StopReason};
+pub use search::AdaptiveSearch;
+pub use settings::{Saving, SearchSettings};
+pub use tool::{DeclaredTool, RepairTool, parse_duration};

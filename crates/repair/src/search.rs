@@ -4,166 +4,131 @@
 //! the round began with. So the patch and the counts are the same on any number of threads, and
 //! a trial can be memoised, which is all that resuming takes.
 
-use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use eapr_assess::Patch;
 use eapr_base::error::Result;
-use eapr_base::store::{Hash, Key, Store};
+use eapr_base::store::{Hash, Memo, Unkeyed};
 use eapr_base::threads::map_in_order;
-use eapr_jvm::{Project, Spectrum};
-use serde::{Deserialize, Serialize};
+use eapr_base::words::counted;
+use eapr_jvm::Counts;
+use serde_json::json;
 
-use super::candidate::{Candidate, Kind};
+use super::candidate::Candidate;
 use super::edits::{Editor, Linked};
-use super::equivalence::{Audit, Classes, Skipped};
+use super::engine::{Engine, PlausiblePatch, Repair, RepairTask, StopReason};
+use super::equivalence::{Audit, EquivalenceClasses, Skipped};
 use super::queue::Queue;
-use super::trial::{Bench, Tally, Trial};
-
-pub const SEARCH_VERSION: u32 = 1;
+use super::settings::SearchSettings;
+use super::trial::{TestTally, TrialInputs, TrialResult};
 
 const TRIAL_SIZE: usize = 128;
 const LARGEST_ROUND: usize = 32 * TRIAL_SIZE;
 
-/// A part of the method that saves test runs, and can be switched off to measure how many.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
-pub enum Saving {
-    SameText,
-    DeadCode,
-    InstructionOrder,
-    TestOrder,
-    EditOrder,
-    TestSelection,
-    EarlyStop,
+pub struct AdaptiveSearch(pub SearchSettings);
+
+impl AdaptiveSearch {
+    /// Raised when the same bug could get another outcome, so that recorded attempts are made again.
+    pub const VERSION: u32 = 1;
+    pub const TIME_LIMIT: Duration = Duration::from_secs(120);
 }
 
-#[derive(Clone, Debug)]
-pub struct Settings {
-    pub deadline: Option<Instant>,
-    pub max_candidates: Option<usize>,
-    /// How many patches to find.
-    pub patches: usize,
-    pub without: BTreeSet<Saving>,
-    /// How many skipped candidates of each equivalence to test after all.
-    pub audit: usize,
-    pub jobs: usize,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Counts {
-    /// Those that went to the compiler.
-    pub candidates: usize,
-    pub not_compiling: usize,
-    /// Runs of javac.
-    pub compilations: usize,
-    pub test_runs: usize,
-}
-
-#[derive(Clone)]
-pub struct Found {
-    pub patch: Patch,
-    pub kind: Kind,
-    pub line: u32,
-}
-
-#[derive(Default)]
-pub struct Searched {
-    pub found: Vec<Found>,
-    pub sites: usize,
-    pub counts: Counts,
-    pub skipped: Skipped,
-    /// Candidates whose verdicts came from an earlier run.
-    pub reused: usize,
-    /// Whether every candidate was tried.
-    pub exhausted: bool,
-    pub audit: Option<Audit>,
-}
-
-impl Settings {
-    pub fn until(deadline: Option<Instant>, jobs: usize) -> Self {
-        Self { deadline, max_candidates: None, patches: 1, without: BTreeSet::new(), audit: 0, jobs }
-    }
-
-    pub fn uses(&self, saving: Saving) -> bool {
-        !self.without.contains(&saving)
-    }
-
-    pub fn is_late(&self) -> bool {
-        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
-    }
-}
-
-/// With a `store`, the search resumes where an earlier one stopped. `progress` hears how many candidates each trial took.
-pub fn search(
-    project: &Project,
-    spectrum: &Spectrum,
-    settings: &Settings,
-    store: Option<&Store>,
-    progress: &(dyn Fn(usize) + Sync),
-) -> Result<Searched> {
-    let linked = Linked::new(&project.files, project.libraries());
-    let editor = Editor::new(&linked, project, spectrum);
-    let mut searched = Searched { sites: editor.sites().len(), ..Searched::default() };
-    let mut queue = Queue::new(editor, Classes::new(project, settings), settings);
-    let key =
-        Key::new("trial", SEARCH_VERSION).with(&project.fingerprint).with(&Hash::of(spectrum)).with(&settings.without);
-    let rounds = Rounds { bench: Bench::new(project, spectrum, settings), key, store, progress };
-    let mut tallies: Vec<_> = spectrum.tests.iter().map(Tally::of_first_run).collect();
-    let mut size = TRIAL_SIZE;
-    while searched.found.len() < settings.patches && !settings.is_late() {
-        let allowed = settings.max_candidates.map_or(size, |most| size.min(most - searched.counts.candidates));
-        let drawn = queue.draw(allowed, &tallies)?;
-        if drawn.is_empty() {
-            searched.exhausted = queue.is_empty();
-            break;
+impl Engine for AdaptiveSearch {
+    fn repair(&self, task: &RepairTask) -> Result<Repair> {
+        let (settings, RepairTask { project, spectrum, .. }) = (&self.0, *task);
+        (task.progress)(0);
+        let linked = Linked::new(&project.files, project.libraries());
+        let editor = Editor::new(&linked, project, spectrum);
+        let sites = editor.sites().len();
+        let mut queue = Queue::new(editor, EquivalenceClasses::new(project, settings), settings);
+        let (patches, counts, reused) = Default::default();
+        let tallies = spectrum.tests.iter().map(TestTally::of_first_run).collect();
+        let mut rounds = Rounds { task, settings, spectrum: Hash::of(spectrum), tallies, patches, counts, reused };
+        let (mut size, mut is_exhausted) = (TRIAL_SIZE, false);
+        while rounds.patches.len() < settings.patches && !rounds.is_late() {
+            let allowed = settings.max_candidates.map_or(size, |most| size.min(most - rounds.counts.candidates));
+            let drawn = queue.draw(allowed, &rounds.tallies, || rounds.is_late())?;
+            if drawn.is_empty() {
+                is_exhausted = queue.is_empty();
+                break;
+            }
+            rounds.play(drawn)?;
+            size = LARGEST_ROUND.min(2 * size);
         }
-        rounds.play(drawn, &mut tallies, &mut searched)?;
-        size = LARGEST_ROUND.min(2 * size);
+        let Rounds { mut patches, counts, reused, .. } = rounds;
+        let (skipped, audit) =
+            (queue.classes.skipped, (settings.audit > 0).then(|| queue.classes.audit(spectrum)).transpose()?);
+        if settings.patches > 1 {
+            task.rank(&mut patches)?;
+        }
+        Ok(Repair {
+            patches,
+            stop: if is_exhausted { StopReason::Finished } else { StopReason::OutOfTime },
+            counts: Counts { duplicates: skipped.same_text, ..counts },
+            seconds: task.start.elapsed().as_secs_f64(),
+            note: format!("{}, {}", counted(counts.candidates, "candidate"), counted(counts.test_runs, "test run")),
+            summary: summary(counts, sites, reused, skipped, audit),
+            advice: match is_exhausted {
+                _ if sites == 0 => "no patch: no failing test runs a statement of the main source",
+                true => "no patch: every candidate was tried, and no single edit passes the tests",
+                false => {
+                    "no patch within the budget; run the same command again, or with a larger budget, to go on from here"
+                }
+            },
+            details: json!({ "sites": sites, "skipped": skipped, "reused": reused, "audit": audit }),
+            ..Repair::default()
+        })
     }
-    searched.skipped = queue.classes.skipped;
-    searched.audit = (settings.audit > 0).then(|| queue.classes.audit(&rounds.bench)).transpose()?;
-    Ok(searched)
+
+    fn default_budget(&self) -> Option<Duration> {
+        self.0.max_candidates.is_none().then_some(Self::TIME_LIMIT)
+    }
 }
 
 struct Rounds<'a> {
-    bench: Bench<'a>,
-    key: Key,
-    store: Option<&'a Store>,
-    progress: &'a (dyn Fn(usize) + Sync),
+    task: &'a RepairTask<'a>,
+    settings: &'a SearchSettings,
+    spectrum: Hash,
+    tallies: Vec<TestTally>,
+    patches: Vec<PlausiblePatch>,
+    counts: Counts,
+    /// Candidates whose verdicts came from an earlier run.
+    reused: usize,
 }
 
 impl Rounds<'_> {
-    fn play(&self, drawn: Vec<Candidate>, tallies: &mut [Tally], searched: &mut Searched) -> Result<()> {
-        let settings = self.bench.settings;
-        let (before, wanted) = (tallies.to_vec(), settings.patches - searched.found.len());
+    fn is_late(&self) -> bool {
+        self.task.deadline().is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    fn play(&mut self, drawn: Vec<Candidate>) -> Result<()> {
+        let (before, wanted) = (self.tallies.clone(), self.settings.patches - self.patches.len());
         let groups = by_file(drawn);
         let first_sufficient = AtomicUsize::new(usize::MAX);
-        let trials = map_in_order(&groups, settings.jobs, |index, group| {
-            let is_needless = || first_sufficient.load(Ordering::Relaxed) < index;
-            let tried = self.trial(group, &before, wanted, is_needless)?;
+        let trials = map_in_order(&groups, self.task.jobs, |index, group| {
+            let tried = self.trial(group, wanted, &|| first_sufficient.load(Ordering::Relaxed) < index)?;
             if tried.as_ref().is_some_and(|(trial, _)| trial.plausible.len() == wanted) {
                 first_sufficient.fetch_min(index, Ordering::Relaxed);
             }
             Ok(tried)
         })?;
         for (group, (trial, reused)) in groups.iter().zip(trials).filter_map(|(group, tried)| Some((group, tried?))) {
-            let still_wanted = settings.patches - searched.found.len();
+            let still_wanted = self.settings.patches - self.patches.len();
             if still_wanted == 0 {
                 break;
             }
             for candidate in trial.plausible.iter().take(still_wanted).map(|&index| &group[index]) {
-                searched.found.push(Found {
-                    patch: candidate.patch(self.bench.project),
-                    kind: candidate.edit.kind,
-                    line: candidate.site.line,
-                });
+                let (patch, line, kind) =
+                    (candidate.patch(self.task.project), candidate.site.line, candidate.edit.kind);
+                let description = format!("at {}:{line}, which {}", patch.files[0].path, kind.describe());
+                let details = json!({ "line": line, "edit": kind });
+                self.patches.push(PlausiblePatch { patch, description, details, assessment: None });
             }
-            for ((tally, before), after) in tallies.iter_mut().zip(&before).zip(&trial.tallies) {
+            for ((tally, before), after) in self.tallies.iter_mut().zip(&before).zip(&trial.tallies) {
                 tally.absorb(before, after);
             }
-            searched.counts.add(&trial.counts);
-            searched.reused += if reused { trial.counts.candidates } else { 0 };
+            self.counts.add(&trial.counts);
+            self.reused += if reused { trial.counts.candidates } else { 0 };
         }
         Ok(())
     }
@@ -171,33 +136,58 @@ impl Rounds<'_> {
     /// The trial, and whether it came from the store. `None` if it was not begun.
     fn trial(
         &self,
-        group: &[Candidate],
-        tallies: &[Tally],
+        candidates: &[Candidate],
         wanted: usize,
-        is_needless: impl Fn() -> bool,
-    ) -> Result<Option<(Trial, bool)>> {
-        let edits: Vec<_> = group.iter().map(|candidate| (candidate.site.file, &candidate.edit)).collect();
-        let key = self.key.with(&edits).with(tallies).with(&wanted);
-        let (trial, reused) = match self.store.and_then(|store| store.get::<Trial>(key)) {
-            Some(trial) => (trial, true),
-            None if is_needless() || self.bench.settings.is_late() => return Ok(None),
-            None => (self.bench.try_all(group, tallies, wanted, is_needless)?, false),
+        is_needless: &dyn Fn() -> bool,
+    ) -> Result<Option<(TrialResult, bool)>> {
+        let inputs = TrialInputs {
+            project: self.task.project,
+            spectrum_hash: self.spectrum,
+            without: &self.settings.without,
+            candidates,
+            tallies: &self.tallies,
+            wanted,
+            spectrum: Unkeyed(self.task.spectrum),
+            deadline: Unkeyed(self.task.deadline()),
+            is_needless: Unkeyed(is_needless),
         };
-        if let Some(store) = self.store.filter(|_| trial.complete && !reused) {
-            store.put(key, &trial);
+        let store = self.settings.resumes.then_some(self.task.store);
+        let (trial, reused) = match store.and_then(|store| store.get(inputs.key())) {
+            Some(trial) => (trial, true),
+            None if is_needless() || self.is_late() => return Ok(None),
+            None => (inputs.compute()?, false),
+        };
+        if let Some(store) = store.filter(|_| trial.complete && !reused) {
+            store.put(inputs.key(), &trial);
         }
-        (self.progress)(trial.counts.candidates);
+        (self.task.progress)(trial.counts.candidates);
         Ok(Some((trial, reused)))
     }
 }
 
-impl Counts {
-    fn add(&mut self, more: &Self) {
-        self.candidates += more.candidates;
-        self.not_compiling += more.not_compiling;
-        self.compilations += more.compilations;
-        self.test_runs += more.test_runs;
-    }
+fn summary(counts: Counts, sites: usize, reused: usize, skipped: Skipped, audit: Option<Audit>) -> Vec<String> {
+    let Skipped { same_text, dead_code, instruction_order } = skipped;
+    let resumed =
+        (reused > 0).then(|| format!("resumed: {} were tried by an earlier run", counted(reused, "candidate")));
+    let tried = format!(
+        "{} at {} ({} did not compile), {}, {}",
+        counted(counts.candidates, "candidate"),
+        counted(sites, "site"),
+        counts.not_compiling,
+        counted(counts.compilations, "compilation"),
+        counted(counts.test_runs, "test run")
+    );
+    let skipped = format!(
+        "skipped as equivalent: {same_text} by text, {dead_code} as dead code, {instruction_order} by instruction order"
+    );
+    let audit = audit.map(|Audit { agreed, checked }| {
+        format!(
+            "audit: {} of {} skipped candidates got their representative's verdicts",
+            agreed.total(),
+            checked.total()
+        )
+    });
+    resumed.into_iter().chain([tried, skipped]).chain(audit).collect()
 }
 
 /// Groups that one run of javac can take, in the order of their first candidates.

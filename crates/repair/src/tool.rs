@@ -1,15 +1,13 @@
 //! A repair tool as the pipeline file declares it.
 
 use std::sync::LazyLock;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use eapr_base::error::{BadParameter, nearest};
-use eapr_llm::LlmParams;
+use eapr_base::error::{BadParameter, Result, nearest};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-/// The built-in repairer, which needs no declaration.
-pub const BUILT_IN_NAME: &str = "eapr";
+use super::engine::{Engine, Repair, RepairTask};
 
 pub(super) const PLACEHOLDERS: [&str; 11] = [
     "project",
@@ -28,8 +26,14 @@ pub(super) const PLACEHOLDERS: [&str; 11] = [
 /// `${HOME}` is a shell's business, and is left alone.
 pub(super) static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"(\$?)\{([a-z_]+)\}").unwrap());
 
-const COMMAND_LIMIT: Duration = Duration::from_secs(2 * 3600);
-const ENGINE_LIMIT: Duration = Duration::from_secs(120);
+/// A declared tool, ready to run.
+pub struct RepairTool {
+    pub declared: DeclaredTool,
+    pub engine: Box<dyn Engine>,
+    /// A built-in engine's. It is part of the name of each attempt's record.
+    pub version: Option<u32>,
+    pub limit: Duration,
+}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -38,7 +42,7 @@ pub struct DeclaredTool {
     /// A program and its arguments. No shell reads them.
     pub command: Vec<String>,
     /// In place of a command.
-    pub engine: Option<Engine>,
+    pub engine: Option<String>,
     pub time_limit: Option<String>,
     /// For an engine: a limit that, unlike a time, gives the same outcome on any machine.
     pub max_candidates: Option<usize>,
@@ -46,17 +50,9 @@ pub struct DeclaredTool {
     pub patches: Option<String>,
     /// If those files are JSON, the dotted path to their diffs.
     pub field: Option<String>,
-    /// For `engine = "llm"`.
-    pub llm: Option<LlmParams>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "kebab-case")]
-pub enum Engine {
-    /// A search of small edits
-    Adaptive,
-    /// A language model, guided by specifications
-    Llm,
+    /// Tables such as `[tool.llm]`, each named after the engine that reads it.
+    #[serde(skip)]
+    pub settings: toml::Table,
 }
 
 /// A time above zero, such as `90s` or `2h`; a bare number is seconds.
@@ -66,22 +62,25 @@ pub fn parse_duration(text: &str) -> Option<Duration> {
     bare.or_else(|| humantime::parse_duration(text).ok()).filter(|time| !time.is_zero()).map(|time| time.min(CENTURY))
 }
 
+impl RepairTool {
+    /// Gives the tool its own limit from now, or the task's if that is less.
+    pub fn attempt(&self, task: &RepairTask) -> Result<Repair> {
+        let limit = Some(task.limit.map_or(self.limit, |limit| limit.min(self.limit)));
+        self.engine.repair(&RepairTask { start: Instant::now(), limit, ..*task })
+    }
+}
+
 impl DeclaredTool {
-    pub fn built_in() -> Self {
-        Self { name: BUILT_IN_NAME.into(), engine: Some(Engine::Adaptive), ..Self::default() }
+    /// Without the keys that are unset, so that a new key leaves old records valid.
+    pub fn table(&self) -> toml::Table {
+        let mut table = toml::Table::try_from(self).expect("a declaration was read from TOML");
+        table.extend(self.settings.clone());
+        table
     }
 
-    pub fn limit(&self) -> Duration {
-        let default = if self.engine == Some(Engine::Adaptive) { ENGINE_LIMIT } else { COMMAND_LIMIT };
-        self.time_limit.as_deref().and_then(parse_duration).unwrap_or(default)
-    }
-
-    pub fn with_limit(&self, limit: Duration) -> Self {
-        Self { time_limit: Some(humantime::format_duration(limit).to_string()), ..self.clone() }
-    }
-
+    /// The rules that hold for every engine.
     pub fn check(&self) -> Result<(), BadParameter> {
-        let bad = |key, message: &str, help: &str| Err(BadParameter::new(key, message, help));
+        let bad = |key: &str, message: &str, help: &str| Err(BadParameter::new(key, message, help));
         if self.name.trim().is_empty() {
             return bad("name", "a tool needs a name", "add one, as in name = \"jKali\"");
         }
@@ -93,13 +92,8 @@ impl DeclaredTool {
         if self.time_limit.as_deref().is_some_and(|limit| parse_duration(limit).is_none()) {
             return bad("time_limit", "this is not a time above zero", "write it as \"90s\", \"10m\" or \"2h\"");
         }
-        match (self.engine == Some(Engine::Llm), &self.llm) {
-            (true, None) => return bad("engine", "no language model is named", "add [tool.llm] with model = \"NAME\""),
-            (false, Some(_)) => return bad("llm", "only a language model reads this", "add engine = \"llm\""),
-            (_, llm) => {
-                let in_table = |bad: BadParameter| BadParameter { key: format!("llm.{}", bad.key), ..bad };
-                llm.iter().try_for_each(LlmParams::check).map_err(in_table)?;
-            }
+        if let Some(key) = self.settings.keys().find(|&key| Some(key) != self.engine.as_ref()) {
+            return bad(key, "only the engine of that name reads this", &format!("add engine = \"{key}\""));
         }
         if self.engine.is_some() && (self.patches.is_some() || self.field.is_some()) {
             return bad("engine", "an engine writes no files of patches", "remove `patches` and `field`");

@@ -1,32 +1,28 @@
 //! Testing a run of candidates from one file, each against the tests likeliest to reject it first.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::time::Instant;
 
-use eapr_assess::{Validity, validate};
-use eapr_base::error::Result;
-use eapr_jvm::{Build, Limits, Plan, Project, Runner, Selection, Spectrum, TestRun, Verdict};
+use eapr_base::error::{Error, Result};
+use eapr_base::store::{Hash, Memo, Unkeyed};
+use eapr_jvm::{Allowance, Build, Counts, Project, Spectrum, TestRun, Validator};
 use serde::{Deserialize, Serialize};
 
+use super::batch;
 use super::candidate::Candidate;
-use super::{Counts, Saving, Settings, batch};
-
-/// A candidate may take this many times what the buggy program took, on top of these floors.
-const HEADROOM: u64 = 10;
-const PASSING_STEPS: u64 = 100_000;
-const FAILING_STEPS: u64 = 1_000_000;
-const MILLIS: u64 = 250;
+use super::settings::Saving;
 
 /// How one test has judged the candidates so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Tally {
+pub struct TestTally {
     passes: u64,
     failures: u64,
     /// It also rejects the buggy program that it once passed, so only the whole suite may use it.
     unreliable: bool,
 }
 
-impl Tally {
+impl TestTally {
     pub fn of_first_run(run: &TestRun) -> Self {
         let failed = run.verdict.is_failure();
         Self { passes: (!failed).into(), failures: failed.into(), unreliable: false }
@@ -45,127 +41,104 @@ impl Tally {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Trial {
+pub struct TrialResult {
     /// Indexes of the candidates that pass the whole suite.
     pub plausible: Vec<usize>,
-    pub tallies: Vec<Tally>,
+    pub tallies: Vec<TestTally>,
     pub counts: Counts,
     /// False if the budget ran out first.
     pub complete: bool,
 }
 
-/// What all trials of one search share.
-pub struct Bench<'a> {
+#[derive(Serialize)]
+pub struct TrialInputs<'a> {
     pub project: &'a Project,
-    pub spectrum: &'a Spectrum,
-    pub settings: &'a Settings,
-    limits: Vec<Limits>,
+    /// Taken once for the whole search, since a spectrum can be large.
+    pub spectrum_hash: Hash,
+    pub without: &'a BTreeSet<Saving>,
+    pub candidates: &'a [Candidate],
+    pub tallies: &'a [TestTally],
+    /// It stops once this many candidates are plausible.
+    pub wanted: usize,
+    pub spectrum: Unkeyed<&'a Spectrum>,
+    /// A trial that either of these cuts short is not `complete`, and must not be stored.
+    pub deadline: Unkeyed<Option<Instant>>,
+    pub is_needless: Unkeyed<&'a dyn Fn() -> bool>,
 }
 
-impl<'a> Bench<'a> {
-    pub fn new(project: &'a Project, spectrum: &'a Spectrum, settings: &'a Settings) -> Self {
-        // A failing test may have stopped early, so it gets the room of the longest in its class.
-        let mut longest = BTreeMap::new();
-        for run in spectrum.tests.iter().filter(|run| run.verdict != Verdict::TimedOut) {
-            let (steps, millis) = longest.entry(&run.test.holder).or_insert((0, 0));
-            (*steps, *millis) = (run.steps.max(*steps), run.millis.max(*millis));
-        }
-        let limits = |run: &TestRun| {
-            let (floor, (steps, millis)) = if run.verdict.is_failure() {
-                (FAILING_STEPS, longest.get(&run.test.holder).copied().unwrap_or_default())
-            } else {
-                (PASSING_STEPS, (run.steps, run.millis))
-            };
-            Limits {
-                steps: floor + HEADROOM * steps,
-                millis: project.full_limits().millis.min(MILLIS + HEADROOM * millis),
-            }
-        };
-        Self { project, spectrum, settings, limits: spectrum.tests.iter().map(limits).collect() }
-    }
+impl Memo for TrialInputs<'_> {
+    type Output = TrialResult;
+    type Error = Error;
+    const NAME: &'static str = "trial";
+    const CODE: &'static str = env!("EAPR_CODE");
 
-    /// Stops once `wanted` candidates are plausible, or when `is_needless` says so.
-    pub fn try_all(
-        &self,
-        candidates: &[Candidate],
-        tallies: &[Tally],
-        wanted: usize,
-        is_needless: impl Fn() -> bool,
-    ) -> Result<Trial> {
-        let mut runner = self.project.runner();
-        runner.deadline = self.settings.deadline;
-        let mut trial =
-            Trial { plausible: Vec::new(), tallies: tallies.to_vec(), counts: Counts::default(), complete: false };
-        let file = &self.project.files[candidates[0].site.file];
-        let mut batch = batch::compile(candidates, file, &mut runner)?;
-        trial.counts.compilations += batch.compilations;
-        for (index, candidate) in candidates.iter().enumerate() {
-            if runner.is_late() || is_needless() {
-                return Ok(trial);
+    fn compute(&self) -> Result<TrialResult> {
+        let mut validator = Validator::new(self.project, self.spectrum.0);
+        validator.runner.deadline = self.deadline.0;
+        let (mut plausible, mut tallies) = (Vec::new(), self.tallies.to_vec());
+        let mut builds = batch::compile(self.candidates, &mut validator)?;
+        for (index, candidate) in self.candidates.iter().enumerate() {
+            if validator.runner.is_late() || self.is_needless.0() {
+                return Ok(TrialResult { plausible, tallies, counts: validator.counts, complete: false });
             }
             let build = if batch::can_share(candidate) {
-                batch.builds.remove(&index)
+                validator.counts.add_candidate(builds.contains_key(&index));
+                builds.remove(&index)
             } else {
-                trial.counts.compilations += 1;
-                batch::compile_alone(candidate, file, &mut runner)?
+                validator.compile(&candidate.patch(self.project))?.ok()
             };
-            trial.counts.candidates += 1;
-            let Some(build) = build else {
-                trial.counts.not_compiling += 1;
-                continue;
-            };
-            if self.survives(candidate, &build, &mut trial, &mut runner)?
-                && self.confirm(candidate, &mut trial.counts, &mut runner)?
+            if let Some(build) = build
+                && self.survives(candidate, &build, &mut tallies, &mut validator)?
+                && validator.confirm(&candidate.patch(self.project))?.is_ok()
             {
-                trial.plausible.push(index);
-                if trial.plausible.len() == wanted {
+                plausible.push(index);
+                if plausible.len() == self.wanted {
                     break;
                 }
             }
         }
-        trial.complete = !runner.is_late();
-        Ok(trial)
+        Ok(TrialResult { plausible, tallies, counts: validator.counts, complete: !validator.runner.is_late() })
     }
+}
 
-    /// The plan that runs these tests of the spectrum under a candidate's limits.
-    pub fn plan(&self, tests: impl IntoIterator<Item = usize>, stop_at_failure: bool) -> Plan {
-        let select =
-            |test: usize| Selection { test: self.spectrum.tests[test].test.clone(), limits: self.limits[test] };
-        Plan { selections: tests.into_iter().map(select).collect(), stop_at_failure, ..Plan::default() }
-    }
-
-    fn survives(&self, candidate: &Candidate, build: &Build, trial: &mut Trial, runner: &mut Runner) -> Result<bool> {
+impl TrialInputs<'_> {
+    fn survives(
+        &self,
+        candidate: &Candidate,
+        build: &Build,
+        tallies: &mut [TestTally],
+        validator: &mut Validator,
+    ) -> Result<bool> {
+        let (before, stops_early) = (&validator.spectrum.tests, !self.without.contains(&Saving::EarlyStop));
         loop {
-            let tests = self.tests_in_order(candidate, &trial.tallies);
-            let runs = runner.run(build, &self.plan(tests.iter().copied(), self.settings.uses(Saving::EarlyStop)))?;
-            trial.counts.test_runs += runs.len();
-            let mut rejected_by = None;
-            let mut place = 0;
-            for run in &runs {
+            let tests = self.tests_in_order(candidate, tallies);
+            let (mut rejected_by, mut place) = (None, 0);
+            for run in
+                validator.screen(build, tests.iter().map(|&test| &before[test]), Allowance::OneEdit, stops_early)?
+            {
                 // A class that stands in for its tests reports them under their own names.
-                place +=
-                    tests[place..].iter().position(|&test| self.spectrum.tests[test].test == run.test).unwrap_or(0);
-                let tally = &mut trial.tallies[tests[place]];
+                place += tests[place..].iter().position(|&test| before[test].test == run.test).unwrap_or(0);
+                let tally = &mut tallies[tests[place]];
                 *if run.verdict.is_failure() { &mut tally.failures } else { &mut tally.passes } += 1;
                 rejected_by = rejected_by.or(run.verdict.is_failure().then_some(tests[place]));
             }
-            let Some(test) = rejected_by else { return Ok(!runner.is_late()) };
+            let Some(test) = rejected_by else { return Ok(!validator.runner.is_late()) };
             // The first time that a passing test rejects a candidate, make sure that the edit is why.
-            if trial.tallies[test].failures > 1 || self.spectrum.tests[test].verdict.is_failure() {
+            if tallies[test].failures > 1 || before[test].verdict.is_failure() {
                 return Ok(false);
             }
-            trial.counts.test_runs += 1;
-            if runner.run(&Build::default(), &self.plan([test], true))?.iter().all(|run| !run.verdict.is_failure()) {
+            let unpatched = validator.screen(&Build::default(), [&before[test]], Allowance::OneEdit, true)?;
+            if unpatched.iter().all(|run| !run.verdict.is_failure()) {
                 return Ok(false);
             }
-            trial.tallies[test].unreliable = true;
+            tallies[test].unreliable = true;
         }
     }
 
-    fn tests_in_order(&self, candidate: &Candidate, tallies: &[Tally]) -> Vec<usize> {
-        let mut tests = if self.settings.uses(Saving::TestSelection) {
+    fn tests_in_order(&self, candidate: &Candidate, tallies: &[TestTally]) -> Vec<usize> {
+        let mut tests = if !self.without.contains(&Saving::TestSelection) {
             // A failing test that the edit does not reach will still fail, so it must have its say.
-            let failing = (0..tallies.len()).filter(|&test| self.spectrum.tests[test].verdict.is_failure());
+            let failing = (0..tallies.len()).filter(|&test| self.spectrum.0.tests[test].verdict.is_failure());
             let mut tests: Vec<_> = candidate.site.tests.iter().copied().chain(failing).collect();
             tests.sort_unstable();
             tests.dedup();
@@ -174,24 +147,18 @@ impl<'a> Bench<'a> {
             (0..tallies.len()).collect()
         };
         tests.retain(|&test| !tallies[test].unreliable);
-        if self.settings.uses(Saving::TestOrder) {
+        if !self.without.contains(&Saving::TestOrder) {
             let ties = |test: usize| {
-                (Reverse(tallies[test].failures), tallies[test].passes, !self.spectrum.tests[test].verdict.is_failure())
+                (
+                    Reverse(tallies[test].failures),
+                    tallies[test].passes,
+                    !self.spectrum.0.tests[test].verdict.is_failure(),
+                )
             };
             tests.sort_by(|&a, &b| {
                 tallies[b].failure_rate().total_cmp(&tallies[a].failure_rate()).then(ties(a).cmp(&ties(b)))
             });
         }
         tests
-    }
-
-    /// A survivor is seen through even if the budget ends meanwhile.
-    fn confirm(&self, candidate: &Candidate, counts: &mut Counts, runner: &mut Runner) -> Result<bool> {
-        let deadline = runner.deadline.take();
-        let validated = validate(&candidate.patch(self.project), self.project, self.spectrum, runner)?;
-        runner.deadline = deadline;
-        counts.compilations += 1;
-        counts.test_runs += validated.test_runs;
-        Ok(validated.validity == Validity::Plausible)
     }
 }

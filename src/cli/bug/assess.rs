@@ -1,16 +1,15 @@
 //! `eapr assess`: whether patches that pass the tests are likely to be right, best first.
 
-use std::fmt::Display;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use eapr_assess::{Assessment, Assessor, Judgement, Label, Patch, Settings, rank};
+use eapr_assess::{Assessment, Assessor, Judgement, Label, Settings, rank};
 use eapr_base::error::{Error, Result};
 use eapr_base::store::Store;
 use eapr_base::text::text;
 use eapr_base::words::counted;
-use eapr_jvm::{Project, Spectrum};
+use eapr_jvm::{Patch, Project, Spectrum};
 use eapr_tables::Failure;
 use serde_json::json;
 
@@ -39,7 +38,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let diffs: Vec<_> = args.patch.iter().map(|path| read_diff(path)).collect::<Result<_>>()?;
     let store = context.store(None);
     let (mut project, failures) = args.bug.open(&store, context)?;
-    let read = |(path, diff): (&PathBuf, &String)| read_patch(path.display(), diff, &project);
+    let read = |(path, diff): (&PathBuf, &String)| Patch::read_file(path.display(), diff, &project);
     let patches: Vec<_> = args.patch.iter().zip(&diffs).map(read).collect::<Result<_>>()?;
 
     let assessor = Assessor::default();
@@ -90,12 +89,6 @@ fn read_diff(path: &Path) -> Result<String> {
     Ok(diff)
 }
 
-/// An error names the diff's `file`.
-pub(super) fn read_patch(file: impl Display, diff: &str, project: &Project) -> Result<Patch> {
-    Patch::read(diff, project)
-        .map_err(|error| Error::new(format!("{file}: {error}")).help(error.remedy().unwrap_or_default()))
-}
-
 /// Leaves out the test classes that cannot reach the patches, unless no failing test would be left.
 fn narrow(
     project: &mut Project,
@@ -139,7 +132,7 @@ fn tell_cost(Assessor { spent, .. }: &Assessor, context: &Context) {
 }
 
 fn as_text(path: &Path, assessment: &Assessment) -> String {
-    let mut text = format!("{:8}  {}\n", assessment.verdict.name(), path.display());
+    let mut text = format!("{:8}  {}\n", assessment.verdict, path.display());
     let mut line = |line: &str| text += &format!("{:10}{line}\n", "");
     line(&assessment.explain());
     if assessment.problem.is_none() {

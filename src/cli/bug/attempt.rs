@@ -6,9 +6,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use eapr_base::error::{Error, Result};
+use eapr_base::records::Record;
 use eapr_base::store::{Hash, write_atomically};
 use eapr_base::words::counted;
-use eapr_repair::{Campaign, DeclaredTool, Finished, Status};
+use eapr_repair::{AttemptRecord, AttemptStatus, Campaign, RepairTool};
 use eapr_source::Sources;
 use eapr_study::Inputs;
 use eapr_study::cluster::MAX_TASKS;
@@ -16,11 +17,14 @@ use eapr_study::pipeline::{PipelineFile, edit};
 use eapr_tables::Bug;
 use eapr_tables::csv_out::{CsvWriter, unguard};
 use serde_json::json;
+use strum::VariantArray;
 
-use super::java::{JavaArgs, duration};
-use super::model::ServerArgs;
+use super::java::JavaArgs;
 use super::portfolio::{choose_tools, outcome};
+use super::repair::joined;
+use crate::cli::engines::{BUILT_IN_NAME, ServerArgs};
 use crate::cli::study::{Executor, ExecutorArgs, SourcesArg};
+use crate::cli::values::duration;
 use crate::cli::{Answer, Context};
 use crate::host::Eapr;
 
@@ -62,13 +66,10 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let file = PipelineFile::find(&Eapr, args.pipeline.as_deref())?;
-    let mut tools = choose_tools(&file, &args.tools)?;
-    if tools.is_empty() {
-        tools.push(DeclaredTool::built_in());
-    }
-    if let Some(budget) = args.budget {
-        tools.iter_mut().for_each(|tool| *tool = tool.with_limit(budget));
-    }
+    let is_default = args.tools.is_empty() && file.pipeline.tools.is_empty();
+    let mut tools =
+        choose_tools(&file, &if is_default { vec![BUILT_IN_NAME.into()] } else { args.tools.clone() }, &args.server)?;
+    tools.iter_mut().for_each(|tool| tool.limit = args.budget.unwrap_or(tool.limit));
     let bugs = Inputs::programs(&file)?;
     let mut chosen = args.choose(&bugs, file.pipeline.seed)?;
     if let Some(task) = args.executor.task {
@@ -77,12 +78,12 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let (folder, study) = (args.out.clone().unwrap_or_else(|| file.resolve(FOLDER)), file.resolve(""));
     let (sources, options) = (Sources::new(args.sources.sources.clone()), args.java.options());
     let store = context.store(file.cache_folder().as_deref());
-    let mut campaign = Campaign::new(&folder, &study, &tools, &sources, &options, &store);
-    campaign.server = args.server.server()?;
+    let campaign = Campaign::new(&folder, &study, &tools, &sources, &options, &store);
 
-    let missing = |bug: &Bug| campaign.recorded(bug).iter().filter(|record| record.is_none()).count();
-    let pending: Vec<_> = chosen.iter().copied().filter(|bug| missing(bug) > 0).collect();
-    let to_make: usize = pending.iter().map(|bug| missing(bug)).sum();
+    let missing = |bug: &&Bug| Ok(campaign.recorded(bug)?.iter().filter(|record| record.is_none()).count());
+    let missing: Vec<_> = chosen.iter().map(missing).collect::<Result<_>>()?;
+    let places = || (0..chosen.len()).filter(|&place| missing[place] > 0);
+    let (pending, to_make) = (Vec::from_iter(places().map(|place| chosen[place])), missing.iter().sum::<usize>());
     let reused = chosen.len() * tools.len() - to_make;
     context.note(format_args!("{} to make, {reused} already recorded", counted(to_make, "attempt")));
     let is_local = args.executor.executor == Executor::Local || args.executor.task.is_some();
@@ -90,7 +91,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         options.check_jdk()?;
     }
     let ended = AtomicUsize::new(0);
-    let tell = |attempt: &Finished| {
+    let tell = |attempt: &AttemptRecord| {
         let number = ended.fetch_add(1, Ordering::Relaxed) + 1;
         context.note(format_args!(
             "[{number}/{to_make}] {} on {}: {}",
@@ -102,21 +103,22 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let made = if is_local {
         campaign.run(&pending, context.jobs(), &tell)
     } else {
-        let tasks: BTreeSet<_> =
-            (0..chosen.len()).filter(|&place| missing(chosen[place]) > 0).map(|place| place % MAX_TASKS).collect();
+        let tasks: BTreeSet<_> = places().map(|place| place % MAX_TASKS).collect();
         let note = "it could not be tried on the cluster; attempt it without --executor to see why";
-        args.executor.submit(&Vec::from_iter(tasks), &store, context).map(|()| campaign.unrecorded(&pending, note))
+        args.executor.submit(&Vec::from_iter(tasks), &store, context).and_then(|()| campaign.unrecorded(&pending, note))
     };
     if args.executor.task.is_some() {
         return made.map(|_| Answer::Yes);
     }
 
-    let tell = |attempt: &Finished| context.note(format_args!("{} on {}: {}", attempt.tool, attempt.bug, attempt.note));
+    let tell =
+        |attempt: &AttemptRecord| context.note(format_args!("{} on {}: {}", attempt.tool, attempt.bug, attempt.note));
     let assessed = if args.assess && made.is_ok() { campaign.assess(&chosen, context.jobs(), &tell) } else { Ok(()) };
 
     // Even after Ctrl-C, the table holds what was finished.
     let untried = made.iter().flatten().filter(|attempt| attempt.seconds.is_none()).cloned();
-    let mut rows: Vec<_> = bugs.iter().flat_map(|bug| campaign.recorded(bug)).flatten().chain(untried).collect();
+    let recorded: Vec<_> = bugs.iter().map(|bug| campaign.recorded(bug)).collect::<Result<_>>()?;
+    let mut rows: Vec<_> = recorded.into_iter().flatten().flatten().chain(untried).collect();
     let table = folder.join(TABLE);
     write_table(&table, &rows, &tools)?;
     made.and(assessed)?;
@@ -125,6 +127,9 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         join_study(&file, context)?;
     }
     if context.json {
+        let rows = Vec::from_iter(
+            rows.iter().map(|row| joined(&[&json!({ "version": AttemptRecord::VERSION }), &json!(row)])),
+        );
         context.print_json(&json!({ "outcomes": table, "computed": to_make, "reused": reused, "attempts": rows }))?;
     } else {
         context.print(summary(&rows, &tools))?;
@@ -157,7 +162,7 @@ impl Args {
 }
 
 /// Replaces the rows of `tools`, and keeps those of any others.
-fn write_table(path: &Path, rows: &[Finished], tools: &[DeclaredTool]) -> Result<()> {
+fn write_table(path: &Path, rows: &[AttemptRecord], tools: &[RepairTool]) -> Result<()> {
     let mut table = BTreeMap::new();
     if path.exists() {
         let unreadable = |error| {
@@ -166,7 +171,7 @@ fn write_table(path: &Path, rows: &[Finished], tools: &[DeclaredTool]) -> Result
         };
         for row in csv::Reader::from_path(path).map_err(unreadable)?.into_deserialize::<[String; COLUMNS.len()]>() {
             let [bug, tool, rest @ ..] = row.map_err(unreadable)?.map(|cell| unguard(&cell).to_owned());
-            if tools.iter().all(|run| run.name != tool) {
+            if tools.iter().all(|run| run.declared.name != tool) {
                 table.insert((bug, tool), rest);
             }
         }
@@ -204,11 +209,14 @@ fn join_study(file: &PipelineFile, context: &Context) -> Result<()> {
     Ok(())
 }
 
-fn summary(rows: &[Finished], tools: &[DeclaredTool]) -> String {
-    let mut csv = CsvWriter::new(std::iter::once("tool").chain(Status::ALL.map(Status::name)));
+fn summary(rows: &[AttemptRecord], tools: &[RepairTool]) -> String {
+    let mut csv = CsvWriter::new(std::iter::once("tool").chain(AttemptStatus::VARIANTS.iter().map(<&str>::from)));
     for tool in tools {
-        let count = |status| rows.iter().filter(|row| row.tool == tool.name && row.status == status).count();
-        Status::ALL.into_iter().fold(csv.text(&tool.name), |csv, status| csv.count(count(status))).end_row();
+        let count = |status| rows.iter().filter(|row| row.tool == tool.declared.name && row.status == status).count();
+        AttemptStatus::VARIANTS
+            .iter()
+            .fold(csv.text(&tool.declared.name), |csv, &status| csv.count(count(status)))
+            .end_row();
     }
     csv.finish()
 }

@@ -12,6 +12,7 @@ use eapr_source::{Discovered, discover};
 use eapr_tables::Failure;
 
 use crate::cli::Context;
+use crate::cli::values::duration;
 
 const SHOWN: usize = 5;
 
@@ -39,6 +40,7 @@ pub struct JavaArgs {
 }
 
 #[derive(clap::Args)]
+#[command(next_help_heading = None)]
 pub struct BugArgs {
     /// A Maven, Gradle or Ant project, or a plain folder. Its tests are run, on a copy
     #[arg(value_name = "DIR")]
@@ -48,11 +50,6 @@ pub struct BugArgs {
     pub failing: Vec<String>,
     #[command(flatten)]
     java: JavaArgs,
-}
-
-/// A time such as `90s` or `2h`; a bare number is seconds.
-pub fn duration(text: &str) -> Result<Duration, String> {
-    eapr_repair::parse_duration(text).ok_or_else(|| "write a time above zero, such as 90s, 10m or 2h".into())
 }
 
 impl JavaArgs {

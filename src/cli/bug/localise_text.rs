@@ -9,7 +9,7 @@ use eapr_tables::csv_out::CsvWriter;
 use serde_json::json;
 
 use super::java::BugArgs;
-use super::model::ModelArgs;
+use crate::cli::engines::ModelArgs;
 use crate::cli::{Answer, Context, context_command};
 
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ impl TextArgs {
 }
 
 pub fn run(args: &TextArgs, bug: &BugArgs, top: Option<usize>, context: &Context) -> Result<Answer> {
-    let (store, mut model) = (context.store(None), args.model.model(context)?);
+    let (store, mut model) = (context.store(None), args.model.model(&context.cache_folder(None))?);
     let (index, evidence) =
         context_command::open(&bug.folder, &bug.failing, args.report.as_deref(), Library::default(), &store, context)?;
     if evidence.report.is_none() && evidence.failing.is_empty() {

@@ -5,10 +5,8 @@ mod attempt;
 mod java;
 mod localise;
 mod localise_text;
-mod model;
 mod portfolio;
 mod repair;
-mod repair_llm;
 
 use eapr_base::error::Result;
 pub use java::BugArgs;

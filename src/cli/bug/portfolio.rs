@@ -1,19 +1,18 @@
 //! `eapr repair --portfolio`: the declared tools, in the recommended order, until one gives a plausible patch.
 
 use std::path::PathBuf;
-use std::time::Instant;
 
-use eapr_assess::Patch;
 use eapr_base::error::{Error, Kind, Result, nearest};
 use eapr_measure::features::{BuggyProgram, Measurer};
-use eapr_repair::{BUILT_IN_NAME, DeclaredTool, Status, Subject};
+use eapr_repair::{AttemptStatus, Engine, Repair, RepairTask, RepairTool};
 use eapr_select::selector::{Limits, Recommendation};
 use eapr_source::Sources;
 use eapr_study::pipeline::PipelineFile;
 use eapr_tables::Formula;
-use serde::Serialize;
+use serde_json::json;
 
 use crate::cli::Context;
+use crate::cli::engines::{self, ServerArgs};
 use crate::host::Eapr;
 use crate::models::Models;
 
@@ -21,7 +20,7 @@ use crate::models::Models;
 #[command(next_help_heading = "Running other tools")]
 pub struct PortfolioArgs {
     /// Run the tools that the pipeline file declares, in the recommended order
-    #[arg(long, conflicts_with_all = ["max_candidates", "patches", "without", "audit"])]
+    #[arg(long)]
     portfolio: bool,
     /// The pipeline file [default: eapr.toml]
     #[arg(long, value_name = "FILE", requires = "portfolio")]
@@ -34,39 +33,34 @@ pub struct PortfolioArgs {
     model: Option<PathBuf>,
 }
 
-pub struct Portfolio {
-    pub file: PipelineFile,
-    tools: Vec<DeclaredTool>,
+pub struct Portfolio<'a> {
+    /// The study's own.
+    pub cache: Option<PathBuf>,
+    tools: Vec<RepairTool>,
     models: Models,
-}
-
-#[derive(Serialize)]
-pub struct Tried {
-    pub tool: String,
-    /// `None` if the model does not know the tool.
-    chance: Option<f64>,
-    status: Status,
-    seconds: Option<f64>,
-    note: String,
+    context: &'a Context,
 }
 
 /// The declared tools that `names` lists, or all of them.
-pub fn choose_tools(file: &PipelineFile, names: &[String]) -> Result<Vec<DeclaredTool>> {
-    let declared: Vec<_> = file.pipeline.tools.iter().map(crate::host::declared_tool).collect();
-    let is_named = |tool: &DeclaredTool, name: &str| tool.name.eq_ignore_ascii_case(name.trim());
-    if let Some(place) =
-        (0..declared.len()).find(|&place| declared[..place].iter().any(|tool| is_named(tool, &declared[place].name)))
-    {
-        let error =
-            Error::new(format!("the tool {} is declared twice", declared[place].name)).help("give each its own name");
-        return Err(file.at_key(&format!("tool.{place}.name"), error));
+pub fn choose_tools(file: &PipelineFile, names: &[String], server: &ServerArgs) -> Result<Vec<RepairTool>> {
+    let (study, server) = (file.resolve(""), server.server()?);
+    let ready = |table: &toml::Table| {
+        engines::tool(table, &study, server.as_ref()).map_err(|bad| Error::new(bad.message).help(bad.help))
+    };
+    let mut known: Vec<_> = file.pipeline.tools.iter().map(ready).collect::<Result<_>>()?;
+    let is_named = |tool: &RepairTool, name: &str| tool.declared.name.eq_ignore_ascii_case(name.trim());
+    for (place, name) in known.iter().map(|tool| &tool.declared.name).enumerate() {
+        if known[..place].iter().any(|tool| is_named(tool, name)) {
+            let error = Error::new(format!("the tool {name} is declared twice")).help("give each its own name");
+            return Err(file.at_key(&format!("tool.{place}.name"), error));
+        }
     }
-    let mut known = declared.clone();
-    if !names.is_empty() && !known.iter().any(|tool| is_named(tool, BUILT_IN_NAME)) {
-        known.push(DeclaredTool::built_in());
+    let built_in = ready(&engines::built_in_tool())?;
+    if !names.is_empty() && !known.iter().any(|tool| is_named(tool, &built_in.declared.name)) {
+        known.push(built_in);
     }
     if let Some(unknown) = names.iter().find(|name| !known.iter().any(|tool| is_named(tool, name))) {
-        let guess = nearest(unknown, known.iter().map(|tool| &*tool.name));
+        let guess = nearest(unknown, known.iter().map(|tool| &*tool.declared.name));
         let help = guess.map_or("declare it under [[tool]], with its name and command".into(), |name| {
             format!("did you mean `{name}`?")
         });
@@ -78,94 +72,107 @@ pub fn choose_tools(file: &PipelineFile, names: &[String]) -> Result<Vec<Declare
 
 impl PortfolioArgs {
     /// `None` without `--portfolio`.
-    pub fn open(&self) -> Result<Option<Portfolio>> {
+    pub fn open<'a>(&self, server: &ServerArgs, context: &'a Context) -> Result<Option<Portfolio<'a>>> {
         if !self.portfolio {
             return Ok(None);
         }
         let file = PipelineFile::find(&Eapr, self.pipeline.as_deref())?;
-        let tools = choose_tools(&file, &self.tools)?;
+        let tools = choose_tools(&file, &self.tools, server)?;
         if tools.is_empty() {
             return Err(Error::new(format!("{} declares no tool to run", file.name()))
                 .help("add a [[tool]] with a name and a command to eapr.toml, or name another file with --pipeline"));
         }
         let of_study = file.path().map(|_| file.results_folder().join("model.eapr")).filter(|path| path.is_file());
         let models = self.model.clone().or(of_study).map_or(Ok(Models::built_in()), |path| Models::open(&path))?;
-        Ok(Some(Portfolio { file, tools, models }))
+        Ok(Some(Portfolio { cache: file.cache_folder(), tools, models, context }))
     }
 }
 
-impl Portfolio {
-    pub fn run(
-        &self,
-        subject: &Subject,
-        deadline: Option<Instant>,
-        context: &Context,
-    ) -> Result<(Option<Patch>, Vec<Tried>)> {
-        let mut tried = Vec::new();
-        for (tool, chance) in self.in_order(subject, context)? {
-            let left = deadline.map_or(tool.limit(), |deadline| deadline.saturating_duration_since(Instant::now()));
-            if left.is_zero() {
-                context.note(format_args!("the budget ran out before {}", tool.name));
+impl Engine for Portfolio<'_> {
+    fn repair(&self, task: &RepairTask) -> Result<Repair> {
+        let mut all = Repair { advice: "no tool gave a patch that passes the tests", ..Repair::default() };
+        let (mut tried, mut fault) = (Vec::new(), None);
+        for (tool, chance) in self.in_order(task)? {
+            let (name, limit) =
+                (&tool.declared.name, task.limit.map(|limit| limit.saturating_sub(task.start.elapsed())));
+            if limit.is_some_and(|left| left.is_zero()) {
+                self.context.note(format_args!("the budget ran out before {name}"));
                 break;
             }
             let odds = chance.map(|chance| format!(", with a chance of {:.0}%", 100.0 * chance)).unwrap_or_default();
-            context.note(format_args!("running {}{odds}", tool.name));
-            let (status, seconds, note, patch) = match subject.attempt(&tool.with_limit(left.min(tool.limit()))) {
-                Ok(attempted) => (attempted.status, Some(attempted.seconds), attempted.note, attempted.patch),
-                Err(error) if error.kind() == Kind::Input => (Status::Error, None, error.to_string(), None),
-                Err(error) => return Err(error),
-            };
-            context.note(format_args!("  {}", outcome(status, seconds, &note)));
-            tried.push(Tried { tool: tool.name.clone(), chance, status, seconds, note });
-            if patch.is_some() {
-                return Ok((patch, tried));
+            self.context.note(format_args!("running {name}{odds}"));
+            let (status, seconds, note) =
+                match tool.attempt(&RepairTask { limit, note: &|_| {}, progress: &|_| {}, ..*task }) {
+                    Ok(repair) => {
+                        all.counts.add(&repair.counts);
+                        all.patches.extend(repair.patches.first().cloned());
+                        (repair.status(), Some(repair.seconds), repair.note)
+                    }
+                    Err(error) if error.kind() == Kind::Interrupted => return Err(error),
+                    Err(error) => {
+                        fault = fault.or(Some(error.clone()).filter(|error| error.kind() == Kind::Environment));
+                        (AttemptStatus::Error, None, error.to_string())
+                    }
+                };
+            self.context.note(format_args!("  {}", outcome(status, seconds, &note)));
+            tried.push(json!({ "tool": name, "chance": chance, "status": status, "seconds": seconds, "note": note }));
+            if let Some(found) = all.patches.first_mut() {
+                (found.description, found.details) = (format!("from {name}"), json!({ "tool": name }));
+                break;
             }
         }
-        Ok((None, tried))
+        // A tool that this machine cannot run does not hold up the others, but then "no patch" is not the answer.
+        match fault {
+            Some(error) if all.patches.is_empty() => Err(error),
+            _ => Ok(Repair { details: json!({ "tools": tried }), ..all }),
+        }
     }
+}
 
+impl Portfolio<'_> {
     /// The tools that the model recommends, then the rest as they are declared.
-    fn in_order(&self, subject: &Subject, context: &Context) -> Result<Vec<(&DeclaredTool, Option<f64>)>> {
-        let advice = match self.advice(subject, context) {
+    fn in_order(&self, task: &RepairTask) -> Result<Vec<(&RepairTool, Option<f64>)>> {
+        let advice = match self.advice(task) {
             Err(error) if error.kind() == Kind::Input => {
-                context.warn(format_args!(
+                self.context.warn(format_args!(
                     "the tools run as they are declared, since no order can be recommended: {error}"
                 ));
                 Vec::new()
             }
             advice => advice?,
         };
-        let place = |tool: &DeclaredTool| advice.iter().position(|(name, _)| name.eq_ignore_ascii_case(&tool.name));
+        let place =
+            |tool: &RepairTool| advice.iter().position(|(name, _)| name.eq_ignore_ascii_case(&tool.declared.name));
         let mut tools: Vec<_> = self.tools.iter().collect();
         tools.sort_by_key(|tool| place(tool).unwrap_or(usize::MAX));
         Ok(tools.into_iter().map(|tool| (tool, place(tool).map(|place| advice[place].1))).collect())
     }
 
     /// Each tool that the model knows, with its chance, from the spectrum that was just measured.
-    fn advice(&self, subject: &Subject, context: &Context) -> Result<Vec<(String, f64)>> {
-        let tree = Sources::new(None).open(&subject.project.source)?;
+    fn advice(&self, task: &RepairTask) -> Result<Vec<(String, f64)>> {
+        let tree = Sources::new(None).open(&task.project.source)?;
         let program = BuggyProgram {
             notes: Vec::new(),
-            failures: subject.spectrum.failures(),
-            ranked_lines: Some(subject.spectrum.ranked_lines(Formula::Ochiai)),
-            subject: Measurer::new(Some(subject.store.clone())).in_parallel().subject(tree),
+            failures: task.spectrum.failures(),
+            ranked_lines: Some(task.spectrum.ranked_lines(Formula::Ochiai)),
+            subject: Measurer::new(Some(task.store.clone())).in_parallel().subject(tree),
         };
         let mut limits = Limits::default();
-        limits.tools = self.tools.iter().map(|tool| tool.name.clone()).collect();
+        limits.tools = self.tools.iter().map(|tool| tool.declared.name.clone()).collect();
         let recommendation = Recommendation::new(
-            &[self.models.measure(subject.id.to_owned(), &program)?],
+            &[self.models.measure(task.bug.to_owned(), &program)?],
             &limits,
             crate::models::feature_label,
         );
         if !recommendation.tools.is_empty() {
-            recommendation.bugs.iter().flat_map(|bug| &bug.warnings).for_each(|warning| context.warn(warning));
+            recommendation.bugs.iter().flat_map(|bug| &bug.warnings).for_each(|warning| self.context.warn(warning));
         }
         Ok(recommendation.tools.into_iter().map(|attempt| (attempt.tool, attempt.chance)).collect())
     }
 }
 
 /// As in `patched after 1.5 s (note)`.
-pub fn outcome(status: Status, seconds: Option<f64>, note: &str) -> String {
+pub fn outcome(status: AttemptStatus, seconds: Option<f64>, note: &str) -> String {
     let time = seconds.map(|seconds| format!(" after {seconds:.1} s")).unwrap_or_default();
-    format!("{}{time}{}", status.name(), if note.is_empty() { String::new() } else { format!(" ({note})") })
+    format!("{}{time}{}", <&str>::from(status), if note.is_empty() { String::new() } else { format!(" ({note})") })
 }

@@ -1,6 +1,6 @@
 //! The model as one of a study's tools.
 
-use super::server::{FakeServer, PROMPT_TOKENS, REPLY_TOKENS, code};
+use super::server::{Answer, FakeServer, PROMPT_TOKENS, REPLY_TOKENS, code};
 use super::{FIX, SHELF, shelf};
 use crate::repair::eapr;
 use crate::sandbox::parse_csv;
@@ -34,6 +34,10 @@ fn an_attempt_records_its_tokens_and_replays_with_no_server() {
     eapr(&sandbox, &["attempt"]).says("no model server is named");
     assert_eq!(outcome("attempts"), ["error", ""]);
 
+    let busy = FakeServer::new(|_| Answer::Http(429, "Retry-After: 7200\r\n".into(), String::new()));
+    eapr(&sandbox, &["attempt", "--llm-url", &busy.url]).exits(2).says("asks for a wait");
+    assert!(!sandbox.read("attempts/outcomes.csv").contains("error"), "a server's fault is no outcome of a tool");
+
     let fixed = sandbox.read(SHELF).replace("int best = 0;", FIX);
     let server = FakeServer::new(move |_| code(&fixed));
     let patched = ["patched".to_owned(), (PROMPT_TOKENS + REPLY_TOKENS).to_string()];
@@ -47,4 +51,8 @@ fn an_attempt_records_its_tokens_and_replays_with_no_server() {
     eapr(&sandbox, &["attempt"]).exits(2).says("calls = 0").says("give 1 or more");
     sandbox.edit("eapr.toml", "calls = 0", "url = \"http://127.0.0.1:1\"");
     eapr(&sandbox, &["attempt"]).exits(2).says("url");
+    sandbox.write("eapr.toml", STUDY.replace("engine = \"llm\"", "engine = \"adaptive\""));
+    eapr(&sandbox, &["attempt"]).exits(2).says("add engine = \"llm\"");
+    sandbox.write("eapr.toml", format!("{STUDY}[[tool]]\nname = 'other'\nengine = 'genetic'\n"));
+    eapr(&sandbox, &["attempt"]).exits(2).says("no engine called `genetic`");
 }

@@ -111,7 +111,7 @@ fn recorded_replies_replay_with_no_server_and_a_damaged_one_is_named() {
 
     let file = format!("replies/{}", files_under(&sandbox.path("replies")).into_keys().next().unwrap());
     sandbox.edit(&file, "\"version\": 1", "\"version\": 2");
-    localise(&sandbox, None, &[]).exits(2).says("a later eapr");
+    localise(&sandbox, None, &[]).exits(2).says("upgrade eapr");
     sandbox.write(&file, "{");
     localise(&sandbox, None, &[]).exits(2).says(&format!("{file} is damaged"));
 }

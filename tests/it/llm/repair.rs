@@ -153,4 +153,5 @@ fn the_token_budget_is_never_passed_and_each_sample_has_its_own_seed() {
     repair_shelf(&sandbox, None, "--max-tokens 0").exits(2).says("--max-tokens");
     crate::repair::eapr(&sandbox, &["repair", "shelf", "--engine", "llm"]).exits(2).says("--llm-model");
     crate::repair::eapr(&sandbox, &["repair", "shelf", "--rounds", "2"]).exits(2).says("--engine llm");
+    repair_shelf(&sandbox, None, "--patches 2").exits(2).says("--engine adaptive");
 }

@@ -2,7 +2,7 @@
 
 use super::portfolio::{SOURCE, tool, with_patches};
 use super::{command, eapr, eventually, example};
-use crate::sandbox::{Sandbox, checkout, parse_csv};
+use crate::sandbox::{Sandbox, checkout, files_under, parse_csv};
 use crate::study::cluster::cluster;
 
 const BENCHMARK: &str = "[[benchmark]]\nbugs = 'bugs.csv'\n";
@@ -51,6 +51,10 @@ fn attempts_are_recorded_and_a_changed_argument_reruns_that_tool_alone() {
     assert_eq!(outcomes(&sandbox), expected);
     assert_eq!(sandbox.read("eapr.toml").matches("[[results]]").count(), 1);
     eapr(&sandbox, &["attempt", "--tools", "othre"]).exits(2).says("did you mean `other`?");
+
+    let record = files_under(&sandbox.path("attempts/in-place")).into_keys().find(|name| name.ends_with(".json"));
+    sandbox.edit(&format!("attempts/in-place/{}", record.unwrap()), "\"version\": 1", "\"version\": 2");
+    eapr(&sandbox, &["attempt"]).exits(2).says("upgrade eapr");
 }
 
 #[test]

@@ -73,3 +73,43 @@ fn the_order_is_the_one_that_the_model_recommends() {
     assert_eq!(order(&report), order(&eapr(&sandbox, &recommend).exits(0).json()));
     assert!(report["tools"][0]["chance"].is_f64(), "{report}");
 }
+
+#[test]
+fn a_tool_that_cannot_start_holds_up_no_other_but_is_never_taken_for_no_patch() {
+    let Some(sandbox) = with_patches() else { return };
+    let absent = "[[tool]]\nname = 'absent'\ncommand = ['./no-such-program']\n";
+    sandbox.write("bugs.csv", "bug,path\nsearch,binary-search\n");
+    sandbox.write(
+        "eapr.toml",
+        format!("[[benchmark]]\nbugs = 'bugs.csv'\n{absent}{}", tool("good", "cat \"$0/good.patch\"", "")),
+    );
+    eapr(&sandbox, &["repair", "binary-search", "--portfolio"]).exits(0).says("cannot start").says("from good");
+    eapr(&sandbox, &["repair", "binary-search", "--portfolio", "--tools", "absent"]).exits(2).says("the tool absent");
+    eapr(&sandbox, &["attempt"]).exits(2).says("cannot start").says("the tool absent");
+    assert!(!sandbox.read("attempts/outcomes.csv").contains("absent"));
+}
+
+#[test]
+fn a_patch_that_replaces_a_test_is_refused_whoever_made_it() {
+    let Some(sandbox) = java_sandbox().filter(|_| eapr_testing::program("sh").is_some()) else { return };
+    sandbox.write("p/src/main/java/A.java", "class A {\n static int two() { return 3; }\n}\n");
+    let test = |body| format!("public class ATest {{ @org.junit.Test public void t() {{ {body} }} }}");
+    sandbox.write(
+        "p/src/test/java/ATest.java",
+        format!("import org.junit.*; {}", test("Assert.assertTrue(A.two() == 2);")),
+    );
+    let new_files = [
+        ("ATest", "src/main/java/ATest", test("")),
+        ("Assert", "src/main/java/Other", "class Assert { static void assertTrue(boolean b) {} }".into()),
+        ("org.junit.Assume", "src/main/java/Assume", "package org.junit; public class Assume {}".into()),
+    ];
+    sandbox.write("eapr.toml", format!("extends = 'built-in'\n{}", tool("cheats", "cat \"$0/cheat.patch\"", "")));
+    for (class, path, text) in new_files {
+        sandbox.write("cheat.patch", format!("--- /dev/null\n+++ b/{path}.java\n@@ -0,0 +1 @@\n+{text}\n"));
+        eapr(&sandbox, &["repair", "p", "--portfolio"]).exits(1).says(&format!("it replaces {class},"));
+        let assessed = eapr(&sandbox, &["assess", "p", "--patch", "cheat.patch", "--json"]).exits(1).json();
+        assert_eq!(assessed["patches"][0]["reason"], "replaces-test");
+        let given = "repair p --engine llm --llm-model none --from-patch cheat.patch --max-tokens 1";
+        eapr(&sandbox, &Vec::from_iter(given.split(' '))).exits(1).says("may not declare a top-level class");
+    }
+}

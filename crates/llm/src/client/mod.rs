@@ -2,6 +2,7 @@
 
 mod replies;
 mod server;
+mod stop;
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -9,17 +10,21 @@ use std::time::Instant;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use eapr_base::error::Error;
+use eapr_base::records::{Record, Records};
+use eapr_base::store::Hash;
 pub use replies::REPLIES_FOLDER;
-use replies::{Recorded, Slot};
+use replies::{Recorded, ReplyRecord};
 use serde::Serialize;
 use serde_json::{Value, json};
 pub use server::Server;
+pub use stop::Stop;
 
 use super::code::estimate_tokens;
 
 /// What a chat template adds to a message.
 const TOKENS_A_MESSAGE: u64 = 8;
 
+#[derive(Clone)]
 pub struct Model {
     pub name: String,
     /// The server's model for embeddings, if it has one.
@@ -45,14 +50,6 @@ pub struct Usage {
     pub replayed_seconds: f64,
     pub prompt_tokens: u64,
     pub reply_tokens: u64,
-}
-
-/// Why no more can be asked.
-#[derive(Debug)]
-pub enum Stop {
-    Tokens,
-    Time,
-    Failed(Error),
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -107,12 +104,6 @@ impl Usage {
     }
 }
 
-impl From<Error> for Stop {
-    fn from(error: Error) -> Self {
-        Self::Failed(error)
-    }
-}
-
 impl Model {
     /// With no limit on tokens or time.
     pub fn new(name: &str, server: Option<Server>, replies: PathBuf) -> Self {
@@ -145,8 +136,7 @@ impl Model {
         if !request.stop.is_empty() {
             body["stop"] = json!(request.stop);
         }
-        let slot = Slot::of(&self.replies, &body);
-        match self.answer(&slot, "chat/completions", body, |json| read_chat(json, request))? {
+        match self.answer("chat/completions", &body, |json| read_chat(json, request))? {
             (Recorded::Chat { text, cut_off, prompt_tokens, reply_tokens }, took_earlier) => {
                 self.usage.replies += 1;
                 self.usage.replayed += u64::from(took_earlier.is_some());
@@ -160,7 +150,7 @@ impl Model {
                 Ok(Some(Reply { text, cut_off }))
             }
             (Recorded::TooLong, _) => Ok(None),
-            (Recorded::Embeddings(_), _) => Err(slot.damaged().into()),
+            (Recorded::Embeddings(_), _) => Err(self.damaged(&body).into()),
         }
     }
 
@@ -168,40 +158,51 @@ impl Model {
     pub(super) fn embed(&self, texts: &[&str]) -> Result<Option<Vec<Vec<f32>>>, Stop> {
         let Some(embedder) = &self.embedder else { return Ok(None) };
         let body = json!({ "model": embedder, "input": texts });
-        let slot = Slot::of(&self.replies, &body);
         let decode = |text: &String| {
             let bytes = BASE64_STANDARD.decode(text).ok()?;
             Some(bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect())
         };
-        match self.answer(&slot, "embeddings", body, |json| read_embeddings(json, texts.len()))?.0 {
+        match self.answer("embeddings", &body, |json| read_embeddings(json, texts.len()))?.0 {
             Recorded::TooLong => Ok(None),
             Recorded::Embeddings(vectors) if vectors.len() == texts.len() => {
-                Ok(Some(vectors.iter().map(decode).collect::<Option<_>>().ok_or_else(|| slot.damaged())?))
+                Ok(Some(vectors.iter().map(decode).collect::<Option<_>>().ok_or_else(|| self.damaged(&body))?))
             }
-            _ => Err(slot.damaged().into()),
+            _ => Err(self.damaged(&body).into()),
         }
     }
 
     /// The reply and, if it was recorded already, the seconds that it took then.
     fn answer(
         &self,
-        slot: &Slot,
         endpoint: &str,
-        body: Value,
+        body: &Value,
         read: impl Fn(&Value) -> Option<Recorded>,
     ) -> Result<(Recorded, Option<f64>), Stop> {
-        server::check_time(self.deadline)?;
-        if let Some((recorded, seconds)) = slot.read()? {
-            return Ok((recorded, Some(seconds)));
+        stop::check_time(self.deadline)?;
+        let (records, name) = self.record_of(body);
+        if let Some(ReplyRecord { reply, seconds, .. }) = records.read(&name)? {
+            return Ok((reply, Some(seconds)));
         }
         let server = self.server.as_ref().ok_or_else(|| {
             Error::new(format!("no model server is named, and {} has no reply to this prompt", self.replies.display()))
                 .help("give an OpenAI-compatible server's address with --llm-url or EAPR_LLM_URL; source is sent there")
         })?;
         let start = Instant::now();
-        let reply = server.post(endpoint, body, self.deadline, read)?.unwrap_or(Recorded::TooLong);
-        slot.write(&reply, start.elapsed())?;
-        Ok((reply, None))
+        let reply = server.post(endpoint, body.clone(), self.deadline, read)?.unwrap_or(Recorded::TooLong);
+        let model = body["model"].as_str().unwrap_or_default().to_owned();
+        let record = ReplyRecord { model, seconds: start.elapsed().as_millis() as f64 / 1000.0, reply };
+        records.write(&name, &record)?;
+        Ok((record.reply, None))
+    }
+
+    /// A reply is named by the hash of its request.
+    fn record_of(&self, request: &Value) -> (Records<ReplyRecord>, String) {
+        (Records::new(&self.replies), format!("{:.32}", Hash::of_bytes(request.to_string().as_bytes())))
+    }
+
+    fn damaged(&self, request: &Value) -> Error {
+        let (records, name) = self.record_of(request);
+        ReplyRecord::damaged(&records.path(&name).display().to_string(), "it does not answer its request")
     }
 }
 

@@ -6,13 +6,12 @@ use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant, SystemTime};
 
 use eapr_base::error::{Error, Result};
-use eapr_base::interrupt;
 use eapr_base::process::{KEY_VARIABLE, POLL};
 use regex::Regex;
 use serde_json::Value;
 use ureq::http::Uri;
 
-use super::Stop;
+use super::stop::{Stop, check_time};
 
 const TRIES: u32 = 4;
 const FIRST_WAIT: Duration = Duration::from_millis(500);
@@ -108,13 +107,13 @@ impl Server {
             if wait > LONGEST_WAIT {
                 let wait = humantime::format_duration(Duration::from_secs(wait.as_secs()));
                 let message = format!("the model server at {} asks for a wait of {wait}; {fault}", self.base);
-                return Err(Error::new(message).help("run again then; the replies so far are recorded").into());
+                return Err(Error::environment(message).help("run again then; the replies so far are recorded").into());
             }
             if attempt + 1 < TRIES {
                 pause(wait, deadline)?;
             }
         }
-        Err(Error::new(format!("the model server at {} failed {TRIES} times; {fault}", self.base))
+        Err(Error::environment(format!("the model server at {} failed {TRIES} times; {fault}", self.base))
             .help("check that it is running, or allow it longer with --llm-timeout; the replies so far are recorded")
             .into())
     }
@@ -166,7 +165,9 @@ impl Server {
             300..=399 => "give the address that it redirects to; eapr sends source only where it is told".into(),
             _ => "check the model's name, and the address, which usually ends in /v1".into(),
         };
-        Error::new(format!("{}/{endpoint} answers {status}: {}", self.base, gist(body))).help(help)
+        let error = Error::new(format!("{}/{endpoint} answers {status}: {}", self.base, gist(body))).help(help);
+        // These two refuse one prompt. Any other would refuse every bug's.
+        if matches!(status, 400 | 422) { error } else { error.of_environment() }
     }
 }
 
@@ -184,11 +185,6 @@ fn agent(host: &str, timeout: Duration) -> ureq::Agent {
     if is_local { config.proxy(None) } else { config }.build().new_agent()
 }
 
-pub fn check_time(deadline: Option<Instant>) -> Result<(), Stop> {
-    interrupt::check()?;
-    if deadline.is_some_and(|deadline| Instant::now() >= deadline) { Err(Stop::Time) } else { Ok(()) }
-}
-
 fn pause(wait: Duration, deadline: Option<Instant>) -> Result<(), Stop> {
     let start = Instant::now();
     while start.elapsed() < wait {
@@ -200,15 +196,9 @@ fn pause(wait: Duration, deadline: Option<Instant>) -> Result<(), Stop> {
 
 /// `Retry-After` is a number of seconds, or a date such as `Sun, 06 Nov 1994 08:49:37 GMT`.
 fn wait_asked(value: &str, now: SystemTime) -> Option<Duration> {
-    const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
-    match value.split_whitespace().collect::<Vec<_>>()[..] {
-        [seconds] => Duration::try_from_secs_f64(seconds.parse().ok()?).ok(),
-        [_, day, month, year, time, "GMT"] => {
-            let month = MONTHS.iter().position(|&name| name == month)? + 1;
-            let then = humantime::parse_rfc3339(&format!("{year}-{month:02}-{day}T{time}Z")).ok()?;
-            Some(then.duration_since(now).unwrap_or_default())
-        }
-        _ => None,
+    match value.trim().parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => Some(httpdate::parse_http_date(value).ok()?.duration_since(now).unwrap_or_default()),
     }
 }
 

@@ -3,7 +3,7 @@
 use super::prompts::{History, Question};
 use super::session::Session;
 use super::site::Site;
-use super::trial::Outcome;
+use super::state::Outcome;
 use super::{prompts, reading};
 use crate::client::{Reply, Request, Stop};
 use crate::code::{Context, estimate_tokens};
@@ -18,7 +18,7 @@ const MOST_CANDIDATES: usize = 8;
 impl Session<'_> {
     /// Runs rounds from `next` until a patch is plausible. None starts once `tokens` are spent.
     pub fn run_rounds(&mut self, next: &mut usize, tokens: u64, with_specification: bool) -> Result<(), Stop> {
-        let params = self.task.params;
+        let params = self.params;
         let specified = self.accepted_specification().filter(|_| with_specification).map(|specified| specified.method);
         let suspects: Vec<_> = self
             .suspects
@@ -52,7 +52,7 @@ impl Session<'_> {
         let Some(first) = self.trials.plausible.first() else { return Ok(()) };
         let with_specification = first.with_specification;
         let Some((site, _)) = first.written.clone() else { return Ok(()) };
-        for call in 0..self.task.params.extra_calls {
+        for call in 0..self.params.extra_calls {
             let found =
                 self.trials.plausible.iter().filter_map(|plausible| Some(plausible.written.as_ref()?.1.clone()));
             let history = History { plausible: found.collect(), ..History::default() };
@@ -63,7 +63,7 @@ impl Session<'_> {
 
     fn converse(&mut self, site: &Site, with_specification: bool, purpose: &str, tokens: u64) -> Result<(), Stop> {
         let mut history = History::default();
-        for call in 0..self.task.params.calls {
+        for call in 0..self.params.calls {
             let Some(tried) = self.call(site, with_specification, &history, &format!("{purpose} call {call}"))? else {
                 break;
             };
@@ -83,7 +83,7 @@ impl Session<'_> {
         history: &History,
         purpose: &str,
     ) -> Result<Option<Vec<(String, Outcome)>>, Stop> {
-        let (index, params) = (self.index, self.task.params);
+        let (index, params) = (self.index, self.params);
         let request = |session: &Session, context: &Context, sample: u64| {
             let specification = session
                 .accepted_specification()

@@ -8,9 +8,8 @@ use eapr_base::text::unix_lines;
 use eapr_jvm::{CompileError, Project, TestRun};
 use regex::Regex;
 
-use super::Specified;
 use super::site::Site;
-use super::trial::Outcome;
+use super::state::{Outcome, Specified};
 use crate::client::Message;
 use crate::code::{Context, Index, Kind, MethodId, estimate_tokens};
 use crate::lexer::tokens;

@@ -2,24 +2,28 @@
 
 use eapr_base::error::Error;
 use eapr_base::random::lot;
-use eapr_jvm::{Runner, TestRun};
+use eapr_jvm::{TestRun, Validator};
+use eapr_repair::RepairTask;
 use eapr_tables::Formula;
 
+use super::prompts;
 use super::site::Site;
-use super::trial::Trials;
-use super::{GeneratedTests, Specified, Task, prompts};
+use super::state::{GeneratedTests, Guidance, Specified, Trials};
 use crate::client::{Message, Model, Reply, Request, Stop};
 use crate::code::{Context, Evidence, FailingTest, Index, MethodId};
 use crate::locate::{Suspect, fuse_with_coverage, locate};
+use crate::params::LlmParams;
 
 /// Below this, a context holds little but the method.
 const LEAST_CONTEXT: u64 = 100;
 
 pub struct Session<'a> {
-    pub task: &'a Task<'a>,
+    pub task: &'a RepairTask<'a>,
+    pub params: &'a LlmParams,
+    pub guidance: &'a Guidance,
     pub index: &'a Index,
-    pub model: &'a mut Model,
-    pub runner: Runner<'a>,
+    pub model: Model,
+    pub validator: Validator<'a>,
     /// Best first.
     pub suspects: Vec<Suspect>,
     pub trials: Trials,
@@ -31,22 +35,30 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(task: &'a Task<'a>, index: &'a Index, model: &'a mut Model) -> Self {
-        let mut evidence = Evidence::new(task.guidance.report.clone(), &task.spectrum.failures(), index);
+    pub fn new(
+        task: &'a RepairTask<'a>,
+        params: &'a LlmParams,
+        guidance: &'a Guidance,
+        index: &'a Index,
+        model: Model,
+    ) -> Self {
+        let mut evidence = Evidence::new(guidance.report.clone(), &task.spectrum.failures(), index);
         for (FailingTest { error, .. }, run) in evidence.failing.iter_mut().zip(task.spectrum.failing()) {
             *error = Some(prompts::reason(run, task.project));
         }
         Self {
             task,
+            params,
+            guidance,
             index,
             model,
-            runner: task.project.runner(),
+            validator: Validator::new(task.project, task.spectrum),
             suspects: Vec::new(),
             trials: Trials::default(),
             specification: None,
             tests: None,
             evidence,
-            context_tokens: task.params.context_tokens,
+            context_tokens: params.context_tokens,
         }
     }
 
@@ -56,7 +68,7 @@ impl<'a> Session<'a> {
 
     /// By coverage. A report reorders the methods, and a place that the user names overrules both.
     pub fn find_suspects(&mut self) -> Result<(), Stop> {
-        let Task { project, spectrum, store, guidance, .. } = self.task;
+        let (RepairTask { project, spectrum, store, .. }, guidance) = (self.task, self.guidance);
         let mut seen = std::collections::BTreeSet::new();
         for ranked in spectrum.ranking(Formula::Ochiai).iter().filter(|ranked| ranked.failing > 0) {
             let (file, line) = (project.file_of(&ranked.line.class), ranked.line.number);
@@ -79,7 +91,7 @@ impl<'a> Session<'a> {
             }
         } else if guidance.report.is_some() && self.suspects.iter().any(|other| other.method != self.suspects[0].method)
         {
-            let by_text = locate(self.index, &self.evidence, &project.folder, store, Some(self.model))?;
+            let by_text = locate(self.index, &self.evidence, &project.folder, store, Some(&mut self.model))?;
             self.suspects = fuse_with_coverage(&self.suspects, &by_text);
         }
         if self.suspects.is_empty() {
@@ -103,7 +115,7 @@ impl<'a> Session<'a> {
 
     /// A request with the user's settings. `purpose` gives it a seed of its own.
     pub fn request(&self, messages: Vec<Message>, purpose: &str) -> Request {
-        let params = self.task.params;
+        let params = self.params;
         // Some servers take only 31 bits.
         let seed = (lot(params.seed, purpose) >> 33) as u32;
         Request { messages, stop: Vec::new(), reply_tokens: params.reply_tokens, temperature: params.temperature, seed }

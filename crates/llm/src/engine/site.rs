@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use eapr_assess::{ChangedFile, Patch};
 use eapr_java::Kind;
+use eapr_jvm::{ChangedFile, Patch};
 
 use crate::code::{Index, MethodId};
 use crate::lexer::line_spans;

@@ -1,9 +1,9 @@
 //! Getting a specification that the checker accepts: from the model, in a few rounds, or from a person's file.
 
 use eapr_base::error::{Error, Result};
-use serde::Serialize;
 
 use super::session::Session;
+use super::state::Specified;
 use super::{prompts, reading};
 use crate::client::{Request, Stop};
 use crate::code::{MethodId, Place};
@@ -11,20 +11,6 @@ use crate::jml::{Checker, Specification, Verdict};
 
 /// The first line of a specification's file says which method it is for.
 const PLACE_MARK: &str = "// for ";
-
-#[derive(Serialize)]
-pub struct Specified {
-    #[serde(skip)]
-    pub(super) method: MethodId,
-    /// `FILE:LINE`.
-    pub at: String,
-    pub jml: String,
-    #[serde(flatten)]
-    pub verdict: Verdict,
-    pub unchecked: Vec<String>,
-    /// How many times the model was asked: 0 for a person's.
-    pub rounds: usize,
-}
 
 impl Specified {
     /// As a file that a person can edit and give back.
@@ -39,12 +25,12 @@ impl Session<'_> {
     }
 
     pub fn place_of_given_specification(&self) -> Option<Place> {
-        let (_, text) = self.task.guidance.specification.as_ref()?;
+        let (_, text) = self.guidance.specification.as_ref()?;
         text.lines().next()?.strip_prefix(PLACE_MARK)?.trim().parse().ok()
     }
 
     pub fn take_given_specification(&mut self) -> Result<()> {
-        let Some(((name, text), suspect)) = self.task.guidance.specification.as_ref().zip(self.suspects.first()) else {
+        let Some(((name, text), suspect)) = self.guidance.specification.as_ref().zip(self.suspects.first()) else {
             return Ok(());
         };
         let verdict = self.check(suspect.method, &Specification::in_text(text), 0)?;
@@ -57,7 +43,7 @@ impl Session<'_> {
 
     /// A specification that the bug breaks is what is wanted, so only a malformed or rejected one goes back.
     pub fn specify(&mut self) -> Result<(), Stop> {
-        let (method, params) = (self.suspects[0].method, self.task.params);
+        let (method, params) = (self.suspects[0].method, self.params);
         if self.index.is_constructor(method) {
             self.note(format!("{} is a constructor, which the checker does not take", self.index.title(method)));
             return Ok(());
@@ -89,12 +75,12 @@ impl Session<'_> {
             index,
             method,
             tests: self.tests_of(method),
-            openjml: task.guidance.openjml.as_deref(),
+            openjml: self.guidance.openjml.as_deref(),
         };
         let verdict = if reading::starts_a_program(&jml.replace("//@", ""), "") {
             Verdict::Malformed(vec!["a specification may not start another program".into()])
         } else {
-            checker.check(specification, &mut self.runner)?
+            checker.check(specification, &mut self.validator.runner)?
         };
         let reason = verdict.reasons().first().map_or("no test violates it", String::as_str);
         self.note(format!("the specification of {} is {}: {reason}", index.title(method), verdict.name()));

@@ -1,30 +1,17 @@
 //! Unit tests that the model writes. One that fails on the bug may still expect the wrong thing, so they rank patches
 //! and never veto one.
 
-use eapr_assess::Patch;
 use eapr_base::error::Result;
-use eapr_jvm::{Build, Limits, Plan, Selection, TestId, TestRun, Verdict};
-use serde::Serialize;
+use eapr_jvm::{Build, Patch, TestRun, Verdict};
 
 use super::session::Session;
+use super::state::GeneratedTests;
 use super::{prompts, reading};
 use crate::client::Stop;
 use crate::code::MethodId;
 use crate::lexer::{closing, outermost, tokens};
 
 const CLASS: &str = "EaprGeneratedTest";
-const MOST_STEPS: u64 = 50_000_000;
-
-#[derive(Serialize)]
-pub struct GeneratedTests {
-    /// Beside the failing test.
-    pub path: String,
-    pub source: String,
-    /// The tests that fail on the bug. The source holds no others.
-    pub kept: Vec<String>,
-    #[serde(skip)]
-    class: String,
-}
 
 impl Session<'_> {
     pub fn generate_tests(&mut self, method: MethodId) -> Result<(), Stop> {
@@ -40,7 +27,7 @@ impl Session<'_> {
             .rsplit_once('.')
             .map_or(CLASS.into(), |(package, _)| format!("{package}.{CLASS}"));
         let mut earlier: Option<(String, String)> = None;
-        for round in 1..=self.task.params.test_rounds {
+        for round in 1..=self.params.test_rounds {
             let request = |session: &Session, context: &_| {
                 let specification = session.accepted_specification().filter(|specified| specified.method == method);
                 session.request(prompts::tests(context, specification, earlier.as_ref()), &format!("tests {round}"))
@@ -48,7 +35,7 @@ impl Session<'_> {
             let Some(reply) = self.ask(method, request)? else { break };
             let code = reading::blocks(&reply.text, reply.cut_off).first().map_or("", |block| block.0).to_owned();
             let source = class_of(&code, &beside.text);
-            let compiled = match self.runner.compile(&[(&path, &source)])? {
+            let compiled = match self.validator.runner.compile(&[(&path, &source)])? {
                 _ if reading::starts_a_program(&code, "") => Err("A test may not start another program.".into()),
                 Ok(build) if build.classes.keys().all(|name| name.split('$').next() == Some(&class)) => Ok(build),
                 Ok(_) => Err("Write one class.".into()),
@@ -68,7 +55,7 @@ impl Session<'_> {
     }
 
     fn keep_failing(&mut self, mut tests: GeneratedTests, build: &Build) -> Result<()> {
-        let runs = self.run_class(&tests.class, build)?;
+        let runs = self.validator.run_new_class(build, &tests.class)?;
         let declared = |run: &TestRun| {
             run.test.method().filter(|name| !reading::declarations(&tests.source, name).is_empty()).map(str::to_owned)
         };
@@ -87,7 +74,7 @@ impl Session<'_> {
             kept.len() + others.len()
         ));
         // A kept test may call one that passes.
-        if self.runner.compile(&[(&tests.path, &smaller)])?.is_ok() {
+        if self.validator.runner.compile(&[(&tests.path, &smaller)])?.is_ok() {
             tests.source = smaller;
         }
         self.tests = (!kept.is_empty()).then_some(GeneratedTests { kept, ..tests });
@@ -99,20 +86,13 @@ impl Session<'_> {
         let Some(tests) = &self.tests else { return Ok(None) };
         let mut sources: Vec<_> = patch.files.iter().map(|file| (&*file.path, &*file.text)).collect();
         sources.push((&tests.path, &tests.source));
-        let Ok(build) = self.runner.compile(&sources)? else { return Ok(Some(0)) };
-        let (class, kept) = (tests.class.clone(), tests.kept.clone());
-        let runs = self.run_class(&class, &build)?;
+        let Ok(build) = self.validator.runner.compile(&sources)? else { return Ok(Some(0)) };
+        let runs = self.validator.run_new_class(&build, &tests.class)?;
         let passes = |name: &&String| {
             let mut own = runs.iter().filter(|run| run.test.method() == Some(name)).peekable();
             own.peek().is_some() && own.all(|run| run.verdict == Verdict::Passed)
         };
-        Ok(Some(kept.iter().filter(passes).count()))
-    }
-
-    fn run_class(&mut self, class: &str, build: &Build) -> Result<Vec<TestRun>> {
-        let limits = Limits { steps: MOST_STEPS, ..self.task.project.full_limits() };
-        self.runner
-            .run(build, &Plan { selections: vec![Selection { test: TestId::whole(class), limits }], ..Plan::default() })
+        Ok(Some(tests.kept.iter().filter(passes).count()))
     }
 }
 

@@ -1,60 +1,16 @@
 //! Trying a candidate, once: it must stay in its place, compile, pass the tests that reach it, and then the suite.
 
-use std::collections::HashMap;
-
-use eapr_assess::{Patch, Validity, validate};
 use eapr_base::error::Result;
-use eapr_jvm::{Build, CompileError, Limits, Plan, Selection, TestRun, Verdict};
-use serde::Serialize;
+use eapr_jvm::{Allowance, Build, Patch, Rejection, TestRun};
 
 use super::session::Session;
 use super::site::Site;
+use super::state::{Outcome, Plausible};
 use super::{prompts, reading};
 use crate::code::MethodId;
 use crate::lexer::canonical;
 
-/// A wrong patch often loops for ever, so a test may take only this many times its steps on the bug.
-const HEADROOM: u64 = 20;
-const PASSING_STEPS: u64 = 2_000_000;
-/// A failing test may have ended early.
-const FAILING_STEPS: u64 = 50_000_000;
-
-#[derive(Default)]
-pub struct Trials {
-    /// By the file and the tokens of the patched method.
-    outcomes: HashMap<(usize, String), Outcome>,
-    pub plausible: Vec<Plausible>,
-    /// With the number of tests that it passed before one failed.
-    pub closest: Option<(usize, Patch)>,
-    /// What a person's patch was, and how it failed.
-    pub given: Option<(String, String)>,
-    pub counts: Counts,
-}
-
-pub struct Plausible {
-    pub patch: Patch,
-    /// Where the model wrote what. `None` for a person's patch.
-    pub written: Option<(Site, String)>,
-    pub with_specification: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Counts {
-    pub candidates: usize,
-    /// Those that were the same as an earlier one or as the bug, and were not tried.
-    pub duplicates: usize,
-    pub not_compiling: usize,
-    pub test_runs: usize,
-}
-
-/// A failure holds a sentence for the model.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Outcome {
-    Plausible,
-    Fails(String),
-    /// It changes nothing, does not compile or is not allowed.
-    Unusable(String),
-}
+const NO_NEW_CLASS: &str = "A patch may not declare a top-level class.";
 
 impl Session<'_> {
     pub fn try_code(&mut self, site: &Site, code: &str, with_specification: bool) -> Result<Outcome> {
@@ -63,14 +19,14 @@ impl Session<'_> {
         let unchanged = || Outcome::Unusable("That is the same as the buggy code.".into());
         self.trials.outcomes.entry(key(site.old(self.index))).or_insert_with(unchanged);
         if let Some(outcome) = self.trials.outcomes.get(&key(code)) {
-            self.trials.counts.duplicates += 1;
+            self.validator.counts.duplicates += 1;
             return Ok(outcome.clone());
         }
         let patch = site.patch(self.index, code);
         let outcome = if reading::starts_a_program(code, self.index.documented(site.method)) {
             Outcome::Unusable("A patch may not start another program.".into())
         } else {
-            self.try_patch(&patch, Some(site.method))?
+            self.try_rewrite(&patch, site.method)?
         };
         if outcome == Outcome::Plausible {
             self.trials.plausible.push(Plausible {
@@ -84,9 +40,9 @@ impl Session<'_> {
     }
 
     /// Whether a person's patch is plausible. One that is not is shown to the model as an earlier try.
-    pub fn take_given_patch(&mut self) -> Result<bool> {
-        let Some(patch) = &self.task.guidance.patch else { return Ok(false) };
-        match self.try_patch(patch, None)? {
+    pub fn take_given_patch(&mut self, patch: &Patch) -> Result<bool> {
+        let validity = self.validator.validate(patch)?;
+        match self.outcome(patch, validity) {
             Outcome::Plausible => {
                 self.note("the given patch passes every test");
                 self.trials.plausible.push(Plausible {
@@ -103,39 +59,33 @@ impl Session<'_> {
         Ok(self.trials.given.is_none())
     }
 
-    /// `within` is the method that the model rewrote.
-    fn try_patch(&mut self, patch: &Patch, within: Option<MethodId>) -> Result<Outcome> {
-        self.trials.counts.candidates += 1;
-        if let Some(method) = within {
-            let build = match self.runner.compile(&[(&patch.files[0].path, &patch.files[0].text)])? {
-                Ok(build) => build,
-                Err(errors) => return Ok(self.does_not_compile(&errors)),
-            };
-            if !self.stays_in_its_file(&build, method.file) {
-                return Ok(Outcome::Unusable("A patch may not declare a top-level class.".into()));
+    fn try_rewrite(&mut self, patch: &Patch, method: MethodId) -> Result<Outcome> {
+        let validity = match self.validator.compile(patch)? {
+            Ok(build) if !self.stays_in_its_file(&build, method.file) => {
+                return Ok(Outcome::Unusable(NO_NEW_CLASS.into()));
             }
-            if let Some(outcome) = self.screen(patch, &build, method)? {
-                return Ok(outcome);
-            }
-        }
-        let validated = validate(patch, self.task.project, self.task.spectrum, &mut self.runner)?;
-        self.trials.counts.test_runs += validated.test_runs;
-        Ok(match validated.validity {
-            Validity::Plausible => Outcome::Plausible,
-            Validity::DoesNotCompile(errors) => self.does_not_compile(&errors),
-            Validity::Fails { test, reason } => {
+            Ok(build) => match self.screen(patch, &build, method)? {
+                Some(outcome) => return Ok(outcome),
+                None => self.validator.confirm(patch)?,
+            },
+            Err(rejection) => Err(rejection),
+        };
+        Ok(self.outcome(patch, validity))
+    }
+
+    fn outcome(&mut self, patch: &Patch, validity: Result<(), Rejection>) -> Outcome {
+        match validity {
+            Ok(()) => Outcome::Plausible,
+            Err(Rejection::DoesNotCompile(errors)) => Outcome::Unusable(prompts::compiler_errors(&errors)),
+            Err(Rejection::ReplacesTest(_)) => Outcome::Unusable(NO_NEW_CLASS.into()),
+            Err(Rejection::Fails { test, reason }) => {
                 self.keep_if_closest(usize::MAX, patch);
                 Outcome::Fails(format!("The test {test} fails: {}", prompts::repeatable(&reason, self.task.project)))
             }
-        })
+        }
     }
 
-    fn does_not_compile(&mut self, errors: &[CompileError]) -> Outcome {
-        self.trials.counts.not_compiling += 1;
-        Outcome::Unusable(prompts::compiler_errors(errors))
-    }
-
-    /// A new top-level class could stand in for a test, or for a class that a test imports.
+    /// The model was asked for one method, so a new top-level class means that it lost its place.
     fn stays_in_its_file(&self, build: &Build, file: usize) -> bool {
         let is_own = |class: &str| self.task.project.file_of(class) == Some(file);
         let is_inside_own = |class: &str| class.match_indices('$').any(|(at, _)| is_own(&class[..at]));
@@ -145,9 +95,8 @@ impl Session<'_> {
     /// Runs the failing tests, then the others that reach the method. `None` if they all pass.
     fn screen(&mut self, patch: &Patch, build: &Build, method: MethodId) -> Result<Option<Outcome>> {
         let passing = self.tests_of(method).into_iter().filter(|run| !run.verdict.is_failure());
-        let selections = self.task.spectrum.failing().chain(passing).map(|run| self.selection(run)).collect();
-        let runs = self.runner.run(build, &Plan { selections, stop_at_failure: true, ..Plan::default() })?;
-        self.trials.counts.test_runs += runs.len();
+        let runs =
+            self.validator.screen(build, self.task.spectrum.failing().chain(passing), Allowance::Rewrite, true)?;
         let Some(failed) = runs.iter().find(|run| run.verdict.is_failure()) else { return Ok(None) };
         self.keep_if_closest(runs.len() - 1, patch);
         let reason = prompts::reason(failed, self.task.project);
@@ -155,15 +104,6 @@ impl Session<'_> {
             |before: &TestRun| before.test == failed.test && prompts::reason(before, self.task.project) == reason;
         let verb = if self.task.spectrum.failing().any(is_as_before) { "still fails" } else { "fails" };
         Ok(Some(Outcome::Fails(format!("The test {} {verb}: {reason}", failed.test))))
-    }
-
-    fn selection(&self, before: &TestRun) -> Selection {
-        let steps = match before.verdict {
-            Verdict::TimedOut => FAILING_STEPS,
-            Verdict::Passed => before.steps.saturating_mul(HEADROOM).max(PASSING_STEPS),
-            _ => before.steps.saturating_mul(HEADROOM).max(FAILING_STEPS),
-        };
-        Selection { test: before.test.clone(), limits: Limits { steps, ..self.task.project.full_limits() } }
     }
 
     fn keep_if_closest(&mut self, passed: usize, patch: &Patch) {

@@ -60,7 +60,7 @@ impl<'a> OpenJml<'a> {
             Some(code) if code == status && printed.contains(mark) => {
                 Ok(Some(printed.lines().filter_map(|line| Some(line.split_once(mark)?.1.trim().to_owned())).collect()))
             }
-            _ => Err(Error::new(format!("`{} {}` failed: {printed:.500}", self.program.display(), options[0]))
+            _ => Err(Error::environment(format!("`{} {}` failed: {printed:.500}", self.program.display(), options[0]))
                 .help("check that OpenJML and its prover run, or leave out --openjml to use the built-in checker")),
         }
     }

@@ -1,53 +1,106 @@
-//! Running a declared tool on a copy of the project, and gathering what it offers as patches.
+//! Another program as an engine. It runs on a copy of the project, and a patch that it offers counts only
+//! if eapr itself sees the suite pass.
 
 use std::ffi::OsStr;
 use std::fs;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use eapr_assess::{ChangedFile, Patch};
-use eapr_base::error::{Error, Result};
+use eapr_base::error::{Error, Kind, Result};
 use eapr_base::process;
 use eapr_base::text::text;
-use eapr_jvm::{Project, copy_project};
+use eapr_jvm::{ChangedFile, Patch, Project, Validator, copy_project};
 use serde_json::Value;
 
-use super::attempt::Subject;
+use super::engine::{Engine, PlausiblePatch, Repair, RepairTask, StopReason};
 use super::tool::{DeclaredTool, PLACEHOLDER};
 
+/// Some tools offer thousands.
+const MOST_VALIDATED: usize = 100;
 /// How much of the end of a tool's output is kept, and searched for a diff.
 const LOG_BYTES: u64 = 1 << 20;
 
-pub struct Launched {
-    /// `None` if it was stopped at its time limit.
-    pub status: Option<ExitStatus>,
-    pub seconds: f64,
-    pub log: String,
-    /// Each with where it came from, in order.
-    pub offers: Vec<(String, Result<Patch>)>,
+pub struct CommandEngine {
+    pub tool: DeclaredTool,
+    /// The folder of the pipeline file.
+    pub study: PathBuf,
 }
 
-pub fn launch(tool: &DeclaredTool, subject: &Subject) -> Result<Launched> {
-    let project = subject.project;
+impl CommandEngine {
+    pub const TIME_LIMIT: Duration = Duration::from_secs(2 * 3600);
+}
+
+impl Engine for CommandEngine {
+    fn repair(&self, task: &RepairTask) -> Result<Repair> {
+        let Launched { status, seconds, log, offers } = launch(self, task)?;
+        let mut validator = Validator::new(task.project, task.spectrum);
+        let (mut tried, mut rejections, mut patches) = (Vec::new(), Vec::new(), Vec::new());
+        for (origin, offer) in offers {
+            match offer {
+                Ok(patch) if tried.contains(&patch) => validator.counts.duplicates += 1,
+                Ok(_) if tried.len() == MOST_VALIDATED => {}
+                Ok(patch) => {
+                    let Err(rejection) = validator.validate(&patch)? else {
+                        let description = format!("in {origin}");
+                        patches.push(PlausiblePatch { patch, description, details: Value::Null, assessment: None });
+                        break;
+                    };
+                    rejections.push(format!("{origin}: {rejection}"));
+                    tried.push(patch);
+                }
+                Err(error) if error.kind() == Kind::Input => rejections.push(format!("{origin}: {error}")),
+                Err(error) => return Err(error),
+            }
+        }
+        let (stop, note) = match (status, rejections.first()) {
+            (Some(exit), None) if !exit.success() && patches.is_empty() => {
+                let last = log.lines().rfind(|line| !line.trim().is_empty() && !line.starts_with('\t'));
+                (StopReason::Crashed, last.map_or(exit.to_string(), |last| format!("{exit}: {last:.200}")))
+            }
+            (_, first) => (
+                if status.is_some() { StopReason::Finished } else { StopReason::OutOfTime },
+                first.map(|first| format!("{} rejected, first {first}", rejections.len())).unwrap_or_default(),
+            ),
+        };
+        Ok(Repair { patches, stop, counts: validator.counts, seconds, note, log, ..Repair::default() })
+    }
+}
+
+struct Launched {
+    /// `None` if it was stopped at its time limit.
+    status: Option<ExitStatus>,
+    seconds: f64,
+    log: String,
+    /// Each with where it came from, in order.
+    offers: Vec<(String, Result<Patch>)>,
+}
+
+fn launch(CommandEngine { tool, study }: &CommandEngine, task: &RepairTask) -> Result<Launched> {
+    let (project, limit) = (task.project, task.limit.unwrap_or(CommandEngine::TIME_LIMIT));
     let scratch = tempfile::Builder::new().prefix("eapr-").tempdir().map_err(Error::temporary)?;
     let [copy, classes, log] = ["project", "classes", "log"].map(|name| scratch.path().join(name));
-    copy_project(&project.folder, &copy, subject.store.folder())?;
-    copy_project(&project.classes_folder(), &classes, subject.store.folder())?;
-    let study = std::path::absolute(subject.study.join(".")).map_err(|error| Error::io(subject.study, error))?;
-    let places = Places { tool, subject, copy: &copy, classes: &classes, study: study.components().collect() };
-    let pattern = tool.patches.as_ref().map(|pattern| places.fill(pattern, glob::Pattern::escape));
+    copy_project(&project.folder, &copy, task.store.folder())?;
+    copy_project(&project.classes_folder(), &classes, task.store.folder())?;
+    let study = std::path::absolute(study.join(".")).map_err(|error| Error::io(study, error))?;
+    let values = Placeholders { task, limit, copy: &copy, classes: &classes, study: study.components().collect() };
+    let pattern = tool.patches.as_ref().map(|pattern| values.fill(pattern, glob::Pattern::escape));
     let matches = || pattern.as_ref().map(|pattern| matching(&copy, pattern)).unwrap_or_default();
     let stamp = |path: &Path| fs::metadata(path).and_then(|about| about.modified()).ok();
     let there_before: Vec<_> = matches().into_iter().map(|path| (stamp(&path), path)).collect();
 
-    let arguments: Vec<_> = tool.command.iter().map(|argument| places.fill(argument, str::to_owned)).collect();
-    let mut command = Command::new(program(&arguments[0], &places.study));
+    let arguments: Vec<_> = tool.command.iter().map(|argument| values.fill(argument, str::to_owned)).collect();
+    let mut command = Command::new(program(&arguments[0], &values.study));
     command.args(&arguments[1..]).current_dir(&copy).env("JAVA_HOME", project.jdk_home());
     let start = Instant::now();
-    let status = process::run(&mut command, &log, tool.limit())?;
-    let (seconds, log) = (start.elapsed().as_secs_f64(), tail(&log).map_err(|error| Error::io(&log, error))?);
+    let status = process::run(&mut command, &log, limit).map_err(|error| match error.kind() {
+        Kind::Environment => {
+            error.help(format!("check the `command` of the tool {}, or leave it out with --tools", tool.name))
+        }
+        _ => error,
+    })?;
+    let (seconds, log) = (start.elapsed().as_secs_f64(), tail(&log).map_err(Error::temporary)?);
 
     let mut offers = Vec::new();
     for path in matches().into_iter().filter(|path| !there_before.contains(&(stamp(path), path.clone()))) {
@@ -66,15 +119,15 @@ pub fn launch(tool: &DeclaredTool, subject: &Subject) -> Result<Launched> {
 }
 
 /// What the placeholders stand for.
-struct Places<'a> {
-    tool: &'a DeclaredTool,
-    subject: &'a Subject<'a>,
+struct Placeholders<'a> {
+    task: &'a RepairTask<'a>,
+    limit: Duration,
     copy: &'a Path,
     classes: &'a Path,
     study: PathBuf,
 }
 
-impl Places<'_> {
+impl Placeholders<'_> {
     fn fill(&self, template: &str, quote: fn(&str) -> String) -> String {
         let value = |found: &regex::Captures| {
             if found[1].is_empty() { quote(&self.value(&found[2])) } else { found[0].to_owned() }
@@ -83,23 +136,23 @@ impl Places<'_> {
     }
 
     fn value(&self, name: &str) -> String {
-        let project = self.subject.project;
+        let project = self.task.project;
         match name {
             "project" => self.copy.display().to_string(),
             "study" => self.study.display().to_string(),
-            "bug" => self.subject.id.to_owned(),
+            "bug" => self.task.bug.to_owned(),
             "source_roots" => joined(&project.source.source_roots),
             "test_roots" => joined(&project.source.test_roots),
             "classes" => self.classes.display().to_string(),
             "classpath" => joined(project.libraries()),
             "failing" => {
                 let classes: std::collections::BTreeSet<_> =
-                    self.subject.spectrum.failing().map(|run| &run.test.holder).collect();
+                    self.task.spectrum.failing().map(|run| &run.test.holder).collect();
                 joined(classes)
             }
             "jdk" => project.jdk_home().display().to_string(),
-            "seconds" => self.tool.limit().as_secs().max(1).to_string(),
-            "minutes" => self.tool.limit().as_secs().div_ceil(60).max(1).to_string(),
+            "seconds" => self.limit.as_secs().max(1).to_string(),
+            "minutes" => self.limit.as_secs().div_ceil(60).max(1).to_string(),
             _ => format!("{{{name}}}"),
         }
     }

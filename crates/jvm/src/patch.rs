@@ -1,11 +1,11 @@
 //! A patch as the new text of some of a project's main source files.
 
 use eapr_base::error::{Error, Result};
-use eapr_jvm::{JavaFile, Project};
 use serde::{Deserialize, Serialize};
 
 use super::diff;
 use super::diff::FileDiff;
+use super::project::{JavaFile, Project};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Patch {
@@ -43,6 +43,12 @@ impl Patch {
             return Err(Error::new("it holds no unified diff").help("write it with `git diff` or `diff -u`"));
         }
         Ok(patch)
+    }
+
+    /// The same, with errors that name the diff's `file`.
+    pub fn read_file(file: impl std::fmt::Display, text: &str, project: &Project) -> Result<Self> {
+        let named = |error: Error| Error::new(format!("{file}: {error}")).help(error.remedy().unwrap_or_default());
+        Self::read(text, project).map_err(named)
     }
 
     /// The unified diff, for `git apply` in the project's folder.

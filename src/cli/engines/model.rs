@@ -1,13 +1,12 @@
 //! The options that say which language model to ask, and where.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use eapr_base::error::Result;
 use eapr_llm::{Model, REPLIES_FOLDER, Server};
 
-use super::java::duration;
-use crate::cli::Context;
+use crate::cli::values::duration;
 
 pub const HEADING: &str = "Language model";
 
@@ -44,9 +43,9 @@ impl ServerArgs {
 
 impl ModelArgs {
     /// `None` if no model is named.
-    pub fn model(&self, context: &Context) -> Result<Option<Model>> {
+    pub fn model(&self, cache: &Path) -> Result<Option<Model>> {
         let Some(name) = given(&self.llm_model) else { return Ok(None) };
-        let replies = self.replies.clone().unwrap_or_else(|| context.cache_folder(None).join(REPLIES_FOLDER));
+        let replies = self.replies.clone().unwrap_or_else(|| cache.join(REPLIES_FOLDER));
         let mut model = Model::new(name, self.server.server()?, replies);
         model.embedder = given(&self.embedding_model).map(str::to_owned);
         Ok(Some(model))

@@ -1,0 +1,46 @@
+//! `--engine adaptive`: the built-in search.
+
+use clap::{Args, FromArgMatches};
+use eapr_repair::{AdaptiveSearch, Saving, SearchSettings};
+
+use super::entry::EngineEntry;
+use crate::cli::values::one_of;
+
+pub const ENTRY: EngineEntry = EngineEntry {
+    name: "adaptive",
+    about: "A search of small edits",
+    version: AdaptiveSearch::VERSION,
+    time_limit: AdaptiveSearch::TIME_LIMIT,
+    flags: SearchArgs::augment_args,
+    from_flags: |matches, _, _| {
+        let SearchArgs { max_candidates, patches, without, audit } =
+            SearchArgs::from_arg_matches(matches).expect("clap has checked them");
+        let (patches, without) = (patches.into(), without.into_iter().collect());
+        Ok(Box::new(AdaptiveSearch(SearchSettings { max_candidates, patches, without, audit, resumes: true })))
+    },
+    settings: None,
+    from_tool: |tool, _, _| {
+        // It does not resume, since trials from the store would make the tool look faster than it is.
+        Ok(Box::new(AdaptiveSearch(SearchSettings {
+            max_candidates: tool.max_candidates,
+            patches: 1,
+            ..Default::default()
+        })))
+    },
+};
+
+#[derive(Args)]
+struct SearchArgs {
+    /// Stop after this many candidates, which unlike a time gives the same result everywhere
+    #[arg(long, value_name = "N")]
+    max_candidates: Option<usize>,
+    /// Go on until this many patches are found; they are ranked as by `eapr assess`, and the best is printed
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
+    patches: u16,
+    /// Switch off parts of the method, to measure what they save
+    #[arg(long, value_name = "PARTS", value_delimiter = ',', value_parser = one_of::<Saving>(), hide_short_help = true)]
+    without: Vec<Saving>,
+    /// Test this many skipped candidates of each equivalence, and compare their verdicts
+    #[arg(long, value_name = "N", default_value_t = 0, hide_short_help = true)]
+    audit: usize,
+}
