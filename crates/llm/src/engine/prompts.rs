@@ -9,9 +9,8 @@ use eapr_java::lexer::tokens;
 use eapr_jvm::{CompileError, Project, TestRun};
 use regex::Regex;
 
-use super::Specified;
 use super::site::Site;
-use super::trial::Outcome;
+use super::state::{Outcome, Specified};
 use crate::client::Message;
 use crate::code::{Context, Index, Kind, MethodId, estimate_tokens};
 use crate::params::Form;

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use eapr_assess::{ChangedFile, Patch};
 use eapr_java::Kind;
 use eapr_java::lexer::line_spans;
+use eapr_jvm::{ChangedFile, Patch};
 
 use crate::code::{Index, MethodId};
 use crate::locate::Suspect;
