@@ -8,7 +8,7 @@ use eapr_base::store::Store;
 use eapr_jvm::{Options, Spectrum};
 use eapr_repair::DeclaredTool;
 use eapr_source::Sources;
-use eapr_study::pipeline::Host;
+use eapr_study::pipeline::StudyHost;
 use eapr_tables::{Bug, Failure, Formula, RankedLine};
 use serde_json::value::RawValue;
 use toml::Table;
@@ -22,7 +22,7 @@ pub fn declared_tool(tool: &Table) -> DeclaredTool {
     tool.clone().try_into().expect("`read_tools` wrote the table from a tool")
 }
 
-impl Host for Eapr {
+impl StudyHost for Eapr {
     fn built_in_pipeline(&self) -> String {
         built_in::pipeline()
     }

@@ -55,12 +55,13 @@ fn a_newer_format_is_named_before_its_unknown_keys() {
 #[test]
 fn the_shipped_models_are_of_todays_tables_and_code() {
     use eapr_select::selector::Model;
-    use eapr_study::stages::{Database, Settings, Stage};
+    use eapr_study::nodes::{Database, RunSettings};
+    use eapr_study::stages::Stage;
     use eapr_study::{SourceOptions, run};
 
     let cache = tempfile::tempdir().unwrap();
     let store = eapr_base::store::Store::open(cache.path());
-    let db = Database::new(Settings { store, jobs: 1, look_only: false, show_progress: false });
+    let db = Database::new(RunSettings { store, jobs: 1, look_only: false, show_progress: false });
     let built_in = PipelineFile::built_in(&Eapr).unwrap();
     let study = run(&db, &built_in, &SourceOptions::default(), Some(Stage::Aggregation)).unwrap();
     for (input, evidence) in [("source", "best"), ("failures", "failures"), ("ranking", "best")] {

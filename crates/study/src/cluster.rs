@@ -6,13 +6,13 @@ use std::process::Command;
 use std::time::Duration;
 
 use eapr_base::error::{Error, Result};
-use eapr_base::interrupt;
 use eapr_base::store::write_atomically;
+use eapr_base::{interrupt, process};
 use eapr_tables::Bug;
 
-use super::Measuring;
-use super::measure::repository;
-use crate::stages::{Database, Halt, Stage};
+use crate::measure::{Measuring, repository};
+use crate::nodes::{Database, Halt};
+use crate::stages::Stage;
 
 /// Slurm's default `MaxArraySize` allows one more than this.
 pub const MAX_TASKS: usize = 1000;
@@ -28,6 +28,8 @@ const SCRIPT: &str = "#!/bin/sh\nfolder=$1\nshift\n\"$@\" --task \"$SLURM_ARRAY_
 pub struct Slurm<'a> {
     /// Passed on to `sbatch`.
     pub options: &'a [String],
+    /// The variables that the tasks need, of those that a child process does not inherit.
+    pub secrets: &'a [&'a str],
     /// A folder that every node can reach. Logs go under it.
     pub cache: &'a Path,
     pub note: &'a dyn Fn(&str),
@@ -58,7 +60,7 @@ impl Slurm<'_> {
             }
         }
         let log = folder.keep().join(format!("{}.log", left[0]));
-        Err(Error::new(format!("{} Slurm tasks failed {SUBMISSIONS} times", left.len()))
+        Err(Error::environment(format!("{} Slurm tasks failed {SUBMISSIONS} times", left.len()))
             .help(format!("read {}; for more time or memory, give such as --sbatch=--mem=8G", log.display())))
     }
 
@@ -66,6 +68,7 @@ impl Slurm<'_> {
         let program: PathBuf = std::env::current_exe().map_err(|error| Error::io("eapr's own path", error))?;
         let array: Vec<_> = tasks.iter().map(ToString::to_string).collect();
         let mut sbatch = Command::new("sbatch");
+        sbatch.envs(self.secrets.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         sbatch.args(["--parsable", "--job-name=eapr", &format!("--array={}", array.join(","))]);
         sbatch.arg("--output").arg(folder.join("%a.log")).args(self.options);
         let printed = ask(sbatch.arg(folder.join("task.sh")).arg(folder).arg(program).args(arguments))?;
@@ -94,17 +97,11 @@ fn wait(job: &str) -> Result<()> {
 
 fn ask(command: &mut Command) -> Result<String> {
     let name = command.get_program().to_string_lossy().into_owned();
-    let output = command.output().map_err(|error| {
-        Error::new(format!("cannot run {name}: {error}"))
-            .help("run this on a Slurm cluster's login node, or leave out --executor")
-    })?;
-    if !output.status.success() {
-        let said = String::from_utf8_lossy(&output.stderr);
-        return Err(
-            Error::new(format!("{name} failed: {}", said.trim())).help("check the --sbatch options, and `sinfo`")
-        );
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    let answer = process::ask(command)
+        .map_err(|error| error.help("run this on a Slurm cluster's login node, or leave out --executor"))?;
+    answer.map_err(|said| {
+        Error::environment(format!("{name} failed: {}", said.trim())).help("check the --sbatch options, and `sinfo`")
+    })
 }
 
 impl Measuring<'_> {
@@ -127,7 +124,7 @@ impl Measuring<'_> {
     }
 
     fn measure_each(&self, db: &Database, bugs: &[&Bug]) -> Result<(), Halt> {
-        db.fan_out("measuring", bugs, |db, bug| self.one(db, bug, Stage::Aggregation)).map(drop)
+        db.fan_out("measuring", bugs, |bug| self.one(db, bug, Stage::Aggregation)).map(drop)
     }
 
     /// Runs of neighbours in one repository, which share their parsed files. It does not depend

@@ -1,44 +1,43 @@
 //! Rankings from running a benchmark's tests. A test run cannot be recomputed byte for byte, so
 //! each spectrum is recorded beside the study and is an input from then on.
 
-use eapr_base::error::{Error, Kind, Result};
-use eapr_base::store::{Hash, Store, write_atomically};
+use eapr_base::error::{Error, Result};
+use eapr_base::records::{Record, Records};
+use eapr_base::store::{Hash, Store};
 use eapr_source::Sources;
-use eapr_tables::{Bug, InputFile, Suspicious};
+use eapr_tables::{Bug, Suspicious};
 use serde::{Deserialize, Serialize};
 
-use super::Inputs;
-use super::inputs::Reader;
+use crate::inputs::{Inputs, Reader, fault_of_input, if_present};
 use crate::pipeline::PipelineFile;
 
-const FORMAT_VERSION: u32 = 1;
-
 #[derive(Serialize, Deserialize)]
-struct Record {
-    version: u32,
+struct CoverageRecord {
     bug: String,
     /// Of the program and of the tests that should fail.
     program: Hash,
     spectrum: Box<serde_json::value::RawValue>,
 }
 
+impl Record for CoverageRecord {
+    const NAME: &str = "coverage record";
+    const VERSION: u32 = 1;
+    const REMAKE: &str = "run the tests again";
+}
+
 /// Runs the tests of each program that has no current record. One that cannot run is unmeasured.
 pub fn record(file: &PipelineFile, inputs: &mut Inputs, sources: &Sources, store: &Store) -> Result<()> {
+    let records = Records::<CoverageRecord>::new(file.resolve(""));
     for bug in inputs.programs.iter().filter(|bug| inputs.to_cover.contains(&bug.id)) {
         // With no source at hand, any record stands.
-        let Ok(tree) = sources.open(&bug.source) else { continue };
+        let Some(tree) = if_present(sources.open(&bug.source))? else { continue };
         let program = Hash::of(&(tree.fingerprint(), &bug.failures));
-        let path = file.resolve(&name(bug));
-        if path.exists() && parse(&InputFile::read(&path)?)?.program == program {
+        if records.read(&name(bug))?.is_some_and(|record| record.program == program) {
             continue;
         }
         match file.host.spectrum(bug, sources, store) {
-            Ok(spectrum) => {
-                let record = Record { version: FORMAT_VERSION, bug: bug.id.clone(), program, spectrum };
-                write_atomically(&path, &serde_json::to_vec(&record).expect("a spectrum has no maps"))?;
-            }
-            Err(error) if error.kind() == Kind::Input => drop(inputs.unranked.insert(bug.id.clone(), error)),
-            Err(error) => return Err(error),
+            Ok(spectrum) => records.write(&name(bug), &CoverageRecord { bug: bug.id.clone(), program, spectrum })?,
+            Err(error) => drop(inputs.unranked.insert(bug.id.clone(), fault_of_input(error)?)),
         }
     }
     Ok(())
@@ -47,14 +46,16 @@ pub fn record(file: &PipelineFile, inputs: &mut Inputs, sources: &Sources, store
 /// Gives each program its recorded ranking. This runs nothing.
 pub fn attach(file: &PipelineFile, inputs: &mut Inputs, reader: Reader<'_>) -> Result<()> {
     for bug in inputs.programs.iter_mut().filter(|bug| inputs.to_cover.contains(&bug.id)) {
-        let Ok(recorded) = reader(&name(bug)) else {
+        let declared = name(bug) + ".json";
+        let Some(recorded) = if_present(reader(&declared))? else {
             let error = Error::new("its tests have not been run").help("`eapr run` runs them");
             inputs.unranked.entry(bug.id.clone()).or_insert(error);
             continue;
         };
-        let ranked = file.host.rank(&parse(&recorded)?.spectrum, file.pipeline.localisation.formula);
-        let (lines, failures) = ranked.map_err(|error| unreadable(&recorded, error.to_string()))?;
-        inputs.files.insert(name(bug), Hash::of_bytes(&recorded.bytes));
+        let record = CoverageRecord::parse(&recorded.name, &recorded.bytes)?;
+        let ranked = file.host.rank(&record.spectrum, file.pipeline.localisation.formula);
+        let (lines, failures) = ranked.map_err(|error| CoverageRecord::damaged(&recorded.name, error))?;
+        inputs.files.insert(declared, Hash::of_bytes(&recorded.bytes));
         bug.suspicious = Some(Suspicious::Lines(lines));
         if bug.failures.is_empty() {
             bug.failures = failures;
@@ -65,19 +66,5 @@ pub fn attach(file: &PipelineFile, inputs: &mut Inputs, reader: Reader<'_>) -> R
 
 /// By hash, since an id may hold any character.
 fn name(bug: &Bug) -> String {
-    format!("coverage/{:.16}.json", Hash::of(&bug.id))
-}
-
-fn parse(file: &InputFile) -> Result<Record> {
-    let record: Record = serde_json::from_slice(&file.bytes).map_err(|error| unreadable(file, error.to_string()))?;
-    if record.version == FORMAT_VERSION {
-        Ok(record)
-    } else {
-        Err(unreadable(file, format!("it has version {}", record.version)))
-    }
-}
-
-fn unreadable(file: &InputFile, cause: String) -> Error {
-    Error::new(format!("{} is not a coverage record of version {FORMAT_VERSION}: {cause}", file.name))
-        .help("delete it to run the tests again, or upgrade eapr")
+    format!("coverage/{:.16}", Hash::of(&bug.id))
 }

@@ -4,11 +4,13 @@ use eapr_base::store::Hash;
 use eapr_select::space::Selection;
 use serde::Serialize;
 
+use crate::nodes::Stored;
 use crate::pipeline::Pipeline;
 use crate::stages::bugs::BugRecord;
-use crate::stages::map::{Footprints, Map};
+use crate::stages::footprints::Footprints;
+use crate::stages::inputs::StudyData;
+use crate::stages::projection::Map;
 use crate::stages::training::Trained;
-use crate::stages::{Stored, StudyData};
 
 pub struct Finished {
     pub pipeline: Pipeline,

@@ -9,9 +9,10 @@ use eapr_base::store::Hash;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Inputs, lock};
+use crate::inputs::Inputs;
+use crate::lock;
+use crate::nodes::Visit;
 use crate::pipeline::PipelineFile;
-use crate::stages::Visit;
 
 /// What a run read.
 #[derive(Serialize, Deserialize)]
@@ -21,9 +22,9 @@ pub struct LastRun {
     pub visits: Vec<Visit>,
 }
 
-pub struct History(PathBuf);
+pub struct RunHistory(PathBuf);
 
-impl History {
+impl RunHistory {
     pub fn of(file: &PipelineFile, cache: &Path) -> Self {
         let absolute = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let (path, cache_at) = (file.path().map(absolute).unwrap_or_default(), absolute(cache));
@@ -52,7 +53,7 @@ impl LastRun {
         let parameters = lock::parameters(&file.pipeline)
             .into_iter()
             .map(|(key, value)| (format!("`{key}`"), Hash::of(&value.to_string())));
-        let tools = lock::tool_hashes(inputs).into_iter().map(|(tool, hash)| (format!("the outcomes of {tool}"), hash));
+        let tools = inputs.tool_hashes().into_iter().map(|(tool, hash)| (format!("the outcomes of {tool}"), hash));
         let files = inputs.files.iter().map(|(name, hash)| (format!("the file {name}"), *hash));
         parameters.chain(tools).chain(files).collect()
     }

@@ -3,17 +3,17 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-use eapr_base::error::{Error, Result, nearest};
+use eapr_base::error::{Error, Kind, Result, nearest};
 use eapr_base::store::Hash;
 use eapr_measure::localise::formats;
 use eapr_tables::table::quoted;
 use eapr_tables::{Bug, FeatureTable, Groups, InputFile, OutcomeRows, Outcomes, Suspicious};
 use rayon::prelude::*;
 
-use super::lock::FrozenMap;
-use super::stored_rows;
-use super::stored_rows::StoredRows;
-use crate::pipeline::{Benchmark, PipelineFile};
+use crate::lock::Lock;
+use crate::pipeline::{DeclaredBenchmark, PipelineFile};
+use crate::stages::inputs::FrozenMap;
+use crate::stored_rows::{self, StoredRows};
 
 #[derive(Default)]
 pub struct Inputs {
@@ -53,7 +53,7 @@ struct Loader<'a> {
 impl Inputs {
     pub fn load(file: &PipelineFile) -> Result<Self> {
         let mut inputs = Self::load_tables(file, &|declared| file.input(declared))?;
-        inputs.read_rankings(file);
+        inputs.read_rankings(file)?;
         Ok(inputs)
     }
 
@@ -82,7 +82,7 @@ impl Inputs {
             loader.add_outcomes(&results.outcomes)?;
         }
         if let Some(declared) = &pipeline.freeze {
-            let frozen = FrozenMap::of_lock(&reader(declared)?)?;
+            let frozen = Lock::frozen_map(&reader(declared)?)?;
             // Of the map alone, so that a study may freeze from the lock file that it rewrites.
             loader.inputs.files.insert(declared.clone(), Hash::of(&frozen));
             loader.inputs.frozen = Some(frozen);
@@ -90,18 +90,37 @@ impl Inputs {
         loader.join()
     }
 
-    fn read_rankings(&mut self, file: &PipelineFile) {
+    pub(super) fn tool_hashes(&self) -> BTreeMap<String, Hash> {
+        let hash = |tool: &eapr_tables::ToolOutcomes| {
+            let tried = self.ids.iter().zip(&tool.attempts).filter(|(_, attempt)| attempt.is_some());
+            Hash::of(&tried.collect::<Vec<_>>())
+        };
+        self.outcomes.tools.iter().map(|tool| (tool.tool.clone(), hash(tool))).collect()
+    }
+
+    fn read_rankings(&mut self, file: &PipelineFile) -> Result<()> {
         let by_file = self.programs.iter().filter(|bug| matches!(bug.suspicious, Some(Suspicious::Path(_))));
         self.ranked_by_file = by_file.map(|bug| bug.id.clone()).collect();
         let read = |bug: &mut Bug| {
             let Some(Suspicious::Path(path)) = &bug.suspicious else { return None };
             let lines = formats::read(path, file.pipeline.localisation.formula);
-            let failed = lines.as_ref().err().map(|error| (bug.id.clone(), error.clone()));
+            let failed = lines.as_ref().err().map(|error| Ok((bug.id.clone(), fault_of_input(error.clone())?)));
             bug.suspicious = lines.ok().map(Suspicious::Lines);
             failed
         };
-        self.unranked = self.programs.par_iter_mut().filter_map(read).collect();
+        self.unranked = self.programs.par_iter_mut().filter_map(read).collect::<Result<_>>()?;
+        Ok(())
     }
+}
+
+/// Lets only a fault of the input be passed over, or be the reason for a missing value. Any other stops the run.
+pub(super) fn fault_of_input(error: Error) -> Result<Error> {
+    if error.kind() == Kind::Input { Ok(error) } else { Err(error) }
+}
+
+/// `None` if the input is at fault.
+pub(super) fn if_present<T>(result: Result<T>) -> Result<Option<T>> {
+    result.map(Some).or_else(|error| fault_of_input(error).map(|_| None))
 }
 
 impl Loader<'_> {
@@ -111,7 +130,7 @@ impl Loader<'_> {
         Ok(file)
     }
 
-    fn add_benchmark(&mut self, benchmark: &Benchmark) -> Result<()> {
+    fn add_benchmark(&mut self, benchmark: &DeclaredBenchmark) -> Result<()> {
         let declared = benchmark.metadata.as_ref().or(benchmark.bugs.as_ref()).expect("the pipeline was checked");
         let table = self.read(declared)?;
         let stem = Path::new(declared).file_stem().unwrap_or_default().to_string_lossy();
@@ -126,7 +145,7 @@ impl Loader<'_> {
         benchmark.outcomes.as_ref().map_or(Ok(()), |declared| self.add_outcomes(declared))
     }
 
-    fn add_programs(&mut self, benchmark: &Benchmark, manifest: &InputFile, mut bugs: Vec<Bug>) -> Result<()> {
+    fn add_programs(&mut self, benchmark: &DeclaredBenchmark, manifest: &InputFile, mut bugs: Vec<Bug>) -> Result<()> {
         if let Some(declared) = &benchmark.failures {
             let warnings = eapr_tables::read_failures(&self.read(declared)?, &mut bugs)?;
             self.inputs.warnings.extend(warnings);
@@ -149,7 +168,7 @@ impl Loader<'_> {
         Ok(())
     }
 
-    fn add_ready(&mut self, benchmark: &Benchmark, table: &InputFile, name: &str) -> Result<()> {
+    fn add_ready(&mut self, benchmark: &DeclaredBenchmark, table: &InputFile, name: &str) -> Result<()> {
         let metadata = eapr_tables::read_metadata(table)?;
         let source_of = |row: usize| metadata.benchmarks[row].as_deref().unwrap_or(name);
         let mut rows: Vec<_> = (0..metadata.features.bugs.len()).collect();
@@ -179,7 +198,7 @@ impl Loader<'_> {
     }
 
     /// Notes one bug, and says whether the study keeps it.
-    fn list(&mut self, from: &Benchmark, id: &str, benchmark: &str, project: &str) -> bool {
+    fn list(&mut self, from: &DeclaredBenchmark, id: &str, benchmark: &str, project: &str) -> bool {
         let kept = from.only.is_empty() || from.only.iter().any(|name| name == benchmark);
         self.listed.push((id.to_owned(), kept));
         if kept {
@@ -213,7 +232,7 @@ impl Loader<'_> {
 }
 
 fn check_only<'a>(
-    benchmark: &Benchmark,
+    benchmark: &DeclaredBenchmark,
     table: &InputFile,
     names: impl Iterator<Item = &'a str> + Clone,
 ) -> Result<()> {

@@ -8,6 +8,7 @@ mod history;
 mod inputs;
 mod lock;
 mod measure;
+pub mod nodes;
 pub mod outputs;
 pub mod pipeline;
 mod publish;
@@ -22,7 +23,6 @@ pub use finished::{Finished, Provenance};
 pub use inputs::Inputs;
 pub use measure::{Measuring, SourceOptions};
 pub use publish::{Published, publish};
-pub use schedule::{Study, run};
-pub use stored_rows::write as stored_rows;
-
-pub use crate::stages::bugs::{BugRecord, Position};
+pub use schedule::{Study, prepare, run};
+pub use stages::bugs::{BugRecord, Position};
+pub use stages::inputs::StudyData;

@@ -4,23 +4,23 @@ use std::collections::BTreeMap;
 
 use eapr_base::error::{Error, Result};
 use eapr_base::store::Hash;
-use eapr_select::space::{Projection, Selection};
 use eapr_tables::InputFile;
 use serde::{Deserialize, Serialize};
 
 use super::outputs::OutputFile;
-use super::{Inputs, Provenance, Study};
+use crate::finished::Provenance;
 use crate::pipeline::{Pipeline, flatten};
 use crate::stages::Stage;
+use crate::stages::inputs::FrozenMap;
 
 pub const FILE_NAME: &str = "eapr.lock";
 pub const EAPR_VERSION: &str = env!("CARGO_PKG_VERSION");
-const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 1;
 const HEADER: &str = "# Written by `eapr run`; `eapr verify` checks a study against it. Hashes are blake3.\n";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Lock {
-    version: u32,
+    pub version: u32,
     pub eapr: String,
     /// The run's `--set` options, which `verify` repeats.
     pub overrides: Vec<String>,
@@ -33,7 +33,7 @@ pub struct Lock {
     /// Of each tool's outcomes.
     pub tools: BTreeMap<String, Hash>,
     pub outputs: BTreeMap<String, Hash>,
-    map: Option<MapText>,
+    pub map: Option<MapText>,
     pub bugs: BTreeMap<String, LockedBug>,
 }
 
@@ -48,60 +48,12 @@ pub struct LockedBug {
 
 /// As JSON, since TOML has no way to write a missing value in a list.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-struct MapText {
-    selection: String,
-    projection: String,
-}
-
-/// The map that a frozen study keeps.
-#[derive(Serialize)]
-pub struct FrozenMap {
-    pub selection: Selection,
-    pub projection: Projection,
+pub struct MapText {
+    pub selection: String,
+    pub projection: String,
 }
 
 impl Lock {
-    pub fn new<'a>(study: &Study, outputs: impl IntoIterator<Item = &'a OutputFile>) -> Self {
-        let inputs = &study.inputs;
-        let rows: BTreeMap<_, _> = inputs.programs.iter().map(|bug| &bug.id).zip(&study.measured.rows).collect();
-        let locked = |(place, id): (usize, &String)| {
-            let tried =
-                inputs.outcomes.tools.iter().filter_map(|tool| Some((&tool.tool, tool.attempts[place].as_ref()?)));
-            let bug = LockedBug {
-                source: rows.get(id).map(|row| row.source),
-                key: rows.get(id).map(|row| row.key),
-                outcomes: Hash::of(&tried.collect::<Vec<_>>()),
-                features: study.data.as_ref().map(|data| Hash::of(data.table.row(place))),
-            };
-            (id.clone(), bug)
-        };
-        let map = study.selection.as_ref().zip(study.map.as_ref()).map(|(selection, map)| MapText {
-            selection: serde_json::to_string(&**selection).expect("a selection has no maps"),
-            projection: serde_json::to_string(&*map.projection).expect("a projection has no maps"),
-        });
-        let parameters = parameters(&study.file.pipeline);
-        Self {
-            version: FORMAT_VERSION,
-            eapr: EAPR_VERSION.to_owned(),
-            overrides: study
-                .file
-                .overrides
-                .iter()
-                .filter(|setting| setting.key != "cache")
-                .map(ToString::to_string)
-                .collect(),
-            until: study.until,
-            rendered: Vec::new(),
-            parameters_hash: Hash::of(&parameters.to_string()),
-            parameters,
-            inputs: inputs.files.clone(),
-            tools: tool_hashes(inputs),
-            outputs: outputs.into_iter().map(|file| (file.name.clone(), Hash::of_bytes(&file.bytes))).collect(),
-            map,
-            bugs: inputs.ids.iter().enumerate().map(locked).collect(),
-        }
-    }
-
     pub fn read(file: &InputFile) -> Result<Self> {
         let text = eapr_base::text::text(&file.bytes).0;
         let unreadable = |error: toml::de::Error| {
@@ -110,10 +62,10 @@ impl Lock {
                 .help("name the eapr.lock that `eapr run` wrote, unedited")
         };
         #[derive(Deserialize)]
-        struct Versioned {
+        struct LockVersion {
             version: u32,
         }
-        let Versioned { version } = toml::from_str(&text).map_err(unreadable)?;
+        let LockVersion { version } = toml::from_str(&text).map_err(unreadable)?;
         if version > FORMAT_VERSION {
             let message =
                 format!("{} has format version {version}, and this eapr reads up to {FORMAT_VERSION}", file.name);
@@ -134,15 +86,11 @@ impl Lock {
             outputs: self.outputs.clone().into_iter().collect(),
         }
     }
-}
 
-impl FrozenMap {
-    pub fn of_lock(file: &InputFile) -> Result<Self> {
-        let frozen = Lock::read(file)?.map.and_then(|map| {
-            Some(Self {
-                selection: serde_json::from_str(&map.selection).ok()?,
-                projection: serde_json::from_str(&map.projection).ok()?,
-            })
+    pub fn frozen_map(file: &InputFile) -> Result<FrozenMap> {
+        let frozen = Self::read(file)?.map.and_then(|map| {
+            let selection = serde_json::from_str(&map.selection).ok()?;
+            Some(FrozenMap { selection, projection: serde_json::from_str(&map.projection).ok()? })
         });
         frozen.ok_or_else(|| {
             Error::new(format!("{} holds no map to freeze", file.name))
@@ -158,12 +106,4 @@ pub fn parameters(pipeline: &Pipeline) -> toml::Table {
     let mut table = toml::Table::try_from(pipeline).expect("a pipeline that was read as TOML can be written as TOML");
     table.retain(|key, _| !NOT_PARAMETERS.contains(&key));
     flatten(&table).into_iter().map(|setting| (setting.key, setting.value)).collect()
-}
-
-pub fn tool_hashes(inputs: &Inputs) -> BTreeMap<String, Hash> {
-    let hash = |tool: &eapr_tables::ToolOutcomes| {
-        let tried = inputs.ids.iter().zip(&tool.attempts).filter(|(_, attempt)| attempt.is_some());
-        Hash::of(&tried.collect::<Vec<_>>())
-    };
-    inputs.outcomes.tools.iter().map(|tool| (tool.tool.clone(), hash(tool))).collect()
 }

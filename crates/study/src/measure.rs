@@ -4,18 +4,19 @@ use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
 use eapr_base::error::{Error, Kind, Result};
-use eapr_base::store::{Hash, Key};
-use eapr_measure::features::Measurer;
-use eapr_measure::localise::Evidence;
-use eapr_measure::{features, localise};
-use eapr_source::{Sources, Tree};
-use eapr_tables::repository::is_full_hash;
+use eapr_base::store::Hash;
+use eapr_measure::MeasureParams;
+use eapr_measure::features::{self, Measurer};
+use eapr_measure::localise::{Evidence, LocalisationParams};
+use eapr_source::Sources;
 use eapr_tables::{Bug, Failure, Location, RankedLine, Source, Suspicious};
 
-use super::{BugRecord, Inputs};
+use crate::inputs::{Inputs, if_present};
+use crate::nodes::{Database, Halt, Stored, Visit};
 use crate::pipeline::PipelineFile;
-use crate::stages::bugs::{BugParams, Program};
-use crate::stages::{Database, Db, Halt, Stage, Stored, bugs};
+use crate::stages::Stage;
+use crate::stages::bugs::{Aggregate, BugRecord, BugSource, Extract, Localise, pinned};
+use crate::stored_rows::{BugRow, MeasuredRows};
 
 /// Stands for the source of a bug that could not be read.
 const NO_SOURCE: Hash = Hash([0; 32]);
@@ -29,30 +30,13 @@ pub struct SourceOptions {
     pub from_source: bool,
 }
 
-/// One program's row, with what it was measured from.
-#[derive(Clone, Debug)]
-pub struct Row {
-    /// Of a folder's files, or of a revision and its roots, which needs no clone to tell.
-    pub source: Hash,
-    /// Of the failures, the ranking, and the three stages' parameters and versions.
-    pub key: Hash,
-    pub values: Vec<f64>,
-    pub record: BugRecord,
-}
-
-/// A row for each of a study's programs, in their order.
-#[derive(Clone, Default)]
-pub struct Measured {
-    pub features: Vec<String>,
-    pub rows: Vec<Row>,
-}
-
 pub struct Measuring<'a> {
     file: &'a PipelineFile,
     pub(super) inputs: &'a Inputs,
     pub(super) sources: Arc<Sources>,
     measurer: Measurer,
-    params: BugParams,
+    localisation: LocalisationParams,
+    /// Of the parameters and the hand-raised versions, so that stored rows outlive the code that made them.
     method: Hash,
     pub(super) features: Vec<String>,
     from_source: bool,
@@ -66,35 +50,24 @@ impl<'a> Measuring<'a> {
         if localisation.evidence == Evidence::Failures {
             localisation.evidence = Evidence::Best;
         }
-        let versions = [localise::VERSION, features::EXTRACTION_VERSION, features::AGGREGATION_VERSION];
-        let params = BugParams {
-            localisation: Stored::new(localisation),
-            extraction: Stored::new(pipeline.extraction.clone()),
-            aggregation: Stored::new(pipeline.aggregation.clone()),
-        };
+        let params = [Hash::of(&localisation), Hash::of(&pipeline.extraction), Hash::of(&pipeline.aggregation)];
         Self {
             file,
             inputs,
             sources: Arc::new(Sources::new(options.clones.clone())),
-            measurer: Measurer::new(Some(db.settings().store.clone())),
-            method: Hash::of(&(
-                versions,
-                params.localisation.hash(),
-                params.extraction.hash(),
-                params.aggregation.hash(),
-            )),
-            params,
+            measurer: Measurer::new(Some(db.settings.store.clone())),
+            method: Hash::of(&(MeasureParams::VERSIONS, params)),
+            localisation,
             features: features::columns(&pipeline.extraction, &pipeline.aggregation),
             from_source: options.from_source,
         }
     }
 
     /// Every program's row. Before aggregation, the rows have no values.
-    pub fn all(&self, db: &Database, last: Stage) -> Result<Measured, Halt> {
+    pub fn all(&self, db: &Database, last: Stage) -> Result<MeasuredRows, Halt> {
         let order = self.reading_order();
-        let mut rows = db.fan_out("measuring", &order, |db, &place| {
-            Ok((place, self.one(db, &self.inputs.programs[place], last)?))
-        })?;
+        let mut rows =
+            db.fan_out("measuring", &order, |&place| Ok((place, self.one(db, &self.inputs.programs[place], last)?)))?;
         rows.sort_by_key(|(place, _)| *place);
         let rows: Vec<_> = rows.into_iter().map(|(_, row)| row).collect();
         if self.inputs.ready.is_empty()
@@ -106,7 +79,7 @@ impl<'a> Measuring<'a> {
                 .help("check the manifest's paths and roots; for repositories, run `eapr fetch` or give --sources DIR")
                 .into());
         }
-        Ok(Measured { features: self.features.clone(), rows })
+        Ok(MeasuredRows { features: self.features.clone(), rows })
     }
 
     /// A repository at a time and a project at a time, since neighbours share most of their files.
@@ -120,51 +93,58 @@ impl<'a> Measuring<'a> {
         order
     }
 
-    pub(super) fn one(&self, db: &Database, bug: &Bug, last: Stage) -> Result<Row, Halt> {
+    pub(super) fn one(&self, db: &Database, bug: &Bug, last: Stage) -> Result<BugRow, Halt> {
         let stored = self.stored(bug).filter(|(_, row)| !self.from_source && row.record.unmeasured.is_none());
-        let source = self.source_hash(&bug.source);
+        let source = self.source_hash(&bug.source)?;
         if let Some((_, row)) = &stored
             && row.key == self.key(bug)
             && source.is_none_or(|source| source == row.source)
         {
-            bugs::reuse(db, &bug.id, last);
+            for stage in Stage::all().take_while(|&stage| stage <= last.min(Stage::Aggregation)) {
+                let (stage, label) = (stage.name().into(), bug.id.clone());
+                db.log.record(Visit { stage, label, parts: Vec::new(), reused: true });
+            }
             return Ok(row.clone());
         }
         match self.derive(db, bug, last) {
             Err(Halt::Failed(error)) if error.kind() == Kind::Input => match stored {
-                Some((table, _)) if self.sources.open(&bug.source).is_err() => {
+                Some((table, _)) if if_present(self.sources.open(&bug.source))?.is_none() => {
                     Err(needs_source(table, bug, &error).into())
                 }
-                _ => Ok(Row { source: source.unwrap_or(NO_SOURCE), ..self.unmeasured(bug, &error) }),
+                _ => Ok(BugRow { source: source.unwrap_or(NO_SOURCE), ..self.unmeasured(bug, &error) }),
             },
             derived => derived,
         }
     }
 
     /// Measures `bug` from its source, through the cache.
-    pub(super) fn derive(&self, db: &Database, bug: &Bug, last: Stage) -> Result<Row, Halt> {
+    pub(super) fn derive(&self, db: &Database, bug: &Bug, last: Stage) -> Result<BugRow, Halt> {
         if let Some(error) = self.inputs.unranked.get(&bug.id) {
             return Err(error.clone().into());
         }
-        let (fingerprint, opened) = self.fingerprint(db, &bug.source)?;
-        let (sources, source, opened) = (self.sources.clone(), bug.source.clone(), std::sync::Mutex::new(opened));
-        let program = Program {
-            id: bug.id.clone(),
-            fingerprint,
-            failures: self.failures(bug).to_vec(),
-            ranked: self.ranking(bug).map(<[_]>::to_vec),
-            open: Box::new(move || {
-                opened.lock().ok().and_then(|mut tree| tree.take()).map_or_else(|| sources.open(&source), Ok)
-            }),
-            measurer: self.measurer.clone(),
-        };
-        let measured = bugs::measure(db, program, &self.params, last)?;
-        let (values, record) = measured.map(|row| (row.values.clone(), row.record.clone())).unwrap_or_default();
-        Ok(Row { source: pinned(&bug.source).unwrap_or(fingerprint), key: self.key(bug), values, record })
+        let (pipeline, within) = (&self.file.pipeline, |stage: Stage| db.within(stage.name()));
+        let source = Arc::new(BugSource::new(db, &self.sources, &bug.source, self.measurer.clone())?);
+        let hash = pinned(&bug.source).unwrap_or(source.fingerprint);
+        let row = |(values, record)| Ok(BugRow { source: hash, key: self.key(bug), values, record });
+
+        let (failures, ranked) = (Stored::new(self.failures(bug).to_vec()), self.ranking(bug).map(<[_]>::to_vec));
+        let (ranked, params) = (Stored::new(ranked), self.localisation.clone());
+        let localise = Localise { source: source.clone(), failures: failures.clone(), ranked, params };
+        let ranking = within(Stage::Localisation).defer(&bug.id, localise)?;
+        if last == Stage::Localisation {
+            return row(Default::default());
+        }
+        let extract = Extract { source, failures, ranking: ranking.clone(), params: pipeline.extraction.clone() };
+        let extracted = within(Stage::Extraction).defer(&bug.id, extract)?;
+        if last == Stage::Extraction {
+            return row(Default::default());
+        }
+        let aggregate = Aggregate { ranking, extracted, params: pipeline.aggregation.clone() };
+        row(Clone::clone(&*within(Stage::Aggregation).get(&bug.id, aggregate)?))
     }
 
     /// The bug's row in a stored table, current or not, with that table's name.
-    pub(super) fn stored(&self, bug: &Bug) -> Option<(&'a str, Row)> {
+    pub(super) fn stored(&self, bug: &Bug) -> Option<(&'a str, BugRow)> {
         let (table, row) = self.inputs.stored.iter().rev().find_map(|table| Some((table, table.rows.get(&bug.id)?)))?;
         if table.features == self.features {
             return Some((&table.name, row.clone()));
@@ -172,8 +152,8 @@ impl<'a> Measuring<'a> {
         let value = |name| table.features.iter().position(|have| have == name).map(|place| row.values[place]);
         // A table that lacks a column cannot be current.
         let row = match self.features.iter().map(value).collect() {
-            Some(values) => Row { values, ..row.clone() },
-            None => Row { key: NO_SOURCE, ..row.clone() },
+            Some(values) => BugRow { values, ..row.clone() },
+            None => BugRow { key: NO_SOURCE, ..row.clone() },
         };
         Some((&table.name, row))
     }
@@ -182,7 +162,7 @@ impl<'a> Measuring<'a> {
         Hash::of(&(self.method, self.failures(bug), self.ranking(bug)))
     }
 
-    pub(super) fn unmeasured(&self, bug: &Bug, error: &Error) -> Row {
+    pub(super) fn unmeasured(&self, bug: &Bug, error: &Error) -> BugRow {
         // The cause goes into outputs, which must not depend on where the study lies.
         let mut cause = error.to_string();
         for folder in [&self.file.resolve(""), self.sources.clones()] {
@@ -193,7 +173,7 @@ impl<'a> Measuring<'a> {
         }
         let record = BugRecord { unmeasured: Some(cause), ..BugRecord::default() };
         let source = pinned(&bug.source).unwrap_or(NO_SOURCE);
-        Row { source, key: self.key(bug), values: vec![f64::NAN; self.features.len()], record }
+        BugRow { source, key: self.key(bug), values: vec![f64::NAN; self.features.len()], record }
     }
 
     fn failures<'b>(&self, bug: &'b Bug) -> &'b [Failure] {
@@ -208,30 +188,12 @@ impl<'a> Measuring<'a> {
     }
 
     /// What a stored row's `source` must be. `None` if the source is not here to say otherwise.
-    fn source_hash(&self, source: &Source) -> Option<Hash> {
-        let may_be_stored = !self.from_source && !self.inputs.stored.is_empty();
-        pinned(source).or_else(|| may_be_stored.then(|| self.sources.open(source).ok())?.map(|tree| tree.fingerprint()))
-    }
-
-    /// A full revision's fingerprint is remembered, so that an unchanged rerun opens no repository.
-    fn fingerprint(&self, db: &Database, source: &Source) -> Result<(Hash, Option<Tree>)> {
-        let settings = db.settings();
-        let key = pinned(source).map(|pinned| Key::new("fingerprint", 1).with(&pinned));
-        if let Some(known) = key.and_then(|key| settings.store.get(key)) {
-            return Ok((known, None));
+    fn source_hash(&self, source: &Source) -> Result<Option<Hash>> {
+        if pinned(source).is_some() || self.from_source || self.inputs.stored.is_empty() {
+            return Ok(pinned(source));
         }
-        let tree = self.sources.open(source)?;
-        if let Some(key) = key.filter(|_| !settings.look_only) {
-            settings.store.put(key, &tree.fingerprint());
-        }
-        Ok((tree.fingerprint(), Some(tree)))
+        if_present(self.sources.open(source).map(|tree| tree.fingerprint()))
     }
-}
-
-/// The hash of a source that can never change.
-pub(super) fn pinned(source: &Source) -> Option<Hash> {
-    let Location::Git { revision, .. } = &source.location else { return None };
-    is_full_hash(revision).then(|| Hash::of(&(revision, &source.source_roots, &source.test_roots)))
 }
 
 pub(super) fn repository(bug: &Bug) -> Option<&str> {

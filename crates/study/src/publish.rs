@@ -9,11 +9,12 @@ use eapr_base::store::{Hash, Staged, UNFINISHED_PREFIX};
 use eapr_tables::InputFile;
 use serde::{Deserialize, Serialize};
 
-use super::history::{History, LastRun};
-use super::lock::Lock;
-use super::outputs::OutputFile;
-use super::{Finished, Study, lock};
-use crate::stages::{Database, Db};
+use crate::finished::Finished;
+use crate::history::{LastRun, RunHistory};
+use crate::lock::{self, Lock};
+use crate::nodes::Database;
+use crate::outputs::OutputFile;
+use crate::schedule::Study;
 
 /// Makes the report's files.
 pub type Render = fn(&Finished) -> Result<Vec<OutputFile>>;
@@ -38,15 +39,15 @@ impl Published {
     }
 }
 
-/// Brings `out` up to date with `study`. This empties the database's ledger into the history.
-pub fn publish(db: &Database, study: Study, out: &Path, render: Render) -> Result<Published> {
-    let store = &db.settings().store;
+/// Brings `out` up to date with `study`. This empties the database's log into the history.
+pub fn publish(db: &Database, study: &Study, out: &Path, render: Render) -> Result<Published> {
+    let store = &db.settings.store;
     store.seal();
-    let history = History::of(&study.file, store.folder());
-    let mut visits = db.ledger().take();
+    let history = RunHistory::of(&study.file, store.folder());
+    let mut visits = db.log.take();
     visits.iter_mut().for_each(|visit| visit.reused = true);
     let last_run = LastRun { inputs: LastRun::named_inputs(&study.file, &study.inputs), visits };
-    let stamp = stamp(&study, &last_run);
+    let stamp = stamp(study, &last_run);
     if let Some(published) =
         history.read::<Published>(Published::TOPIC).filter(|last| last.stamp == stamp && last.is_in(out))
     {
@@ -60,8 +61,8 @@ pub fn publish(db: &Database, study: Study, out: &Path, render: Render) -> Resul
         summary.push(outputs.summary);
         warnings.extend(outputs.warnings);
     }
-    refuse_to_overwrite_inputs(&study, out, &files)?;
-    let mut lock = Lock::new(&study, &files);
+    refuse_to_overwrite_inputs(study, out, &files)?;
+    let mut lock = study.lock(&files);
     if let Some(finished) = finish(study, &lock) {
         let rendered = render(&finished)?;
         lock.rendered = rendered.iter().map(|file| file.name.clone()).collect();
@@ -80,20 +81,20 @@ fn stamp(study: &Study, run: &LastRun) -> Hash {
     // Another build of eapr may write the same results differently.
     let program = std::env::current_exe().and_then(fs::metadata).ok().map(|file| (file.len(), file.modified().ok()));
     let rows: Vec<_> = study.measured.rows.iter().map(|row| (row.source, row.key, &row.record)).collect();
-    let data = study.data.as_ref().map(|data| [data.table.hash(), data.groups.hash(), data.outcomes.hash()]);
+    let data = study.data().map(|data| [data.table.hash(), data.groups.hash(), data.outcomes.hash()]);
     let overrides: Vec<_> = study.file.overrides.iter().map(ToString::to_string).collect();
     Hash::of(&(program, &study.file.text, overrides, study.until, run, rows, data))
 }
 
-fn finish(study: Study, lock: &Lock) -> Option<Finished> {
+fn finish(study: &Study, lock: &Lock) -> Option<Finished> {
     Some(Finished {
-        pipeline: study.file.pipeline,
-        bugs: study.records,
-        data: study.data?,
-        selection: study.selection?,
-        map: study.map?,
-        footprints: study.footprints?,
-        trained: study.trained?,
+        pipeline: study.file.pipeline.clone(),
+        bugs: study.results.as_ref()?.records.to_vec(),
+        data: study.data()?.clone(),
+        selection: study.result().cloned()?,
+        map: study.result().cloned()?,
+        footprints: study.result().cloned()?,
+        trained: study.result().cloned()?,
         provenance: lock.provenance(),
     })
 }

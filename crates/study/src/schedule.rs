@@ -1,58 +1,56 @@
-//! The order of a study's stages.
+//! Takes a study through the table of stages.
 
-use std::collections::HashMap;
+use std::any::Any;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use eapr_base::error::Result;
-use eapr_measure::features;
-use eapr_measure::features::{Family, Feature};
-use eapr_measure::localise::{Evidence, Origin};
-use eapr_select::selector::Input;
+use eapr_base::store::Hash;
+use eapr_select::selector::Origin;
 use eapr_select::space::Selection;
 use eapr_source::Sources;
-use eapr_tables::{FeatureTable, Groups};
+use eapr_tables::FeatureTable;
 
-use super::measure::Measured;
-use super::outputs::Outputs;
-use super::{BugRecord, Inputs, Measuring, SourceOptions, coverage, outputs};
+use crate::inputs::Inputs;
+use crate::lock::{self, Lock, LockedBug, MapText};
+use crate::measure::{Measuring, SourceOptions};
+use crate::nodes::{Database, Halt, Stored};
+use crate::outputs::{OutputFile, Outputs};
 use crate::pipeline::{Pipeline, PipelineFile};
-use crate::stages::map::{Footprints, Map};
-use crate::stages::training::Trained;
-use crate::stages::{Database, Db, Halt, Stage, Stored, StudyData, map, training};
+use crate::stages::bugs::BugRecord;
+use crate::stages::inputs::{MakeOutputs, StageInputs, StudyData};
+use crate::stages::projection::Map;
+use crate::stages::{Stage, training};
+use crate::stored_rows::MeasuredRows;
+use crate::{coverage, stored_rows};
 
 /// A study, as far as it has run.
 pub struct Study {
     pub file: PipelineFile,
     pub inputs: Arc<Inputs>,
-    pub(super) measured: Arc<Measured>,
-    /// One for each bug of the table.
-    pub records: Vec<BugRecord>,
+    pub(super) measured: Arc<MeasuredRows>,
     /// The last stage that was asked for, if not all of them.
     pub until: Option<Stage>,
-    pub(super) data: Option<StudyData>,
-    pub(super) selection: Option<Stored<Selection>>,
-    pub(super) map: Option<Map>,
-    pub(super) footprints: Option<Footprints>,
-    pub(super) trained: Option<Trained>,
+    /// `None` before aggregation.
+    pub(super) results: Option<StageInputs>,
+    outputs: Vec<(Stage, MakeOutputs)>,
 }
 
 /// Runs what is stale, up to and including `until`.
 pub fn run(db: &Database, file: &PipelineFile, options: &SourceOptions, until: Option<Stage>) -> Result<Study, Halt> {
-    let inputs = Inputs::prepare(db, file, options)?;
+    let inputs = prepare(db, file, options)?;
     let measured = Measuring::new(db, file, &inputs, options).all(db, until.unwrap_or(Stage::Aggregation))?;
     Study::from_rows(db, file, Arc::new(inputs), Arc::new(measured), until)
 }
 
-impl Inputs {
-    /// Loads the inputs, running the tests of benchmarks that ask for it unless `db` only looks.
-    pub fn prepare(db: &Database, file: &PipelineFile, options: &SourceOptions) -> Result<Self> {
-        let mut inputs = Self::load(file)?;
-        if !db.settings().look_only {
-            coverage::record(file, &mut inputs, &Sources::new(options.clones.clone()), &db.settings().store)?;
-        }
-        coverage::attach(file, &mut inputs, &|declared| file.input(declared))?;
-        Ok(inputs)
+/// Loads the inputs, running the tests of benchmarks that ask for it unless `db` only looks.
+pub fn prepare(db: &Database, file: &PipelineFile, options: &SourceOptions) -> Result<Inputs> {
+    let mut inputs = Inputs::load(file)?;
+    if !db.settings.look_only {
+        coverage::record(file, &mut inputs, &Sources::new(options.clones.clone()), &db.settings.store)?;
     }
+    coverage::attach(file, &mut inputs, &|declared| file.input(declared))?;
+    Ok(inputs)
 }
 
 impl Study {
@@ -61,75 +59,97 @@ impl Study {
         db: &Database,
         file: &PipelineFile,
         inputs: Arc<Inputs>,
-        measured: Arc<Measured>,
+        measured: Arc<MeasuredRows>,
         until: Option<Stage>,
     ) -> Result<Self, Halt> {
-        let pipeline = &file.pipeline;
-        let wants = |stage| until.is_none_or(|last| stage <= last);
-        let (table, records) = gather(&inputs, &measured);
-        let mut study = Self {
-            file: file.clone(),
-            inputs: inputs.clone(),
-            measured,
-            records,
-            until: until.filter(|&last| last < Stage::Training),
-            data: None,
-            selection: None,
-            map: None,
-            footprints: None,
-            trained: None,
-        };
-        if !wants(Stage::Aggregation) {
-            return Ok(study);
-        }
-        let data =
-            &*study.data.insert(StudyData::new(table, inputs.groups.clone(), inputs.outcomes.clone(), pipeline.seed));
-        if !wants(Stage::Selection) {
-            return Ok(study);
-        }
-        let selection = study.selection.insert(match &inputs.frozen {
-            Some(frozen) => Stored::new(frozen.selection.clone()),
-            None => map::select(db, data, &pipeline.selection, &pipeline.projection)?,
+        let until = until.filter(|&last| Some(last) != Stage::stops().next_back());
+        let wants = |stage: &Stage| until.is_none_or(|last| *stage <= last);
+        let mut results = wants(&Stage::Aggregation).then(|| {
+            let (table, records) = gather(&inputs, &measured);
+            let data = StudyData::new(table, inputs.groups.clone(), inputs.outcomes.clone(), file.pipeline.seed);
+            let (frozen, values) = (inputs.frozen.clone(), file.pipeline.stage_params());
+            StageInputs { data, records: records.into(), frozen, values }
         });
-        if !wants(Stage::Projection) {
-            return Ok(study);
+        let (mut outputs, mut ended) = (Vec::new(), Ok(()));
+        for stage in Stage::all().filter(wants) {
+            match results.as_mut().map_or(Ok(None), |results| stage.run(db, results)) {
+                Ok(made) => outputs.extend(made.map(|made| (stage, made))),
+                // A later stage may not read this one, and `status` is to see its nodes too.
+                Err(Halt::Pending) => ended = Err(Halt::Pending),
+                Err(failed) => return Err(failed),
+            }
         }
-        let frozen = inputs.frozen.as_ref().map(|frozen| &frozen.projection);
-        let map = &*study.map.insert(map::project(db, data, selection, &pipeline.projection, frozen)?);
-        let footprints = match wants(Stage::Footprints).then(|| map::footprints(db, data, map, &pipeline.footprints)) {
-            Some(Err(Halt::Failed(error))) => return Err(error.into()),
-            // Training does not read them, so `status` goes on past pending ones.
-            footprints => footprints.transpose(),
-        };
-        let train = || training::run(db, &narrow(data, &study.records, pipeline), map, pipeline);
-        study.trained = wants(Stage::Training).then(train).transpose()?;
-        study.footprints = footprints?;
-        Ok(study)
+        ended.map(|()| Self { file: file.clone(), inputs, measured, until, results, outputs })
+    }
+
+    pub(super) fn data(&self) -> Option<&StudyData> {
+        Some(&self.results.as_ref()?.data)
+    }
+
+    pub(super) fn result<T: Any>(&self) -> Option<&T> {
+        self.results.as_ref()?.result().ok()
     }
 
     /// How a model would come about that `pipeline` trained on this study's rows.
-    pub fn model_origin(&self, pipeline: &Pipeline) -> Option<eapr_select::selector::Origin> {
-        Some(training::origin(&narrow(self.data.as_ref()?, &self.records, pipeline), pipeline))
+    pub fn model_origin(&self, pipeline: &Pipeline) -> Option<Origin> {
+        let (data, records) = (self.data()?.clone(), self.results.as_ref()?.records.clone());
+        Some(training::origin(&StageInputs { data, records, frozen: None, values: pipeline.stage_params() }))
     }
 
     /// What each stage that ran hands to the user, in the stages' order.
     pub fn outputs(&self) -> Vec<(Stage, Outputs)> {
-        let Some(data) = &self.data else { return Vec::new() };
-        [
-            Some((Stage::Aggregation, outputs::features::features(data, &self.records))),
-            self.selection.as_ref().map(|selection| (Stage::Selection, outputs::map::selection(selection))),
-            self.map.as_ref().map(|map| (Stage::Projection, outputs::map::projection(data, map))),
-            self.footprints.as_ref().map(|footprints| (Stage::Footprints, outputs::map::footprints(data, footprints))),
-            self.trained.as_ref().map(|trained| (Stage::Training, outputs::training::training(trained))),
-        ]
-        .into_iter()
-        .flatten()
-        .collect()
+        self.outputs.iter().filter_map(|(stage, make)| Some((*stage, make(self.data()?)))).collect()
+    }
+
+    /// The table of the measured programs, as gzip if `packed`.
+    pub fn stored_rows(&self, packed: bool) -> Vec<u8> {
+        stored_rows::write(&self.inputs.programs, &self.measured, packed)
+    }
+
+    pub(super) fn lock<'a>(&self, outputs: impl IntoIterator<Item = &'a OutputFile>) -> Lock {
+        let inputs = &self.inputs;
+        let rows: BTreeMap<_, _> = inputs.programs.iter().map(|bug| &bug.id).zip(&self.measured.rows).collect();
+        let locked = |(place, id): (usize, &String)| {
+            let tried =
+                inputs.outcomes.tools.iter().filter_map(|tool| Some((&tool.tool, tool.attempts[place].as_ref()?)));
+            let bug = LockedBug {
+                source: rows.get(id).map(|row| row.source),
+                key: rows.get(id).map(|row| row.key),
+                outcomes: Hash::of(&tried.collect::<Vec<_>>()),
+                features: self.data().map(|data| Hash::of(data.table.row(place))),
+            };
+            (id.clone(), bug)
+        };
+        let map = self.result::<Stored<Selection>>().zip(self.result::<Map>()).map(|(selection, map)| MapText {
+            selection: serde_json::to_string(&**selection).expect("a selection has no maps"),
+            projection: serde_json::to_string(&*map.projection).expect("a projection has no maps"),
+        });
+        let parameters = lock::parameters(&self.file.pipeline);
+        Lock {
+            version: lock::FORMAT_VERSION,
+            eapr: lock::EAPR_VERSION.to_owned(),
+            overrides: self
+                .file
+                .overrides
+                .iter()
+                .filter(|setting| setting.key != "cache")
+                .map(ToString::to_string)
+                .collect(),
+            until: self.until,
+            rendered: Vec::new(),
+            parameters_hash: Hash::of(&parameters.to_string()),
+            parameters,
+            inputs: inputs.files.clone(),
+            tools: inputs.tool_hashes(),
+            outputs: outputs.into_iter().map(|file| (file.name.clone(), Hash::of_bytes(&file.bytes))).collect(),
+            map,
+            bugs: inputs.ids.iter().enumerate().map(locked).collect(),
+        }
     }
 }
 
 /// One table of the measured and the ready rows. A bug is missing the features that its own table lacks.
-fn gather(inputs: &Inputs, measured: &Measured) -> (FeatureTable, Vec<BugRecord>) {
+fn gather(inputs: &Inputs, measured: &MeasuredRows) -> (FeatureTable, Vec<BugRecord>) {
     let mut features = if inputs.programs.is_empty() { Vec::new() } else { measured.features.clone() };
     let mut column_of = |name: &String| {
         features.iter().position(|known| known == name).unwrap_or_else(|| {
@@ -157,23 +177,4 @@ fn gather(inputs: &Inputs, measured: &Measured) -> (FeatureTable, Vec<BugRecord>
     // NaNs differ in their bits between machines and operations, and bits are what is hashed.
     values.iter_mut().for_each(|value| *value = if value.is_nan() { f64::NAN } else { *value + 0.0 });
     (FeatureTable { bugs: inputs.ids.clone(), features, values }, records)
-}
-
-/// Keeps the bugs and features that a user with this kind of input would have.
-fn narrow(data: &StudyData, records: &[BugRecord], pipeline: &Pipeline) -> StudyData {
-    let mut bugs: Vec<_> = (0..records.len()).collect();
-    let mut columns: Vec<_> = (0..data.table.features.len()).collect();
-    match pipeline.training.input {
-        Input::Best => return data.clone(),
-        Input::Ranking => bugs.retain(|&bug| records[bug].origin == Origin::Ranking.name()),
-        Input::Failures => bugs.retain(|&bug| records[bug].origin != Origin::Ranking.name()),
-        Input::Source => {
-            let whole_program = pipeline.localisation.evidence == Evidence::Source;
-            let is_known = |it: Feature| !it.needs_evidence && (whole_program || it.family != Family::Statement);
-            columns.retain(|&column| features::describe(&data.table.features[column]).is_none_or(is_known));
-        }
-    }
-    let keep = |names: &[String]| bugs.iter().map(|&bug| names[bug].clone()).collect();
-    let groups = Groups { benchmarks: keep(&data.groups.benchmarks), projects: keep(&data.groups.projects) };
-    StudyData::new(data.table.subset(&bugs, &columns), groups, data.outcomes.subset(&bugs), data.seed)
 }

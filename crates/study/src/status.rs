@@ -7,13 +7,15 @@ use eapr_base::error::Result;
 use eapr_base::store::Hash;
 use serde::Serialize;
 
-use super::history::{History, LastRun};
-use super::{Inputs, Measuring, SourceOptions, Study};
+use super::history::{LastRun, RunHistory};
+use crate::measure::{Measuring, SourceOptions};
+use crate::nodes::{Database, Halt, Visit};
 use crate::pipeline::PipelineFile;
-use crate::stages::{Database, Db, Halt, Stage, Visit};
+use crate::schedule::{Study, prepare};
+use crate::stages::Stage;
 
 #[derive(Serialize)]
-pub struct Status {
+pub struct StudyStatus {
     pub up_to_date: bool,
     /// The parameters, files and tools that differ from the last run's.
     pub changed: Vec<String>,
@@ -22,14 +24,14 @@ pub struct Status {
 
 #[derive(Serialize)]
 pub struct StageStatus {
-    pub state: State,
+    pub state: StageState,
     pub current: usize,
-    pub stale: Vec<Stale>,
+    pub stale: Vec<StaleNode>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum State {
+pub enum StageState {
     Current,
     WillRecompute,
     /// It reads a stale stage, whose new result may or may not differ.
@@ -37,14 +39,14 @@ pub enum State {
 }
 
 #[derive(Serialize)]
-pub struct Stale {
+pub struct StaleNode {
     pub node: String,
     pub because: String,
 }
 
 /// `db` must be one that only looks.
-pub fn status(db: &Database, file: &PipelineFile, options: &SourceOptions) -> Result<Status> {
-    let inputs = Arc::new(Inputs::prepare(db, file, options)?);
+pub fn status(db: &Database, file: &PipelineFile, options: &SourceOptions) -> Result<StudyStatus> {
+    let inputs = Arc::new(prepare(db, file, options)?);
     let measured = Measuring::new(db, file, &inputs, options).all(db, Stage::Aggregation);
     let ended = measured.and_then(|measured| Study::from_rows(db, file, inputs.clone(), Arc::new(measured), None));
     let up_to_date = match ended {
@@ -52,26 +54,26 @@ pub fn status(db: &Database, file: &PipelineFile, options: &SourceOptions) -> Re
         Err(Halt::Pending) => false,
         Err(Halt::Failed(error)) => return Err(error),
     };
-    let last: Option<LastRun> = History::of(file, db.settings().store.folder()).read(LastRun::TOPIC);
+    let last: Option<LastRun> = RunHistory::of(file, db.settings.store.folder()).read(LastRun::TOPIC);
     let earlier: HashMap<_, _> =
-        last.iter().flat_map(|last| &last.visits).map(|visit| ((visit.stage, &visit.label), visit)).collect();
-    let visits = db.ledger().take();
+        last.iter().flat_map(|last| &last.visits).map(|visit| ((&*visit.stage, &visit.label), visit)).collect();
+    let visits = db.log.take();
 
     let mut stages = BTreeMap::<Stage, StageStatus>::new();
-    for stage in Stage::ALL {
+    for stage in Stage::all() {
         let (current, stale): (Vec<_>, Vec<_>) =
-            visits.iter().filter(|visit| visit.stage == stage).partition(|visit| visit.reused);
-        let waits = stage.reads().iter().any(|read| stages[read].state != State::Current);
+            visits.iter().filter(|visit| visit.stage == stage.name()).partition(|visit| visit.reused);
+        let waits = stage.reads().iter().any(|read| stages[read].state != StageState::Current);
         // A stage that was never reached waits for some stale stage, if only for its turn.
-        let unreached = current.is_empty() && stages.values().any(|earlier| earlier.state != State::Current);
+        let unreached = current.is_empty() && stages.values().any(|earlier| earlier.state != StageState::Current);
         let state = match (stale.is_empty(), waits || unreached) {
-            (false, _) => State::WillRecompute,
-            (true, true) => State::MayRecompute,
-            (true, false) => State::Current,
+            (false, _) => StageState::WillRecompute,
+            (true, true) => StageState::MayRecompute,
+            (true, false) => StageState::Current,
         };
-        let explain = |visit: &Visit| Stale {
+        let explain = |visit: &Visit| StaleNode {
             node: visit.label.clone(),
-            because: reason(visit, earlier.get(&(stage, &visit.label)).copied()),
+            because: reason(visit, earlier.get(&(stage.name(), &visit.label)).copied()),
         };
         stages.insert(
             stage,
@@ -79,7 +81,7 @@ pub fn status(db: &Database, file: &PipelineFile, options: &SourceOptions) -> Re
         );
     }
     let changed = last.map(|last| differing(&last.inputs, &LastRun::named_inputs(file, &inputs))).unwrap_or_default();
-    Ok(Status { up_to_date, changed, stages })
+    Ok(StudyStatus { up_to_date, changed, stages })
 }
 
 fn reason(visit: &Visit, earlier: Option<&Visit>) -> String {
@@ -87,7 +89,7 @@ fn reason(visit: &Visit, earlier: Option<&Visit>) -> String {
     if earlier.parts.is_empty() {
         return "its stored row no longer serves".to_owned();
     }
-    let parts = |visit: &Visit| visit.parts.iter().map(|(name, hash)| (name.to_string(), *hash)).collect();
+    let parts = |visit: &Visit| visit.parts.iter().cloned().collect();
     match differing(&parts(earlier), &parts(visit)) {
         changed if changed.is_empty() => "it is no longer in the cache".to_owned(),
         changed => format!("{} changed", changed.join(" and ")),

@@ -5,12 +5,11 @@ use std::io::Write;
 
 use eapr_base::error::Result;
 use eapr_base::store::Hash;
-use eapr_tables::InputFile;
 use eapr_tables::csv_out::CsvWriter;
 use eapr_tables::table::{Column, Shape, Table};
+use eapr_tables::{Bug, InputFile};
 
-use super::measure::Row;
-use super::{BugRecord, Position};
+use crate::stages::bugs::{BugRecord, Position};
 
 const FORMAT_VERSION: &str = "1";
 const COLUMNS: [&str; 8] = ["bug", "format", "source", "key", "origin", "suspicious", "unmeasured", "problems"];
@@ -23,10 +22,28 @@ static SHAPE: Shape = Shape {
     example: "bug,format,source,key,origin,suspicious,unmeasured,problems,WMC,...",
 };
 
+/// One program's row, with what it was measured from.
+#[derive(Clone, Debug)]
+pub struct BugRow {
+    /// Of a folder's files, or of a revision and its roots, which needs no clone to tell.
+    pub source: Hash,
+    /// Of the failures, the ranking, and the three stages' parameters and versions.
+    pub key: Hash,
+    pub values: Vec<f64>,
+    pub record: BugRecord,
+}
+
+/// A row for each of a study's programs, in their order.
+#[derive(Clone, Default)]
+pub struct MeasuredRows {
+    pub features: Vec<String>,
+    pub rows: Vec<BugRow>,
+}
+
 pub struct StoredRows {
     pub name: String,
     pub features: Vec<String>,
-    pub rows: HashMap<String, Row>,
+    pub rows: HashMap<String, BugRow>,
 }
 
 pub fn read(file: &InputFile) -> Result<StoredRows> {
@@ -58,16 +75,14 @@ pub fn read(file: &InputFile) -> Result<StoredRows> {
             problems: text(problems).lines().map(str::to_owned).collect(),
         };
         let values = numbers.iter().map(|column| column.get(row)).collect::<Result<_>>()?;
-        rows.insert(row.id(bug)?.into_owned(), Row { source: hash(source)?, key: hash(key)?, values, record });
+        rows.insert(row.id(bug)?.into_owned(), BugRow { source: hash(source)?, key: hash(key)?, values, record });
     }
     Ok(StoredRows { name: file.name.clone(), features, rows })
 }
 
-/// The table of a study's measured programs, as gzip if `packed`.
-pub fn write(study: &super::Study, packed: bool) -> Vec<u8> {
-    let measured = &study.measured;
+pub fn write(programs: &[Bug], measured: &MeasuredRows, packed: bool) -> Vec<u8> {
     let mut csv = CsvWriter::new(COLUMNS.into_iter().chain(measured.features.iter().map(String::as_str)));
-    for (bug, Row { source, key, values, record }) in study.inputs.programs.iter().zip(&measured.rows) {
+    for (bug, BugRow { source, key, values, record }) in programs.iter().zip(&measured.rows) {
         let positions: Vec<_> = record.suspicious.iter().map(format_position).collect();
         csv.text(&bug.id).text(FORMAT_VERSION).text(&source.to_string()).text(&key.to_string());
         csv.text(&record.origin).text(&positions.join(";"));

@@ -6,11 +6,14 @@ use std::sync::Arc;
 use eapr_base::error::{Error, Result, nearest};
 use eapr_base::random::Random;
 
-use super::measure::Measured;
 use super::outputs::Figure;
-use super::{Inputs, Measuring, SourceOptions, Study};
+use crate::inputs::Inputs;
+use crate::measure::{Measuring, SourceOptions};
+use crate::nodes::Database;
 use crate::pipeline::{Override, PipelineFile, flatten};
-use crate::stages::{Database, Stage};
+use crate::schedule::{Study, prepare};
+use crate::stages::Stage;
+use crate::stored_rows::MeasuredRows;
 
 /// Far above any sweep that could finish.
 const MAX_POINTS: usize = 10_000;
@@ -18,24 +21,24 @@ const MAX_POINTS: usize = 10_000;
 const POINTS_KEPT_IN_MEMORY: usize = 8;
 
 /// The points to run, in the order that shares the most work.
-pub struct Plan {
+pub struct Sweep {
     pub keys: Vec<String>,
     pub points: Vec<Vec<Override>>,
 }
 
-pub struct Scored {
+pub struct ScoredPoint {
     pub settings: Vec<Override>,
     pub figures: Vec<Figure>,
 }
 
-impl Plan {
+impl Sweep {
     /// The grid of the file's `[sweep]` table and of `extra`, or a seeded `sample` of its points.
     pub fn new(file: &PipelineFile, extra: &[Override], sample: Option<usize>) -> Result<Self> {
         let mut axes = flatten(&file.pipeline.sweep);
         axes.retain(|axis| !extra.iter().any(|given| given.key == axis.key));
         axes.extend_from_slice(extra);
         // The slowest axis is the earliest stage's.
-        axes.sort_by_key(|axis| Stage::ALL.iter().position(|stage| axis.key.starts_with(stage.name())));
+        axes.sort_by_key(|axis| Stage::all().position(|stage| axis.key.starts_with(stage.name())));
         if axes.is_empty() {
             return Err(Error::new(format!("{} has nothing to sweep", file.name()))
                 .help("add a [sweep] table, such as \"localisation.top\" = [10, 50], or give --vary KEY=A,B"));
@@ -73,8 +76,8 @@ impl Plan {
         until: Option<Stage>,
         places: &[usize],
         starting: &dyn Fn(usize),
-    ) -> Result<Vec<Scored>> {
-        let mut prepared: Option<(Vec<Override>, Arc<Inputs>, Arc<Measured>)> = None;
+    ) -> Result<Vec<ScoredPoint>> {
+        let mut prepared: Option<(Vec<Override>, Arc<Inputs>, Arc<MeasuredRows>)> = None;
         let mut scored = Vec::new();
         for (done, &place) in places.iter().enumerate() {
             starting(place);
@@ -84,14 +87,14 @@ impl Plan {
             let (_, inputs, measured) = match prepared.take().filter(|(same, ..)| *same == early) {
                 Some(same) => prepared.insert(same),
                 None => {
-                    let inputs = Inputs::prepare(db, &file, options)?;
+                    let inputs = prepare(db, &file, options)?;
                     let measured = Measuring::new(db, &file, &inputs, options).all(db, Stage::Aggregation)?;
                     prepared.insert((early, Arc::new(inputs), Arc::new(measured)))
                 }
             };
             let study = Study::from_rows(db, &file, inputs.clone(), measured.clone(), until)?;
             let figures = study.outputs().into_iter().rev().flat_map(|(_, outputs)| outputs.figures).collect();
-            scored.push(Scored { settings: settings.clone(), figures });
+            scored.push(ScoredPoint { settings: settings.clone(), figures });
             if (done + 1) % POINTS_KEPT_IN_MEMORY == 0 {
                 db.forget();
             }
@@ -100,21 +103,21 @@ impl Plan {
     }
 }
 
-impl Scored {
+impl ScoredPoint {
     pub fn figure(&self, name: &str) -> Option<&Figure> {
         self.figures.iter().find(|figure| figure.name == name && !figure.value.is_nan())
     }
 }
 
 /// Every figure that some point has, the most telling first.
-pub fn measures(points: &[Scored]) -> Vec<String> {
+pub fn measures(points: &[ScoredPoint]) -> Vec<String> {
     let mut seen = BTreeSet::new();
     let names = points.iter().flat_map(|point| &point.figures).map(|figure| &figure.name);
     names.filter(|name| seen.insert(*name)).cloned().collect()
 }
 
 /// Puts the best point first, and returns the name of the figure that decided it.
-pub fn sort(points: &mut [Scored], by: Option<&str>) -> Result<String> {
+pub fn sort(points: &mut [ScoredPoint], by: Option<&str>) -> Result<String> {
     let known = measures(points);
     let Some(name) = by.or(known.first().map(String::as_str)) else {
         return Err(
@@ -126,7 +129,7 @@ pub fn sort(points: &mut [Scored], by: Option<&str>) -> Result<String> {
             .map_or(format!("it has {}", known.join(", ")), |near| format!("did you mean `{near}`?"));
         return Err(Error::new(format!("the sweep has no figure `{name}` to sort by")).help(help));
     }
-    let badness = |point: &Scored| {
+    let badness = |point: &ScoredPoint| {
         point.figure(name).map_or(f64::INFINITY, |it| if it.higher_is_better { -it.value } else { it.value })
     };
     points.sort_by(|a, b| badness(a).total_cmp(&badness(b)));
@@ -134,7 +137,7 @@ pub fn sort(points: &mut [Scored], by: Option<&str>) -> Result<String> {
 }
 
 fn follows_aggregation(key: &str) -> bool {
-    key == "seed" || Stage::ALL.iter().any(|stage| *stage > Stage::Aggregation && key.starts_with(stage.name()))
+    key == "seed" || Stage::all().any(|stage| stage > Stage::Aggregation && key.starts_with(stage.name()))
 }
 
 /// One choice on each axis for every point, in the grid's order.

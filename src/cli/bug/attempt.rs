@@ -105,7 +105,9 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         let tasks: BTreeSet<_> =
             (0..chosen.len()).filter(|&place| missing(chosen[place]) > 0).map(|place| place % MAX_TASKS).collect();
         let note = "it could not be tried on the cluster; attempt it without --executor to see why";
-        args.executor.submit(&Vec::from_iter(tasks), &store, context).map(|()| campaign.unrecorded(&pending, note))
+        args.executor
+            .submit(&Vec::from_iter(tasks), &[eapr_base::process::KEY_VARIABLE], &store, context)
+            .map(|()| campaign.unrecorded(&pending, note))
     };
     if args.executor.task.is_some() {
         return made.map(|_| Answer::Yes);

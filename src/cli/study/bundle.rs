@@ -4,19 +4,19 @@ use std::path::PathBuf;
 
 use eapr_base::error::{Error, Result};
 use eapr_source::Sources;
-use eapr_study::bundle::Contents;
+use eapr_study::bundle::BundleContents;
 use eapr_study::{bundle, verify};
 use indicatif::HumanBytes;
 use serde_json::json;
 
-use super::{StudyArgs, database, store_of, warn_of_cache};
+use super::arguments::{StudyArgs, database, store_of, warn_of_cache};
 use crate::cli::{Answer, Context};
 
 /// Programs that could not be packed and are named, before the rest are only counted.
 const WARNINGS_SHOWN: usize = 5;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct BundleArgs {
     #[command(flatten)]
     study: StudyArgs,
     /// The file to write [default: NAME-bundle.zip beside NAME.toml]
@@ -30,7 +30,7 @@ pub struct Args {
     out: Option<PathBuf>,
 }
 
-pub fn run(args: Args, context: &Context) -> Result<Answer> {
+pub fn run(args: BundleArgs, context: &Context) -> Result<Answer> {
     let file = args.study.file()?;
     let out = args.out.unwrap_or_else(|| file.results_folder());
     let last = if args.study.overrides.is_empty() { verify::last_options(&out)? } else { None };
@@ -40,14 +40,13 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let db = database(store_of(&file, context), context);
     let until = until.map(|last| last.max(eapr_study::stages::Stage::Aggregation));
     let study = eapr_study::run(&db, &file, &args.study.source_options(), until)?;
-    let (inputs, rows) = (study.inputs.clone(), eapr_study::stored_rows(&study, false));
-    let published = eapr_study::publish(&db, study, &out, eapr_report::render)?;
+    let published = eapr_study::publish(&db, &study, &out, eapr_report::render)?;
     let sources = args.with_sources.then(|| Sources::new(args.study.sources.sources));
     let path = args.to.unwrap_or_else(|| file.beside("bundle.zip"));
-    let contents = Contents {
+    let contents = BundleContents {
         file: &file,
-        inputs: &inputs,
-        rows: &rows,
+        inputs: &study.inputs,
+        rows: &study.stored_rows(false),
         out: &out,
         published: &published,
         sources: sources.as_ref(),

@@ -13,7 +13,7 @@ use crate::cli::{Answer, Context};
 use crate::host::Eapr;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct CacheArgs {
     #[command(subcommand)]
     action: Action,
 }
@@ -50,7 +50,7 @@ struct Whose {
     pipeline: Option<PathBuf>,
 }
 
-pub fn run(args: Args, context: &Context) -> Result<Answer> {
+pub fn run(args: CacheArgs, context: &Context) -> Result<Answer> {
     let (Action::Info(whose) | Action::Check { whose, .. } | Action::Gc { whose, .. }) = &args.action;
     let of_study = if context.cache.is_some() {
         None
@@ -93,14 +93,7 @@ fn print(context: &Context, folder: &Path, result: &impl Serialize, text: String
 }
 
 fn parse_size(text: &str) -> Result<u64, &'static str> {
-    const HELP: &str = "write a size such as 500MB or 2GiB";
-    let text = text.to_ascii_lowercase();
-    let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-    let number: f64 = number.trim().parse().ok().filter(|number| *number >= 0.0).ok_or(HELP)?;
-    let unit = unit.strip_suffix('b').unwrap_or(unit);
-    let (prefix, base) = unit.strip_suffix('i').map_or((unit, 1000.0_f64), |prefix| (prefix, 1024.0));
-    let power = (0..).zip(["", "k", "m", "g", "t"]).find(|(_, known)| *known == prefix).ok_or(HELP)?.0;
-    Ok((number * base.powi(power)) as u64)
+    text.parse().map(|bytesize::ByteSize(bytes)| bytes).map_err(|_| "write a size such as 500MB or 2GiB")
 }
 
 #[test]

@@ -5,23 +5,27 @@ use std::path::{Path, PathBuf};
 
 use eapr_base::error::Result;
 use eapr_base::store::write_atomically;
+use eapr_study::nodes::{Database, NodeCounts};
 use eapr_study::pipeline::PipelineFile;
-use eapr_study::stages::{Count, Database, Db, Stage};
-use eapr_study::{Inputs, Measuring, Published};
+use eapr_study::stages::Stage;
+use eapr_study::{Measuring, Published, prepare};
 use serde_json::json;
 
-use super::{Executor, ExecutorArgs, StudyArgs, Until, columns, database, onlooker, store_of, warn_of_cache};
+use super::arguments::{
+    Executor, ExecutorArgs, StudyArgs, database, looking_database, stage_parser, store_of, warn_of_cache,
+};
+use super::columns;
 use crate::cli::{Answer, Context};
 
 const REPORT: &str = "report.html";
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct RunArgs {
     #[command(flatten)]
     study: StudyArgs,
     /// Stop after this stage
-    #[arg(long, value_name = "STAGE")]
-    until: Option<Until>,
+    #[arg(long, value_name = "STAGE", value_parser = stage_parser())]
+    until: Option<Stage>,
     /// Write the outputs here [default: NAME-results beside NAME.toml]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -35,26 +39,25 @@ pub struct Args {
     executor: ExecutorArgs,
 }
 
-pub fn run(args: Args, context: &Context) -> Result<Answer> {
+pub fn run(args: RunArgs, context: &Context) -> Result<Answer> {
     let file = args.study.file()?;
     let (db, options) = (database(store_of(&file, context), context), args.study.source_options());
     if let Some(task) = args.executor.task {
-        let inputs = Inputs::prepare(&db, &file, &options)?;
+        let inputs = prepare(&db, &file, &options)?;
         Measuring::new(&db, &file, &inputs, &options).run_task(&db, task)?;
         return Ok(Answer::Yes);
     }
     if args.executor.executor == Executor::Slurm {
         measure_on_cluster(&args, &file, &db, context)?;
     }
-    let until = args.until.map(Stage::from);
-    let until = if args.save_features.is_some() { until.map(|last| last.max(Stage::Aggregation)) } else { until };
+    let until = args.until.map(|last| if args.save_features.is_some() { last.max(Stage::Aggregation) } else { last });
     let study = eapr_study::run(&db, &file, &options, until)?;
     if let Some(path) = &args.save_features {
-        write_atomically(path, &eapr_study::stored_rows(&study, path.extension().is_some_and(|end| end == "gz")))?;
+        write_atomically(path, &study.stored_rows(path.extension().is_some_and(|end| end == "gz")))?;
     }
-    let (counts, mut warnings) = (db.ledger().counts(), study.inputs.warnings.clone());
+    let (counts, mut warnings) = (Stage::counts(&db), study.inputs.warnings.clone());
     let out = args.out.unwrap_or_else(|| file.results_folder());
-    let published = eapr_study::publish(&db, study, &out, eapr_report::render)?;
+    let published = eapr_study::publish(&db, &study, &out, eapr_report::render)?;
 
     warnings.extend_from_slice(&published.warnings);
     warnings.iter().for_each(|warning| context.warn(warning));
@@ -76,15 +79,15 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     Ok(Answer::Yes)
 }
 
-fn measure_on_cluster(args: &Args, file: &PipelineFile, db: &Database, context: &Context) -> Result<()> {
-    let (store, options) = (&db.settings().store, args.study.source_options());
-    let inputs = Inputs::prepare(db, file, &options)?;
-    let stale = Measuring::new(db, file, &inputs, &options).stale_tasks(&onlooker(store.clone(), context))?;
-    args.executor.submit(&stale, store, context)
+fn measure_on_cluster(args: &RunArgs, file: &PipelineFile, db: &Database, context: &Context) -> Result<()> {
+    let (store, options) = (&db.settings.store, args.study.source_options());
+    let inputs = prepare(db, file, &options)?;
+    let stale = Measuring::new(db, file, &inputs, &options).stale_tasks(&looking_database(store.clone(), context))?;
+    args.executor.submit(&stale, &[], store, context)
 }
 
-fn summary(counts: &BTreeMap<Stage, Count>, published: &Published, out: &Path) -> String {
-    let visited = counts.iter().filter(|(_, count)| **count != Count::default());
+fn summary(counts: &BTreeMap<Stage, NodeCounts>, published: &Published, out: &Path) -> String {
+    let visited = counts.iter().filter(|(_, count)| **count != NodeCounts::default());
     let rows = visited
         .map(|(stage, count)| vec![stage.name().to_owned(), count.computed.to_string(), count.reused.to_string()]);
     let mut paragraphs = published.summary.clone();

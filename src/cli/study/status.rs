@@ -6,16 +6,16 @@ use std::path::PathBuf;
 
 use eapr_base::error::Result;
 use eapr_study::status;
-use eapr_study::status::{StageStatus, State, Status};
+use eapr_study::status::{StageState, StageStatus, StudyStatus};
 
-use super::{StudyArgs, onlooker, store_of};
+use super::arguments::{StudyArgs, looking_database, store_of};
 use crate::cli::{Answer, Context};
 
 /// Nodes that are named for one reason before the rest are only counted.
 const NAMED_NODES: usize = 4;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct StatusArgs {
     #[command(flatten)]
     study: StudyArgs,
     /// Print the graph of stages as a Mermaid flowchart
@@ -26,9 +26,10 @@ pub struct Args {
     out: Option<PathBuf>,
 }
 
-pub fn run(args: Args, context: &Context) -> Result<Answer> {
+pub fn run(args: StatusArgs, context: &Context) -> Result<Answer> {
     let file = args.study.file()?;
-    let status = status::status(&onlooker(store_of(&file, context), context), &file, &args.study.source_options())?;
+    let status =
+        status::status(&looking_database(store_of(&file, context), context), &file, &args.study.source_options())?;
     if context.json {
         context.print_json(&status)?;
     } else {
@@ -37,7 +38,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     Ok(Answer::Yes)
 }
 
-fn text(status: &Status) -> String {
+fn text(status: &StudyStatus) -> String {
     let mut text = String::new();
     if !status.changed.is_empty() {
         text += &format!("Changed since the last run: {}.\n\n", status.changed.join(", "));
@@ -57,19 +58,21 @@ fn text(status: &Status) -> String {
 
 fn state(stage: &StageStatus) -> String {
     match stage.state {
-        State::Current => "up to date".to_owned(),
-        State::WillRecompute => format!("will compute {} of {}", stage.stale.len(), stage.stale.len() + stage.current),
-        State::MayRecompute => "may recompute".to_owned(),
+        StageState::Current => "up to date".to_owned(),
+        StageState::WillRecompute => {
+            format!("will compute {} of {}", stage.stale.len(), stage.stale.len() + stage.current)
+        }
+        StageState::MayRecompute => "may recompute".to_owned(),
     }
 }
 
-fn mermaid(status: &Status) -> String {
+fn mermaid(status: &StudyStatus) -> String {
     let mut chart = "flowchart LR\n".to_owned();
     for (stage, of_stage) in &status.stages {
         let class = match of_stage.state {
-            State::Current => "current",
-            State::WillRecompute => "stale",
-            State::MayRecompute => "unsure",
+            StageState::Current => "current",
+            StageState::WillRecompute => "stale",
+            StageState::MayRecompute => "unsure",
         };
         let name = stage.name();
         let _ = writeln!(chart, "    {name}[\"{name}<br>{}\"]:::{class}", state(of_stage));

@@ -7,14 +7,18 @@ use eapr_base::error::{Error, Result};
 use eapr_base::store::write_atomically;
 use eapr_report::SweepPoint;
 use eapr_study::cluster::MAX_TASKS;
+use eapr_study::nodes::Database;
 use eapr_study::pipeline::Override;
-use eapr_study::stages::{Database, Db, Stage};
+use eapr_study::stages::Stage;
 use eapr_study::sweep;
-use eapr_study::sweep::{Plan, Scored};
+use eapr_study::sweep::{ScoredPoint, Sweep};
 use eapr_tables::csv_out::CsvWriter;
 use serde_json::json;
 
-use super::{Executor, ExecutorArgs, StudyArgs, Until, columns, database, onlooker, store_of, warn_of_cache};
+use super::arguments::{
+    Executor, ExecutorArgs, StudyArgs, database, looking_database, stage_parser, store_of, warn_of_cache,
+};
+use super::columns;
 use crate::cli::{Answer, Context};
 
 /// Figures beside the sorting one that fit a terminal. The files have them all.
@@ -23,7 +27,7 @@ const OPTIMISM: &str = "the winner's score is optimistic, since it is the best o
                         confirm it on bugs that the sweep did not see";
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct SweepArgs {
     #[command(flatten)]
     study: StudyArgs,
     /// Try these values of a key, beside the file's [sweep] table; may be repeated
@@ -36,8 +40,8 @@ pub struct Args {
     #[arg(long, value_name = "FIGURE")]
     sort: Option<String>,
     /// Stop each point after this stage
-    #[arg(long, value_name = "STAGE")]
-    until: Option<Until>,
+    #[arg(long, value_name = "STAGE", value_parser = stage_parser())]
+    until: Option<Stage>,
     /// Print the table as CSV
     #[arg(long, conflicts_with = "json")]
     csv: bool,
@@ -51,9 +55,9 @@ pub struct Args {
     executor: ExecutorArgs,
 }
 
-pub fn run(args: Args, context: &Context) -> Result<Answer> {
+pub fn run(args: SweepArgs, context: &Context) -> Result<Answer> {
     let file = args.study.file()?;
-    let plan = Plan::new(&file, &args.vary, args.sample.map(NonZeroUsize::get))?;
+    let plan = Sweep::new(&file, &args.vary, args.sample.map(NonZeroUsize::get))?;
     if let Some(path) = args.write_best.as_ref().filter(|path| path.exists()) {
         return Err(Error::new(format!("{} already exists", path.display())).help("give --write-best a new name"));
     }
@@ -63,7 +67,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         let starting = |place: usize| {
             context.note(format_args!("point {} of {total}: {}", place + 1, describe(&plan.points[place])))
         };
-        plan.run(db, &file, &args.study.source_options(), args.until.map(Stage::from), places, &starting)
+        plan.run(db, &file, &args.study.source_options(), args.until, places, &starting)
     };
     let points_of = |task: usize| (task..total).step_by(MAX_TASKS).collect::<Vec<_>>();
     if let Some(task) = args.executor.task {
@@ -72,12 +76,13 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     if args.executor.executor == Executor::Slurm {
         // The first point runs here, so that the tasks find what they share and do not each compute it.
         run_points(&mut db, &[0])?;
-        let store = db.settings().store.clone();
-        let (options, until) = (args.study.source_options(), args.until.map(Stage::from));
+        let store = db.settings.store.clone();
+        let (options, until) = (args.study.source_options(), args.until);
         let is_stale = |&task: &usize| {
-            plan.run(&mut onlooker(store.clone(), context), &file, &options, until, &points_of(task), &drop).is_err()
+            plan.run(&mut looking_database(store.clone(), context), &file, &options, until, &points_of(task), &drop)
+                .is_err()
         };
-        args.executor.submit(&(0..total.min(MAX_TASKS)).filter(is_stale).collect::<Vec<_>>(), &store, context)?;
+        args.executor.submit(&(0..total.min(MAX_TASKS)).filter(is_stale).collect::<Vec<_>>(), &[], &store, context)?;
     }
     let mut points = run_points(&mut db, &(0..total).collect::<Vec<_>>())?;
     let measure = sweep::sort(&mut points, args.sort.as_deref())?;
@@ -95,7 +100,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     if context.json {
         let points: Vec<_> = points.iter().map(point_as_json).collect();
         context.print_json(
-            &json!({ "sorted_by": measure, "points": points, "stages": db.ledger().counts(), "warning": OPTIMISM }),
+            &json!({ "sorted_by": measure, "points": points, "stages": Stage::counts(&db), "warning": OPTIMISM }),
         )?;
     } else {
         context.print(if args.csv { csv } else { table(&plan.keys, &measures, &points) })?;
@@ -109,7 +114,7 @@ fn describe(settings: &[Override]) -> String {
     settings.iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")
 }
 
-fn values(point: &Scored) -> Vec<String> {
+fn values(point: &ScoredPoint) -> Vec<String> {
     point
         .settings
         .iter()
@@ -117,13 +122,14 @@ fn values(point: &Scored) -> Vec<String> {
         .collect()
 }
 
-fn table(keys: &[String], measures: &[String], points: &[Scored]) -> String {
+fn table(keys: &[String], measures: &[String], points: &[ScoredPoint]) -> String {
     let shown = &measures[..measures.len().min(1 + OTHER_FIGURES_SHOWN)];
-    let cell = |point: &Scored, name: &String| match point.figure(name).map(|figure| (figure.value, figure.interval)) {
-        Some((value, Some((low, high)))) => format!("{} ({} to {})", rounded(value), rounded(low), rounded(high)),
-        Some((value, None)) => rounded(value),
-        None => "-".to_owned(),
-    };
+    let cell =
+        |point: &ScoredPoint, name: &String| match point.figure(name).map(|figure| (figure.value, figure.interval)) {
+            Some((value, Some((low, high)))) => format!("{} ({} to {})", rounded(value), rounded(low), rounded(high)),
+            Some((value, None)) => rounded(value),
+            None => "-".to_owned(),
+        };
     let row = |point| values(point).into_iter().chain(shown.iter().map(|name| cell(point, name))).collect();
     columns(&[keys, shown].concat(), points.iter().map(row).collect(), keys.len())
 }
@@ -132,7 +138,7 @@ fn rounded(value: f64) -> String {
     format!("{value:.*}", if value.fract() == 0.0 || value.abs() >= 100.0 { 0 } else { 3 })
 }
 
-fn csv(keys: &[String], measures: &[String], points: &[Scored]) -> String {
+fn csv(keys: &[String], measures: &[String], points: &[ScoredPoint]) -> String {
     let figure_columns = measures.iter().flat_map(|name| [name.clone(), format!("{name}_low"), format!("{name}_high")]);
     let mut csv = CsvWriter::new(keys.iter().cloned().chain(figure_columns));
     for point in points {
@@ -146,13 +152,13 @@ fn csv(keys: &[String], measures: &[String], points: &[Scored]) -> String {
     csv.finish()
 }
 
-fn point_as_json(point: &Scored) -> serde_json::Value {
+fn point_as_json(point: &ScoredPoint) -> serde_json::Value {
     let settings: toml::Table =
         point.settings.iter().map(|setting| (setting.key.clone(), setting.value.clone())).collect();
     json!({ "settings": settings, "figures": point.figures })
 }
 
-fn page(keys: &[String], points: &[Scored], measure: &str) -> Result<String> {
+fn page(keys: &[String], points: &[ScoredPoint], measure: &str) -> Result<String> {
     let values: Vec<_> = points.iter().map(values).collect();
     let points: Vec<_> =
         points.iter().zip(&values).map(|(point, values)| SweepPoint { values, figures: &point.figures }).collect();

@@ -9,9 +9,9 @@ use eapr_base::store::Store;
 use eapr_study::bundle::Bundle;
 use eapr_study::pipeline::PipelineFile;
 use eapr_study::verify;
-use eapr_study::verify::{Artifact, ClaimResult, Coverage, Difference, Verdict};
+use eapr_study::verify::{ClaimResult, Difference, RowCounts, Verification, VerifyTarget};
 
-use super::{SourcesArg, database};
+use super::arguments::{SourcesArg, database};
 use crate::cli::{Answer, Context};
 use crate::host::Eapr;
 
@@ -19,7 +19,7 @@ use crate::host::Eapr;
 const DIFFERENCES_SHOWN: usize = 8;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct VerifyArgs {
     /// A pipeline file or a bundle [default: eapr.toml, or else the built-in study]
     study: Option<PathBuf>,
     /// The folder that holds the study's eapr.lock [default: NAME-results beside NAME.toml]
@@ -32,55 +32,56 @@ pub struct Args {
     sources: SourcesArg,
 }
 
-pub fn run(args: Args, context: &Context) -> Result<Answer> {
-    let artifact = match args.study.as_deref() {
-        Some(path) if Bundle::is_one(path) => Artifact::Bundle(Box::new(Bundle::open(&Eapr, path)?)),
+pub fn run(args: VerifyArgs, context: &Context) -> Result<Answer> {
+    let target = match args.study.as_deref() {
+        Some(path) if Bundle::is_one(path) => VerifyTarget::Bundle(Box::new(Bundle::open(&Eapr, path)?)),
         path => {
             let file = Box::new(PipelineFile::find(&Eapr, path)?);
-            Artifact::Study { out: args.out.unwrap_or_else(|| file.results_folder()), file }
+            VerifyTarget::Study { out: args.out.unwrap_or_else(|| file.results_folder()), file }
         }
     };
     let empty_cache = tempfile::tempdir().map_err(Error::temporary)?;
-    let verdict = verify::verify(
+    let verification = verify::verify(
         &database(Store::open(empty_cache.path()), context),
-        &artifact,
+        &target,
         args.sources.sources,
         args.budget,
     )?;
     if context.json {
-        context.print_json(&verdict)?;
+        context.print_json(&verification)?;
     } else {
-        context.print(text(&verdict))?;
+        context.print(text(&verification))?;
     }
-    Ok(verdict.verified.into())
+    Ok(verification.verified.into())
 }
 
-fn text(verdict: &Verdict) -> String {
-    let mut text = coverage(&verdict.bugs);
-    if verdict.locked_version != verdict.version {
-        let Verdict { locked_version, version, .. } = verdict;
+fn text(verification: &Verification) -> String {
+    let mut text = coverage(&verification.bugs);
+    if verification.locked_version != verification.version {
+        let Verification { locked_version, version, .. } = verification;
         let _ = writeln!(
             text,
             "eapr {locked_version} wrote the lock file, and this is {version}: another version may give other results."
         );
     }
-    if verdict.differences.is_empty() {
-        let _ = writeln!(text, "All {} recomputed outputs match the lock file.", verdict.outputs_compared);
+    if verification.differences.is_empty() {
+        let _ = writeln!(text, "All {} recomputed outputs match the lock file.", verification.outputs_compared);
     } else {
         text += "\nThe study differs from its lock file, first at:\n";
-        verdict.differences.iter().take(DIFFERENCES_SHOWN).for_each(|one| text += &difference(one));
-        if verdict.differences.len() > DIFFERENCES_SHOWN {
-            let _ = writeln!(text, "  and {} more, which --json lists", verdict.differences.len() - DIFFERENCES_SHOWN);
+        verification.differences.iter().take(DIFFERENCES_SHOWN).for_each(|one| text += &difference(one));
+        if verification.differences.len() > DIFFERENCES_SHOWN {
+            let _ =
+                writeln!(text, "  and {} more, which --json lists", verification.differences.len() - DIFFERENCES_SHOWN);
         }
     }
-    if !verdict.claims.is_empty() {
+    if !verification.claims.is_empty() {
         text += "\nClaims:\n";
-        verdict.claims.iter().for_each(|one| text += &claim(one));
+        verification.claims.iter().for_each(|one| text += &claim(one));
     }
-    text + if verdict.verified { "\nVerified.\n" } else { "\nNot verified.\n" }
+    text + if verification.verified { "\nVerified.\n" } else { "\nNot verified.\n" }
 }
 
-fn coverage(bugs: &Coverage) -> String {
+fn coverage(bugs: &RowCounts) -> String {
     let ways = [
         (bugs.derived, "Derived from source"),
         (bugs.without_source, "Not derived, as their source is not at hand; their stored rows are trusted"),

@@ -108,6 +108,24 @@ fn a_write_that_fails_leaves_the_earlier_outputs() {
 }
 
 #[test]
+fn a_fault_of_the_machine_stops_the_run_and_is_no_missing_value() {
+    let study = study();
+    // The system cannot open a link to itself, which stands for a disk that fails.
+    std::os::unix::fs::symlink("loop", study.path("loop")).unwrap();
+    let run = |path: &str, ranking: &str| {
+        let rows = format!("bug,path,suspicious\na,data/programs/matrix,\nb,{path},{ranking}\n");
+        study.write("bugs.csv", rows);
+        study.write("eapr.toml", "[[benchmark]]\nbugs = \"bugs.csv\"\n");
+        study.eapr(&["run", "--until", "aggregation"])
+    };
+    run("loop", "").exits(2).says("check the path and its disk");
+    run("data/programs/booking", "loop").exits(2).says("check the path and its disk");
+    assert!(!study.path("eapr-results").exists());
+    run("absent", "").exits(0).says("b is not measured");
+    run("data/programs/booking", "absent").exits(0).says("b is not measured");
+}
+
+#[test]
 fn four_processes_and_a_collector_share_one_cache_and_one_folder() {
     let study = with_clean_run();
     let runs: Vec<_> = (0..4).map(|_| start(&study, &[])).collect();

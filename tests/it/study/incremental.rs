@@ -202,4 +202,9 @@ fn coverage_is_recorded_once_and_travels_in_a_bundle() {
     without_java.args(["bundle", "--with-sources", "--cache", "empty"]).env("PATH", "").env_remove("JAVA_HOME");
     crate::sandbox::Ran::of(&mut without_java).exits(0);
     study.eapr(&["verify", "eapr-bundle.zip"]).exits(0).says("Derived from source: 1 of 1");
+
+    let record = format!("coverage/{}", files_under(&study.path("coverage")).into_keys().next().unwrap());
+    study.write(&record, r#"{"version": 2}"#);
+    study.eapr(&["run"]).exits(2).says("upgrade eapr");
+    assert_eq!(study.read(&record), r#"{"version": 2}"#);
 }

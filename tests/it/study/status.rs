@@ -36,5 +36,7 @@ fn status_names_the_tool_and_the_key() {
     let status = study.eapr(&["status", "--json"]).exits(0).says("the outcomes of made-up-mutator").json();
     assert_eq!(status["stages"]["projection"]["state"], "current");
     assert_eq!(status["stages"]["footprints"]["stale"][0]["node"], "made-up-mutator");
-    assert_eq!(status["stages"]["training"]["state"], "will-recompute");
+    let because = |stage: &str| status["stages"][stage]["stale"][0]["because"].clone();
+    assert_eq!(because("footprints"), "outcomes of made-up-mutator changed");
+    assert_eq!(because("training"), "the outcomes of made-up-mutator changed");
 }

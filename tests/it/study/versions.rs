@@ -1,9 +1,11 @@
-//! Pins each stage's output on the example study to its code version. If a hash here changes and
-//! its version does not, users' caches would go on giving the old result: raise that `VERSION`.
+//! Pins the example study's outputs beside the versions that are raised by hand. If a hash here changes and its
+//! version does not, stored rows or shipped models would pass for current: raise that version.
 //! The pins also show that hashes hold across machines.
 
+use eapr_measure::MeasureParams;
+use eapr_study::stages::training::MODEL_VERSION;
+
 use super::fixture::*;
-use crate::sandbox::{checkout, files_under};
 
 #[test]
 fn a_stages_output_changes_only_with_its_version() {
@@ -12,19 +14,7 @@ fn a_stages_output_changes_only_with_its_version() {
     computed(&study, &["--set", "training.learners=random-forest,decision-tree,svm,mlp,gradient-boosting"]);
     let lock: toml::Table = study.read("eapr-results/eapr.lock").parse().unwrap();
 
-    let constant = regex::Regex::new(r"const (\w*VERSION): u32 = (\d+);").unwrap();
-    let mut pins = String::new();
-    for (path, bytes) in
-        ["measure", "study"].iter().flat_map(|name| files_under(&checkout(&format!("crates/{name}/src"))))
-    {
-        if path.starts_with("stages/") || ["features/mod.rs", "localise/mod.rs"].contains(&path.as_str()) {
-            pins.extend(
-                constant
-                    .captures_iter(str::from_utf8(&bytes).unwrap())
-                    .map(|found| format!("{path} {} {}\n", &found[1], &found[2])),
-            );
-        }
-    }
+    let mut pins = format!("rows {:?}\nmodels {MODEL_VERSION}\n", MeasureParams::VERSIONS);
     pins.extend(
         lock["outputs"]
             .as_table()

@@ -14,11 +14,11 @@ fn follow(page: &str) -> Vec<Ran> {
 
 #[test]
 fn the_sweeps_winner_runs_from_the_cache() {
-    let summary = follow("docs/sweep.md").pop().unwrap().stdout;
+    let summary = follow("docs/guides/sweep.md").pop().unwrap().stdout;
     assert!(summary.lines().any(|line| line.split_whitespace().take(2).eq(["training", "0"])), "{summary}");
 }
 
 #[test]
 fn the_bundle_verifies() {
-    follow("docs/verify.md").pop().unwrap().says("Derived from source: 12 of 12").says("Verified.");
+    follow("docs/guides/verify.md").pop().unwrap().says("Derived from source: 12 of 12").says("Verified.");
 }

@@ -2,7 +2,7 @@
 
 use eapr_select::selector::{BUDGET_SHARES, Contest, Entrant, Protocol, Strategy, TOOL_LIMITS};
 use eapr_study::Finished;
-use eapr_study::stages::Stored;
+use eapr_study::nodes::Stored;
 use eapr_tables::CostUnit;
 
 use crate::draw::colour::{BLUE, GREEN, MUTED, ORANGE};

@@ -2,8 +2,7 @@
 
 use eapr_select::space::statistics::ratio;
 use eapr_select::space::{FootprintMethod, Named, verdicts};
-use eapr_study::Finished;
-use eapr_study::stages::StudyData;
+use eapr_study::{Finished, StudyData};
 
 use super::{PANEL_COLUMNS, draw_footprint, has_map, panel, points};
 use crate::draw::colour::{BLUE, FAINT};

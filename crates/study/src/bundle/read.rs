@@ -15,9 +15,12 @@ use serde::de::DeserializeOwned;
 use tempfile::TempDir;
 use zip::ZipArchive;
 
-use super::{FORMAT_VERSION, INDEX, Index, Listed, Listing, PIPELINE, RESULTS, ROWS, hexadecimal};
+use super::format::{
+    BundleIndex, FORMAT_VERSION, INDEX, PIPELINE, PackedFile, PackedSource, RESULTS, ROWS, hexadecimal,
+};
+use crate::inputs::Inputs;
 use crate::pipeline::PipelineFile;
-use crate::{Inputs, coverage, stored_rows};
+use crate::{coverage, stored_rows};
 
 /// The whole corpus with its sources unpacks to under 2 GiB.
 const UNPACKED_BYTES: u64 = 16 << 30;
@@ -27,8 +30,8 @@ const PROGRAM_BYTES: u64 = 1 << 30;
 pub struct Bundle {
     name: String,
     zip: Mutex<ZipArchive<BufReader<File>>>,
-    index: Index,
-    host: &'static dyn crate::pipeline::Host,
+    index: BundleIndex,
+    host: &'static dyn crate::pipeline::StudyHost,
 }
 
 /// A bug's source, on disk for as long as this lives.
@@ -46,14 +49,14 @@ impl Bundle {
         File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"PK\x03\x04"
     }
 
-    pub fn open(host: &'static dyn crate::pipeline::Host, path: &Path) -> Result<Self> {
+    pub fn open(host: &'static dyn crate::pipeline::StudyHost, path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         let file = File::open(path).map_err(|error| Error::io(path, error))?;
         let zip = ZipArchive::new(BufReader::new(file)).map_err(|error| damaged(&name, error))?;
         if zip.decompressed_size().is_some_and(|bytes| bytes > UNPACKED_BYTES.into()) {
             return Err(too_large(&name, UNPACKED_BYTES));
         }
-        let mut bundle = Self { host, name, zip: Mutex::new(zip), index: Index::default() };
+        let mut bundle = Self { host, name, zip: Mutex::new(zip), index: BundleIndex::default() };
         let version = bundle.json::<serde_json::Value>(INDEX)?["version"].as_u64().unwrap_or_default();
         if version > FORMAT_VERSION.into() {
             let message =
@@ -107,7 +110,7 @@ impl Bundle {
     /// `None` if the bug's source was not packed.
     pub fn unpack(&self, bug: &str) -> Result<Option<Unpacked>> {
         let Some(entry) = self.index.listings.get(bug) else { return Ok(None) };
-        let Listing { main, test } = self.json(entry)?;
+        let PackedSource { main, test } = self.json(entry)?;
         if main.len() + test.len() > SOURCE_FILES {
             return Err(damaged(&self.name, format!("{bug} has over {SOURCE_FILES} files")));
         }
@@ -130,7 +133,7 @@ impl Bundle {
                 path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&path, bytes));
             write.map_err(|error| Error::io(&path, error))?;
         }
-        let paths = |files: Vec<Listed>| files.into_iter().map(|file| file.path).collect();
+        let paths = |files: Vec<PackedFile>| files.into_iter().map(|file| file.path).collect();
         let source = Source {
             location: Location::Folder(folder.path().to_owned()),
             source_roots: paths(main),

@@ -14,15 +14,16 @@ use serde::Serialize;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::{FORMAT_VERSION, INDEX, Index, Listed, Listing, PIPELINE, RESULTS, ROWS};
+use super::format::{BundleIndex, FORMAT_VERSION, INDEX, PIPELINE, PackedFile, PackedSource, RESULTS, ROWS};
+use crate::inputs::{Inputs, fault_of_input};
 use crate::pipeline::PipelineFile;
-use crate::{Inputs, Published};
+use crate::publish::Published;
 
 /// Folders beside the pipeline file that hold what cannot be recomputed.
 const RECORD_FOLDERS: [&str; 2] = ["attempts", "replies"];
 
 /// A finished study, whose outputs are in `out`.
-pub struct Contents<'a> {
+pub struct BundleContents<'a> {
     pub file: &'a PipelineFile,
     pub inputs: &'a Inputs,
     pub rows: &'a [u8],
@@ -39,11 +40,11 @@ struct Packer<'a> {
 }
 
 /// Writes the bundle, and returns a warning for each program that it could not pack.
-pub fn write(path: &Path, contents: &Contents<'_>) -> Result<Vec<String>> {
-    let Contents { file, inputs, .. } = contents;
+pub fn write(path: &Path, contents: &BundleContents<'_>) -> Result<Vec<String>> {
+    let BundleContents { file, inputs, .. } = contents;
     let unfinished = create_unfinished(path)?;
     let mut packer = Packer { zip: ZipWriter::new(BufWriter::new(unfinished.as_file())), path, packed: HashSet::new() };
-    let mut index = Index { version: FORMAT_VERSION, ..Index::default() };
+    let mut index = BundleIndex { version: FORMAT_VERSION, ..BundleIndex::default() };
     packer.add(PIPELINE, file.text.as_bytes())?;
     packer.add(ROWS, contents.rows)?;
     for (number, declared) in inputs.files.keys().enumerate() {
@@ -74,7 +75,9 @@ pub fn write(path: &Path, contents: &Contents<'_>) -> Result<Vec<String>> {
                     }
                 }
             }
-            Some(Err(error)) => warnings.push(format!("the source of {} is not packed: {error}", bug.id)),
+            Some(Err(error)) => {
+                warnings.push(format!("the source of {} is not packed: {}", bug.id, fault_of_input(error)?))
+            }
             None => {}
         }
     }
@@ -84,10 +87,10 @@ pub fn write(path: &Path, contents: &Contents<'_>) -> Result<Vec<String>> {
     Ok(warnings)
 }
 
-fn list(sources: &Sources, bug: &Bug) -> Result<(Tree, Listing)> {
+fn list(sources: &Sources, bug: &Bug) -> Result<(Tree, PackedSource)> {
     let tree = sources.open(&bug.source)?;
-    let of = |role| tree.files(role).map(|files| files.iter().map(Listed::new).collect());
-    let listing = Listing { main: of(Role::Main)?, test: of(Role::Test)? };
+    let of = |role| tree.files(role).map(|files| files.iter().map(PackedFile::new).collect());
+    let listing = PackedSource { main: of(Role::Main)?, test: of(Role::Test)? };
     Ok((tree, listing))
 }
 
@@ -113,11 +116,11 @@ impl Packer<'_> {
     /// Packs the files that no earlier program had. Gives the cause if one cannot be read.
     fn add_program(&mut self, tree: &Tree) -> Result<Option<Error>> {
         for file in [tree.files(Role::Main)?, tree.files(Role::Test)?].concat() {
-            let entry = Listed::new(&file).entry();
+            let entry = PackedFile::new(&file).entry();
             if !self.packed.contains(&entry) {
                 match tree.read(&file) {
                     Ok(bytes) => self.add(&entry, &bytes)?,
-                    Err(unread) => return Ok(Some(unread)),
+                    Err(unread) => return fault_of_input(unread).map(Some),
                 }
                 self.packed.insert(entry);
             }
@@ -125,7 +128,7 @@ impl Packer<'_> {
         Ok(None)
     }
 
-    fn add_records(&mut self, name: &str, folder: &Path, index: &mut Index) -> Result<()> {
+    fn add_records(&mut self, name: &str, folder: &Path, index: &mut BundleIndex) -> Result<()> {
         let found = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
         for file in found.filter(|file| file.file_type().is_file()) {
             let relative = file.path().strip_prefix(folder).unwrap_or(file.path()).to_string_lossy().replace('\\', "/");

@@ -6,8 +6,8 @@ use eapr_base::words::counted;
 use eapr_tables::csv_out::CsvWriter;
 
 use super::{OutputFile, Outputs};
-use crate::stages::StudyData;
 use crate::stages::bugs::BugRecord;
+use crate::stages::inputs::StudyData;
 
 pub const FEATURES_FILE: &str = "features.csv";
 const MEASUREMENTS_FILE: &str = "measurements.csv";

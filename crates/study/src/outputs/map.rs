@@ -5,8 +5,9 @@ use eapr_tables::csv_out::CsvWriter;
 use serde::Serialize;
 
 use super::{Figure, OutputFile, Outputs};
-use crate::stages::StudyData;
-use crate::stages::map::{Footprints, Map};
+use crate::stages::footprints::Footprints;
+use crate::stages::inputs::StudyData;
+use crate::stages::projection::Map;
 
 /// The version of the three JSON files.
 const FORMAT_VERSION: u32 = 1;

@@ -2,17 +2,11 @@
 
 use eapr_base::error::BadParameter;
 
-use super::{Benchmark, Pipeline};
+use super::{DeclaredBenchmark, Pipeline};
 
-pub fn parameters(pipeline: &Pipeline, host: &dyn super::Host) -> Result<(), BadParameter> {
+pub fn parameters(pipeline: &Pipeline, host: &dyn super::StudyHost) -> Result<(), BadParameter> {
     within("outcomes", pipeline.outcomes.check())?;
-    within("localisation", pipeline.localisation.check())?;
-    within("extraction", pipeline.extraction.check())?;
-    within("aggregation", pipeline.aggregation.check())?;
-    within("selection", pipeline.selection.check())?;
-    within("projection", pipeline.projection.check())?;
-    within("footprints", pipeline.footprints.check())?;
-    within("training", pipeline.training.check())?;
+    pipeline.check_stages().into_iter().try_for_each(|(table, checked)| within(table, checked))?;
     for (place, tool) in pipeline.tools.iter().enumerate() {
         within(&format!("tool.{place}"), host.check_tool(tool))?;
     }
@@ -30,7 +24,7 @@ pub fn benchmarks(pipeline: &Pipeline) -> Result<(), BadParameter> {
     benchmarks.try_for_each(|(place, one)| within(&format!("benchmark.{place}"), benchmark(one)))
 }
 
-fn benchmark(benchmark: &Benchmark) -> Result<(), BadParameter> {
+fn benchmark(benchmark: &DeclaredBenchmark) -> Result<(), BadParameter> {
     if benchmark.metadata.is_none() {
         let help = "add `bugs = \"bugs.csv\"` for a manifest, or `metadata = \"metadata.csv\"` for a ready table";
         return benchmark.bugs.as_ref().map(drop).ok_or(BadParameter::new(

@@ -7,7 +7,7 @@ use eapr_tables::InputFile;
 use toml::{Table, Value};
 
 use super::schema::{Base, FORMAT_VERSION};
-use super::{BUILT_IN_PREFIX, Host, Override, Pipeline, check, diagnose};
+use super::{BUILT_IN_PREFIX, Override, Pipeline, StudyHost, check, diagnose};
 
 /// The file that commands use when none is named.
 pub const DEFAULT_NAME: &str = "eapr.toml";
@@ -22,12 +22,12 @@ pub struct PipelineFile {
     path: Option<PathBuf>,
     /// The text's keys, over those of the study that it extends, under the overrides.
     table: Table,
-    pub(crate) host: &'static dyn Host,
+    pub(crate) host: &'static dyn StudyHost,
 }
 
 impl PipelineFile {
     /// The file at `path` or in that folder; with none, `eapr.toml` or else the built-in study.
-    pub fn find(host: &'static dyn Host, path: Option<&Path>) -> Result<Self> {
+    pub fn find(host: &'static dyn StudyHost, path: Option<&Path>) -> Result<Self> {
         match path {
             Some(path) if path.is_dir() => Self::read(host, &path.join(DEFAULT_NAME)),
             Some(path) => Self::read(host, path),
@@ -36,11 +36,11 @@ impl PipelineFile {
         }
     }
 
-    pub fn built_in(host: &'static dyn Host) -> Result<Self> {
+    pub fn built_in(host: &'static dyn StudyHost) -> Result<Self> {
         Self::parse(host, &host.built_in_pipeline(), None)
     }
 
-    pub fn read(host: &'static dyn Host, path: &Path) -> Result<Self> {
+    pub fn read(host: &'static dyn StudyHost, path: &Path) -> Result<Self> {
         if !path.exists() {
             let error = Error::new(format!("the pipeline file {} does not exist", path.display()));
             return Err(error.help(missing_file_help(path).unwrap_or("`eapr init` writes one".into())));
@@ -48,7 +48,7 @@ impl PipelineFile {
         Self::parse(host, &eapr_base::text::text(&InputFile::read(path)?.bytes).0, Some(path))
     }
 
-    pub fn parse(host: &'static dyn Host, text: &str, path: Option<&Path>) -> Result<Self> {
+    pub fn parse(host: &'static dyn StudyHost, text: &str, path: Option<&Path>) -> Result<Self> {
         let text = eapr_base::text::unix_lines(text).into_owned();
         let mut file = Self {
             pipeline: Pipeline::default(),

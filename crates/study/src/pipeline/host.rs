@@ -7,10 +7,12 @@ use eapr_tables::{Bug, Failure, Formula, RankedLine};
 use serde_json::value::RawValue;
 use toml::Table;
 
+use crate::stages::Pipeline;
+
 /// How any pipeline file names a table of the built-in study: `built-in:bugs.csv`.
 pub const BUILT_IN_PREFIX: &str = "built-in:";
 
-pub trait Host: Sync {
+pub trait StudyHost: Sync {
     /// The built-in study's pipeline file.
     fn built_in_pipeline(&self) -> String;
 
@@ -28,4 +30,11 @@ pub trait Host: Sync {
 
     /// The ranking and the failing tests that follow from a spectrum.
     fn rank(&self, spectrum: &RawValue, formula: Formula) -> serde_json::Result<(Vec<RankedLine>, Vec<Failure>)>;
+}
+
+impl Pipeline {
+    pub(super) fn read(text: &str, host: &dyn StudyHost) -> Result<Self, toml::de::Error> {
+        let pipeline: Self = toml::from_str(text)?;
+        Ok(Self { tools: host.read_tools(text)?, ..pipeline })
+    }
 }

@@ -6,10 +6,12 @@ pub mod edit;
 mod file;
 mod host;
 mod overrides;
-mod schema;
+pub(crate) mod schema;
 mod settle;
 
 pub use file::{DEFAULT_NAME, PipelineFile};
-pub use host::{BUILT_IN_PREFIX, Host};
+pub use host::{BUILT_IN_PREFIX, StudyHost};
 pub use overrides::{Override, flatten};
-pub use schema::{Benchmark, Claim, Pipeline};
+pub use schema::{Claim, DeclaredBenchmark};
+
+pub use crate::stages::Pipeline;

@@ -40,7 +40,7 @@ impl Override {
         }
     }
 
-    pub(super) fn apply(&self, table: &Table, host: &dyn super::Host) -> Result<(Table, Pipeline)> {
+    pub(super) fn apply(&self, table: &Table, host: &dyn super::StudyHost) -> Result<(Table, Pipeline)> {
         let attempt = |value: Value| -> Result<(Table, Pipeline), (String, String)> {
             let mut table = table.clone();
             insert(&mut table, &self.key, value)?;

@@ -1,56 +1,43 @@
 //! The pipeline file's keys. A stage's own table is defined beside the code that reads it.
 
-use eapr_measure::features::{AggregationParams, ExtractionParams};
-use eapr_measure::localise::LocalisationParams;
-use eapr_select::selector::TrainingParams;
-use eapr_select::space::{FootprintParams, ProjectionParams, SelectionParams};
-use eapr_tables::OutcomeParams;
 use serde::{Deserialize, Serialize};
-
-use super::Host;
 
 pub const FORMAT_VERSION: u32 = 1;
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Pipeline {
-    pub version: Option<u32>,
-    pub extends: Option<Base>,
-    /// The cache folder, relative to the file.
-    pub cache: Option<String>,
-    /// A lock file whose selection and projection are kept, so that the map stays still.
-    pub freeze: Option<String>,
-    #[serde(default = "default_seed")]
-    pub seed: u64,
-    #[serde(rename = "benchmark")]
-    pub benchmarks: Vec<Benchmark>,
-    /// Outcomes tables that belong to no one benchmark, such as a new tool's.
-    pub results: Vec<Results>,
-    pub outcomes: OutcomeParams,
-    pub localisation: LocalisationParams,
-    pub extraction: ExtractionParams,
-    pub aggregation: AggregationParams,
-    pub selection: SelectionParams,
-    pub projection: ProjectionParams,
-    pub footprints: FootprintParams,
-    pub training: TrainingParams,
-    /// Only the [`Host`] knows their keys.
-    #[serde(rename = "tool")]
-    pub tools: Vec<toml::Table>,
-    #[serde(rename = "claim")]
-    pub claims: Vec<Claim>,
-    /// The values to try for each dotted key.
-    pub sweep: toml::Table,
+/// Defines `Pipeline`, with the tables that the table of stages gives it.
+macro_rules! pipeline {
+    ($($table:ident: $params:ty,)*) => {
+        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct Pipeline {
+            pub version: Option<u32>,
+            pub extends: Option<$crate::pipeline::schema::Base>,
+            /// The cache folder, relative to the file.
+            pub cache: Option<String>,
+            /// A lock file whose selection and projection are kept, so that the map stays still.
+            pub freeze: Option<String>,
+            #[serde(default = "crate::pipeline::schema::default_seed")]
+            pub seed: u64,
+            #[serde(rename = "benchmark")]
+            pub benchmarks: Vec<$crate::pipeline::schema::DeclaredBenchmark>,
+            /// Outcomes tables that belong to no one benchmark, such as a new tool's.
+            pub results: Vec<$crate::pipeline::schema::DeclaredResults>,
+            pub outcomes: eapr_tables::OutcomeParams,
+            $(pub $table: $params,)*
+            /// Only the host knows their keys.
+            #[serde(rename = "tool")]
+            pub tools: Vec<toml::Table>,
+            #[serde(rename = "claim")]
+            pub claims: Vec<$crate::pipeline::schema::Claim>,
+            /// The values to try for each dotted key.
+            pub sweep: toml::Table,
+        }
+    };
 }
 
-impl Pipeline {
-    pub(super) fn read(text: &str, host: &dyn Host) -> Result<Self, toml::de::Error> {
-        let pipeline: Self = toml::from_str(text)?;
-        Ok(Self { tools: host.read_tools(text)?, ..pipeline })
-    }
-}
+pub(crate) use pipeline;
 
-fn default_seed() -> u64 {
+pub fn default_seed() -> u64 {
     1
 }
 
@@ -65,7 +52,7 @@ pub enum Base {
 /// built-in study.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Benchmark {
+pub struct DeclaredBenchmark {
     pub name: Option<String>,
     /// The manifest.
     pub bugs: Option<String>,
@@ -84,7 +71,7 @@ pub struct Benchmark {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Results {
+pub struct DeclaredResults {
     pub outcomes: String,
 }
 

@@ -52,9 +52,7 @@ fn replace(item: &mut Item, mut value: Value) {
 
 /// Rewrites the paths in `table`, which are relative to `from`, as relative to `to`.
 fn rebase(table: &mut toml_edit::Table, from: &Path, to: &Path) {
-    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
-    let way: PathBuf =
-        to.components().skip(shared).map(|_| Path::new("..")).chain(from.iter().skip(shared).map(Path::new)).collect();
+    let way = pathdiff::diff_paths(from, to).unwrap_or_else(|| from.to_owned());
     for (_, item) in table.iter_mut().filter(|(key, _)| PATH_KEYS.contains(&key.get())) {
         if let Some(declared) = item.as_str().filter(|declared| !declared.starts_with(BUILT_IN_PREFIX)) {
             let moved = way.join(declared).to_string_lossy().replace('\\', "/");

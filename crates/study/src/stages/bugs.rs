@@ -1,49 +1,19 @@
 //! The three stages that run for each bug: localisation, extraction and aggregation.
-//!
-//! Rankings and extractions are too large to keep in salsa, so their queries return a ticket for
-//! the store, and an unchanged rerun never reads them.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
-use eapr_base::error::Result;
-use eapr_base::store::{Hash, Key};
-use eapr_measure::features::{AggregationParams, Extraction, ExtractionParams, Measurer, Subject};
+use eapr_base::error::{Error, Result};
+use eapr_base::store::{Hash, Memo, Unkeyed};
+use eapr_measure::features::{self, AggregationParams, Extraction, ExtractionParams, Measurer, Subject};
 use eapr_measure::localise::{LocalisationParams, Ranking};
-use eapr_measure::{features, localise};
-use eapr_source::Tree;
-use eapr_tables::{Failure, RankedLine};
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use eapr_source::{Sources, Tree};
+use eapr_tables::repository::is_full_hash;
+use eapr_tables::{Failure, Location, RankedLine, Source};
+use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Database, Db, Halt, Node, Recipe, Stage, Stored};
+use crate::nodes::{Database, Deferred, Query, Stored};
 
 const POSITIONS_KEPT: usize = 10;
-
-/// The parameters of the three stages.
-#[derive(Clone)]
-pub struct BugParams {
-    pub localisation: Stored<LocalisationParams>,
-    pub extraction: Stored<ExtractionParams>,
-    pub aggregation: Stored<AggregationParams>,
-}
-
-/// One bug's program, opened and linked only if a stage has to compute.
-pub struct Program {
-    pub id: String,
-    pub fingerprint: Hash,
-    pub failures: Vec<Failure>,
-    pub ranked: Option<Vec<RankedLine>>,
-    pub open: Box<dyn Fn() -> Result<Tree> + Send + Sync>,
-    pub measurer: Measurer,
-}
-
-/// One bug's row of the feature table.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Measured {
-    pub values: Vec<f64>,
-    pub record: BugRecord,
-}
 
 /// How one bug's row came about.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -65,114 +35,64 @@ pub struct Position {
     pub score: Option<f64>,
 }
 
-/// The programs that threads are measuring now. A query finds its own by the hashes in its
-/// argument, so salsa neither tracks nor keeps them.
-#[derive(Default)]
-pub struct Workbench(Mutex<HashMap<BugKey, Arc<Work>>>);
-
-struct Work {
-    program: Program,
-    /// Localisation and extraction share one link.
-    linked: OnceLock<Result<(Subject, Vec<String>)>>,
+#[derive(Clone, Serialize)]
+pub struct Localise {
+    #[serde(rename = "its source")]
+    pub source: Arc<BugSource>,
+    #[serde(rename = "its failures")]
+    pub failures: Stored<Vec<Failure>>,
+    #[serde(rename = "its ranking")]
+    pub ranked: Stored<Option<Vec<RankedLine>>>,
+    #[serde(rename = "`localisation`")]
+    pub params: LocalisationParams,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct BugKey {
-    id: String,
-    source: Hash,
-    failures: Hash,
-    ranking: Hash,
-}
+impl Query for Localise {
+    /// With what the listing of the files passed over.
+    type Output = (Ranking, Vec<String>);
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Ticket {
-    key: Key,
-    hash: Hash,
-}
-
-/// A ranking, with what the listing of the files passed over.
-type Localised = (Ranking, Vec<String>);
-
-/// Takes `program` through the stages up to `last`. Only aggregation gives a row.
-pub fn measure(
-    db: &Database,
-    program: Program,
-    params: &BugParams,
-    last: Stage,
-) -> Result<Option<Stored<Measured>>, Halt> {
-    let bug = BugKey {
-        id: program.id.clone(),
-        source: program.fingerprint,
-        failures: Hash::of(&program.failures),
-        ranking: Hash::of(&program.ranked),
-    };
-    db.workbench().lock().insert(bug.clone(), Arc::new(Work { program, linked: OnceLock::new() }));
-    let BugParams { localisation: first, extraction: second, aggregation: third } = params.clone();
-    let measured = match last {
-        Stage::Localisation => localisation(db, bug.clone(), first).map(|_| None),
-        Stage::Extraction => extraction(db, bug.clone(), first, second).map(|_| None),
-        _ => aggregation(db, bug.clone(), first, second, third).map(Some),
-    };
-    db.workbench().lock().remove(&bug);
-    measured
-}
-
-/// Counts a bug whose row came from a stored table as reused in the stages up to `last`.
-pub fn reuse(db: &Database, id: &str, last: Stage) {
-    for stage in Stage::PER_BUG.into_iter().filter(|stage| *stage <= last) {
-        db.ledger().record(super::Visit { stage, label: id.to_owned(), parts: Vec::new(), reused: true });
+    fn compute(&self) -> Result<Self::Output> {
+        let (subject, notes) = self.source.linked()?;
+        Ok((subject.localise(&self.failures, self.ranked.as_deref(), &self.params)?, notes.clone()))
     }
 }
 
-#[salsa::tracked(returns(clone))]
-fn localisation(db: &dyn Db, bug: BugKey, params: Stored<LocalisationParams>) -> Result<Ticket, Halt> {
-    let recipe = Recipe::new(db, Stage::Localisation, &bug.id, localise::VERSION)
-        .hash("its source", bug.source)
-        .hash("its failures", bug.failures)
-        .hash("its ranking", bug.ranking)
-        .params("localisation", &*params);
-    issue(db, recipe, || db.workbench().get(&bug).localise(&params))
+#[derive(Serialize)]
+pub struct Extract {
+    #[serde(rename = "its source")]
+    pub source: Arc<BugSource>,
+    #[serde(rename = "its failures")]
+    pub failures: Stored<Vec<Failure>>,
+    #[serde(rename = "its suspicious statements")]
+    pub ranking: Deferred<Localise>,
+    #[serde(rename = "`extraction`")]
+    pub params: ExtractionParams,
 }
 
-#[salsa::tracked(returns(clone))]
-fn extraction(
-    db: &dyn Db,
-    bug: BugKey,
-    localising: Stored<LocalisationParams>,
-    params: Stored<ExtractionParams>,
-) -> Result<Ticket, Halt> {
-    let ranking = localisation(db, bug.clone(), localising.clone())?;
-    let recipe = Recipe::new(db, Stage::Extraction, &bug.id, features::EXTRACTION_VERSION)
-        .hash("its source", bug.source)
-        .hash("its failures", bug.failures)
-        .hash("its suspicious statements", ranking.hash)
-        .params("extraction", &*params);
-    issue(db, recipe, || {
-        let work = db.workbench().get(&bug);
-        let (ranking, _): Localised = redeem(db, ranking, || work.localise(&localising))?;
-        work.extract(&ranking, &params)
-    })
+impl Query for Extract {
+    type Output = Extraction;
+
+    fn compute(&self) -> Result<Extraction> {
+        self.source.linked()?.0.extract(&self.ranking.load()?.0, &self.failures, &self.params)
+    }
 }
 
-#[salsa::tracked(returns(clone))]
-fn aggregation(
-    db: &dyn Db,
-    bug: BugKey,
-    localising: Stored<LocalisationParams>,
-    extracting: Stored<ExtractionParams>,
-    params: Stored<AggregationParams>,
-) -> Node<Measured> {
-    let ranking = localisation(db, bug.clone(), localising.clone())?;
-    let extracted = extraction(db, bug.clone(), localising.clone(), extracting.clone())?;
-    let recipe = Recipe::new(db, Stage::Aggregation, &bug.id, features::AGGREGATION_VERSION)
-        .hash("its suspicious statements", ranking.hash)
-        .hash("its measurements", extracted.hash)
-        .params("aggregation", &*params);
-    recipe.try_compute(|| {
-        let work = db.workbench().get(&bug);
-        let (ranking, notes) = redeem(db, ranking, || work.localise(&localising))?;
-        let extracted: Extraction = redeem(db, extracted, || work.extract(&ranking, &extracting))?;
-        let values = features::aggregate(&extracted, &params);
+#[derive(Serialize)]
+pub struct Aggregate {
+    #[serde(rename = "its suspicious statements")]
+    pub ranking: Deferred<Localise>,
+    #[serde(rename = "its measurements")]
+    pub extracted: Deferred<Extract>,
+    #[serde(rename = "`aggregation`")]
+    pub params: AggregationParams,
+}
+
+impl Query for Aggregate {
+    type Output = (Vec<f64>, BugRecord);
+
+    fn compute(&self) -> Result<Self::Output> {
+        let ((ranking, notes), extracted) = (self.ranking.load()?, self.extracted.load()?);
+        let values = features::aggregate(&extracted, &self.params);
         let suspects = ranking.statements.iter().take(POSITIONS_KEPT);
         let record = BugRecord {
             origin: ranking.origin.name().to_owned(),
@@ -182,51 +102,69 @@ fn aggregation(
             unmeasured: None,
             problems: [notes, ranking.warnings, extracted.problems].concat(),
         };
-        Ok(Measured { values, record })
-    })
-}
-
-fn issue<T: Serialize>(db: &dyn Db, recipe: Recipe<'_>, compute: impl FnOnce() -> Result<T>) -> Result<Ticket, Halt> {
-    let (store, key) = (&db.settings().store, recipe.key());
-    let hash = recipe.find_or(store.hash_of(key), || Ok(store.put(key, &compute()?)))?;
-    Ok(Ticket { key, hash })
-}
-
-/// The ticket's value, computed again if it has been damaged or collected since.
-fn redeem<T: Serialize + DeserializeOwned>(
-    db: &dyn Db,
-    ticket: Ticket,
-    compute: impl FnOnce() -> Result<T>,
-) -> Result<T> {
-    let store = &db.settings().store;
-    store.get(ticket.key).map_or_else(|| compute().inspect(|value| _ = store.put(ticket.key, value)), Ok)
-}
-
-impl Workbench {
-    fn get(&self, bug: &BugKey) -> Arc<Work> {
-        self.lock()[bug].clone()
-    }
-
-    fn lock(&self) -> MutexGuard<'_, HashMap<BugKey, Arc<Work>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        Ok((values, record))
     }
 }
 
-impl Work {
-    fn localise(&self, params: &LocalisationParams) -> Result<Localised> {
-        let (subject, notes) = self.linked()?;
-        Ok((subject.localise(&self.program.failures, self.program.ranked.as_deref(), params)?, notes.clone()))
-    }
+/// One bug's program, linked only if a stage has to compute. It serialises as its fingerprint.
+pub struct BugSource {
+    pub fingerprint: Hash,
+    open: Box<dyn Fn() -> Result<Arc<Tree>> + Send + Sync>,
+    measurer: Measurer,
+    /// Localisation and extraction share one link.
+    linked: OnceLock<Result<(Subject, Vec<String>)>>,
+}
 
-    fn extract(&self, ranking: &Ranking, params: &ExtractionParams) -> Result<Extraction> {
-        self.linked()?.0.extract(ranking, &self.program.failures, params)
+impl BugSource {
+    pub fn new(db: &Database, sources: &Arc<Sources>, source: &Source, measurer: Measurer) -> Result<Self> {
+        let Some(revision) = pinned(source) else {
+            let tree = Arc::new(sources.open(source)?);
+            let (fingerprint, open) = (tree.fingerprint(), Box::new(move || Ok(tree.clone())));
+            return Ok(Self { fingerprint, open, measurer, linked: OnceLock::new() });
+        };
+        let (store, memo) = (&db.settings.store, RevisionFingerprint { revision, place: Unkeyed((sources, source)) });
+        let fingerprint = match db.settings.look_only {
+            true => store.get(memo.key()).map_or_else(|| memo.compute(), Ok)?,
+            false => store.memo(&memo)?,
+        };
+        let (sources, source) = (sources.clone(), source.clone());
+        let open = Box::new(move || sources.open(&source).map(Arc::new));
+        Ok(Self { fingerprint, open, measurer, linked: OnceLock::new() })
     }
 
     fn linked(&self) -> Result<&(Subject, Vec<String>)> {
-        let link = || {
-            let tree = Arc::new((self.program.open)()?);
-            Ok((self.program.measurer.subject(tree.clone()), tree.notes().to_vec()))
-        };
+        let link = || (self.open)().map(|tree| (self.measurer.subject(tree.clone()), tree.notes().to_vec()));
         self.linked.get_or_init(link).as_ref().map_err(Clone::clone)
     }
+}
+
+impl Serialize for BugSource {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.fingerprint.serialize(serializer)
+    }
+}
+
+/// It is remembered, so that an unchanged rerun opens no repository.
+#[derive(Serialize)]
+struct RevisionFingerprint<'a> {
+    revision: Hash,
+    place: Unkeyed<(&'a Sources, &'a Source)>,
+}
+
+impl Memo for RevisionFingerprint<'_> {
+    type Output = Hash;
+    type Error = Error;
+    const NAME: &'static str = "fingerprint";
+    const CODE: &'static str = env!("EAPR_CODE");
+
+    fn compute(&self) -> Result<Hash> {
+        let Unkeyed((sources, source)) = self.place;
+        Ok(sources.open(source)?.fingerprint())
+    }
+}
+
+/// The hash of a source that can never change.
+pub fn pinned(source: &Source) -> Option<Hash> {
+    let Location::Git { revision, .. } = &source.location else { return None };
+    is_full_hash(revision).then(|| Hash::of(&(revision, &source.source_roots, &source.test_roots)))
 }

@@ -1,36 +1,33 @@
-//! The salsa database, and each stage as a query: its key, and a call into the plain code below.
-//!
-//! salsa shares a node within the process, among a sweep's points; the store keeps it between
-//! processes. A query's arguments are all [`Stored`] values or small ones, so nothing is ever set.
+//! The table of stages. A stage's file uses nothing that is defined here.
 
 pub mod bugs;
-mod database;
-mod ledger;
-pub mod map;
-mod node;
+pub mod footprints;
+pub mod inputs;
+pub mod projection;
+mod selection;
+mod table;
 pub mod training;
 
-pub use database::{Database, Db, Settings};
-use eapr_tables::{FeatureTable, Groups, Outcomes, ToolOutcomes};
-pub use ledger::{Count, Ledger, Stage, Visit};
-pub use node::{Halt, Node, Recipe, Stored};
+use eapr_measure::features::{AggregationParams, ExtractionParams};
+use eapr_measure::localise::LocalisationParams;
+use eapr_select::selector::TrainingParams;
+use eapr_select::space::{FootprintParams, ProjectionParams, SelectionParams};
 
-/// What the stages after aggregation read. Every list has the table's order of bugs.
-#[derive(Clone)]
-pub struct StudyData {
-    /// A bug that could not be measured has a row of missing values.
-    pub table: Stored<FeatureTable>,
-    pub groups: Stored<Groups>,
-    /// All tools, for the nodes that read them all.
-    pub outcomes: Stored<Outcomes>,
-    /// Each tool apart, for the nodes that read one.
-    pub tools: Vec<Stored<ToolOutcomes>>,
-    pub seed: u64,
-}
+use crate::outputs::{features, map};
 
-impl StudyData {
-    pub fn new(table: FeatureTable, groups: Groups, outcomes: Outcomes, seed: u64) -> Self {
-        let tools = outcomes.tools.iter().cloned().map(Stored::new).collect();
-        Self { table: Stored::new(table), groups: Stored::new(groups), outcomes: Stored::new(outcomes), tools, seed }
-    }
+// In the order in which they run: `Name [what it reads], its table in the pipeline file => its work, its outputs;`.
+// The first three run for each bug, in `bugs.rs`. Any other with no work only counts some nodes of the one before it.
+table::stages! {
+    Localisation [], localisation: LocalisationParams;
+    Extraction [Localisation], extraction: ExtractionParams;
+    Aggregation [Extraction], aggregation: AggregationParams
+        => |_, inputs| Ok(inputs.records.clone()), |data, records| features::features(data, records);
+    Selection [Aggregation], selection: SelectionParams => selection::run, |_, selection| map::selection(selection);
+    Projection [Selection], projection: ProjectionParams => projection::run, map::projection;
+    Footprints [Projection], footprints: FootprintParams => footprints::run, map::footprints;
+    Overlaps [Footprints];
+    Training [Aggregation], training: TrainingParams
+        => training::run, |_, trained| crate::outputs::training::training(trained);
+    Scores [Training];
+    Portfolio [Projection, Training];
 }

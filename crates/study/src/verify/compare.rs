@@ -8,10 +8,10 @@ use eapr_tables::InputFile;
 use eapr_tables::csv_out::unguard;
 use serde::Serialize;
 
-use crate::Study;
 use crate::lock::{Lock, LockedBug};
 use crate::outputs::OutputFile;
 use crate::outputs::features::FEATURES_FILE;
+use crate::schedule::Study;
 use crate::stages::Stage;
 use crate::status::differing;
 
@@ -69,7 +69,7 @@ pub fn locks(
     }
     for name in locked.outputs.keys().filter(|name| !fresh.outputs.contains_key(*name)) {
         differences.push(Difference {
-            stage: Stage::ALL.last().copied(),
+            stage: Stage::all().next_back(),
             bug: None,
             detail: format!("{name} is no longer made"),
         });
@@ -103,7 +103,7 @@ fn bug_inputs(pair: (Option<&LockedBug>, Option<&LockedBug>), tools: &str) -> Ve
 
 /// The first feature that differs for each of `bugs`.
 fn rows(bugs: &BTreeSet<&str>, study: &Study, given: Given<'_>) -> Vec<Difference> {
-    let Some(table) = study.data.as_ref().map(|data| &data.table).filter(|_| !bugs.is_empty()) else {
+    let Some(table) = study.data().map(|data| &data.table).filter(|_| !bugs.is_empty()) else {
         return Vec::new();
     };
     let kept = given(FEATURES_FILE).map(|file| cells(&file.bytes)).unwrap_or_default();

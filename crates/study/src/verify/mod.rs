@@ -12,36 +12,40 @@ pub use claims::ClaimResult;
 pub use compare::Difference;
 use eapr_base::error::{Error, Result};
 use eapr_tables::InputFile;
-pub use rederive::Coverage;
+pub use rederive::RowCounts;
 use serde::Serialize;
 
 use super::bundle::Bundle;
 use super::lock::Lock;
-use super::{Inputs, Measuring, SourceOptions, Study, coverage, lock};
+use crate::inputs::Inputs;
+use crate::measure::{Measuring, SourceOptions};
+use crate::nodes::Database;
 use crate::pipeline::{Override, PipelineFile};
-use crate::stages::{Database, Stage};
+use crate::schedule::Study;
+use crate::stages::Stage;
+use crate::{coverage, lock};
 
 /// What is to be verified.
-pub enum Artifact {
+pub enum VerifyTarget {
     Study { file: Box<PipelineFile>, out: PathBuf },
     Bundle(Box<Bundle>),
 }
 
 #[derive(Serialize)]
-pub struct Verdict {
+pub struct Verification {
     /// Nothing differs, and every claim holds.
     pub verified: bool,
     /// The eapr that wrote the lock file, and this one.
     pub locked_version: String,
     pub version: &'static str,
-    pub bugs: Coverage,
+    pub bugs: RowCounts,
     pub outputs_compared: usize,
     /// Causes before their effects.
     pub differences: Vec<Difference>,
     pub claims: Vec<ClaimResult>,
 }
 
-impl Artifact {
+impl VerifyTarget {
     fn output(&self, name: &str) -> Result<InputFile> {
         match self {
             Self::Study { out, .. } => InputFile::read(&out.join(name)),
@@ -64,30 +68,30 @@ pub fn last_options(out: &Path) -> Result<Option<(Vec<Override>, Option<Stage>)>
 /// `db` must have an empty store. Past `budget`, bugs that have a stored row are not derived.
 pub fn verify(
     db: &Database,
-    artifact: &Artifact,
+    target: &VerifyTarget,
     clones: Option<PathBuf>,
     budget: Option<Duration>,
-) -> Result<Verdict> {
-    let locked = artifact.output(lock::FILE_NAME).map_err(|error| match artifact {
-        Artifact::Study { .. } => error.help("run the study first, or name the folder of its outputs with --out"),
-        Artifact::Bundle(_) => error,
+) -> Result<Verification> {
+    let locked = target.output(lock::FILE_NAME).map_err(|error| match target {
+        VerifyTarget::Study { .. } => error.help("run the study first, or name the folder of its outputs with --out"),
+        VerifyTarget::Bundle(_) => error,
     })?;
     let locked = Lock::read(&locked)?;
-    let (file, inputs) = match artifact {
-        Artifact::Study { file, .. } => {
+    let (file, inputs) = match target {
+        VerifyTarget::Study { file, .. } => {
             let file = file.with(&overrides(&locked)?)?;
             let mut inputs = Inputs::load(&file)?;
             coverage::attach(&file, &mut inputs, &|declared| file.input(declared))?;
             (file, inputs)
         }
-        Artifact::Bundle(bundle) => {
+        VerifyTarget::Bundle(bundle) => {
             let file = bundle.pipeline()?.with(&overrides(&locked)?)?;
             let inputs = bundle.inputs(&file)?;
             (file, inputs)
         }
     };
     let measuring = Measuring::new(db, &file, &inputs, &SourceOptions { clones, from_source: true });
-    let rederived = rederive::rows(db, &measuring, artifact.bundle(), budget, file.pipeline.seed)?;
+    let rederived = rederive::rows(db, &measuring, target.bundle(), budget, file.pipeline.seed)?;
     let study = Study::from_rows(db, &file, Arc::new(inputs), Arc::new(rederived.measured), locked.until)?;
 
     let outputs: Vec<_> = study
@@ -95,15 +99,15 @@ pub fn verify(
         .into_iter()
         .flat_map(|(stage, outputs)| outputs.files.into_iter().map(move |file| (stage, file)))
         .collect();
-    let fresh = Lock::new(&study, outputs.iter().map(|(_, file)| file));
+    let fresh = study.lock(outputs.iter().map(|(_, file)| file));
     let mut differences = rederived.differences;
-    differences.extend(compare::locks(&locked, &fresh, &study, &outputs, &|name| artifact.output(name)));
-    for record in artifact.bundle().map(Bundle::altered_records).unwrap_or_default() {
+    differences.extend(compare::locks(&locked, &fresh, &study, &outputs, &|name| target.output(name)));
+    for record in target.bundle().map(Bundle::altered_records).unwrap_or_default() {
         differences.push(Difference::of_input(None, format!("the record {record} is not as it was packed")));
     }
     differences.sort_by_key(|difference| difference.stage);
     let claims: Vec<_> = file.pipeline.claims.iter().map(|claim| claims::check(claim, &outputs)).collect();
-    Ok(Verdict {
+    Ok(Verification {
         verified: differences.is_empty() && claims.iter().all(|claim| claim.held),
         locked_version: locked.eapr,
         version: lock::EAPR_VERSION,

@@ -8,16 +8,17 @@ use eapr_tables::repository::Repository;
 use eapr_tables::{Bug, Location};
 use serde::Serialize;
 
-use super::Difference;
-use super::compare::first_unequal;
-use crate::Measuring;
+use super::compare::{Difference, first_unequal};
 use crate::bundle::Bundle;
-use crate::measure::{Measured, Row, pinned, repository};
-use crate::stages::{Database, Halt, Stage};
+use crate::measure::{Measuring, repository};
+use crate::nodes::{Database, Halt};
+use crate::stages::Stage;
+use crate::stages::bugs::pinned;
+use crate::stored_rows::{BugRow, MeasuredRows};
 
 /// How many bugs' rows came about in each way.
 #[derive(Default, Serialize)]
-pub struct Coverage {
+pub struct RowCounts {
     pub derived: usize,
     /// Taken from a stored table, as the source is not at hand.
     pub without_source: usize,
@@ -29,12 +30,12 @@ pub struct Coverage {
 }
 
 pub struct Rederived {
-    pub measured: Measured,
-    pub coverage: Coverage,
+    pub measured: MeasuredRows,
+    pub coverage: RowCounts,
     pub differences: Vec<Difference>,
 }
 
-enum Way {
+enum RowSource {
     Derived,
     WithoutSource,
     BeyondBudget,
@@ -53,7 +54,7 @@ pub fn rows(
         Random::new(seed, "verify").shuffle(&mut order);
     }
     let started = Instant::now();
-    let mut rows = db.fan_out("deriving", &order, |db, &place| {
+    let mut rows = db.fan_out("deriving", &order, |&place| {
         let in_time = budget.is_none_or(|budget| started.elapsed() < budget);
         let mut differences = Vec::new();
         let (way, row) = row(db, measuring, &measuring.inputs.programs[place], bundle, in_time, &mut differences)?;
@@ -63,16 +64,16 @@ pub fn rows(
 
     let ready = measuring.inputs.ready.iter().map(|table| table.bugs.len()).sum();
     let mut all = Rederived {
-        measured: Measured { features: measuring.features.clone(), rows: Vec::new() },
-        coverage: Coverage { ready, ..Coverage::default() },
+        measured: MeasuredRows { features: measuring.features.clone(), rows: Vec::new() },
+        coverage: RowCounts { ready, ..RowCounts::default() },
         differences: Vec::new(),
     };
     for (_, way, row, differences) in rows {
         *match way {
-            Way::Derived => &mut all.coverage.derived,
-            Way::WithoutSource => &mut all.coverage.without_source,
-            Way::BeyondBudget => &mut all.coverage.beyond_budget,
-            Way::Unmeasured => &mut all.coverage.unmeasured,
+            RowSource::Derived => &mut all.coverage.derived,
+            RowSource::WithoutSource => &mut all.coverage.without_source,
+            RowSource::BeyondBudget => &mut all.coverage.beyond_budget,
+            RowSource::Unmeasured => &mut all.coverage.unmeasured,
         } += 1;
         all.measured.rows.push(row);
         all.differences.extend(differences);
@@ -87,13 +88,16 @@ fn row(
     bundle: Option<&Bundle>,
     in_time: bool,
     differences: &mut Vec<Difference>,
-) -> Result<(Way, Row), Halt> {
+) -> Result<(RowSource, BugRow), Halt> {
     let stored = measuring.stored(bug).filter(|(_, row)| row.values.len() == measuring.features.len());
     // Its own key and source say what it was measured from, and the lock is to be compared with today's.
-    let trusted =
-        |row: &Row| Row { key: measuring.key(bug), source: pinned(&bug.source).unwrap_or(row.source), ..row.clone() };
+    let trusted = |row: &BugRow| BugRow {
+        key: measuring.key(bug),
+        source: pinned(&bug.source).unwrap_or(row.source),
+        ..row.clone()
+    };
     if let (false, Some((_, row))) = (in_time, stored.as_ref().filter(|(_, row)| row.key == measuring.key(bug))) {
-        return Ok((Way::BeyondBudget, trusted(row)));
+        return Ok((RowSource::BeyondBudget, trusted(row)));
     }
     let unpacked = bundle.map(|bundle| bundle.unpack(&bug.id)).transpose()?.flatten();
     let derived = match &unpacked {
@@ -104,9 +108,10 @@ fn row(
                 measuring.derive(db, &Bug { source: unpacked.source.clone(), ..bug.clone() }, Stage::Aggregation);
             // The bundle vouches for the tie between a revision and its files.
             let is_git = matches!(bug.source.location, Location::Git { .. });
-            let source =
-                |row: &Row| stored.as_ref().filter(|_| is_git).map_or(row.source, |(_, stored)| trusted(stored).source);
-            derived.map(|row| Row { source: source(&row), ..row })
+            let source = |row: &BugRow| {
+                stored.as_ref().filter(|_| is_git).map_or(row.source, |(_, stored)| trusted(stored).source)
+            };
+            derived.map(|row| BugRow { source: source(&row), ..row })
         }
         // A bundle may not send eapr to paths of its own choosing.
         None if bundle.is_some() && !is_a_clone(bug) => Err(Error::new("its source is not in the bundle").into()),
@@ -122,12 +127,12 @@ fn row(
                 let detail = format!("{name} is {stored} in {table}, but its source gives {derived}");
                 differences.push(Difference { stage: Some(Stage::Aggregation), bug: Some(bug.id.clone()), detail });
             }
-            Ok((Way::Derived, row))
+            Ok((RowSource::Derived, row))
         }
         (Err(Halt::Failed(error)), stored) if error.kind() == Kind::Input => Ok(match stored {
-            Some((_, row)) if row.record.unmeasured.is_some() => (Way::Unmeasured, trusted(&row)),
-            Some((_, row)) => (Way::WithoutSource, trusted(&row)),
-            None => (Way::Unmeasured, measuring.unmeasured(bug, &error)),
+            Some((_, row)) if row.record.unmeasured.is_some() => (RowSource::Unmeasured, trusted(&row)),
+            Some((_, row)) => (RowSource::WithoutSource, trusted(&row)),
+            None => (RowSource::Unmeasured, measuring.unmeasured(bug, &error)),
         }),
         (Err(halt), _) => Err(halt),
     }

@@ -3,43 +3,44 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use eapr_base::error::Result;
 use eapr_learn::mlsmote::MlsmoteParams;
-use eapr_select::selector::{Encoded, FeatureChoice, Fold, Imbalance, Protocol, Split, paper};
-use eapr_select::space;
-use eapr_select::space::{ProjectionParams, SelectionMethod, SelectionParams};
+use eapr_select::selector::{Encoded, FeatureChoice, Fold, Imbalance, Protocol, Split, TrainingParams, paper};
+use eapr_select::space::{self, ProjectionParams, SelectionMethod, SelectionParams};
 use eapr_tables::{FeatureTable, Outcomes};
+use serde::Serialize;
 
-use super::VERSION;
-use crate::pipeline::Pipeline;
-use crate::stages::{Database, Db, Halt, Node, Recipe, Stage, Stored, StudyData, map};
+use crate::nodes::{Database, Halt, Query, Stored};
+use crate::stages::inputs::{StageInputs, StudyData};
+use crate::stages::selection::select;
 
 /// One protocol's folds, and the rows that they divide.
-pub struct Design {
+pub struct CrossValidation {
     pub protocol: Protocol,
     pub data: StudyData,
-    pub folds: Vec<Setting>,
+    pub folds: Vec<FoldInputs>,
 }
 
 /// What every node of one fold reads.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Setting {
+#[derive(Clone, PartialEq, Serialize)]
+pub struct FoldInputs {
+    #[serde(rename = "the features")]
     pub table: Stored<FeatureTable>,
+    #[serde(rename = "the fold")]
     pub fold: Stored<Fold>,
+    #[serde(rename = "`seed`")]
     pub seed: u64,
 }
 
-impl Setting {
-    pub fn recipe<'db>(&self, db: &'db dyn Db, stage: Stage, what: &str) -> Recipe<'db> {
-        Recipe::new(db, stage, format!("{what} {}", self.fold.name), VERSION)
-            .input("the features", &self.table)
-            .input("the fold", &self.fold)
-            .value("`seed`", &self.seed)
+impl FoldInputs {
+    pub fn label(&self, what: &str) -> String {
+        format!("{what} {}", self.fold.name)
     }
 
     /// A fold's nodes are taken in a row, so each thread keeps the last fold that it encoded. As a
-    /// query, every fold's matrix would stay in memory until the run's end.
+    /// node, every fold's matrix would stay in memory until the run's end.
     pub fn encoded(&self) -> Rc<Encoded> {
-        thread_local!(static LAST: RefCell<Option<(Setting, Rc<Encoded>)>> = const { RefCell::new(None) });
+        thread_local!(static LAST: RefCell<Option<(FoldInputs, Rc<Encoded>)>> = const { RefCell::new(None) });
         LAST.with_borrow_mut(|last| {
             last.take_if(|(setting, _)| setting != self);
             last.get_or_insert_with(|| (self.clone(), Rc::new(self.fold.encode(&self.table)))).1.clone()
@@ -48,13 +49,13 @@ impl Setting {
 }
 
 /// The folds of each protocol that can run, and the setting of the saved model, which trains on all bugs.
-pub fn design(
+pub fn split(
     db: &Database,
     data: &StudyData,
-    pipeline: &Pipeline,
+    inputs: &StageInputs,
     notes: &mut Vec<String>,
-) -> Result<(Vec<Design>, Setting), Halt> {
-    let params = &pipeline.training;
+) -> Result<(Vec<CrossValidation>, FoldInputs), Halt> {
+    let params: &TrainingParams = inputs.params();
     let (bugs, columns) = (
         (0..data.table.bugs.len()).collect::<Vec<_>>(),
         params.columns(&data.table.features, |name| Some(eapr_measure::features::describe(name)?.family.name()))?,
@@ -64,11 +65,11 @@ pub fn design(
         Fold::new(name.to_owned(), split, columns, Some(&data.groups.projects))
     };
     let selected_on_all_bugs = || {
-        let selection = map::select(db, data, &pipeline.selection, &pipeline.projection)?;
+        let selection = select(&db.within("selection"), data, inputs.params(), inputs.params())?;
         Ok::<_, Halt>(named(&data.table, &columns, &selection.features))
     };
 
-    let mut designs = Vec::new();
+    let mut validations = Vec::new();
     for &protocol in &params.protocols {
         let mut splits = match protocol.splits(&data.table.bugs, &data.groups, params.folds, data.seed) {
             Ok(splits) => splits,
@@ -80,30 +81,32 @@ pub fn design(
         let (mut data, mut columns) = (data.clone(), columns.clone());
         if protocol.is_optimistic() {
             columns = selected_on_all_bugs()?;
-            data =
-                resampled_before_the_split(db, &data, all_bugs("before the split", columns.clone()), &params.mlsmote)?;
+            let fold = resample(db, &data, setting(&data, all_bugs("before the split", columns.clone())), params)?;
+            let (table, groups, outcomes) =
+                paper::with_synthetic_bugs(&fold, &data.table, &data.groups, &data.outcomes);
+            data = StudyData::new(table, groups, outcomes, data.seed);
             splits = protocol.splits(&data.table.bugs, &data.groups, params.folds, data.seed).unwrap_or(splits);
         }
-        let folds = db.fan_out("folds", &splits, |db, split| {
+        let folds = db.fan_out("folds", &splits, |split| {
             let projects = protocol.holds_out_projects().then_some(data.groups.projects.as_slice());
             let fold =
                 Fold::new(format!("{} {}", protocol.name(), split.fold), split.clone(), columns.clone(), projects);
             if protocol.is_optimistic() {
                 return Ok(setting(&data, fold));
             }
-            let selected = selected_inside(db, &data, setting(&data, fold), pipeline)?;
-            resampled_inside(db, &data, selected, pipeline)
+            let selected = selected_inside(db, &data, setting(&data, fold), inputs)?;
+            resampled_inside(db, &data, selected, params)
         })?;
-        designs.push(Design { protocol, data, folds });
+        validations.push(CrossValidation { protocol, data, folds });
     }
 
     let columns = if params.features == FeatureChoice::Selected { selected_on_all_bugs()? } else { columns.clone() };
-    let whole = resampled_inside(db, data, setting(data, all_bugs("on all bugs", columns)), pipeline)?;
-    Ok((designs, whole))
+    let whole = resampled_inside(db, data, setting(data, all_bugs("on all bugs", columns)), params)?;
+    Ok((validations, whole))
 }
 
-fn setting(data: &StudyData, fold: Fold) -> Setting {
-    Setting { table: data.table.clone(), fold: Stored::new(fold), seed: data.seed }
+fn setting(data: &StudyData, fold: Fold) -> FoldInputs {
+    FoldInputs { table: data.table.clone(), fold: Stored::new(fold), seed: data.seed }
 }
 
 /// Those of `columns` that have one of the `names`.
@@ -111,16 +114,20 @@ fn named(table: &FeatureTable, columns: &[usize], names: &[String]) -> Vec<usize
     columns.iter().copied().filter(|&column| names.contains(&table.features[column])).collect()
 }
 
-fn selected_inside(db: &Database, data: &StudyData, all: Setting, pipeline: &Pipeline) -> Result<Setting, Halt> {
-    let names = match (pipeline.training.features, pipeline.selection.method) {
+fn selected_inside(db: &Database, data: &StudyData, all: FoldInputs, inputs: &StageInputs) -> Result<FoldInputs, Halt> {
+    let params: &SelectionParams = inputs.params();
+    let names = match (inputs.params::<TrainingParams>().features, params.method) {
         (FeatureChoice::All, _) => return Ok(all),
-        (_, SelectionMethod::Fixed) => {
-            Stored::new(space::fixed(&data.table.features, &pipeline.selection.features)?.features)
-        }
+        (_, SelectionMethod::Fixed) => Stored::new(space::fixed(&data.table.features, &params.features)?.features),
         _ => {
-            // The map's many searches show how stable its choice is; a fold needs one.
-            let one_search = Stored::new(SelectionParams { seeds: 1, ..pipeline.selection.clone() });
-            search(db, all.clone(), data.outcomes.clone(), one_search, Stored::new(pipeline.projection.clone()))?
+            let search = SearchInFold {
+                setting: all.clone(),
+                outcomes: data.outcomes.clone(),
+                // The map's many searches show how stable its choice is; a fold needs one.
+                params: SelectionParams { seeds: 1, ..params.clone() },
+                projection: inputs.params::<ProjectionParams>().clone(),
+            };
+            db.within("selection").get(all.label("search in"), search)?
         }
     };
     let mut fold = Fold::clone(&all.fold);
@@ -128,49 +135,67 @@ fn selected_inside(db: &Database, data: &StudyData, all: Setting, pipeline: &Pip
     Ok(setting(data, fold))
 }
 
-#[salsa::tracked(returns(clone))]
-fn search(
-    db: &dyn Db,
-    setting: Setting,
+#[derive(Serialize)]
+struct SearchInFold {
+    setting: FoldInputs,
+    #[serde(rename = "the outcomes")]
     outcomes: Stored<Outcomes>,
-    params: Stored<SelectionParams>,
-    projection: Stored<ProjectionParams>,
-) -> Node<Vec<String>> {
-    let recipe = setting.recipe(db, Stage::Selection, "search in").input("the outcomes", &outcomes);
-    recipe.params("selection", &*params).params("projection", &*projection).try_compute(|| {
-        let (train, mut outcomes) = (&setting.fold.split.train, Outcomes::clone(&outcomes));
+    #[serde(rename = "`selection`")]
+    params: SelectionParams,
+    #[serde(rename = "`projection`")]
+    projection: ProjectionParams,
+}
+
+impl Query for SearchInFold {
+    type Output = Vec<String>;
+
+    fn compute(&self) -> Result<Vec<String>> {
+        let FoldInputs { table, fold, seed } = &self.setting;
+        let (train, mut outcomes) = (&fold.split.train, Outcomes::clone(&self.outcomes));
         for tool in &mut outcomes.tools {
             tool.attempts = train.iter().map(|&bug| tool.attempts[bug].clone()).collect();
         }
-        let table = setting.table.subset(train, &setting.fold.columns);
-        Ok(space::select(&table, &outcomes, &params, &projection, setting.seed)?.features)
-    })
-}
-
-fn resampled_inside(db: &Database, data: &StudyData, plain: Setting, pipeline: &Pipeline) -> Result<Setting, Halt> {
-    if pipeline.training.imbalance != Imbalance::Mlsmote {
-        return Ok(plain);
+        let table = table.subset(train, &fold.columns);
+        Ok(space::select(&table, &outcomes, &self.params, &self.projection, *seed)?.features)
     }
-    let fold = resample(db, plain.clone(), data.outcomes.clone(), Stored::new(pipeline.training.mlsmote.clone()))?;
-    Ok(Setting { fold, ..plain })
 }
 
-fn resampled_before_the_split(
+fn resampled_inside(
     db: &Database,
     data: &StudyData,
-    all_bugs: Fold,
-    params: &MlsmoteParams,
-) -> Result<StudyData, Halt> {
-    let fold = resample(db, setting(data, all_bugs), data.outcomes.clone(), Stored::new(params.clone()))?;
-    let (table, groups, outcomes) = paper::with_synthetic_bugs(&fold, &data.table, &data.groups, &data.outcomes);
-    Ok(StudyData::new(table, groups, outcomes, data.seed))
+    plain: FoldInputs,
+    params: &TrainingParams,
+) -> Result<FoldInputs, Halt> {
+    if params.imbalance != Imbalance::Mlsmote {
+        return Ok(plain);
+    }
+    Ok(FoldInputs { fold: resample(db, data, plain.clone(), params)?, ..plain })
 }
 
-#[salsa::tracked(returns(clone))]
-fn resample(db: &dyn Db, setting: Setting, outcomes: Stored<Outcomes>, params: Stored<MlsmoteParams>) -> Node<Fold> {
-    (setting
-        .recipe(db, Stage::Training, "MLSMOTE")
-        .input("the outcomes", &outcomes)
-        .params("training.mlsmote", &*params))
-    .compute(|| setting.fold.resampled(&setting.table, &outcomes, &params, setting.seed))
+fn resample(
+    db: &Database,
+    data: &StudyData,
+    setting: FoldInputs,
+    params: &TrainingParams,
+) -> Result<Stored<Fold>, Halt> {
+    let (outcomes, params) = (data.outcomes.clone(), params.mlsmote.clone());
+    db.get(setting.label("MLSMOTE"), Resample { setting, outcomes, params })
+}
+
+#[derive(Serialize)]
+struct Resample {
+    setting: FoldInputs,
+    #[serde(rename = "the outcomes")]
+    outcomes: Stored<Outcomes>,
+    #[serde(rename = "`training.mlsmote`")]
+    params: MlsmoteParams,
+}
+
+impl Query for Resample {
+    type Output = Fold;
+
+    fn compute(&self) -> Result<Fold> {
+        let FoldInputs { table, fold, seed } = &self.setting;
+        Ok(fold.resampled(table, &self.outcomes, &self.params, *seed))
+    }
 }

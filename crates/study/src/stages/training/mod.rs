@@ -7,18 +7,21 @@ mod folds;
 mod portfolio;
 mod tools;
 
-use eapr_select::selector::{Contest, LearnerName, Predicted, Protocol, Scores};
+use eapr_base::error::Result;
+use eapr_measure::features::{self, Family, Feature};
+use eapr_measure::localise::{Evidence, LocalisationParams, Origin};
+use eapr_select::selector::{self, Contest, Input, LearnerName, Predicted, Protocol, Scores, TrainingParams};
 use eapr_tables::{Groups, Outcomes};
-use folds::Design;
-pub use portfolio::origin;
+use folds::CrossValidation;
+pub use portfolio::MODEL_VERSION;
+use portfolio::{PlannerInputs, SaveModel};
+use serde::Serialize;
 
-use super::map::Map;
-use super::{Database, Db, Halt, Node, Recipe, Stage, Stored, StudyData};
-use crate::pipeline::Pipeline;
+use super::inputs::{StageInputs, StudyData};
+use super::projection::Map;
+use crate::nodes::{Database, Halt, Query, Stored};
 
-/// Of every node here, and of the code in `learn`, `portfolio` and `selector` that they call.
-pub const VERSION: u32 = 1;
-
+#[derive(Clone)]
 pub struct Trained {
     /// The bugs and features that were trained on.
     pub data: StudyData,
@@ -33,6 +36,7 @@ pub struct Trained {
 }
 
 /// One learner under one protocol.
+#[derive(Clone)]
 pub struct Evaluation {
     pub protocol: Protocol,
     pub learner: LearnerName,
@@ -42,8 +46,9 @@ pub struct Evaluation {
     pub scores: Stored<Scores>,
 }
 
-/// `data` is already narrowed to the bugs and columns of `training.input`; `map` is of the whole study.
-pub fn run(db: &Database, data: &StudyData, map: &Map, pipeline: &Pipeline) -> Result<Trained, Halt> {
+pub fn run(db: &Database, inputs: &StageInputs) -> Result<Trained, Halt> {
+    let (map, params) = (inputs.result::<Map>()?, inputs.params::<TrainingParams>());
+    let data = &narrow(inputs);
     let mut trained =
         Trained { data: data.clone(), evaluations: Vec::new(), contests: Vec::new(), model: None, notes: notes(data) };
     if data.tools.iter().all(|tool| tool.attempts.iter().all(Option::is_none)) {
@@ -51,51 +56,79 @@ pub fn run(db: &Database, data: &StudyData, map: &Map, pipeline: &Pipeline) -> R
         return Ok(trained);
     }
 
-    let (designs, whole) = folds::design(db, data, pipeline, &mut trained.notes)?;
-    let fitted = tools::fit(db, data, &designs, &whole, &pipeline.training)?;
-    let learners = &pipeline.training.learners;
+    let (validations, whole) = folds::split(db, data, inputs, &mut trained.notes)?;
+    let fitted = tools::fit(db, data, &validations, &whole, params)?;
+    let learners = &params.learners;
     let mut predictions = Vec::new();
-    for (design, by_learner) in designs.iter().zip(fitted.predicted) {
-        predictions.extend(learners.iter().zip(by_learner).map(|(&learner, predicted)| (design, learner, predicted)));
+    for (validation, by_learner) in validations.iter().zip(fitted.predicted) {
+        predictions
+            .extend(learners.iter().zip(by_learner).map(|(&learner, predicted)| (validation, learner, predicted)));
     }
 
-    let evaluations = db.fan_out("scores", &predictions, |db, (design, learner, predicted)| {
-        let Design { protocol, data, .. } = design;
-        let label = format!("{} {}", learner.name(), protocol.name());
-        let scores = scores(db, label, predicted.clone(), data.outcomes.clone(), data.groups.clone(), data.seed)?;
-        Ok(Evaluation {
-            protocol: *protocol,
-            learner: *learner,
-            data: data.clone(),
-            predicted: predicted.clone(),
-            scores,
-        })
+    let evaluations = db.fan_out("scores", &predictions, |&(validation, learner, ref predicted)| {
+        let (protocol, data, predicted) = (validation.protocol, validation.data.clone(), predicted.clone());
+        let StudyData { outcomes, groups, seed, .. } = data.clone();
+        let query = ScorePredictions { predicted: predicted.clone(), outcomes, groups, seed };
+        let scores = db.within("scores").get(format!("{} {}", learner.name(), protocol.name()), query)?;
+        Ok(Evaluation { protocol, learner, data, predicted, scores })
     });
     let honest: Vec<_> = (predictions.iter())
-        .filter(|(design, learner, _)| *learner == learners[0] && !design.protocol.is_optimistic())
-        .map(|(design, _, predicted)| (*design, predicted))
+        .filter(|(validation, learner, _)| *learner == learners[0] && !validation.protocol.is_optimistic())
+        .map(|(validation, _, predicted)| (*validation, predicted))
         .collect();
     // All three are asked for before any can end the run, so that `status` sees every stale node.
-    let contests = portfolio::contests(db, &honest, &pipeline.training);
-    let model = portfolio::model(db, data, &whole, fitted.whole, map, pipeline);
+    let db = &db.within("portfolio");
+    let contests = portfolio::contests(db, &honest, params);
+    let (planning, origin) = (PlannerInputs::new(data, params), Stored::new(portfolio::origin(data, inputs)));
+    let model = db.get(
+        whole.label("the model"),
+        SaveModel { setting: whole, planning, fits: fitted.whole, projection: map.projection.clone(), origin },
+    );
     Ok(Trained { evaluations: evaluations?, contests: contests?, model: Some(model?), ..trained })
 }
 
-#[salsa::tracked(returns(clone))]
-fn scores(
-    db: &dyn Db,
-    label: String,
+/// What the model of these inputs would record of how it came about.
+pub fn origin(inputs: &StageInputs) -> selector::Origin {
+    portfolio::origin(&narrow(inputs), inputs)
+}
+
+#[derive(Serialize)]
+struct ScorePredictions {
+    #[serde(rename = "the predictions")]
     predicted: Stored<Vec<Predicted>>,
+    #[serde(rename = "the outcomes")]
     outcomes: Stored<Outcomes>,
+    #[serde(rename = "the projects")]
     groups: Stored<Groups>,
+    #[serde(rename = "`seed`")]
     seed: u64,
-) -> Node<Scores> {
-    Recipe::new(db, Stage::Scores, label, VERSION)
-        .input("the predictions", &predicted)
-        .input("the outcomes", &outcomes)
-        .input("the projects", &groups)
-        .value("`seed`", &seed)
-        .compute(|| Scores::new(&predicted, &outcomes, &groups.projects, seed))
+}
+
+impl Query for ScorePredictions {
+    type Output = Scores;
+
+    fn compute(&self) -> Result<Scores> {
+        Ok(Scores::new(&self.predicted, &self.outcomes, &self.groups.projects, self.seed))
+    }
+}
+
+/// Keeps the bugs and features that a user with this kind of input would have.
+fn narrow(inputs @ StageInputs { data, records, .. }: &StageInputs) -> StudyData {
+    let mut bugs: Vec<_> = (0..records.len()).collect();
+    let mut columns: Vec<_> = (0..data.table.features.len()).collect();
+    match inputs.params::<TrainingParams>().input {
+        Input::Best => return data.clone(),
+        Input::Ranking => bugs.retain(|&bug| records[bug].origin == Origin::Ranking.name()),
+        Input::Failures => bugs.retain(|&bug| records[bug].origin != Origin::Ranking.name()),
+        Input::Source => {
+            let whole_program = inputs.params::<LocalisationParams>().evidence == Evidence::Source;
+            let is_known = |it: Feature| !it.needs_evidence && (whole_program || it.family != Family::Statement);
+            columns.retain(|&column| features::describe(&data.table.features[column]).is_none_or(is_known));
+        }
+    }
+    let keep = |names: &[String]| bugs.iter().map(|&bug| names[bug].clone()).collect();
+    let groups = Groups { benchmarks: keep(&data.groups.benchmarks), projects: keep(&data.groups.projects) };
+    StudyData::new(data.table.subset(&bugs, &columns), groups, data.outcomes.subset(&bugs), data.seed)
 }
 
 /// What the models cannot learn from these tables.

@@ -1,49 +1,50 @@
 //! The nodes that read every tool: each fold's plans, each protocol's replay, and the saved model.
 
+use eapr_base::error::Result;
 use eapr_base::random::Random;
 use eapr_base::store::Hash;
 use eapr_measure::MeasureParams;
+use eapr_measure::features::{AggregationParams, ExtractionParams};
+use eapr_measure::localise::LocalisationParams;
 use eapr_select::portfolio::{Forecast, History};
 use eapr_select::selector::{
     Contest, KnownFeature, Model, Origin, Plan, Planned, Planner, PlannerParams, Predicted, Protocol, ToolModel,
     TrainingParams,
 };
 use eapr_select::space::{Plane, Projection};
-use eapr_tables::{FeatureTable, Groups, Outcomes};
+use eapr_tables::{Groups, Outcomes};
 use serde::{Deserialize, Serialize};
 
-use super::VERSION;
-use super::folds::{Design, Setting};
+use super::folds::{CrossValidation, FoldInputs};
 use super::tools::ToolFit;
-use crate::pipeline::Pipeline;
-use crate::stages::map::Map;
-use crate::stages::{Database, Db, Halt, Node, Recipe, Stage, Stored, StudyData};
+use crate::nodes::{Database, Halt, Query, Stored};
+use crate::stages::inputs::{StageInputs, StudyData};
+
+/// Goes into each model. It is raised by hand when the same study would train another model.
+pub const MODEL_VERSION: u32 = 1;
 
 /// What planning reads, beside a fold.
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Planning {
+#[derive(Serialize)]
+pub struct PlannerInputs {
+    #[serde(rename = "the outcomes")]
     outcomes: Stored<Outcomes>,
-    params: Stored<PlannerParams>,
-    time_limit: Stored<f64>,
+    #[serde(rename = "`training.planner`")]
+    params: PlannerParams,
+    #[serde(rename = "`training.cost.time_limit`")]
+    time_limit: f64,
 }
 
-impl Planning {
-    fn new(data: &StudyData, params: &TrainingParams) -> Self {
-        let (params, time_limit) = (Stored::new(params.planner.clone()), Stored::new(params.cost.time_limit));
-        Self { outcomes: data.outcomes.clone(), params, time_limit }
-    }
-
-    fn reads<'db>(&self, recipe: Recipe<'db>) -> Recipe<'db> {
-        (recipe.input("the outcomes", &self.outcomes).params("training.planner", &*self.params))
-            .input("`training.cost.time_limit`", &self.time_limit)
+impl PlannerInputs {
+    pub fn new(data: &StudyData, params: &TrainingParams) -> Self {
+        Self { outcomes: data.outcomes.clone(), params: params.planner.clone(), time_limit: params.cost.time_limit }
     }
 
     fn history(&self, rows: &[usize]) -> History {
-        History::new(&self.outcomes, rows, *self.time_limit)
+        History::new(&self.outcomes, rows, self.time_limit)
     }
 
     /// `None` if no training bug was tried.
-    fn planner(&self, setting: &Setting) -> Option<Planner> {
+    fn planner(&self, setting: &FoldInputs) -> Option<Planner> {
         let mut random = Random::new(setting.seed, &format!("planner {}", setting.fold.name));
         Planner::fit(&self.params, &setting.encoded().train, &self.history(&setting.fold.split.train), &mut random)
     }
@@ -51,7 +52,7 @@ impl Planning {
 
 /// One fold's plans.
 #[derive(Serialize, Deserialize)]
-struct Plans {
+struct FoldPlans {
     fixed: Plan,
     /// For each test bug that was tried, its row and its plan.
     bugs: Vec<(usize, Plan)>,
@@ -59,34 +60,50 @@ struct Plans {
 
 pub fn contests(
     db: &Database,
-    designs: &[(&Design, &Stored<Vec<Predicted>>)],
+    validations: &[(&CrossValidation, &Stored<Vec<Predicted>>)],
     params: &TrainingParams,
 ) -> Result<Vec<(Protocol, Stored<Contest>)>, Halt> {
-    let jobs: Vec<_> = designs
+    let jobs: Vec<_> = validations
         .iter()
-        .flat_map(|&(design, predicted)| design.folds.iter().map(move |fold| (design, fold, predicted)))
+        .flat_map(|&(validation, predicted)| validation.folds.iter().map(move |fold| (validation, fold, predicted)))
         .collect();
-    let planned = db.fan_out("portfolio", &jobs, |db, &(design, setting, predicted)| {
-        plans(db, setting.clone(), Planning::new(&design.data, params), predicted.clone())
+    let planned = db.fan_out("portfolio", &jobs, |&(validation, setting, predicted)| {
+        let planning = PlannerInputs::new(&validation.data, params);
+        db.get(setting.label("plans"), PlanFold { setting: setting.clone(), planning, predicted: predicted.clone() })
     })?;
 
     let mut planned = planned.into_iter();
-    let by_design: Vec<_> = designs
+    let by_validation: Vec<_> = validations
         .iter()
-        .map(|&(design, _)| (design, planned.by_ref().take(design.folds.len()).collect::<Vec<_>>()))
+        .map(|&(validation, _)| (validation, planned.by_ref().take(validation.folds.len()).collect::<Vec<_>>()))
         .collect();
-    db.fan_out("replay", &by_design, |db, (Design { protocol, data, .. }, plans)| {
-        let planning = Planning::new(data, params);
-        let contest =
-            contest(db, *protocol, plans.clone(), planning, data.table.clone(), data.groups.clone(), data.seed)?;
-        Ok((*protocol, contest))
+    db.fan_out("replay", &by_validation, |(CrossValidation { protocol, data, .. }, plans)| {
+        let replay = ReplayPlans {
+            planning: PlannerInputs::new(data, params),
+            plans: plans.clone(),
+            bugs: Stored::new(data.table.bugs.clone()),
+            groups: data.groups.clone(),
+            seed: data.seed,
+        };
+        Ok((*protocol, db.get(format!("replay {}", protocol.name()), replay)?))
     })
 }
 
-#[salsa::tracked(returns(clone))]
-fn plans(db: &dyn Db, setting: Setting, planning: Planning, predicted: Stored<Vec<Predicted>>) -> Node<Option<Plans>> {
-    planning.reads(setting.recipe(db, Stage::Portfolio, "plans")).input("the predictions", &predicted).compute(|| {
-        let (planner, encoded, tools) = (planning.planner(&setting)?, setting.encoded(), &planning.outcomes.tools);
+#[derive(Serialize)]
+struct PlanFold {
+    setting: FoldInputs,
+    planning: PlannerInputs,
+    #[serde(rename = "the predictions")]
+    predicted: Stored<Vec<Predicted>>,
+}
+
+impl Query for PlanFold {
+    type Output = Option<FoldPlans>;
+
+    fn compute(&self) -> Result<Option<FoldPlans>> {
+        let Self { setting, planning, predicted } = self;
+        let Some(planner) = planning.planner(setting) else { return Ok(None) };
+        let (encoded, tools) = (setting.encoded(), &planning.outcomes.tools);
         let all_tools: Vec<usize> = (0..tools.len()).collect();
         let plan = |(row, &bug): (usize, &usize)| {
             let predictions = &predicted[predicted.partition_point(|other| other.bug < bug)].tools;
@@ -94,55 +111,56 @@ fn plans(db: &dyn Db, setting: Setting, planning: Planning, predicted: Stored<Ve
                 predictions.iter().map(|one| one.map(|one| Forecast { chance: one.chance, cost: one.cost })).collect();
             (bug, Plan::for_a_bug(&planner.outlook(encoded.test.row(row), &forecasts), &all_tools))
         };
-        let tried = setting
-            .fold
-            .split
-            .test
-            .iter()
-            .enumerate()
-            .filter(|&(_, &bug)| tools.iter().any(|tool| tool.attempts[bug].is_some()));
-        Some(Plans { fixed: Plan::fixed(planner.experience()), bugs: tried.map(plan).collect() })
-    })
+        let tested = setting.fold.split.test.iter().enumerate();
+        let tried = tested.filter(|&(_, &bug)| tools.iter().any(|tool| tool.attempts[bug].is_some()));
+        Ok(Some(FoldPlans { fixed: Plan::fixed(planner.experience()), bugs: tried.map(plan).collect() }))
+    }
 }
 
-#[salsa::tracked(returns(clone))]
-fn contest(
-    db: &dyn Db,
-    protocol: Protocol,
-    plans: Vec<Stored<Option<Plans>>>,
-    planning: Planning,
-    table: Stored<FeatureTable>,
+#[derive(Serialize)]
+struct ReplayPlans {
+    planning: PlannerInputs,
+    #[serde(rename = "the plans")]
+    plans: Vec<Stored<Option<FoldPlans>>>,
+    #[serde(rename = "the bugs")]
+    bugs: Stored<Vec<String>>,
+    #[serde(rename = "the projects")]
     groups: Stored<Groups>,
+    #[serde(rename = "`seed`")]
     seed: u64,
-) -> Node<Contest> {
-    (planning.reads(Recipe::new(db, Stage::Portfolio, format!("replay {}", protocol.name()), VERSION)))
-        .value("the plans", &plans.iter().map(Stored::hash).collect::<Vec<_>>())
-        .value("the bugs", &table.bugs)
-        .input("the projects", &groups)
-        .value("`seed`", &seed)
-        .compute(|| {
-            let mut planned = Vec::new();
-            for Plans { fixed, bugs } in plans.iter().filter_map(|plans| Option::as_ref(plans)) {
-                for &(row, ref selector) in bugs {
-                    planned.push(Planned {
-                        row,
-                        id: &table.bugs[row],
-                        project: &groups.projects[row],
-                        selector,
-                        fixed,
-                    });
-                }
+}
+
+impl Query for ReplayPlans {
+    type Output = Contest;
+
+    fn compute(&self) -> Result<Contest> {
+        let mut planned = Vec::new();
+        for FoldPlans { fixed, bugs } in self.plans.iter().filter_map(|plans| Option::as_ref(plans)) {
+            for &(row, ref selector) in bugs {
+                planned.push(Planned {
+                    row,
+                    id: &self.bugs[row],
+                    project: &self.groups.projects[row],
+                    selector,
+                    fixed,
+                });
             }
-            planned.sort_by_key(|bug| bug.row);
-            let rows: Vec<usize> = planned.iter().map(|bug| bug.row).collect();
-            Contest::new(&planned, &planning.history(&rows), seed)
-        })
+        }
+        planned.sort_by_key(|bug| bug.row);
+        let rows: Vec<usize> = planned.iter().map(|bug| bug.row).collect();
+        Ok(Contest::new(&planned, &self.planning.history(&rows), self.seed))
+    }
 }
 
 /// What a model of this study records of how it came about.
-pub fn origin(data: &StudyData, pipeline: &Pipeline) -> Origin {
-    let Pipeline { localisation, extraction, aggregation, training, .. } = pipeline.clone();
-    let measuring = MeasureParams { localisation, extraction, aggregation, versions: MeasureParams::VERSIONS };
+pub fn origin(data: &StudyData, inputs: &StageInputs) -> Origin {
+    let measuring = MeasureParams {
+        localisation: inputs.params::<LocalisationParams>().clone(),
+        extraction: inputs.params::<ExtractionParams>().clone(),
+        aggregation: inputs.params::<AggregationParams>().clone(),
+        versions: MeasureParams::VERSIONS,
+    };
+    let training: &TrainingParams = inputs.params();
     let learner = training.learners[0];
     // Only this learner's own settings, so that adding another to the table leaves shipped models fresh.
     let method = format!("{:?}", training.method(learner));
@@ -151,57 +169,47 @@ pub fn origin(data: &StudyData, pipeline: &Pipeline) -> Origin {
         learner: learner.name().to_owned(),
         input: training.input,
         measuring: serde_json::to_string(&measuring).expect("parameters have text keys"),
-        version: VERSION,
+        version: MODEL_VERSION,
         inputs: Hash::of(&(data.table.hash(), data.groups.hash(), data.outcomes.hash(), data.seed, params)),
     }
 }
 
-pub fn model(
-    db: &Database,
-    data: &StudyData,
-    whole: &Setting,
-    fits: Vec<ToolFit>,
-    map: &Map,
-    pipeline: &Pipeline,
-) -> Node<Vec<u8>> {
-    let (planning, origin) = (Planning::new(data, &pipeline.training), Stored::new(origin(data, pipeline)));
-    saved(db, whole.clone(), planning, fits, map.projection.clone(), origin)
+#[derive(Serialize)]
+pub struct SaveModel {
+    pub setting: FoldInputs,
+    pub planning: PlannerInputs,
+    #[serde(rename = "the tools' models")]
+    pub fits: Vec<ToolFit>,
+    #[serde(rename = "the map")]
+    pub projection: Stored<Projection>,
+    #[serde(rename = "how bugs are measured")]
+    pub origin: Stored<Origin>,
 }
 
-#[salsa::tracked(returns(clone))]
-fn saved(
-    db: &dyn Db,
-    setting: Setting,
-    planning: Planning,
-    fits: Vec<ToolFit>,
-    projection: Stored<Projection>,
-    origin: Stored<Origin>,
-) -> Node<Vec<u8>> {
-    let hashes: Vec<_> = fits.iter().map(|fit| (fit.chance.hash(), fit.cost.as_ref().map(Stored::hash))).collect();
-    (planning.reads(setting.recipe(db, Stage::Portfolio, "the model")))
-        .value("the tools' models", &hashes)
-        .input("the map", &projection)
-        .input("how bugs are measured", &origin)
-        .compute(|| {
-            let table = &setting.table;
-            let tools = planning.outcomes.tools.iter().zip(&fits).map(|(tool, fit)| ToolModel {
-                name: tool.tool.clone(),
-                classifier: fit.chance.model(),
-                cost: fit.cost.as_ref().and_then(|cost| cost.model()),
-                given_location: tool.given_location,
-            });
-            let place = |bug| projection.place(&projection.pick(&table.features, table.row(bug)));
-            let model = Model {
-                origin: Origin::clone(&origin),
-                features: KnownFeature::of_table(table),
-                tools: tools.collect(),
-                cost_unit: planning.outcomes.cost_unit,
-                bugs: table.bugs.clone(),
-                plane: Plane::new((0..table.bugs.len()).map(place).collect()),
-                projection: Projection::clone(&projection),
-                encoding: setting.encoded().encoding.clone(),
-                planner: planning.planner(&setting).expect("a study is trained only if some bug was tried"),
-            };
-            model.to_bytes()
-        })
+impl Query for SaveModel {
+    type Output = Vec<u8>;
+
+    fn compute(&self) -> Result<Vec<u8>> {
+        let Self { setting, planning, fits, projection, origin } = self;
+        let table = &setting.table;
+        let tools = planning.outcomes.tools.iter().zip(fits).map(|(tool, fit)| ToolModel {
+            name: tool.tool.clone(),
+            classifier: fit.chance.model(),
+            cost: fit.cost.as_ref().and_then(|cost| cost.model()),
+            given_location: tool.given_location,
+        });
+        let place = |bug| projection.place(&projection.pick(&table.features, table.row(bug)));
+        let model = Model {
+            origin: Origin::clone(origin),
+            features: KnownFeature::of_table(table),
+            tools: tools.collect(),
+            cost_unit: planning.outcomes.cost_unit,
+            bugs: table.bugs.clone(),
+            plane: Plane::new((0..table.bugs.len()).map(place).collect()),
+            projection: Projection::clone(projection),
+            encoding: setting.encoded().encoding.clone(),
+            planner: planning.planner(setting).expect("a study is trained only if some bug was tried"),
+        };
+        Ok(model.to_bytes())
+    }
 }

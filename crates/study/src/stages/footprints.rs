@@ -1,0 +1,108 @@
+//! Footprints: a node for each tool, then the nodes that read several tools or benchmarks.
+
+use eapr_base::error::Result;
+use eapr_select::space::{self, Atlas, Footprint, FootprintParams, Kind, Named, Plane, ToolOverlap};
+use eapr_tables::FeatureTable;
+use serde::{Serialize, Serializer};
+
+use super::inputs::StageInputs;
+use super::projection::Map;
+use crate::nodes::{Database, Halt, Query, Stored};
+
+#[derive(Clone)]
+pub struct Footprints {
+    /// The map that they lie on.
+    pub plane: Stored<Plane>,
+    /// In the order of the study's tools.
+    pub tools: Vec<Stored<Named>>,
+    /// Each pair of tools once.
+    pub overlaps: Stored<Vec<ToolOverlap>>,
+    pub atlas: Stored<Atlas>,
+}
+
+/// Whether a tool was good on each bug. A footprint reads nothing else of its attempts.
+type ToolVerdicts = Stored<Vec<Option<bool>>>;
+
+pub fn run(db: &Database, inputs: &StageInputs) -> Result<Footprints, Halt> {
+    let Map { plane, table, .. } = inputs.result::<Map>()?.clone();
+    let map = FootprintInputs { plane: plane.clone(), params: inputs.params::<FootprintParams>().clone() };
+    let drawn = db.fan_out("footprints", &inputs.data.tools, |tool| {
+        let verdicts = Stored::new(space::verdicts(tool));
+        let footprint = ToolFootprint { map: map.clone(), tool: [(tool.tool.clone(), verdicts.clone())] };
+        Ok((tool.tool.clone(), (db.get(&tool.tool, footprint)?, verdicts)))
+    })?;
+    let tools = drawn.iter().map(|(_, (footprint, _))| footprint.clone()).collect();
+
+    let (db, all) = (db.within("overlaps"), ToolOverlaps { map, tools: drawn });
+    let overlaps = db.get("the tools' overlaps", all.clone());
+    let benchmarks = Stored::new(inputs.data.groups.benchmarks.clone());
+    let atlas = db.get("benchmarks, features and unsolved bugs", OtherFootprints { all, benchmarks, table });
+    Ok(Footprints { plane, tools, overlaps: overlaps?, atlas: atlas? })
+}
+
+#[derive(Clone, Serialize)]
+struct FootprintInputs {
+    #[serde(rename = "the map")]
+    plane: Stored<Plane>,
+    #[serde(rename = "`footprints`")]
+    params: FootprintParams,
+}
+
+#[derive(Serialize)]
+struct ToolFootprint {
+    map: FootprintInputs,
+    #[serde(serialize_with = "by_tool")]
+    tool: [(String, ToolVerdicts); 1],
+}
+
+impl Query for ToolFootprint {
+    type Output = Named;
+
+    fn compute(&self) -> Result<Named> {
+        let Self { map, tool: [(name, verdicts)] } = self;
+        Ok(Named { kind: Kind::Tool, footprint: Footprint::new(&map.plane, verdicts, &map.params), name: name.clone() })
+    }
+}
+
+#[derive(Clone, Serialize)]
+struct ToolOverlaps {
+    map: FootprintInputs,
+    #[serde(serialize_with = "by_tool")]
+    tools: Vec<(String, (Stored<Named>, ToolVerdicts))>,
+}
+
+impl ToolOverlaps {
+    fn tools(&self) -> Vec<space::Tool<'_>> {
+        self.tools.iter().map(|(_, (tool, verdicts))| (&**tool, verdicts.as_slice())).collect()
+    }
+}
+
+impl Query for ToolOverlaps {
+    type Output = Vec<ToolOverlap>;
+
+    fn compute(&self) -> Result<Vec<ToolOverlap>> {
+        Ok(space::tool_overlaps(&self.map.plane, &self.tools(), &self.map.params))
+    }
+}
+
+#[derive(Serialize)]
+struct OtherFootprints {
+    all: ToolOverlaps,
+    #[serde(rename = "the benchmarks")]
+    benchmarks: Stored<Vec<String>>,
+    #[serde(rename = "the selected features")]
+    table: Stored<FeatureTable>,
+}
+
+impl Query for OtherFootprints {
+    type Output = Atlas;
+
+    fn compute(&self) -> Result<Atlas> {
+        let Self { all, benchmarks, table } = self;
+        Ok(Atlas::new(&all.map.plane, &all.tools(), benchmarks, table, &all.map.params))
+    }
+}
+
+fn by_tool<T: Serialize, S: Serializer>(tools: &[(String, T)], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(tools.iter().map(|(name, tool)| (format!("outcomes of {name}"), tool)))
+}

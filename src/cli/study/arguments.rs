@@ -1,0 +1,110 @@
+//! What the commands that act on a whole study share.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use eapr_base::error::Result;
+use eapr_base::store::Store;
+use eapr_study::SourceOptions;
+use eapr_study::cluster::Slurm;
+use eapr_study::nodes::{Database, RunSettings};
+use eapr_study::pipeline::{Override, PipelineFile};
+use eapr_study::stages::Stage;
+
+use crate::cli::Context;
+use crate::host::Eapr;
+
+#[derive(clap::Args)]
+pub struct SourcesArg {
+    /// The folder of clones, as OWNER/NAME [default: in the user's cache folder]
+    #[arg(long, value_name = "DIR", env = "EAPR_SOURCES")]
+    pub sources: Option<PathBuf>,
+}
+
+/// Which study, and where its programs come from.
+#[derive(clap::Args)]
+pub struct StudyArgs {
+    /// The pipeline file [default: eapr.toml, or else the built-in study]
+    pipeline: Option<PathBuf>,
+    /// Override a key of the pipeline file, such as localisation.top=50; may be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    pub overrides: Vec<Override>,
+    /// Measure every bug from its source, ignoring stored feature tables
+    #[arg(long)]
+    from_source: bool,
+    #[command(flatten)]
+    pub sources: SourcesArg,
+}
+
+#[derive(clap::Args)]
+pub struct ExecutorArgs {
+    /// Where the work is done
+    #[arg(long, value_enum, default_value_t)]
+    pub executor: Executor,
+    /// An option for sbatch, such as --sbatch=--mem=8G; may be repeated
+    #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
+    sbatch: Vec<String>,
+    /// Do only this task of a job array
+    #[arg(long, hide = true)]
+    pub task: Option<usize>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub enum Executor {
+    /// On this machine's cores
+    #[default]
+    Local,
+    /// As Slurm job arrays, over a cache that every node can reach
+    Slurm,
+}
+
+/// Reads the stage of `--until`.
+pub fn stage_parser() -> impl TypedValueParser<Value = Stage> {
+    let value = |stage: Stage| {
+        PossibleValue::new(stage.name()).aliases((stage == Stage::Localisation).then_some("localization"))
+    };
+    PossibleValuesParser::new(Stage::stops().map(value))
+        .try_map(|name| name.replace("localiz", "localis").parse::<Stage>())
+}
+
+impl StudyArgs {
+    pub fn file(&self) -> Result<PipelineFile> {
+        PipelineFile::find(&Eapr, self.pipeline.as_deref())?.with(&self.overrides)
+    }
+
+    pub fn source_options(&self) -> SourceOptions {
+        SourceOptions { clones: self.sources.sources.clone(), from_source: self.from_source }
+    }
+}
+
+impl ExecutorArgs {
+    /// Runs this very command once for each of `tasks`, with `--task N` added, and waits for them all.
+    /// The tasks are handed the environment variables that `secrets` names.
+    pub fn submit(&self, tasks: &[usize], secrets: &[&str], store: &Store, context: &Context) -> Result<()> {
+        store.seal();
+        let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
+        Slurm { options: &self.sbatch, secrets, cache: store.folder(), note: &|line| context.note(line) }
+            .run(&arguments, tasks)?;
+        store.refresh();
+        Ok(())
+    }
+}
+
+pub fn store_of(file: &PipelineFile, context: &Context) -> Store {
+    context.store(file.cache_folder().as_deref())
+}
+
+pub fn database(store: Store, context: &Context) -> Database {
+    Database::new(RunSettings { store, jobs: context.jobs(), look_only: false, show_progress: !context.quiet })
+}
+
+/// A database that computes nothing.
+pub fn looking_database(store: Store, context: &Context) -> Database {
+    Database::new(RunSettings { store, jobs: context.jobs(), look_only: true, show_progress: false })
+}
+
+pub fn warn_of_cache(db: &Database, context: &Context) {
+    db.settings.store.take_warnings().iter().for_each(|warning| context.warn(warning));
+}
