@@ -12,7 +12,6 @@ use eapr_measure::features::{self, Family, Feature};
 use eapr_measure::localise::{Evidence, LocalisationParams, Origin};
 use eapr_select::selector::{self, Contest, Input, LearnerName, Predicted, Protocol, Scores, TrainingParams};
 use eapr_tables::{Groups, Outcomes};
-use folds::CrossValidation;
 pub use portfolio::MODEL_VERSION;
 use portfolio::{PlannerInputs, SaveModel};
 use serde::Serialize;
