@@ -4,6 +4,7 @@ pub mod bundle;
 pub mod cluster;
 mod coverage;
 mod finished;
+mod format_version;
 mod history;
 mod inputs;
 mod lock;

@@ -61,16 +61,8 @@ impl Lock {
             Error::new(format!("{}:{line}: this is not a lock file: {}", file.name, error.message().trim()))
                 .help("name the eapr.lock that `eapr run` wrote, unedited")
         };
-        #[derive(Deserialize)]
-        struct LockVersion {
-            version: u32,
-        }
-        let LockVersion { version } = toml::from_str(&text).map_err(unreadable)?;
-        if version > FORMAT_VERSION {
-            let message =
-                format!("{} has format version {version}, and this eapr reads up to {FORMAT_VERSION}", file.name);
-            return Err(Error::new(message).help("upgrade eapr"));
-        }
+        let version = text.parse::<toml::Table>().map_err(unreadable)?.get("version").and_then(toml::Value::as_integer);
+        crate::format_version::check(&file.name, version, FORMAT_VERSION)?;
         toml::from_str(&text).map_err(unreadable)
     }
 

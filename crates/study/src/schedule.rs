@@ -125,16 +125,11 @@ impl Study {
             projection: serde_json::to_string(&*map.projection).expect("a projection has no maps"),
         });
         let parameters = lock::parameters(&self.file.pipeline);
+        let overrides = self.file.overrides.iter().filter(|setting| setting.key != "cache");
         Lock {
             version: lock::FORMAT_VERSION,
             eapr: lock::EAPR_VERSION.to_owned(),
-            overrides: self
-                .file
-                .overrides
-                .iter()
-                .filter(|setting| setting.key != "cache")
-                .map(ToString::to_string)
-                .collect(),
+            overrides: overrides.map(ToString::to_string).collect(),
             until: self.until,
             rendered: Vec::new(),
             parameters_hash: Hash::of(&parameters.to_string()),

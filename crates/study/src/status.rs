@@ -75,10 +75,8 @@ pub fn status(db: &Database, file: &PipelineFile, options: &SourceOptions) -> Re
             node: visit.label.clone(),
             because: reason(visit, earlier.get(&(stage.name(), &visit.label)).copied()),
         };
-        stages.insert(
-            stage,
-            StageStatus { state, current: current.len(), stale: stale.into_iter().map(explain).collect() },
-        );
+        let stale = stale.into_iter().map(explain).collect();
+        stages.insert(stage, StageStatus { state, current: current.len(), stale });
     }
     let changed = last.map(|last| differing(&last.inputs, &LastRun::named_inputs(file, &inputs))).unwrap_or_default();
     Ok(StudyStatus { up_to_date, changed, stages })
@@ -99,11 +97,6 @@ fn reason(visit: &Visit, earlier: Option<&Visit>) -> String {
 /// The names that only one side has, or whose hashes differ.
 pub(super) fn differing(before: &BTreeMap<String, Hash>, after: &BTreeMap<String, Hash>) -> Vec<String> {
     let removed = before.keys().filter(|name| !after.contains_key(*name));
-    after
-        .iter()
-        .filter(|(name, hash)| before.get(*name) != Some(hash))
-        .map(|(name, _)| name)
-        .chain(removed)
-        .cloned()
-        .collect()
+    let changed = after.keys().filter(|name| before.get(*name) != after.get(*name));
+    changed.chain(removed).cloned().collect()
 }

@@ -57,12 +57,8 @@ impl Bundle {
             return Err(too_large(&name, UNPACKED_BYTES));
         }
         let mut bundle = Self { host, name, zip: Mutex::new(zip), index: BundleIndex::default() };
-        let version = bundle.json::<serde_json::Value>(INDEX)?["version"].as_u64().unwrap_or_default();
-        if version > FORMAT_VERSION.into() {
-            let message =
-                format!("{} has format version {version}, and this eapr reads up to {FORMAT_VERSION}", bundle.name);
-            return Err(Error::new(message).help("upgrade eapr"));
-        }
+        let version = bundle.json::<serde_json::Value>(INDEX)?["version"].as_i64();
+        crate::format_version::check(&bundle.name, version, FORMAT_VERSION)?;
         bundle.index = bundle.json(INDEX)?;
         Ok(bundle)
     }
@@ -99,12 +95,8 @@ impl Bundle {
     pub fn altered_records(&self) -> Vec<&str> {
         let is_intact =
             |entry: &str, hash: &Hash| self.entry(entry).is_ok_and(|file| Hash::of_bytes(&file.bytes) == *hash);
-        self.index
-            .records
-            .iter()
-            .filter(|(entry, hash)| !is_intact(entry, hash))
-            .map(|(entry, _)| entry.as_str())
-            .collect()
+        let altered = self.index.records.iter().filter(|(entry, hash)| !is_intact(entry, hash));
+        altered.map(|(entry, _)| entry.as_str()).collect()
     }
 
     /// `None` if the bug's source was not packed.

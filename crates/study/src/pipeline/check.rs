@@ -27,11 +27,8 @@ pub fn benchmarks(pipeline: &Pipeline) -> Result<(), BadParameter> {
 fn benchmark(benchmark: &DeclaredBenchmark) -> Result<(), BadParameter> {
     if benchmark.metadata.is_none() {
         let help = "add `bugs = \"bugs.csv\"` for a manifest, or `metadata = \"metadata.csv\"` for a ready table";
-        return benchmark.bugs.as_ref().map(drop).ok_or(BadParameter::new(
-            "bugs",
-            "this benchmark names no bugs",
-            help,
-        ));
+        let bad = BadParameter::new("bugs", "this benchmark names no bugs", help);
+        return benchmark.bugs.as_ref().map(drop).ok_or(bad);
     }
     let per_bug = [
         ("bugs", &benchmark.bugs),

@@ -60,14 +60,8 @@ impl PipelineFile {
         };
         let name = file.name();
         file.table = file.text.parse().map_err(|error| diagnose::in_file(&error, &name, &file.text))?;
-        // Before the keys are read, since a newer format's keys would only look misspelt.
-        if let Some(newer) =
-            file.table.get("version").and_then(Value::as_integer).filter(|&v| v > FORMAT_VERSION.into())
-        {
-            let error =
-                Error::new(format!("{name} has format version {newer}, and this eapr reads up to {FORMAT_VERSION}"));
-            return Err(file.at_key("version", error.help("upgrade eapr")));
-        }
+        crate::format_version::check(&name, file.table.get("version").and_then(Value::as_integer), FORMAT_VERSION)
+            .map_err(|error| file.at_key("version", error))?;
         file.pipeline =
             Pipeline::read(&file.text, host).map_err(|error| diagnose::in_file(&error, &name, &file.text))?;
         check::benchmarks(&file.pipeline).map_err(|bad| file.bad_parameter(bad))?;
@@ -130,19 +124,15 @@ impl PipelineFile {
     pub fn input(&self, declared: &str) -> Result<InputFile> {
         if let Some(name) = declared.strip_prefix(BUILT_IN_PREFIX) {
             let tables = self.host.built_in_tables();
-            let table = tables.iter().find(|(known, _)| *known == name);
-            return table.map(|(_, bytes)| InputFile { name: declared.to_owned(), bytes: (*bytes).into() }).ok_or_else(
-                || {
-                    let names = tables.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
-                    self.at_value(
-                        declared,
-                        Error::new(format!("the built-in study has no table `{name}`")).help(format!("it has {names}")),
-                    )
-                },
-            );
+            if let Some((_, bytes)) = tables.iter().find(|(known, _)| *known == name) {
+                return Ok(InputFile { name: declared.to_owned(), bytes: (*bytes).into() });
+            }
+            let names = tables.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+            let error = Error::new(format!("the built-in study has no table `{name}`")).help(format!("it has {names}"));
+            return Err(self.at_value(declared, error));
         }
         let path = self.resolve(declared);
-        if !path.exists() {
+        if !path.try_exists().map_err(|error| self.at_value(declared, Error::io(&path, error)))? {
             // In "data\bugs.csv", TOML reads `\b` as a backspace.
             if declared.contains(|letter: char| letter.is_control() || letter == '\\') {
                 let error = Error::new(format!("{declared:?} does not exist")).help("write paths with `/`");

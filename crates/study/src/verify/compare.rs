@@ -68,11 +68,8 @@ pub fn locks(
         differences.push(Difference { stage: Some(*stage), bug: None, detail });
     }
     for name in locked.outputs.keys().filter(|name| !fresh.outputs.contains_key(*name)) {
-        differences.push(Difference {
-            stage: Stage::all().next_back(),
-            bug: None,
-            detail: format!("{name} is no longer made"),
-        });
+        let (stage, detail) = (Stage::all().next_back(), format!("{name} is no longer made"));
+        differences.push(Difference { stage, bug: None, detail });
     }
     differences
 }
@@ -144,12 +141,10 @@ fn first_difference(name: &str, kept: &[u8], fresh: &[u8]) -> String {
         })
     } else if name.ends_with(".json") {
         let (kept, fresh) = (eapr_base::text::text(kept).0, eapr_base::text::text(fresh).0);
-        let (line, (before, now)) =
-            match (1..).zip(kept.lines().zip(fresh.lines())).find(|(_, (before, now))| before != now) {
-                Some(found) => found,
-                None => return String::new(),
-            };
-        Some(format!(": line {line} is `{:.60}`, but recomputes as `{:.60}`", before.trim(), now.trim()))
+        let found = (1..).zip(kept.lines().zip(fresh.lines())).find(|(_, (before, now))| before != now);
+        found.map(|(line, (before, now))| {
+            format!(": line {line} is `{:.60}`, but recomputes as `{:.60}`", before.trim(), now.trim())
+        })
     } else {
         None
     };

@@ -91,8 +91,9 @@ pub fn verify(
         }
     };
     let measuring = Measuring::new(db, &file, &inputs, &SourceOptions { clones, from_source: true });
-    let rederived = rederive::rows(db, &measuring, target.bundle(), budget, file.pipeline.seed)?;
-    let study = Study::from_rows(db, &file, Arc::new(inputs), Arc::new(rederived.measured), locked.until)?;
+    let (measured, bugs, mut differences) =
+        rederive::rows(db, &measuring, target.bundle(), budget, file.pipeline.seed)?;
+    let study = Study::from_rows(db, &file, Arc::new(inputs), Arc::new(measured), locked.until)?;
 
     let outputs: Vec<_> = study
         .outputs()
@@ -100,7 +101,6 @@ pub fn verify(
         .flat_map(|(stage, outputs)| outputs.files.into_iter().map(move |file| (stage, file)))
         .collect();
     let fresh = study.lock(outputs.iter().map(|(_, file)| file));
-    let mut differences = rederived.differences;
     differences.extend(compare::locks(&locked, &fresh, &study, &outputs, &|name| target.output(name)));
     for record in target.bundle().map(Bundle::altered_records).unwrap_or_default() {
         differences.push(Difference::of_input(None, format!("the record {record} is not as it was packed")));
@@ -111,7 +111,7 @@ pub fn verify(
         verified: differences.is_empty() && claims.iter().all(|claim| claim.held),
         locked_version: locked.eapr,
         version: lock::EAPR_VERSION,
-        bugs: rederived.coverage,
+        bugs,
         outputs_compared: outputs.len(),
         differences,
         claims,

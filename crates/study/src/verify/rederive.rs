@@ -29,12 +29,7 @@ pub struct RowCounts {
     pub ready: usize,
 }
 
-pub struct Rederived {
-    pub measured: MeasuredRows,
-    pub coverage: RowCounts,
-    pub differences: Vec<Difference>,
-}
-
+#[derive(PartialEq)]
 enum RowSource {
     Derived,
     WithoutSource,
@@ -48,7 +43,7 @@ pub fn rows(
     bundle: Option<&Bundle>,
     budget: Option<Duration>,
     seed: u64,
-) -> Result<Rederived, Halt> {
+) -> Result<(MeasuredRows, RowCounts, Vec<Difference>), Halt> {
     let mut order = measuring.reading_order();
     if budget.is_some() {
         Random::new(seed, "verify").shuffle(&mut order);
@@ -62,23 +57,17 @@ pub fn rows(
     })?;
     rows.sort_by_key(|(place, ..)| *place);
 
-    let ready = measuring.inputs.ready.iter().map(|table| table.bugs.len()).sum();
-    let mut all = Rederived {
-        measured: MeasuredRows { features: measuring.features.clone(), rows: Vec::new() },
-        coverage: RowCounts { ready, ..RowCounts::default() },
-        differences: Vec::new(),
+    let count = |wanted| rows.iter().filter(|(_, way, ..)| *way == wanted).count();
+    let coverage = RowCounts {
+        derived: count(RowSource::Derived),
+        without_source: count(RowSource::WithoutSource),
+        beyond_budget: count(RowSource::BeyondBudget),
+        unmeasured: count(RowSource::Unmeasured),
+        ready: measuring.inputs.ready.iter().map(|table| table.bugs.len()).sum(),
     };
-    for (_, way, row, differences) in rows {
-        *match way {
-            RowSource::Derived => &mut all.coverage.derived,
-            RowSource::WithoutSource => &mut all.coverage.without_source,
-            RowSource::BeyondBudget => &mut all.coverage.beyond_budget,
-            RowSource::Unmeasured => &mut all.coverage.unmeasured,
-        } += 1;
-        all.measured.rows.push(row);
-        all.differences.extend(differences);
-    }
-    Ok(all)
+    let (rows, differences): (_, Vec<_>) = rows.into_iter().map(|(.., row, differences)| (row, differences)).unzip();
+    let measured = MeasuredRows { features: measuring.features.clone(), rows };
+    Ok((measured, coverage, differences.into_iter().flatten().collect()))
 }
 
 fn row(
