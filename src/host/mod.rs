@@ -7,7 +7,7 @@ use eapr_base::error::{BadParameter, Result};
 use eapr_base::store::Store;
 use eapr_jvm::{Options, Spectrum};
 use eapr_source::Sources;
-use eapr_study::pipeline::Host;
+use eapr_study::pipeline::StudyHost;
 use eapr_tables::{Bug, Failure, Formula, RankedLine};
 use serde_json::value::RawValue;
 use toml::Table;
@@ -17,7 +17,7 @@ use crate::cli::engines;
 
 pub struct Eapr;
 
-impl Host for Eapr {
+impl StudyHost for Eapr {
     fn built_in_pipeline(&self) -> String {
         built_in::pipeline()
     }

@@ -7,7 +7,7 @@ use eapr_tables::InputFile;
 use toml::{Table, Value};
 
 use super::schema::{Base, FORMAT_VERSION};
-use super::{BUILT_IN_PREFIX, Host, Override, Pipeline, check, diagnose};
+use super::{BUILT_IN_PREFIX, Override, Pipeline, StudyHost, check, diagnose};
 
 /// The file that commands use when none is named.
 pub const DEFAULT_NAME: &str = "eapr.toml";
@@ -22,12 +22,12 @@ pub struct PipelineFile {
     path: Option<PathBuf>,
     /// The text's keys, over those of the study that it extends, under the overrides.
     table: Table,
-    pub(crate) host: &'static dyn Host,
+    pub(crate) host: &'static dyn StudyHost,
 }
 
 impl PipelineFile {
     /// The file at `path` or in that folder; with none, `eapr.toml` or else the built-in study.
-    pub fn find(host: &'static dyn Host, path: Option<&Path>) -> Result<Self> {
+    pub fn find(host: &'static dyn StudyHost, path: Option<&Path>) -> Result<Self> {
         match path {
             Some(path) if path.is_dir() => Self::read(host, &path.join(DEFAULT_NAME)),
             Some(path) => Self::read(host, path),
@@ -36,11 +36,11 @@ impl PipelineFile {
         }
     }
 
-    pub fn built_in(host: &'static dyn Host) -> Result<Self> {
+    pub fn built_in(host: &'static dyn StudyHost) -> Result<Self> {
         Self::parse(host, &host.built_in_pipeline(), None)
     }
 
-    pub fn read(host: &'static dyn Host, path: &Path) -> Result<Self> {
+    pub fn read(host: &'static dyn StudyHost, path: &Path) -> Result<Self> {
         if !path.exists() {
             let error = Error::new(format!("the pipeline file {} does not exist", path.display()));
             return Err(error.help(missing_file_help(path).unwrap_or("`eapr init` writes one".into())));
@@ -48,7 +48,7 @@ impl PipelineFile {
         Self::parse(host, &eapr_base::text::text(&InputFile::read(path)?.bytes).0, Some(path))
     }
 
-    pub fn parse(host: &'static dyn Host, text: &str, path: Option<&Path>) -> Result<Self> {
+    pub fn parse(host: &'static dyn StudyHost, text: &str, path: Option<&Path>) -> Result<Self> {
         let text = eapr_base::text::unix_lines(text).into_owned();
         let mut file = Self {
             pipeline: Pipeline::default(),
@@ -60,14 +60,8 @@ impl PipelineFile {
         };
         let name = file.name();
         file.table = file.text.parse().map_err(|error| diagnose::in_file(&error, &name, &file.text))?;
-        // Before the keys are read, since a newer format's keys would only look misspelt.
-        if let Some(newer) =
-            file.table.get("version").and_then(Value::as_integer).filter(|&v| v > FORMAT_VERSION.into())
-        {
-            let error =
-                Error::new(format!("{name} has format version {newer}, and this eapr reads up to {FORMAT_VERSION}"));
-            return Err(file.at_key("version", error.help("upgrade eapr")));
-        }
+        crate::format_version::check(&name, file.table.get("version").and_then(Value::as_integer), FORMAT_VERSION)
+            .map_err(|error| file.at_key("version", error))?;
         file.pipeline =
             Pipeline::read(&file.text, host).map_err(|error| diagnose::in_file(&error, &name, &file.text))?;
         check::benchmarks(&file.pipeline).map_err(|bad| file.bad_parameter(bad))?;
@@ -130,19 +124,15 @@ impl PipelineFile {
     pub fn input(&self, declared: &str) -> Result<InputFile> {
         if let Some(name) = declared.strip_prefix(BUILT_IN_PREFIX) {
             let tables = self.host.built_in_tables();
-            let table = tables.iter().find(|(known, _)| *known == name);
-            return table.map(|(_, bytes)| InputFile { name: declared.to_owned(), bytes: (*bytes).into() }).ok_or_else(
-                || {
-                    let names = tables.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
-                    self.at_value(
-                        declared,
-                        Error::new(format!("the built-in study has no table `{name}`")).help(format!("it has {names}")),
-                    )
-                },
-            );
+            if let Some((_, bytes)) = tables.iter().find(|(known, _)| *known == name) {
+                return Ok(InputFile { name: declared.to_owned(), bytes: (*bytes).into() });
+            }
+            let names = tables.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+            let error = Error::new(format!("the built-in study has no table `{name}`")).help(format!("it has {names}"));
+            return Err(self.at_value(declared, error));
         }
         let path = self.resolve(declared);
-        if !path.exists() {
+        if !path.try_exists().map_err(|error| self.at_value(declared, Error::io(&path, error)))? {
             // In "data\bugs.csv", TOML reads `\b` as a backspace.
             if declared.contains(|letter: char| letter.is_control() || letter == '\\') {
                 let error = Error::new(format!("{declared:?} does not exist")).help("write paths with `/`");
