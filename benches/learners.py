@@ -118,7 +118,7 @@ def compare_fitness(eapr: str, folder: Path) -> None:
 
 def main() -> None:
     """Prints the table of docs/evaluation.md."""
-    eapr, bench = sys.argv[1:] or [build("--bin", "eapr"), build("--bench", "learners")]
+    eapr, bench = sys.argv[1:] or [build("--bin", "eapr"), build("--bench", "learners", "--workspace")]
     warnings.simplefilter("ignore")
     print("| | eapr, CPU s | scikit-learn, CPU s | times faster | AUC of each |\n|---|--:|--:|--:|---|")
     with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use eapr_base::error::Error;
 use eapr_measure::features::{BuggyProgram, Measurer, ProgramOptions};
-pub use eapr_select::selector::recommendation::{Attempt, Limits, Neighbour, Outlook, Reason, Recommendation};
+pub use eapr_select::selector::Limits;
+pub use eapr_select::selector::recommendation::{Attempt, Neighbour, Outlook, Reason, Recommendation};
 
 use crate::models::Models;
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use eapr_base::error::{Error, Result};
 use eapr_measure::features::BuggyProgram;
 use eapr_measure::{MeasureParams, features};
-use eapr_select::selector::{Measured, Model};
+use eapr_select::selector::{MeasuredBug, SelectorModel};
 use eapr_tables::InputFile;
 
 const LISTED_PROBLEMS: usize = 5;
@@ -15,17 +15,17 @@ macro_rules! built_in {
     ($kind:literal) => {
         LazyLock::new(|| {
             let bytes = include_bytes!(concat!("../datasets/models/", $kind, ".eapr"));
-            Model::from_bytes(concat!("the built-in model `", $kind, "`"), bytes)
+            SelectorModel::from_bytes(concat!("the built-in model `", $kind, "`"), bytes)
         })
     };
 }
 
-static SOURCE: LazyLock<Result<Model>> = built_in!("source");
-static FAILURES: LazyLock<Result<Model>> = built_in!("failures");
-static RANKING: LazyLock<Result<Model>> = built_in!("ranking");
+static SOURCE: LazyLock<Result<SelectorModel>> = built_in!("source");
+static FAILURES: LazyLock<Result<SelectorModel>> = built_in!("failures");
+static RANKING: LazyLock<Result<SelectorModel>> = built_in!("ranking");
 
 /// The built-in model for each kind of input, or one model of the user's for all.
-pub struct Models(Option<Model>);
+pub struct Models(Option<SelectorModel>);
 
 impl Models {
     pub fn built_in() -> Self {
@@ -34,12 +34,12 @@ impl Models {
 
     pub fn open(path: &Path) -> Result<Self> {
         let file = InputFile::read(path)?;
-        Ok(Self(Some(Model::from_bytes(&file.name, &file.bytes)?)))
+        Ok(Self(Some(SelectorModel::from_bytes(&file.name, &file.bytes)?)))
     }
 
     /// The model for what is known of `program`.
-    pub fn choose(&self, program: &BuggyProgram) -> Result<&Model> {
-        let built_in: &Result<Model> = match &self.0 {
+    pub fn choose(&self, program: &BuggyProgram) -> Result<&SelectorModel> {
+        let built_in: &Result<SelectorModel> = match &self.0 {
             Some(model) => return Ok(model),
             None if program.ranked_lines.is_some() => &RANKING,
             None if !program.failures.is_empty() => &FAILURES,
@@ -49,7 +49,7 @@ impl Models {
     }
 
     /// `name` is what the recommendation calls the bug.
-    pub fn measure(&self, name: String, program: &BuggyProgram) -> Result<Measured<'_>> {
+    pub fn measure(&self, name: String, program: &BuggyProgram) -> Result<MeasuredBug<'_>> {
         let model = self.choose(program)?;
         let MeasureParams { localisation, extraction, aggregation, versions } = measure_params(model)?;
         let columns = features::columns(&extraction, &aggregation);
@@ -71,7 +71,7 @@ impl Models {
                 "judging by the source alone; name a failing test or a ranking to say where the bug is".to_owned(),
             );
         }
-        Ok(Measured {
+        Ok(MeasuredBug {
             name,
             model,
             columns,
@@ -83,7 +83,7 @@ impl Models {
 }
 
 /// A model of a ready table may read features that eapr cannot measure. Some are a warning, all an error.
-fn unmeasurable(model: &Model, columns: &[String]) -> Result<Option<String>> {
+fn unmeasurable(model: &SelectorModel, columns: &[String]) -> Result<Option<String>> {
     let read: Vec<&String> = model.encoding.sources().map(|feature| &model.features[feature].name).collect();
     let unknown: Vec<&&String> = read.iter().filter(|name| !columns.contains(name)).collect();
     let Some(first) = unknown.first() else { return Ok(None) };
@@ -98,7 +98,7 @@ fn unmeasurable(model: &Model, columns: &[String]) -> Result<Option<String>> {
     )))
 }
 
-fn measure_params(model: &Model) -> Result<MeasureParams> {
+fn measure_params(model: &SelectorModel) -> Result<MeasureParams> {
     serde_json::from_str(&model.origin.measuring).map_err(|error| {
         Error::new(format!("the model measures bugs in a way that this eapr does not know: {error}"))
             .help("use the eapr that wrote it, or run its study again with this one")

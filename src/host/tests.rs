@@ -54,7 +54,7 @@ fn a_newer_format_is_named_before_its_unknown_keys() {
 
 #[test]
 fn the_shipped_models_are_of_todays_tables_and_code() {
-    use eapr_select::selector::Model;
+    use eapr_select::selector::SelectorModel;
     use eapr_study::stages::{Database, Settings, Stage};
     use eapr_study::{SourceOptions, run};
 
@@ -68,7 +68,7 @@ fn the_shipped_models_are_of_todays_tables_and_code() {
         let pipeline = built_in.with(&settings.map(|setting| setting.parse().unwrap())).unwrap().pipeline;
         let mut today = study.model_origin(&pipeline).unwrap();
         let bytes = std::fs::read(format!("{}/datasets/models/{input}.eapr", env!("CARGO_MANIFEST_DIR"))).unwrap();
-        let shipped = Model::from_bytes(input, &bytes).unwrap().origin;
+        let shipped = SelectorModel::from_bytes(input, &bytes).unwrap().origin;
         if evidence != "best" {
             // Its rows for the ranked bugs do not ship, so only its versions can be checked.
             today.inputs = shipped.inputs;

@@ -4,7 +4,8 @@
 //! It trains on the first half of the rows, and prints the chances of the second half.
 
 use eapr_base::random::Random;
-use eapr_learn::*;
+use eapr_learn::learners::*;
+use eapr_learn::{Classifier, Encoding, FitMethod, TrainingRows};
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -18,17 +19,19 @@ fn main() {
     let labels: Vec<Option<bool>> = train.iter().map(|row| Some(row[0] > 0.0)).collect();
 
     // Each has the settings of its counterpart.
-    let learner: &dyn Learner = match name.as_str() {
-        "random-forest" => &ForestParams { trees: 100, min_leaf: 1, max_depth: 0, feature_share: 0.0 },
-        "decision-tree" => &TreeParams::default(),
-        "svm" => &SvmParams::default(),
-        "mlp" => &MlpParams::default(),
+    let learner = match name.as_str() {
+        "random-forest" => LearnerParams::RandomForest(ForestParams { min_leaf: 1, ..Default::default() }),
+        "decision-tree" => LearnerParams::DecisionTree(Default::default()),
+        "svm" => LearnerParams::Svm(Default::default()),
+        "mlp" => LearnerParams::Mlp(Default::default()),
         "gradient-boosting" => {
-            &BoostingParams { rounds: 100, learning_rate: 0.1, max_depth: 5, min_leaf: 20, feature_share: 1.0, l2: 1.0 }
+            let (learning_rate, max_depth, min_leaf, feature_share) = (0.1, 5, 20, 1.0);
+            let params = BoostingParams { rounds: 100, learning_rate, max_depth, min_leaf, feature_share, l2: 1.0 };
+            LearnerParams::GradientBoosting(params)
         }
         other => panic!("no learner is called {other}"),
     };
-    let method = Method { learner, class_weights: false, tune: false, calibrate: false, inner_folds: 3 };
+    let method = FitMethod { learner, class_weights: false, tune: false, calibrate: false, inner_folds: 3 };
     let mut fitted = None;
     for _ in 0..fits.parse().expect("a number of fits") {
         let encoding = Encoding::fit(train, &Vec::from_iter(1..train[0].len()));

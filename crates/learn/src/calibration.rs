@@ -80,7 +80,8 @@ fn log_odds(score: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use super::super::Random;
+    use eapr_base::random::Random;
+
     use super::*;
 
     fn calibrate(truth: impl Fn(f64) -> f64) -> Calibration {

@@ -1,18 +1,22 @@
 //! A learner with all that is fitted around it: class weights, tuning, calibration and a threshold.
 //! They are fitted as one, from training rows alone, so that no test row can reach any of them.
 
+use std::fmt;
+
 use eapr_base::random::Random;
 use serde::{Deserialize, Serialize};
 
 use super::calibration::Calibration;
-use super::encoding::{Matrix, Row};
+use super::encoding::{EncodedRow, TrainingRows};
+use super::learner::{Examples, Fit, Learner, Predict};
+use super::learners::{LearnerParams, Predictor};
 use super::tree::Sample;
-use super::{Examples, Fit, Learner, Predictor, folds, scores};
+use super::{folds, scores};
 
 /// How to fit a classifier.
-#[derive(Clone, Copy, Debug)]
-pub struct Method<'a> {
-    pub learner: &'a dyn Learner,
+#[derive(Clone)]
+pub struct FitMethod {
+    pub learner: LearnerParams,
     /// Gives the good rows as much weight, in all, as the others.
     pub class_weights: bool,
     /// Chooses among the learner's candidates by held-out average precision.
@@ -22,13 +26,16 @@ pub struct Method<'a> {
     pub inner_folds: usize,
 }
 
-/// The rows that models may learn from.
-pub struct TrainingRows {
-    pub matrix: Matrix,
-    /// Rows of one group, such as a project, are held out together.
-    pub groups: Vec<usize>,
-    /// Rows from this one on are synthetic: they are learnt from, but judge nothing.
-    pub real: usize,
+/// A model's origin hashes this text, so a change to it makes the shipped models stale.
+impl fmt::Debug for FitMethod {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { learner, class_weights, tune, calibrate, inner_folds } = self;
+        (f.debug_struct("Method").field("learner", learner).field("class_weights", class_weights))
+            .field("tune", tune)
+            .field("calibrate", calibrate)
+            .field("inner_folds", inner_folds)
+            .finish()
+    }
 }
 
 /// Gives the chance that a row is good.
@@ -41,20 +48,20 @@ pub struct Classifier {
 
 impl Classifier {
     /// Fits the rows that have a label.
-    pub fn fit(method: &Method, rows: &TrainingRows, labels: &[Option<bool>], random: &Random) -> Self {
+    pub fn fit(method: &FitMethod, rows: &TrainingRows, labels: &[Option<bool>], random: &Random) -> Self {
         let labelled: Vec<(usize, bool)> =
             labels.iter().enumerate().filter_map(|(row, label)| Some((row, (*label)?))).collect();
-        let trial = |learner: &dyn Learner| Trial::run(method, learner, rows, &labelled, random);
-        let mut best = trial(method.learner);
+        let candidate = |learner: &LearnerParams| FittedLearner::fit(method, learner, rows, &labelled, random);
+        let mut best = candidate(&method.learner);
         if method.tune {
-            for other in method.learner.candidates().iter().skip(1).map(|candidate| trial(candidate.as_ref())) {
+            for other in method.learner.candidates().iter().skip(1).map(candidate) {
                 if scores::average_precision(&other.held_out) > scores::average_precision(&best.held_out) {
                     best = other;
                 }
             }
         }
 
-        let Trial { predictor, held_out } = best;
+        let FittedLearner { predictor, held_out } = best;
         if !method.calibrate || held_out.is_empty() {
             return Self { predictor, calibration: None, threshold: 0.5 };
         }
@@ -64,8 +71,8 @@ impl Classifier {
         Self { predictor, calibration: Some(calibration), threshold: scores::best_threshold(&chances).unwrap_or(0.5) }
     }
 
-    pub fn chance(&self, row: Row) -> f64 {
-        let score = self.predictor.score(row);
+    pub fn chance(&self, row: EncodedRow) -> f64 {
+        let score = self.predictor.predict(row);
         self.calibration.map_or(score, |calibration| calibration.chance(score))
     }
 
@@ -76,16 +83,16 @@ impl Classifier {
 }
 
 /// One learner fitted to all the labelled rows.
-struct Trial {
+struct FittedLearner {
     predictor: Predictor,
     /// The score and truth of each real row that could be held out, if the method reads them.
     held_out: Vec<(f64, bool)>,
 }
 
-impl Trial {
-    fn run(
-        method: &Method,
-        learner: &dyn Learner,
+impl FittedLearner {
+    fn fit(
+        method: &FitMethod,
+        learner: &LearnerParams,
         rows: &TrainingRows,
         labelled: &[(usize, bool)],
         random: &Random,
@@ -93,7 +100,7 @@ impl Trial {
         let fit = |labelled: &[(usize, bool)]| {
             fit_weighted(learner, method.class_weights, rows, labelled, &mut random.clone())
         };
-        let Fit { predictor, held_out } = fit(labelled);
+        let Fit { model: predictor, held_out } = fit(labelled);
         if matches!(predictor, Predictor::Constant(_)) || !(method.tune || method.calibrate) {
             return Self { predictor, held_out: Vec::new() };
         }
@@ -104,8 +111,8 @@ impl Trial {
             for fold in 0..method.inner_folds {
                 let (test, train): (Vec<usize>, Vec<usize>) = (0..labelled.len()).partition(|&at| fold_of[at] == fold);
                 if !test.is_empty() && !train.is_empty() {
-                    let inner = fit(&train.iter().map(|&at| labelled[at]).collect::<Vec<_>>()).predictor;
-                    test.iter().for_each(|&at| scores[at] = inner.score(rows.matrix.row(labelled[at].0)));
+                    let inner = fit(&train.iter().map(|&at| labelled[at]).collect::<Vec<_>>()).model;
+                    test.iter().for_each(|&at| scores[at] = inner.predict(rows.matrix.row(labelled[at].0)));
                 }
             }
             scores
@@ -116,12 +123,12 @@ impl Trial {
 }
 
 fn fit_weighted(
-    learner: &dyn Learner,
+    learner: &LearnerParams,
     class_weights: bool,
     rows: &TrainingRows,
     labelled: &[(usize, bool)],
     random: &mut Random,
-) -> Fit {
+) -> Fit<Predictor> {
     let (all, good) = (labelled.len(), labelled.iter().filter(|(_, good)| *good).count());
     if good == 0 || good == all || rows.matrix.width() == 0 {
         // Half a row of each class, since a few rows prove no certainty.

@@ -7,9 +7,9 @@ use eapr_base::error::BadParameter;
 use eapr_base::random::Random;
 use serde::{Deserialize, Serialize};
 
-use super::classifier::TrainingRows;
-use super::encoding::Row;
-use super::forest::{Forest, ForestParams};
+use super::encoding::{EncodedRow, TrainingRows};
+use super::learner::Predict;
+use super::learners::random_forest::{Forest, ForestParams};
 use super::tree::Sample;
 use super::{Learner, check};
 
@@ -78,8 +78,8 @@ impl CostModel {
         Some(Self { forest, scale })
     }
 
-    pub fn expected(&self, row: Row) -> f64 {
-        self.forest.predict(row.bins) * self.scale
+    pub fn expected(&self, row: EncodedRow) -> f64 {
+        self.forest.predict(row) * self.scale
     }
 }
 

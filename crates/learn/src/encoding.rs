@@ -13,11 +13,11 @@ const LARGEST_Z_SCORE: f64 = 6.0;
 /// The bins and scales of the columns that vary in the training rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Encoding {
-    columns: Vec<Column>,
+    columns: Vec<ColumnEncoding>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Column {
+struct ColumnEncoding {
     /// Its place in a measured row.
     source: usize,
     /// A value's bin is the number of edges below it.
@@ -37,9 +37,18 @@ pub struct Matrix {
     values: Vec<f32>,
 }
 
+/// The rows that models may learn from.
+pub struct TrainingRows {
+    pub matrix: Matrix,
+    /// Rows of one group, such as a project, are held out together.
+    pub groups: Vec<usize>,
+    /// Rows from this one on are synthetic: they are learnt from, but judge nothing.
+    pub real: usize,
+}
+
 /// One encoded row.
 #[derive(Clone, Copy, Debug)]
-pub struct Row<'a> {
+pub struct EncodedRow<'a> {
     pub bins: &'a [u8],
     /// Z-scores, where a missing value stands at the mean.
     pub scaled: &'a [f32],
@@ -50,7 +59,7 @@ pub struct Row<'a> {
 impl Encoding {
     /// Fits the `wanted` columns of `rows`, in which a missing value is NaN.
     pub fn fit(rows: &[&[f64]], wanted: &[usize]) -> Self {
-        let columns = wanted.iter().filter_map(|&source| Column::fit(rows, source));
+        let columns = wanted.iter().filter_map(|&source| ColumnEncoding::fit(rows, source));
         Self { columns: columns.collect() }
     }
 
@@ -78,7 +87,7 @@ impl Encoding {
     }
 }
 
-impl Column {
+impl ColumnEncoding {
     /// `None` if the column cannot tell any two rows apart.
     fn fit(rows: &[&[f64]], source: usize) -> Option<Self> {
         let known = rows.iter().map(|row| row[source]).filter(|value| value.is_finite());
@@ -142,9 +151,13 @@ impl Matrix {
         self.width
     }
 
-    pub fn row(&self, row: usize) -> Row<'_> {
+    pub fn row(&self, row: usize) -> EncodedRow<'_> {
         let cells = row * self.width..(row + 1) * self.width;
-        Row { bins: &self.bins_by_row[cells.clone()], scaled: &self.scaled[cells.clone()], values: &self.values[cells] }
+        EncodedRow {
+            bins: &self.bins_by_row[cells.clone()],
+            scaled: &self.scaled[cells.clone()],
+            values: &self.values[cells],
+        }
     }
 
     /// Every row's bin in one column.

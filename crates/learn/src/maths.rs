@@ -106,7 +106,8 @@ fn add_tiles<const M: usize, const N: usize>(sum: &mut [f32], left: &[f32], righ
 
 #[cfg(test)]
 mod tests {
-    use super::super::Random;
+    use eapr_base::random::Random;
+
     use super::*;
 
     #[test]

@@ -12,7 +12,7 @@ const RESAMPLES: usize = 200;
 
 /// A prediction beside the truth.
 #[derive(Clone, Copy, Debug)]
-pub struct Judged {
+pub struct LabelledChance {
     pub chance: f64,
     pub says_good: bool,
     pub good: bool,
@@ -32,7 +32,7 @@ pub struct Score {
 
 impl Score {
     /// Scores predictions that are sorted by falling chance, each counted `weights[group]` times.
-    pub fn of(sorted: &[Judged], weights: &[f64]) -> Self {
+    pub fn of(sorted: &[LabelledChance], weights: &[f64]) -> Self {
         let (mut all, mut good, mut said, mut right, mut squares, mut precisions) = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0);
         for equals in sorted.chunk_by(|a, b| a.chance == b.chance) {
             let good_before = good;
@@ -80,15 +80,15 @@ pub fn ratio(part: f64, whole: f64) -> Option<f64> {
     (whole > 0.0).then(|| part / whole)
 }
 
-pub fn sort_by_falling_chance(judged: &mut [Judged]) {
-    judged.sort_by(|a, b| b.chance.total_cmp(&a.chance));
+pub fn sort_by_falling_chance(labelled: &mut [LabelledChance]) {
+    labelled.sort_by(|a, b| b.chance.total_cmp(&a.chance));
 }
 
-fn sorted(scores: &[(f64, bool)]) -> Vec<Judged> {
-    let mut judged: Vec<Judged> =
-        scores.iter().map(|&(chance, good)| Judged { chance, says_good: false, good, group: 0 }).collect();
-    sort_by_falling_chance(&mut judged);
-    judged
+fn sorted(scores: &[(f64, bool)]) -> Vec<LabelledChance> {
+    let mut labelled: Vec<LabelledChance> =
+        scores.iter().map(|&(chance, good)| LabelledChance { chance, says_good: false, good, group: 0 }).collect();
+    sort_by_falling_chance(&mut labelled);
+    labelled
 }
 
 pub(super) fn average_precision(scores: &[(f64, bool)]) -> Option<f64> {
@@ -122,10 +122,10 @@ pub struct CalibrationBin {
 }
 
 /// The bins that hold a prediction.
-pub fn calibration_table(judged: &[Judged]) -> Vec<CalibrationBin> {
+pub fn calibration_table(labelled: &[LabelledChance]) -> Vec<CalibrationBin> {
     let bin = |edges: &[f64]| {
         let (low, high) = (edges[0], edges[1]);
-        let inside = || judged.iter().filter(|one| low <= one.chance && (one.chance < high || high == 1.0));
+        let inside = || labelled.iter().filter(|one| low <= one.chance && (one.chance < high || high == 1.0));
         let attempts = inside().count();
         let mean_chance = ratio(inside().map(|one| one.chance).sum(), attempts as f64)?;
         let good_share = inside().filter(|one| one.good).count() as f64 / attempts as f64;
@@ -162,14 +162,14 @@ pub fn interval(values: impl IntoIterator<Item = Option<f64>>) -> Option<(f64, f
 mod tests {
     use super::*;
 
-    fn judged() -> Vec<Judged> {
+    fn labelled() -> Vec<LabelledChance> {
         let rows = [(0.9, true, 0), (0.6, false, 1), (0.6, true, 0), (0.3, true, 1), (0.3, true, 1), (0.1, false, 0)];
-        rows.map(|(chance, good, group)| Judged { chance, says_good: chance > 0.5, good, group }).into()
+        rows.map(|(chance, good, group)| LabelledChance { chance, says_good: chance > 0.5, good, group }).into()
     }
 
     #[test]
     fn scores_follow_their_definitions_and_ties_share_a_precision() {
-        let score = Score::of(&judged(), &[1.0, 1.0]);
+        let score = Score::of(&labelled(), &[1.0, 1.0]);
         assert_eq!((score.precision, score.recall, score.f1), (Some(2.0 / 3.0), Some(0.5), Some(4.0 / 7.0)));
         assert!((score.average_precision.unwrap() - (1.0 + 2.0 / 3.0 + 2.0 * 0.8) / 4.0).abs() < 1e-12);
         assert!((score.brier.unwrap() - 1.52 / 6.0).abs() < 1e-12);
@@ -177,28 +177,28 @@ mod tests {
 
     #[test]
     fn a_group_that_was_not_drawn_does_not_count() {
-        let score = Score::of(&judged(), &[2.0, 0.0]);
+        let score = Score::of(&labelled(), &[2.0, 0.0]);
         assert_eq!((score.f1, score.average_precision), (Some(1.0), Some(1.0)));
     }
 
     #[test]
     fn undefined_scores_are_missing() {
         assert_eq!(Score::of(&[], &[]), Score::default());
-        let silent = Score::of(&judged()[3..], &[1.0, 1.0]);
+        let silent = Score::of(&labelled()[3..], &[1.0, 1.0]);
         assert_eq!((silent.precision, silent.f1), (None, Some(0.0)));
         assert_eq!(interval(resamples(1, 1).iter().map(|draws| Some(draws[0]))), None);
     }
 
     #[test]
     fn the_threshold_falls_where_f1_is_best() {
-        let chances: Vec<(f64, bool)> = judged().iter().map(|one| (one.chance, one.good)).collect();
+        let chances: Vec<(f64, bool)> = labelled().iter().map(|one| (one.chance, one.good)).collect();
         assert_eq!(best_threshold(&chances), Some(0.2));
         assert_eq!(best_threshold(&[(0.4, false)]), None);
     }
 
     #[test]
     fn the_calibration_table_holds_every_prediction_once() {
-        let table = calibration_table(&judged());
+        let table = calibration_table(&labelled());
         assert_eq!(
             table.iter().map(|bin| (bin.attempts, bin.good_share)).collect::<Vec<_>>(),
             [(1, 0.0), (2, 1.0), (2, 0.5), (1, 1.0)]

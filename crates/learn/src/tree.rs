@@ -10,17 +10,18 @@ use super::encoding::{BINS, MISSING, Matrix};
 
 /// A grown tree. Nodes lie in pre-order, so a split's left child follows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Tree {
-    nodes: Vec<Node>,
+#[serde(into = "SavedTree", try_from = "SavedTree")]
+pub struct BinnedTree {
+    nodes: Vec<TreeNode>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-enum Node {
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum TreeNode {
     Leaf(f32),
     Split { rule: Rule, to_right: u32 },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 struct Rule {
     column: u32,
     /// The last bin that goes left.
@@ -34,6 +35,69 @@ impl Rule {
     }
 }
 
+/// A tree as a few lists, since a model has too many nodes to name each one's fields.
+#[derive(Default, Serialize, Deserialize)]
+struct SavedTree {
+    /// For each node, the column that it splits on, or `None` for a leaf.
+    columns: Vec<Option<u32>>,
+    /// For each split, its cut and whether a missing value goes left.
+    cuts: Vec<u8>,
+    missing_goes_left: Vec<bool>,
+    leaves: Vec<f32>,
+}
+
+impl From<BinnedTree> for SavedTree {
+    fn from(tree: BinnedTree) -> Self {
+        let mut saved = Self::default();
+        for node in tree.nodes {
+            match node {
+                TreeNode::Leaf(value) => {
+                    saved.columns.push(None);
+                    saved.leaves.push(value);
+                }
+                TreeNode::Split { rule, .. } => {
+                    saved.columns.push(Some(rule.column));
+                    saved.cuts.push(rule.cut);
+                    saved.missing_goes_left.push(rule.missing_goes_left);
+                }
+            }
+        }
+        saved
+    }
+}
+
+impl TryFrom<SavedTree> for BinnedTree {
+    type Error = &'static str;
+
+    fn try_from(saved: SavedTree) -> Result<Self, Self::Error> {
+        const BROKEN: &str = "a tree's nodes do not fit together";
+        let (mut rules, mut leaves) = (saved.cuts.into_iter().zip(saved.missing_goes_left), saved.leaves.into_iter());
+        let (mut nodes, mut lacking_right) = (Vec::with_capacity(saved.columns.len()), Vec::new());
+        for (here, column) in saved.columns.into_iter().enumerate() {
+            if let Some(TreeNode::Leaf(_)) = nodes.last() {
+                link_right(&mut nodes, lacking_right.pop().ok_or(BROKEN)?);
+            }
+            nodes.push(match column {
+                None => TreeNode::Leaf(leaves.next().ok_or(BROKEN)?),
+                Some(column) => {
+                    let (cut, missing_goes_left) = rules.next().ok_or(BROKEN)?;
+                    lacking_right.push(here);
+                    TreeNode::Split { rule: Rule { column, cut, missing_goes_left }, to_right: 0 }
+                }
+            });
+        }
+        if nodes.is_empty() || !lacking_right.is_empty() { Err(BROKEN) } else { Ok(Self { nodes }) }
+    }
+}
+
+/// Makes the node that is added next the right child of `parent`.
+fn link_right(nodes: &mut [TreeNode], parent: usize) {
+    let distance = (nodes.len() - parent) as u32;
+    if let TreeNode::Split { to_right, .. } = &mut nodes[parent] {
+        *to_right = distance;
+    }
+}
+
 /// A row of the matrix, as one tree sees it.
 #[derive(Clone, Copy, Debug)]
 pub struct Sample {
@@ -44,7 +108,7 @@ pub struct Sample {
 
 /// How far a tree may grow.
 #[derive(Clone, Copy, Debug)]
-pub struct Limits {
+pub struct TreeLimits {
     /// The varying columns, drawn at random, that compete for each split.
     pub columns_tried: usize,
     /// 0 for no limit.
@@ -54,31 +118,29 @@ pub struct Limits {
     pub l2: f64,
 }
 
-impl Tree {
+impl BinnedTree {
     /// Grows a tree on `samples`, which it reorders. `leaf` gives the value of the samples in a leaf.
     pub fn grow(
         matrix: &Matrix,
         samples: &mut [Sample],
-        limits: Limits,
+        limits: TreeLimits,
         random: &mut Random,
         mut leaf: impl FnMut(&[Sample]) -> f32,
     ) -> Self {
-        let mut search = Search::new(matrix, limits);
+        let mut search = SplitSearch::new(matrix, limits);
         let mut nodes = Vec::new();
         // A stack and not recursion, since a tree may be as deep as it has rows.
         let mut pending: Vec<(&mut [Sample], usize, Option<usize>)> = vec![(samples, 0, None)];
         while let Some((samples, depth, right_child_of)) = pending.pop() {
             let here = nodes.len();
-            if let Some(parent) = right_child_of
-                && let Node::Split { to_right, .. } = &mut nodes[parent]
-            {
-                *to_right = (here - parent) as u32;
+            if let Some(parent) = right_child_of {
+                link_right(&mut nodes, parent);
             }
             let may_split = limits.max_depth == 0 || depth < limits.max_depth;
             match may_split.then(|| search.best_rule(samples, random)).flatten() {
-                None => nodes.push(Node::Leaf(leaf(samples))),
+                None => nodes.push(TreeNode::Leaf(leaf(samples))),
                 Some(rule) => {
-                    nodes.push(Node::Split { rule, to_right: 0 });
+                    nodes.push(TreeNode::Split { rule, to_right: 0 });
                     let (left, right) = partition(samples, matrix, rule);
                     pending.push((right, depth + 1, Some(here)));
                     pending.push((left, depth + 1, None));
@@ -89,13 +151,13 @@ impl Tree {
     }
 
     /// The value of the leaf that a row falls in.
-    pub fn predict(&self, bins: &[u8]) -> f32 {
+    pub fn value(&self, bins: &[u8]) -> f32 {
         let mut at = 0;
         loop {
             match self.nodes[at] {
-                Node::Leaf(value) => return value,
-                Node::Split { rule, .. } if rule.goes_left(bins[rule.column as usize]) => at += 1,
-                Node::Split { to_right, .. } => at += to_right as usize,
+                TreeNode::Leaf(value) => return value,
+                TreeNode::Split { rule, .. } if rule.goes_left(bins[rule.column as usize]) => at += 1,
+                TreeNode::Split { to_right, .. } => at += to_right as usize,
             }
         }
     }
@@ -146,9 +208,9 @@ impl Sums {
 }
 
 /// The search for a node's best split, with the buffers that nodes share.
-struct Search<'a> {
+struct SplitSearch<'a> {
     matrix: &'a Matrix,
-    limits: Limits,
+    limits: TreeLimits,
     columns: Vec<u32>,
     rows: Vec<u32>,
     terms: Vec<Sums>,
@@ -156,8 +218,8 @@ struct Search<'a> {
     histogram: [Sums; BINS],
 }
 
-impl<'a> Search<'a> {
-    fn new(matrix: &'a Matrix, limits: Limits) -> Self {
+impl<'a> SplitSearch<'a> {
+    fn new(matrix: &'a Matrix, limits: TreeLimits) -> Self {
         let columns = (0..matrix.width() as u32).collect();
         let histogram = [Sums::default(); BINS];
         Self { matrix, limits, columns, rows: Vec::new(), terms: Vec::new(), histogram }
@@ -282,10 +344,10 @@ mod tests {
         let matrix = Encoding::fit(&rows, &columns).encode(&rows);
         let sample = |row: usize| Sample { row: row as u32, weight: weights[row] as f32, target: targets[row] as f32 };
         let mut samples: Vec<Sample> = (0..rows.len()).map(sample).collect();
-        let limits = Limits { columns_tried: usize::MAX, max_depth, min_leaf: 1, l2: 0.0 };
+        let limits = TreeLimits { columns_tried: usize::MAX, max_depth, min_leaf: 1, l2: 0.0 };
         let leaf = |samples: &[Sample]| leaf_mean(samples, |sample| sample.target);
-        let tree = Tree::grow(&matrix, &mut samples, limits, &mut Random::new(1, "tree"), leaf);
-        (0..rows.len()).map(|row| f64::from(tree.predict(matrix.row(row).bins))).collect()
+        let tree = BinnedTree::grow(&matrix, &mut samples, limits, &mut Random::new(1, "tree"), leaf);
+        (0..rows.len()).map(|row| f64::from(tree.value(matrix.row(row).bins))).collect()
     }
 
     /// With fewer distinct values than bins, binning loses nothing and the two must agree.
@@ -312,6 +374,18 @@ mod tests {
         let rows = [1.0, 2.0, 3.0, 4.0, f64::NAN, f64::NAN].map(|value| vec![value]);
         for targets in [[1., 1., 0., 0., 1., 1.], [0., 0., 1., 1., 1., 1.], [0., 0., 0., 0., 1., 1.]] {
             assert_eq!(fitted(&rows, &targets, &[1.0; 6], 1), targets);
+        }
+    }
+
+    #[test]
+    fn a_saved_tree_with_too_few_or_too_many_nodes_is_refused() {
+        let read = |columns: &[Option<u32>]| {
+            let (cuts, missing_goes_left, leaves) = (vec![0; 2], vec![true; 2], vec![0.0, 1.0]);
+            BinnedTree::try_from(SavedTree { columns: columns.to_vec(), cuts, missing_goes_left, leaves })
+        };
+        assert_eq!(read(&[Some(0), None, None]).unwrap().value(&[1]), 1.0);
+        for columns in [&[][..], &[Some(0), None], &[None, None], &[Some(0), Some(0), None, None, None]] {
+            assert!(read(columns).is_err(), "{columns:?}");
         }
     }
 

@@ -99,10 +99,10 @@ fn budget(study: &Finished) -> Option<String> {
         .trained
         .contests
         .first()
-        .filter(|(_, contest)| contest.entrant(Strategy::Oracle).within[QUOTED_BUDGET].value > Some(0.0))?;
+        .filter(|(_, contest)| contest.result(Strategy::Oracle).within[QUOTED_BUDGET].value > Some(0.0))?;
     let results: Vec<String> = (study.trained.contests.iter().take(2))
         .filter_map(|(protocol, contest)| {
-            let solved = |strategy| contest.entrant(strategy).within[QUOTED_BUDGET].value.map(number);
+            let solved = |strategy| contest.result(strategy).within[QUOTED_BUDGET].value.map(number);
             let (selector, fixed) = (solved(Strategy::Selector)?, solved(Strategy::Fixed)?);
             Some(format!("{selector} {} (a fixed order: {fixed})", setting(*protocol)))
         })

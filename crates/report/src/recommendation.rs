@@ -1,8 +1,8 @@
 //! The page of `eapr recommend --html`: new bugs on the study's map, with the tools to try and why.
 
 use eapr_base::error::Result;
-use eapr_select::selector::{Model, Recommendation};
-use eapr_select::space::{Point, Shape};
+use eapr_select::selector::{Recommendation, SelectorModel};
+use eapr_select::space::{Point, Polygons};
 
 use super::draw::colour::{BLUE, FAINT, ORANGE};
 use super::draw::{Legend, Pen, Scatter, Swatch};
@@ -16,7 +16,7 @@ const MOST_TOOLS_DRAWN: usize = 4;
 /// More names than this would hide the map.
 const MOST_NAMED: usize = 5;
 
-pub fn recommendation(model: &Model, advice: &Recommendation) -> Result<String> {
+pub fn recommendation(model: &SelectorModel, advice: &Recommendation) -> Result<String> {
     let (mut map, mut order) = (Section::new("place", "On the map"), Section::new("order", "Tools to try"));
     advice.bugs.iter().flat_map(|bug| &bug.warnings).for_each(|warning| map.warn(note(warning)));
     if advice.bugs.iter().any(|bug| bug.place.is_some()) {
@@ -60,21 +60,21 @@ fn findings(advice: &Recommendation) -> Vec<(&'static str, String)> {
 }
 
 /// The known bugs' places, with those of the new ones.
-fn extent(model: &Model, advice: &Recommendation) -> Vec<Point> {
+fn extent(model: &SelectorModel, advice: &Recommendation) -> Vec<Point> {
     model.plane.points.iter().flatten().copied().chain(advice.bugs.iter().filter_map(|bug| bug.place)).collect()
 }
 
 /// Draws the known bugs, and gives the places of those whose successes `counts` accepts.
-fn draw_known(scatter: &mut Scatter, model: &Model, counts: impl Fn(&[bool]) -> bool) -> Vec<Point> {
+fn draw_known(scatter: &mut Scatter, model: &SelectorModel, counts: impl Fn(&[bool]) -> bool) -> Vec<Point> {
     let placed = model.plane.points.iter().enumerate().filter_map(|(bug, point)| Some((bug, (*point)?)));
-    let solved = placed.filter(|&(bug, _)| counts(model.planner.experience().patches(bug)));
+    let solved = placed.filter(|&(bug, _)| counts(model.planner.outcomes().patches(bug)));
     let solved: Vec<Point> = solved.map(|(_, point)| point).collect();
     scatter.bugs(model.plane.points.iter().flatten().copied(), FAINT, 0.9);
     scatter.bugs(solved.iter().copied(), BLUE, 1.0);
     solved
 }
 
-fn whole_map(model: &Model, advice: &Recommendation) -> Figure {
+fn whole_map(model: &SelectorModel, advice: &Recommendation) -> Figure {
     let mut scatter = Scatter::whole(&extent(model, advice), &model.projection);
     draw_known(&mut scatter, model, |tools| tools.contains(&true));
     for (bug, place) in advice.bugs.iter().filter_map(|bug| Some((bug, bug.place?))) {
@@ -88,7 +88,7 @@ fn whole_map(model: &Model, advice: &Recommendation) -> Figure {
     ))
 }
 
-fn tool_maps(model: &Model, advice: &Recommendation) -> Figure {
+fn tool_maps(model: &SelectorModel, advice: &Recommendation) -> Figure {
     let mut tools: Vec<(usize, usize)> = (0..model.tools.len())
         .filter_map(|tool| {
             Some((advice.tools.iter().position(|attempt| attempt.tool == model.tools[tool].name)?, tool))
@@ -100,7 +100,7 @@ fn tool_maps(model: &Model, advice: &Recommendation) -> Figure {
         let note = format!("attempt {} · chance {}", first + 1, percent(attempt.chance));
         let mut scatter = Scatter::panel(&extent(model, advice), &attempt.tool, &note);
         let solved = draw_known(&mut scatter, model, |tools| tools[tool]);
-        scatter.outline(&Shape::hull(&solved), Pen::new(BLUE, 1.2));
+        scatter.outline(&Polygons::hull(&solved), Pen::new(BLUE, 1.2));
         advice.bugs.iter().filter_map(|bug| bug.place).for_each(|place| scatter.pin(place, None, ORANGE));
         (format!("{}: {note}", attempt.tool), scatter.finish())
     };

@@ -108,7 +108,7 @@ impl Study {
     }
 
     /// How a model would come about that `pipeline` trained on this study's rows.
-    pub fn model_origin(&self, pipeline: &Pipeline) -> Option<eapr_select::selector::Origin> {
+    pub fn model_origin(&self, pipeline: &Pipeline) -> Option<eapr_select::selector::ModelOrigin> {
         Some(training::origin(&narrow(self.data.as_ref()?, &self.records, pipeline), pipeline))
     }
 

@@ -1,20 +1,18 @@
-//! The instance-space toolkit's example, against values from numpy, scipy and shapely.
+//! A made-up study, against values from numpy, scipy and shapely.
 
-use eapr_testing::shared;
 use serde_json::Value;
 
 use super::{draw, json, number, table};
 use crate::sandbox::Sandbox;
 
-fn study(settings: &[&str]) -> Option<(Sandbox, Value)> {
-    let expected: Value =
-        serde_json::from_slice(&std::fs::read(shared("reference/isa-expected.json")?).unwrap()).unwrap();
+fn study(settings: &[&str]) -> (Sandbox, Value) {
+    let expected: Value = serde_json::from_str(include_str!("fixtures/expected.json")).unwrap();
     let sandbox = Sandbox::new();
-    sandbox.write("metadata.csv", std::fs::read(shared("reference/isa-metadata.csv")?).unwrap());
+    sandbox.write("metadata.csv", include_str!("fixtures/metadata.csv"));
     let tables = "[[benchmark]]\nmetadata = 'metadata.csv'\n[outcomes]\ngood = '<= 0.2'\n[selection]\nmethod = 'fixed'";
     sandbox.write("eapr.toml", format!("{tables}\nfeatures = {}\n", expected["features"]));
     draw(&sandbox, settings).exits(0);
-    Some((sandbox, expected))
+    (sandbox, expected)
 }
 
 #[track_caller]
@@ -30,7 +28,7 @@ fn assert_near(found: &Value, expected: &Value) {
 
 #[test]
 fn pca_hulls_and_overlaps_match() {
-    let Some((sandbox, expected)) = study(&[]) else { return };
+    let (sandbox, expected) = study(&[]);
     let projection = json(&sandbox, "projection.json");
     assert_eq!(projection["features"], expected["features"]);
     assert_near(&projection["loadings"], &expected["loadings"]);
@@ -44,15 +42,15 @@ fn pca_hulls_and_overlaps_match() {
     }
 
     let footprints = table(&sandbox, "footprints.csv");
-    assert_eq!(footprints.len(), 10);
+    assert_eq!(footprints.len(), 5);
     for row in &footprints {
-        for (ours, theirs) in [("area", "area"), ("share", "share"), ("good", "good_rows")] {
-            assert_near(&number(row, ours).into(), &expected["hulls"][&row["tool"]][theirs]);
+        for column in ["area", "share", "good"] {
+            assert_near(&number(row, column).into(), &expected["hulls"][&row["tool"]][column]);
         }
     }
 
     let overlaps = table(&sandbox, "overlaps.csv");
-    assert_eq!(overlaps.len(), 45);
+    assert_eq!(overlaps.len(), 10);
     for pair in expected["overlaps"].as_array().unwrap() {
         let names = |a: &str, b: &str| pair["a"] == a && pair["b"] == b;
         let row = overlaps.iter().find(|row| names(&row["a"], &row["b"]) || names(&row["b"], &row["a"])).unwrap();
@@ -62,13 +60,12 @@ fn pca_hulls_and_overlaps_match() {
 
 #[test]
 fn the_first_shape_of_trace3_matches_and_shrinks_only_while_impure() {
-    let Some((sandbox, expected)) = study(&["footprints.method=trace3", "footprints.purity=0.0"]) else { return };
+    let (sandbox, expected) = study(&["footprints.method=trace3", "footprints.purity=0.0"]);
     let first = table(&sandbox, "footprints.csv");
-    assert_eq!(first.len(), 10);
+    assert_eq!(first.len(), 5);
     for row in &first {
-        let columns = [("area", "area"), ("trace3_radius", "radius"), ("inside", "rows_inside")];
-        for (ours, theirs) in columns.into_iter().chain([("density", "density"), ("purity", "purity")]) {
-            assert_near(&number(row, ours).into(), &expected["alpha_footprints"][&row["tool"]][theirs]);
+        for column in ["area", "trace3_radius", "inside", "density", "purity"] {
+            assert_near(&number(row, column).into(), &expected["alpha_shapes"][&row["tool"]][column]);
         }
     }
 
@@ -81,6 +78,6 @@ fn the_first_shape_of_trace3_matches_and_shrinks_only_while_impure() {
 
 #[test]
 fn pilot_reaches_the_least_possible_error() {
-    let Some((sandbox, expected)) = study(&["projection.method=pilot"]) else { return };
-    assert_near(&json(&sandbox, "projection.json")["error"], &expected["pilot"]["optimal_error"]);
+    let (sandbox, expected) = study(&["projection.method=pilot"]);
+    assert_near(&json(&sandbox, "projection.json")["error"], &expected["pilot_error"]);
 }

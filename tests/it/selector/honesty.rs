@@ -14,14 +14,14 @@ fn random_study(bugs: usize) -> Study {
 
 #[test]
 fn on_noise_only_the_papers_protocol_finds_skill() {
-    let study = random_study(400);
+    let study = random_study(1000);
     let all = "training.protocols=['paper','k-fold','leave-project-out','leave-benchmark-out']";
     for imbalance in ["training.imbalance='class-weights'", "training.imbalance='mlsmote'"] {
         study.run(&[all, imbalance, FEW_TREES]);
         for protocol in HONEST {
             let cells = [("protocol", protocol), ("tool", "macro"), ("optimistic", "false")];
             let base_rate = study.figure("scores", &cells, "good") / study.figure("scores", &cells, "attempts");
-            assert!(study.figure("scores", &cells, "average_precision") < base_rate + 0.04, "{protocol} {imbalance}");
+            assert!(study.figure("scores", &cells, "average_precision") < base_rate + 0.03, "{protocol} {imbalance}");
             assert!(study.figure("portfolio", &[("protocol", protocol), ("order", "selector")], "gap_closed") < 0.05);
         }
         assert!(

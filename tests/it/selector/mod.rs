@@ -1,6 +1,7 @@
 //! Training and recommending, through the real program.
 
 mod degenerate;
+mod format1;
 mod honesty;
 mod incremental;
 mod outputs;

@@ -106,7 +106,7 @@ fn a_studys_own_model_knows_its_tools_its_bugs_and_its_limits() {
     let bad = [
         (flipped, "bad.eapr is damaged"),
         (model[..model.len() - 3].to_vec(), "bad.eapr is damaged"),
-        ([b"eapr model 2", &model[12..]].concat(), "in model format 2"),
+        ([b"eapr model 3", &model[12..]].concat(), "in model format 3"),
         (b"bug,tool\n".to_vec(), "is not an eapr model"),
     ];
     for (bytes, message) in bad {

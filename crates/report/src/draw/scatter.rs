@@ -1,6 +1,6 @@
 //! The map as a drawing: bugs, footprints and feature arrows.
 
-use eapr_select::space::{Point, Projection, Shape};
+use eapr_select::space::{Point, Polygons, Projection};
 use kuva::render::render_utils::{RepelItem, repel_labels};
 
 use super::colour::{INK, MUTED, PAPER};
@@ -61,15 +61,15 @@ impl Scatter {
         }
     }
 
-    pub fn shade(&mut self, shape: &Shape, colour: Colour) {
+    pub fn shade(&mut self, shape: &Polygons, colour: Colour) {
         self.axes.drawing.area(&self.rings(shape), Some((colour, SHADE)), None);
     }
 
-    pub fn footprint(&mut self, shape: &Shape, colour: Colour) {
+    pub fn footprint(&mut self, shape: &Polygons, colour: Colour) {
         self.axes.drawing.area(&self.rings(shape), Some((colour, 0.15)), Some(Pen::new(colour, 1.2)));
     }
 
-    pub fn outline(&mut self, shape: &Shape, pen: Pen) {
+    pub fn outline(&mut self, shape: &Polygons, pen: Pen) {
         self.axes.drawing.area(&self.rings(shape), None, Some(pen));
     }
 
@@ -129,7 +129,7 @@ impl Scatter {
         self.axes.drawing.text([x, y], text.centred());
     }
 
-    fn rings(&self, shape: &Shape) -> Vec<Vec<Pixel>> {
+    fn rings(&self, shape: &Polygons) -> Vec<Vec<Pixel>> {
         shape.rings().map(|ring| self.axes.pixels(ring.iter().copied())).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! Where each benchmark lies, which tools it favours, and what no benchmark or tool covers.
 
 use eapr_select::space::statistics::ratio;
-use eapr_select::space::{Kind, Named};
+use eapr_select::space::{FootprintKind, Named};
 use eapr_study::Finished;
 
 use super::{PANEL_COLUMNS, draw_footprint, has_map, panel, points, tools};
@@ -80,7 +80,7 @@ fn benchmark_table(study: &Finished) -> Table {
     let row = |(place, benchmark): (usize, &Named)| {
         let bugs = || (0..successes.len()).filter(|&bug| is_of(study, benchmark)(bug));
         let tried = || bugs().filter_map(|bug| successes[bug]);
-        let ground = atlas.new_ground.get(place);
+        let ground = atlas.novelty.get(place);
         vec![
             Cell::text(&benchmark.name),
             Cell::count(bugs().count()),
@@ -97,19 +97,19 @@ fn benchmark_table(study: &Finished) -> Table {
                    when they lie beyond the hull of all the others, and apart when none of those is near.";
     (Table::new("benchmarks", "What each benchmark covers", &columns)
         .rows(atlas.benchmarks.iter().enumerate().map(row)))
-    .caption(if atlas.new_ground.is_empty() { "" } else { caption })
+    .caption(if atlas.novelty.is_empty() { "" } else { caption })
     .without_blank_columns()
 }
 
 fn bias(study: &Finished) -> Figure {
     let atlas = &study.footprints.atlas;
     let names: Vec<&str> = atlas.benchmarks.iter().map(|benchmark| benchmark.name.as_str()).collect();
-    let within = |kind: Kind, others: &[&str]| {
+    let within = |kind: FootprintKind, others: &[&str]| {
         let cell = |row: usize, column: usize| {
-            let is = |side: &(Kind, String), kind: Kind, name: &str| side.0 == kind && side.1 == name;
+            let is = |side: &(FootprintKind, String), kind: FootprintKind, name: &str| side.0 == kind && side.1 == name;
             let mut crossings = atlas.crossings.iter();
-            let crossing =
-                crossings.find(|one| is(&one.of, Kind::Benchmark, names[row]) && is(&one.within, kind, others[column]));
+            let crossing = crossings
+                .find(|one| is(&one.of, FootprintKind::Benchmark, names[row]) && is(&one.within, kind, others[column]));
             crossing?.bug_share.map(Heat::of_share)
         };
         (
@@ -120,8 +120,8 @@ fn bias(study: &Finished) -> Figure {
     let tools: Vec<&str> =
         tools::by_area(study).iter().map(|&tool| study.footprints.tools[tool].name.as_str()).collect();
     let panels = [
-        (!tools.is_empty()).then(|| within(Kind::Tool, &tools)),
-        (names.len() > 1).then(|| within(Kind::Benchmark, &names)),
+        (!tools.is_empty()).then(|| within(FootprintKind::Tool, &tools)),
+        (names.len() > 1).then(|| within(FootprintKind::Benchmark, &names)),
     ];
     Figure::grid("benchmark-bias", "Benchmarks within footprints", 1, panels.into_iter().flatten().collect())
         .caption("The share of the row's bugs that lie within the column's footprint.")

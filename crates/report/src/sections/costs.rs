@@ -1,6 +1,6 @@
 //! What the predictions are worth: bugs solved for what is spent, when each strategy orders the attempts.
 
-use eapr_select::selector::{BUDGET_SHARES, Contest, Entrant, Protocol, Strategy, TOOL_LIMITS};
+use eapr_select::selector::{BUDGET_SHARES, OrderComparison, Protocol, Strategy, StrategyResult, TOOL_LIMITS};
 use eapr_study::Finished;
 use eapr_study::stages::Stored;
 use eapr_tables::CostUnit;
@@ -51,7 +51,7 @@ pub fn section(study: &Finished) -> Section {
     let panels =
         contests.iter().map(|(protocol, contest)| curves(*protocol, contest, &costs, horizon(first))).collect();
     let legend = first
-        .entrants
+        .results
         .iter()
         .map(|entrant| style(entrant.strategy))
         .map(|(name, pen)| (Swatch::Line(pen), name.to_owned()));
@@ -73,17 +73,17 @@ fn style(strategy: Strategy) -> (&'static str, Pen) {
     }
 }
 
-fn horizon(contest: &Contest) -> f64 {
-    let curve = &contest.entrant(Strategy::Selector).curve;
+fn horizon(contest: &OrderComparison) -> f64 {
+    let curve = &contest.result(Strategy::Selector).curve;
     let most_solved = curve.get((SHOWN_SHARE * curve.len() as f64) as usize).copied().unwrap_or(0.0);
     (1.05 * most_solved).max(2.0 * BUDGET_SHARES[BUDGET_SHARES.len() - 1] * contest.full_cost)
 }
 
-fn curves(protocol: Protocol, contest: &Contest, costs: &Costs, horizon: f64) -> (String, Drawing) {
+fn curves(protocol: Protocol, contest: &OrderComparison, costs: &Costs, horizon: f64) -> (String, Drawing) {
     let x = Axis::new(costs.unit, [0.0, horizon / costs.per_unit]);
     let y = Axis::new("bugs solved", [0.0, 1.04 * contest.patched as f64]).of_counts();
     let mut axes = Axes::new([376.0, 310.0], &[&protocol.title()], x, y);
-    for Entrant { strategy, curve, .. } in contest.entrants.iter().rev() {
+    for StrategyResult { strategy, curve, .. } in contest.results.iter().rev() {
         let shown = &curve[..curve.partition_point(|&spent| spent <= horizon)];
         let steps = shown.iter().enumerate().flat_map(|(before, &spent)| [(spent, before), (spent, before + 1)]);
         let corners = [(0.0, 0)].into_iter().chain(steps).chain([(horizon, shown.len())]);
@@ -92,9 +92,9 @@ fn curves(protocol: Protocol, contest: &Contest, costs: &Costs, horizon: f64) ->
     (format!("Bugs solved by each strategy under {}, as in the table below", protocol.title()), axes.drawing)
 }
 
-fn budget_table(contests: &[(Protocol, Stored<Contest>)], costs: &Costs) -> Table {
+fn budget_table(contests: &[(Protocol, Stored<OrderComparison>)], costs: &Costs) -> Table {
     let limits = &TOOL_LIMITS[..2];
-    let row = |protocol: Protocol, entrant: &Entrant| {
+    let row = |protocol: Protocol, entrant: &StrategyResult| {
         let mut cells = vec![Cell::text(protocol.title()), Cell::text(style(entrant.strategy).0)];
         cells.extend(entrant.within.iter().map(|solved| Cell::decimal(solved.value, 0)));
         cells.extend(entrant.with_tools[..limits.len()].iter().map(|&solved| Cell::decimal(solved, 0)));
@@ -108,7 +108,7 @@ fn budget_table(contests: &[(Protocol, Stored<Contest>)], costs: &Costs) -> Tabl
     columns.extend(limits.iter().map(|&limit| format!("With {}", counted(limit, "tool"))));
     columns.extend(["Cost", "Gap closed", "Low", "High"].map(str::to_owned));
     let rows =
-        contests.iter().flat_map(|(protocol, contest)| contest.entrants.iter().map(|entrant| row(*protocol, entrant)));
+        contests.iter().flat_map(|(protocol, contest)| contest.results.iter().map(|entrant| row(*protocol, entrant)));
     Table::new("budget", "Bugs solved by each strategy", &columns).rows(rows).without_blank_columns().caption(format!(
         "Within a share of all {}, or with a limit on tools for each bug. Cost is the {} spent on the solvable bugs, \
          one at a time; the gap is from the best fixed order's cost to the oracle's, with a 90% interval by project.",

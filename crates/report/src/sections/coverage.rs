@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use eapr_select::space::Reason;
+use eapr_select::space::DropReason;
 use eapr_select::space::statistics::ratio;
 use eapr_study::Finished;
 use eapr_tables::{Attempt, Ending};
@@ -140,9 +140,9 @@ fn problem_table(study: &Finished) -> Table {
 fn dropped_table(study: &Finished) -> Table {
     let rows = study.selection.dropped.iter().map(|dropped| {
         let reason = match dropped.reason {
-            Reason::Missing => "missing for too many bugs".to_owned(),
-            Reason::Constant => "the same for every bug".to_owned(),
-            Reason::NearDuplicate => format!("nearly a copy of {}", dropped.like.as_deref().unwrap_or("another")),
+            DropReason::Missing => "missing for too many bugs".to_owned(),
+            DropReason::Constant => "the same for every bug".to_owned(),
+            DropReason::NearDuplicate => format!("nearly a copy of {}", dropped.like.as_deref().unwrap_or("another")),
         };
         vec![Cell::text(&dropped.feature), Cell::text(Meaning::of(&dropped.feature).name), Cell::text(reason)]
     });

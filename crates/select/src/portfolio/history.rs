@@ -6,19 +6,19 @@ use eapr_tables::{Attempt, CostUnit, Ending, Outcomes};
 
 /// One recorded attempt.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Trial {
+pub struct ToolTrial {
     pub good: bool,
     pub cost: f64,
 }
 
 /// For each bug, each tool's attempt, or `None` where it was not tried.
 #[derive(Clone, Debug, PartialEq)]
-pub struct History {
+pub struct TrialTable {
     pub tools: usize,
-    pub bugs: Vec<Vec<Option<Trial>>>,
+    pub bugs: Vec<Vec<Option<ToolTrial>>>,
 }
 
-impl History {
+impl TrialTable {
     /// The attempts on the bugs at `rows`. Costs that were not recorded are filled in from those rows
     /// alone, by [`observed_costs`] or else by the median of all. With no costs at all, each is 1.
     pub fn new(outcomes: &Outcomes, rows: &[usize], time_limit: f64) -> Self {
@@ -28,7 +28,7 @@ impl History {
         let costs: Vec<_> = attempts.iter().map(|attempts| observed_costs(attempts, time_limit)).collect();
         let usual = median(costs.iter().flatten().flatten().map(|seen| seen.cost)).unwrap_or(1.0);
         let trial = |bug: usize, tool: usize| {
-            Some(Trial { good: attempts[tool][bug]?.good, cost: costs[tool][bug].map_or(usual, |seen| seen.cost) })
+            Some(ToolTrial { good: attempts[tool][bug]?.good, cost: costs[tool][bug].map_or(usual, |seen| seen.cost) })
         };
         let tools = attempts.len();
         Self { tools, bugs: (0..rows.len()).map(|bug| (0..tools).map(|tool| trial(bug, tool)).collect()).collect() }

@@ -2,16 +2,16 @@
 //! replay on what really happened.
 //!
 //! The selector's plans and the best fixed plan come from the same code. They differ only in the
-//! [`Outlook`]: one for each bug, or the training bugs' for all.
+//! [`JointForecast`]: one for each bug, or the training bugs' for all.
 
 mod history;
+mod joint;
 mod order;
-mod outlook;
 mod queue;
 pub mod replay;
 #[cfg(test)]
 mod tests;
 
-pub use history::{History, Trial, observed_costs};
-pub use outlook::{Experience, Forecast, Outlook};
-pub use queue::{Entry, Step, queue};
+pub use history::{ToolTrial, TrialTable, observed_costs};
+pub use joint::{Forecast, JointForecast, TrainingOutcomes};
+pub use queue::{PlannedAttempt, QueueEntry, queue};

@@ -1,19 +1,19 @@
 //! Orders of tools for one bug.
 
-use super::outlook::Case;
-use super::{Outlook, Step};
+use super::joint::WeightedCase;
+use super::{JointForecast, PlannedAttempt};
 
 /// Keeps the rate of a free attempt finite.
 const LEAST_COST: f64 = 1e-9;
 
-impl Outlook<'_> {
+impl JointForecast<'_> {
     /// Each next tool has the most patches for its cost, given that those before it failed.
-    pub fn by_rate(&self, tools: &[usize]) -> Vec<Step> {
+    pub fn by_rate(&self, tools: &[usize]) -> Vec<PlannedAttempt> {
         greedy(self.cases.iter().collect(), tools, rate)
     }
 
     /// Each next tool has the best chance, given that those before it failed.
-    pub fn by_chance(&self, tools: &[usize]) -> Vec<Step> {
+    pub fn by_chance(&self, tools: &[usize]) -> Vec<PlannedAttempt> {
         greedy(self.cases.iter().collect(), tools, |chance, _| chance)
     }
 
@@ -29,8 +29,8 @@ impl Outlook<'_> {
     }
 
     /// Each tool's chance and cost when they are tried in `order`.
-    pub fn follow(&self, order: &[usize]) -> Vec<Step> {
-        let mut open: Vec<&Case> = self.cases.iter().collect();
+    pub fn follow(&self, order: &[usize]) -> Vec<PlannedAttempt> {
+        let mut open: Vec<&WeightedCase> = self.cases.iter().collect();
         let mut ceiling = f64::INFINITY;
         let next = |&tool: &usize| {
             let mut step = step(&open, tool, rate);
@@ -47,8 +47,8 @@ fn rate(chance: f64, cost: f64) -> f64 {
     chance / cost.max(LEAST_COST)
 }
 
-/// `tool`'s prospects in the cases that are still `open`.
-fn step(open: &[&Case], tool: usize, merit: fn(f64, f64) -> f64) -> Step {
+/// `tool`'s chance and cost in the cases that are still `open`.
+fn step(open: &[&WeightedCase], tool: usize, merit: fn(f64, f64) -> f64) -> PlannedAttempt {
     let (mut reached, mut chance, mut cost) = (f64::MIN_POSITIVE, 0.0, 0.0);
     for case in open {
         reached += case.weight;
@@ -56,13 +56,13 @@ fn step(open: &[&Case], tool: usize, merit: fn(f64, f64) -> f64) -> Step {
         cost += case.weight * case.costs[tool];
     }
     let (chance, cost) = (chance / reached, cost / reached);
-    Step { tool, reached, chance, cost, rate: merit(chance, cost) }
+    PlannedAttempt { tool, reached, chance, cost, rate: merit(chance, cost) }
 }
 
-fn greedy(mut open: Vec<&Case>, tools: &[usize], merit: fn(f64, f64) -> f64) -> Vec<Step> {
+fn greedy(mut open: Vec<&WeightedCase>, tools: &[usize], merit: fn(f64, f64) -> f64) -> Vec<PlannedAttempt> {
     let mut left = tools.to_vec();
-    let mut steps: Vec<Step> = Vec::with_capacity(tools.len());
-    let better = |best: Step, other: Step| if other.rate > best.rate { other } else { best };
+    let mut steps: Vec<PlannedAttempt> = Vec::with_capacity(tools.len());
+    let better = |best: PlannedAttempt, other: PlannedAttempt| if other.rate > best.rate { other } else { best };
     while let Some(mut best) = left.iter().map(|&tool| step(&open, tool, merit)).reduce(better) {
         // A step cannot be taken before the one ahead of it, so it must not outrank it in a queue.
         best.rate = best.rate.min(steps.last().map_or(f64::INFINITY, |last| last.rate));
@@ -74,7 +74,7 @@ fn greedy(mut open: Vec<&Case>, tools: &[usize], merit: fn(f64, f64) -> f64) -> 
 }
 
 /// Dynamic programming over the sets of tools that are still untried.
-fn exact(cases: Vec<&Case>, tools: &[usize]) -> Vec<usize> {
+fn exact(cases: Vec<&WeightedCase>, tools: &[usize]) -> Vec<usize> {
     let (count, sets) = (tools.len(), 1usize << tools.len());
     // `spent[set][tool]`: the tool's expected cost over the cases that only tools in `set` patch.
     let mut spent = vec![0.0; sets * count];

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// One tool's turn on a bug.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Step {
+pub struct PlannedAttempt {
     pub tool: usize,
     /// The chance that every earlier step fails.
     pub reached: f64,
@@ -18,16 +18,17 @@ pub struct Step {
 
 /// A place in the queue.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Entry {
+pub struct QueueEntry {
     pub bug: usize,
-    pub step: Step,
+    pub step: PlannedAttempt,
 }
 
-/// Merges the bugs' `plans`. Ties go to the earlier step, and then to the bug with the lower `lots`.
-pub fn queue<'a>(plans: impl Iterator<Item = &'a [Step]>, lots: &[u64]) -> Vec<Entry> {
+/// Merges the bugs' `plans`. Ties go to the earlier step, and then to the bug with the lower `tie_breaks`.
+pub fn queue<'a>(plans: impl Iterator<Item = &'a [PlannedAttempt]>, tie_breaks: &[u64]) -> Vec<QueueEntry> {
     let mut entries = Vec::new();
     for (bug, plan) in plans.enumerate() {
-        entries.extend(plan.iter().enumerate().map(|(place, &step)| ((place, lots[bug]), Entry { bug, step })));
+        entries
+            .extend(plan.iter().enumerate().map(|(place, &step)| ((place, tie_breaks[bug]), QueueEntry { bug, step })));
     }
     entries.sort_by(|(tie_a, a), (tie_b, b)| b.step.rate.total_cmp(&a.step.rate).then(tie_a.cmp(tie_b)));
     entries.into_iter().map(|(_, entry)| entry).collect()

@@ -3,17 +3,18 @@ use eapr_tables::{Attempt, CostUnit, Ending, Outcomes, ToolOutcomes};
 
 use super::*;
 
-fn history(bugs: &[&[Option<(bool, f64)>]]) -> History {
-    let trials =
-        |bug: &&[Option<(bool, f64)>]| bug.iter().map(|trial| trial.map(|(good, cost)| Trial { good, cost })).collect();
-    History { tools: bugs[0].len(), bugs: bugs.iter().map(trials).collect() }
+fn history(bugs: &[&[Option<(bool, f64)>]]) -> TrialTable {
+    let trials = |bug: &&[Option<(bool, f64)>]| {
+        bug.iter().map(|trial| trial.map(|(good, cost)| ToolTrial { good, cost })).collect()
+    };
+    TrialTable { tools: bugs[0].len(), bugs: bugs.iter().map(trials).collect() }
 }
 
-fn total_cost(history: &History, order: &[usize]) -> f64 {
+fn total_cost(history: &TrialTable, order: &[usize]) -> f64 {
     history.bugs.iter().map(|trials| replay::cost_until_patch(trials, order)).sum()
 }
 
-fn tools_of(steps: &[Step]) -> Vec<usize> {
+fn tools_of(steps: &[PlannedAttempt]) -> Vec<usize> {
     steps.iter().map(|step| step.tool).collect()
 }
 
@@ -29,10 +30,10 @@ fn the_exact_order_is_the_best_of_all_orders() {
     for seed in 0..30 {
         let mut random = Random::new(seed, "history");
         let mut bug =
-            |_| (0..5).map(|_| Some(Trial { good: random.unit() < 0.3, cost: 100.0 * random.unit() })).collect();
-        let history = History { tools: 5, bugs: (0..25).map(&mut bug).collect() };
+            |_| (0..5).map(|_| Some(ToolTrial { good: random.unit() < 0.3, cost: 100.0 * random.unit() })).collect();
+        let history = TrialTable { tools: 5, bugs: (0..25).map(&mut bug).collect() };
         let best = orders(5).iter().map(|order| total_cost(&history, order)).fold(f64::INFINITY, f64::min);
-        let found = Experience::new(&history).outlook().quickest(&[0, 1, 2, 3, 4], 16);
+        let found = TrainingOutcomes::new(&history).joint_forecast().quickest(&[0, 1, 2, 3, 4], 16);
         assert!(total_cost(&history, &found) < best * (1.0 + 1e-4), "seed {seed}");
     }
 }
@@ -40,20 +41,20 @@ fn the_exact_order_is_the_best_of_all_orders() {
 #[test]
 fn a_twin_of_a_tool_that_failed_goes_last() {
     let (yes, no) = (Some((true, 1.0)), Some((false, 1.0)));
-    let experience = Experience::new(&history(&[&[yes, yes, no], &[yes, yes, no], &[no, no, yes], &[no, no, no]]));
+    let outcomes = TrainingOutcomes::new(&history(&[&[yes, yes, no], &[yes, yes, no], &[no, no, yes], &[no, no, no]]));
     let forecasts = [0.5, 0.49, 0.1].map(|chance| Forecast { chance, cost: Some(1.0) });
-    let outlook = experience.outlook().agreeing_with(&forecasts);
-    assert!((outlook.chance(2) - 0.1).abs() < 1e-3);
-    assert_eq!(tools_of(&outlook.by_rate(&[0, 1, 2])), [0, 2, 1]);
-    assert_eq!(outlook.quickest(&[0, 1, 2], 0), [0, 2, 1]);
-    assert_eq!(tools_of(&outlook.by_rate(&[1, 2])), [1, 2]);
+    let joint = outcomes.joint_forecast().agreeing_with(&forecasts);
+    assert!((joint.chance(2) - 0.1).abs() < 1e-3);
+    assert_eq!(tools_of(&joint.by_rate(&[0, 1, 2])), [0, 2, 1]);
+    assert_eq!(joint.quickest(&[0, 1, 2], 0), [0, 2, 1]);
+    assert_eq!(tools_of(&joint.by_rate(&[1, 2])), [1, 2]);
 }
 
 #[test]
 fn a_pair_never_tried_is_no_failure() {
     let (yes, no) = (Some((true, 1.0)), Some((false, 1.0)));
-    let experience = Experience::new(&history(&[&[yes, yes], &[yes, None], &[no, None], &[no, None], &[no, None]]));
-    assert_eq!(tools_of(&experience.outlook().by_chance(&[0, 1])), [1, 0]);
+    let outcomes = TrainingOutcomes::new(&history(&[&[yes, yes], &[yes, None], &[no, None], &[no, None], &[no, None]]));
+    assert_eq!(tools_of(&outcomes.joint_forecast().by_chance(&[0, 1])), [1, 0]);
 }
 
 #[test]
@@ -63,8 +64,9 @@ fn a_queue_skips_patched_bugs_and_stops_at_the_first_overrun() {
         &[Some((false, 3.0)), Some((true, 10.0))],
         &[None, Some((true, 1.0))],
     ]);
-    let plan =
-        |rates: [f64; 2]| [0, 1].map(|tool| Step { tool, reached: 1.0, chance: 0.0, cost: 0.0, rate: rates[tool] });
+    let plan = |rates: [f64; 2]| {
+        [0, 1].map(|tool| PlannedAttempt { tool, reached: 1.0, chance: 0.0, cost: 0.0, rate: rates[tool] })
+    };
     let plans = [plan([9.0, 5.0]), plan([5.0, 4.0]), plan([5.0, 1.0])];
     let entries = queue(plans.iter().map(|plan| plan.as_slice()), &[0, 2, 1]);
     let attempts: Vec<_> = entries.iter().map(|entry| (entry.bug, entry.step.tool)).collect();
@@ -77,7 +79,7 @@ fn a_queue_skips_patched_bugs_and_stops_at_the_first_overrun() {
 }
 
 /// The recorded attempts of the built-in study, in which each tool's rows are in one order of bugs.
-fn corpus() -> (Vec<String>, History) {
+fn corpus() -> (Vec<String>, TrialTable) {
     let path = eapr_testing::checkout("datasets/corpus/outcomes.csv");
     let mut tools = std::collections::BTreeMap::<String, Vec<_>>::new();
     for row in csv::Reader::from_path(path).unwrap().deserialize() {
@@ -92,20 +94,20 @@ fn corpus() -> (Vec<String>, History) {
     let names = tools.keys().cloned().collect();
     let tools =
         tools.into_iter().map(|(tool, attempts)| ToolOutcomes { tool, attempts, ..Default::default() }).collect();
-    (names, History::new(&Outcomes { tools, cost_unit: Some(CostUnit::Seconds) }, &Vec::from_iter(0..2141), 7200.0))
+    (names, TrialTable::new(&Outcomes { tools, cost_unit: Some(CostUnit::Seconds) }, &Vec::from_iter(0..2141), 7200.0))
 }
 
 #[test]
 fn the_corpus_replays_to_its_known_hours() {
     let (names, history) = corpus();
-    let hours = |cost: &dyn Fn(&[Option<Trial>]) -> f64| {
+    let hours = |cost: &dyn Fn(&[Option<ToolTrial>]) -> f64| {
         let patched = (0..history.bugs.len()).filter(|&bug| history.is_patched(bug));
         format!("{:.1}", patched.map(|bug| cost(&history.bugs[bug])).sum::<f64>() / 3600.0)
     };
     assert_eq!(format!("{:.1}", (0..2141).map(|bug| history.full_cost(bug)).sum::<f64>() / 3600.0), "7696.8");
     assert_eq!(hours(&|trials| replay::oracle(trials).unwrap().1), "59.8");
 
-    let order = Experience::new(&history).outlook().quickest(&Vec::from_iter(0..11), 16);
+    let order = TrainingOutcomes::new(&history).joint_forecast().quickest(&Vec::from_iter(0..11), 16);
     assert_eq!(hours(&|trials| replay::cost_until_patch(trials, &order)), "199.5");
     assert_eq!(
         order[..3].iter().map(|&tool| names[tool].as_str()).collect::<Vec<_>>(),

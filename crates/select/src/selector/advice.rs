@@ -2,8 +2,8 @@
 
 use eapr_learn::Matrix;
 
-use super::{Limits, Model, Plan};
-use crate::portfolio::{Entry, Forecast, Outlook, Step, queue};
+use super::{Limits, SelectorModel, ToolOrders};
+use crate::portfolio::{Forecast, JointForecast, PlannedAttempt, QueueEntry, queue};
 use crate::space::Point;
 
 const REASONS: usize = 3;
@@ -14,13 +14,13 @@ const NEIGHBOURS: usize = 3;
 const STRANGE_SHARE: f64 = 0.05;
 
 /// One new bug under a model.
-pub struct Prospect<'m> {
-    model: &'m Model,
+pub struct BugForecast<'m> {
+    model: &'m SelectorModel,
     /// Its value for each of the model's features.
     values: Vec<f64>,
     encoded: Matrix,
     /// For each tool, unless it has no model.
-    pub forecasts: Vec<Option<Forecast>>,
+    pub tools: Vec<Option<Forecast>>,
     /// Its place on the study's map.
     pub place: Option<Point>,
 }
@@ -35,9 +35,9 @@ pub struct Cause {
     pub effect: f64,
 }
 
-impl<'m> Prospect<'m> {
+impl<'m> BugForecast<'m> {
     /// A feature of the model that is not among `names` is missing.
-    pub fn new(model: &'m Model, names: &[String], row: &[f64]) -> Self {
+    pub fn new(model: &'m SelectorModel, names: &[String], row: &[f64]) -> Self {
         let value =
             |wanted: &String| names.iter().position(|name| name == wanted).map_or(f64::NAN, |column| row[column]);
         let values: Vec<f64> = model.features.iter().map(|feature| value(&feature.name)).collect();
@@ -47,7 +47,7 @@ impl<'m> Prospect<'m> {
             Some(Forecast { chance, cost: tool.cost.as_ref().map(|cost| cost.expected(encoded.row(0))) })
         });
         let place = model.projection.place(&model.projection.pick(names, row));
-        Self { model, values, forecasts: forecasts.collect(), encoded, place }
+        Self { model, values, tools: forecasts.collect(), encoded, place }
     }
 
     /// For each tool, the features that moved its chance most.
@@ -83,9 +83,9 @@ impl<'m> Prospect<'m> {
 
     /// The known bugs that are most like this one, as places in the model's list.
     pub fn nearest(&self) -> Vec<usize> {
-        let likeness = self.model.planner.likeness(self.encoded.row(0));
-        let mut bugs: Vec<usize> = (0..likeness.len()).filter(|&bug| likeness[bug] > 0.0).collect();
-        bugs.sort_by(|&a, &b| likeness[b].total_cmp(&likeness[a]));
+        let proximity = self.model.planner.proximity(self.encoded.row(0));
+        let mut bugs: Vec<usize> = (0..proximity.len()).filter(|&bug| proximity[bug] > 0.0).collect();
+        bugs.sort_by(|&a, &b| proximity[b].total_cmp(&proximity[a]));
         bugs.truncate(NEIGHBOURS);
         bugs
     }
@@ -109,20 +109,19 @@ impl<'m> Prospect<'m> {
 
     /// The chance that at least one of `tools` succeeds, allowing for their failing together.
     pub fn chance_of_any(&self, tools: &[usize]) -> f64 {
-        let own = self.forecasts.iter().map(|forecast| forecast.unwrap_or(Forecast { chance: 0.0, cost: None }));
-        let steps = self.outlook().agreeing_with(&own.collect::<Vec<_>>()).follow(tools);
+        let own = self.tools.iter().map(|forecast| forecast.unwrap_or(Forecast { chance: 0.0, cost: None }));
+        let steps = self.joint_forecast().agreeing_with(&own.collect::<Vec<_>>()).follow(tools);
         steps.iter().fold(0.0, |sum, step| sum + step.reached * step.chance)
     }
 
-    fn outlook(&self) -> Outlook<'m> {
-        self.model.planner.outlook(self.encoded.row(0), &self.forecasts)
+    fn joint_forecast(&self) -> JointForecast<'m> {
+        self.model.planner.joint_forecast(self.encoded.row(0), &self.tools)
     }
 
     fn allowed_tools(&self, limits: &Limits) -> Vec<usize> {
-        let is_allowed = |&tool: &usize| {
-            self.forecasts[tool].is_some_and(|own| limits.allows(&self.model.tools[tool].name, own.chance))
-        };
-        (0..self.forecasts.len()).filter(is_allowed).collect()
+        let is_allowed =
+            |&tool: &usize| self.tools[tool].is_some_and(|own| limits.allows(&self.model.tools[tool].name, own.chance));
+        (0..self.tools.len()).filter(is_allowed).collect()
     }
 }
 
@@ -130,20 +129,20 @@ impl<'m> Prospect<'m> {
 ///
 /// One bug with no budget gets the order that reaches a patch soonest. Otherwise the attempts with the
 /// most patches for their cost come first, and their expected costs add up to no more than the budget.
-pub fn schedule(prospects: &[Prospect], limits: &Limits) -> Vec<Entry> {
-    let steps = |prospect: &Prospect| -> Vec<Step> {
-        let (outlook, tools) = (prospect.outlook(), prospect.allowed_tools(limits));
-        if prospects.len() == 1 && limits.budget.is_none() && prospect.model.cost_unit.is_some() {
-            outlook.follow(&Plan::for_a_bug(&outlook, &tools).quickest)
+pub fn schedule(bugs: &[BugForecast], limits: &Limits) -> Vec<QueueEntry> {
+    let steps = |bug: &BugForecast| -> Vec<PlannedAttempt> {
+        let (joint, tools) = (bug.joint_forecast(), bug.allowed_tools(limits));
+        if bugs.len() == 1 && limits.budget.is_none() && bug.model.cost_unit.is_some() {
+            joint.follow(&ToolOrders::for_a_bug(&joint, &tools).quickest)
         } else {
-            outlook.by_rate(&tools)
+            joint.by_rate(&tools)
         }
     };
-    let plans: Vec<Vec<Step>> = prospects.iter().map(steps).collect();
+    let plans: Vec<Vec<PlannedAttempt>> = bugs.iter().map(steps).collect();
     let mut entries = queue(plans.iter().map(Vec::as_slice), &vec![0; plans.len()]);
     if let Some(mut left) = limits.budget {
-        entries.retain(|Entry { bug, step }| {
-            let cost = prospects[*bug].forecasts[step.tool].and_then(|forecast| forecast.cost).unwrap_or(step.cost);
+        entries.retain(|QueueEntry { bug, step }| {
+            let cost = bugs[*bug].tools[step.tool].and_then(|forecast| forecast.cost).unwrap_or(step.cost);
             let fits = cost <= left;
             left -= if fits { cost } else { 0.0 };
             fits

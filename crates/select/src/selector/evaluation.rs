@@ -2,7 +2,7 @@
 
 use eapr_learn::folds::numbered;
 use eapr_learn::scores;
-use eapr_learn::scores::{CalibrationBin, Judged, Score};
+use eapr_learn::scores::{CalibrationBin, LabelledChance, Score};
 use eapr_tables::{Ending, Outcomes};
 use serde::{Deserialize, Serialize};
 
@@ -53,23 +53,23 @@ impl Scores {
     /// Scores the predictions of attempts that were made. `projects` has an entry for each row.
     pub fn new(predicted: &[Predicted], outcomes: &Outcomes, projects: &[String], seed: u64) -> Self {
         let (project_of, project_count) = numbered(projects);
-        let judge = |keep: fn(Ending) -> bool| {
+        let rank = |keep: fn(Ending) -> bool| {
             let of_tool = |tool: usize| {
-                let judged = |row: &Predicted| {
+                let labelled = |row: &Predicted| {
                     let Prediction { chance, threshold, .. } = row.tools[tool]?;
                     let attempt = outcomes.tools[tool].attempts[row.bug].as_ref().filter(|a| keep(a.ending))?;
-                    Some(Judged {
+                    Some(LabelledChance {
                         chance,
                         says_good: chance > threshold,
                         good: attempt.good,
                         group: project_of[row.bug],
                     })
                 };
-                predicted.iter().filter_map(judged).collect()
+                predicted.iter().filter_map(labelled).collect()
             };
-            Sheet::new((0..outcomes.tools.len()).map(of_tool).collect())
+            RankedPredictions::new((0..outcomes.tools.len()).map(of_tool).collect())
         };
-        let (all, no_errors) = (judge(|_| true), judge(|ending| ending != Ending::Error));
+        let (all, no_errors) = (rank(|_| true), rank(|ending| ending != Ending::Error));
 
         let once = vec![1.0; project_count];
         let (whole, without_errors) = (all.scores(&once), no_errors.scores(&once));
@@ -77,18 +77,18 @@ impl Scores {
             scores::resamples(project_count, seed).iter().map(|draws| all.scores(draws)).collect();
         let names = outcomes.tools.iter().map(|tool| tool.tool.as_str()).chain(["micro", "macro", "weighted"]);
         let row = |(place, name): (usize, &str)| {
-            let judged = all.tools.get(place).unwrap_or(&all.pooled);
+            let labelled = all.tools.get(place).unwrap_or(&all.pooled);
             let is_mean = place > all.tools.len();
             ScoreRow {
                 tool: name.to_owned(),
-                attempts: judged.len(),
-                good: judged.iter().filter(|one| one.good).count(),
+                attempts: labelled.len(),
+                good: labelled.iter().filter(|one| one.good).count(),
                 score: whole[place],
                 f1_interval: scores::interval(resampled.iter().map(|scores| scores[place].f1)),
                 average_precision_interval: scores::interval(
                     resampled.iter().map(|scores| scores[place].average_precision),
                 ),
-                calibration_error: scores::calibration_error(&scores::calibration_table(judged)).filter(|_| !is_mean),
+                calibration_error: scores::calibration_error(&scores::calibration_table(labelled)).filter(|_| !is_mean),
                 without_errors: without_errors[place],
             }
         };
@@ -101,29 +101,29 @@ impl Scores {
     }
 }
 
-/// Each tool's judged predictions, and all of them together, sorted by falling chance.
-struct Sheet {
-    tools: Vec<Vec<Judged>>,
-    pooled: Vec<Judged>,
+/// Each tool's labelled predictions, and all of them together, sorted by falling chance.
+struct RankedPredictions {
+    tools: Vec<Vec<LabelledChance>>,
+    pooled: Vec<LabelledChance>,
 }
 
-impl Sheet {
-    fn new(mut tools: Vec<Vec<Judged>>) -> Self {
+impl RankedPredictions {
+    fn new(mut tools: Vec<Vec<LabelledChance>>) -> Self {
         let mut pooled = tools.concat();
-        tools.iter_mut().chain([&mut pooled]).for_each(|judged| scores::sort_by_falling_chance(judged));
+        tools.iter_mut().chain([&mut pooled]).for_each(|labelled| scores::sort_by_falling_chance(labelled));
         Self { tools, pooled }
     }
 
     /// In the order of [`Scores::rows`], with each project counted as often as it was drawn.
     fn scores(&self, draws: &[f64]) -> Vec<Score> {
-        let mut scores: Vec<Score> = self.tools.iter().map(|judged| Score::of(judged, draws)).collect();
-        let mean = |weight: &dyn Fn(&[Judged]) -> f64| {
+        let mut scores: Vec<Score> = self.tools.iter().map(|labelled| Score::of(labelled, draws)).collect();
+        let mean = |weight: &dyn Fn(&[LabelledChance]) -> f64| {
             Score::mean(
-                &scores.iter().zip(&self.tools).map(|(&score, judged)| (score, weight(judged))).collect::<Vec<_>>(),
+                &scores.iter().zip(&self.tools).map(|(&score, labelled)| (score, weight(labelled))).collect::<Vec<_>>(),
             )
         };
-        let evenly = mean(&|judged| f64::from(!judged.is_empty()));
-        let by_support = mean(&|judged| judged.iter().filter(|one| one.good).map(|one| draws[one.group]).sum());
+        let evenly = mean(&|labelled| f64::from(!labelled.is_empty()));
+        let by_support = mean(&|labelled| labelled.iter().filter(|one| one.good).map(|one| draws[one.group]).sum());
         scores.extend([Score::of(&self.pooled, draws), evenly, by_support]);
         scores
     }

@@ -5,7 +5,7 @@
 use eapr_base::random::Random;
 use eapr_learn::folds::numbered;
 use eapr_learn::mlsmote::{MlsmoteParams, Synthetic};
-use eapr_learn::{Classifier, CostModel, CostParams, Encoding, Matrix, Method, TrainingRows, mlsmote};
+use eapr_learn::{Classifier, CostModel, CostParams, Encoding, FitMethod, Matrix, TrainingRows, mlsmote};
 use eapr_tables::{Attempt, FeatureTable, Outcomes, ToolOutcomes};
 use serde::{Deserialize, Serialize};
 
@@ -76,7 +76,7 @@ impl Fold {
         &self,
         rows: &TrainingRows,
         tool: &ToolOutcomes,
-        method: &Method,
+        method: &FitMethod,
         seed: u64,
     ) -> Option<Classifier> {
         let labels = self.labels(tool);

@@ -1,9 +1,11 @@
 //! The selector: how it is trained and judged, the saved model, and what it says of a new bug.
 
 mod advice;
-mod contest;
+mod comparison;
 mod evaluation;
 mod fold;
+mod format1;
+mod limits;
 mod model;
 pub mod paper;
 mod params;
@@ -12,11 +14,15 @@ mod protocol;
 pub mod recommendation;
 pub mod wording;
 
-pub use contest::{BUDGET_SHARES, Contest, Entrant, Estimate, Planned, Strategy, TOOL_LIMITS};
+pub use comparison::{
+    BUDGET_SHARES, BootstrapEstimate, OrderComparison, Planned, Strategy, StrategyResult, TOOL_LIMITS,
+};
+pub use eapr_learn::learners::LearnerName;
 pub use evaluation::{Predicted, Prediction, ScoreRow, Scores};
 pub use fold::{Encoded, Fold};
-pub use model::{KnownFeature, Model, Origin, ToolModel};
-pub use params::{FeatureChoice, Imbalance, Input, LearnerName, TrainingParams};
-pub use planner::{Plan, Planner, PlannerParams};
+pub use limits::Limits;
+pub use model::{KnownFeature, ModelOrigin, SelectorModel, ToolModel};
+pub use params::{FeatureChoice, Imbalance, Input, TrainingParams};
+pub use planner::{Planner, PlannerParams, ToolOrders};
 pub use protocol::{Protocol, Split};
-pub use recommendation::{Limits, Measured, Recommendation};
+pub use recommendation::{MeasuredBug, Recommendation};

@@ -1,12 +1,14 @@
 //! The saved selector, `model.eapr`: all that is needed to measure a new bug and advise on it.
 //!
-//! The file is one line that names the format and its version, then a gzip stream, whose checksum
-//! finds damage.
+//! The file is one line that names the format and its version, then a gzip stream, whose checksum finds damage. The
+//! stream is MessagePack, with fields and variants by name. So a saved type may gain a field that has a `serde(default)`,
+//! or a variant, and a renamed one needs a `serde(alias)`. Raise the version only for a change that an older eapr would
+//! misread, as it skips the fields that it does not know.
 
 use std::io::{Read, Write};
 
 use eapr_base::error::{Error, Result};
-use eapr_base::store::{Hash, decode, encode};
+use eapr_base::store::Hash;
 use eapr_learn::maths::quantile;
 use eapr_learn::{Classifier, CostModel, Encoding};
 use eapr_tables::{CostUnit, FeatureTable};
@@ -15,16 +17,17 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
-use super::{Input, Planner};
+use super::{Input, Planner, format1};
+use crate::space::statistics::sorted;
 use crate::space::{Plane, Projection};
 
 const SIGNATURE: &str = "eapr model ";
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 const LARGEST_UNPACKED: u64 = 1 << 30;
 
 #[derive(Serialize, Deserialize)]
-pub struct Model {
-    pub origin: Origin,
+pub struct SelectorModel {
+    pub origin: ModelOrigin,
     /// The columns of a row that the model reads.
     pub features: Vec<KnownFeature>,
     pub tools: Vec<ToolModel>,
@@ -39,7 +42,7 @@ pub struct Model {
 
 /// How a model came about.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Origin {
+pub struct ModelOrigin {
     pub learner: String,
     pub input: Input,
     /// How its bugs were measured, as JSON, so that a new parameter leaves old models readable.
@@ -71,8 +74,7 @@ pub struct KnownFeature {
 impl KnownFeature {
     pub fn of_table(table: &FeatureTable) -> Vec<Self> {
         let known = |(column, name): (usize, &String)| {
-            let mut values: Vec<f64> = table.column(column).filter(|value| value.is_finite()).collect();
-            values.sort_by(f64::total_cmp);
+            let values = sorted(&table.column(column).collect::<Vec<_>>());
             let [least, median, most] =
                 [0.0, 0.5, 1.0].map(|q| if values.is_empty() { f64::NAN } else { quantile(&values, q) });
             Self { name: name.clone(), least, median, most }
@@ -81,11 +83,12 @@ impl KnownFeature {
     }
 }
 
-impl Model {
+impl SelectorModel {
     pub fn to_bytes(&self) -> Vec<u8> {
         let header = format!("{SIGNATURE}{FORMAT_VERSION}\n").into_bytes();
         let mut packer = GzEncoder::new(header, Compression::default());
-        packer.write_all(&encode(self)).and_then(|()| packer.finish()).expect("memory takes every write")
+        let named = rmp_serde::to_vec_named(self).expect("a model's sequences have known lengths");
+        packer.write_all(&named).and_then(|()| packer.finish()).expect("memory takes every write")
     }
 
     /// `name` is what messages call the file.
@@ -98,12 +101,66 @@ impl Model {
             || Error::new(format!("{name} is damaged")).help("copy it again, or run its study to write it anew");
         let (line, packed) = rest.split_at(rest.iter().position(|&byte| byte == b'\n').ok_or_else(damaged)? + 1);
         let version: u32 = String::from_utf8_lossy(line).trim().parse().map_err(|_| damaged())?;
-        if version != FORMAT_VERSION {
-            let message = format!("{name} is in model format {version}, and this eapr reads format {FORMAT_VERSION}");
-            return Err(Error::new(message).help("use the eapr that wrote it, or run its study again with this one"));
+        let unknown = |fact| Error::new(fact).help("use the eapr that wrote it, or run its study again with this one");
+        if !(1..=FORMAT_VERSION).contains(&version) {
+            return Err(unknown(format!(
+                "{name} is in model format {version}, and this eapr reads 1 to {FORMAT_VERSION}"
+            )));
         }
         let mut unpacked = Vec::new();
         GzDecoder::new(packed).take(LARGEST_UNPACKED).read_to_end(&mut unpacked).map_err(|_| damaged())?;
-        decode(&unpacked).ok_or_else(damaged)
+        if version == 1 {
+            unpacked = format1::migrate(&unpacked).ok_or_else(damaged)?;
+        }
+        rmp_serde::from_slice(&unpacked)
+            .map_err(|error| unknown(format!("this eapr cannot read all of {name}: {error}")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shipped(name: &str) -> Vec<u8> {
+        std::fs::read(eapr_testing::checkout(&format!("datasets/models/{name}.eapr"))).unwrap()
+    }
+
+    fn unpacked(file: &[u8]) -> Vec<u8> {
+        let mut named = Vec::new();
+        GzDecoder::new(file.strip_prefix(b"eapr model 2\n").unwrap()).read_to_end(&mut named).unwrap();
+        named
+    }
+
+    /// A shipped model, with the first `from` in its stream changed.
+    fn edited(from: &[u8], to: &[u8]) -> Result<SelectorModel> {
+        let mut named = unpacked(&shipped("ranking"));
+        let at = named.windows(from.len()).position(|bytes| bytes == from).unwrap();
+        named.splice(at..at + from.len(), to.iter().copied());
+        let mut packer = GzEncoder::new(b"eapr model 2\n".to_vec(), Compression::none());
+        packer.write_all(&named).unwrap();
+        SelectorModel::from_bytes("edited", &packer.finish().unwrap())
+    }
+
+    #[test]
+    fn the_shipped_models_need_no_migration() {
+        for name in ["source", "failures", "ranking"] {
+            assert!(shipped(name).starts_with(format!("{SIGNATURE}{FORMAT_VERSION}\n").as_bytes()), "{name}");
+        }
+    }
+
+    #[test]
+    fn every_float_is_kept_to_the_bit() {
+        let mut model = SelectorModel::from_bytes("ranking", &shipped("ranking")).unwrap();
+        model.features[0] = KnownFeature { name: "odd".into(), least: f64::NEG_INFINITY, median: f64::NAN, most: -0.0 };
+        let read = SelectorModel::from_bytes("written", &model.to_bytes()).unwrap();
+        assert_eq!(Hash::of(&read), Hash::of(&model));
+    }
+
+    #[test]
+    fn a_later_field_is_skipped_and_a_later_learner_is_named() {
+        // A map of nine fields becomes one of ten, whose first is nil.
+        assert!(edited(b"\x89\xa6origin", b"\x8a\xa5later\xc0\xa6origin").is_ok());
+        let error = edited(b"predictor\x81\xadrandom-forest", b"predictor\x81\xa5later").err().unwrap();
+        assert!(error.to_string().contains("unknown variant `later`"), "{error}");
     }
 }

@@ -1,20 +1,21 @@
-//! Joins the tools' separate forecasts for a bug into one outlook, from which its plans follow.
+//! Joins the tools' separate forecasts for a bug into one joint forecast, from which its plans follow.
 //!
 //! A tool's own models know nothing of the others, and most have few patches to learn from. So the
 //! planner also looks at how all tools fared on the training bugs that are most like this one.
 
 use eapr_base::error::BadParameter;
 use eapr_base::random::Random;
-use eapr_learn::{ForestParams, Learner, Likeness, Row, TrainingRows, check};
+use eapr_learn::learners::ForestParams;
+use eapr_learn::{EncodedRow, Learner, Proximity, TrainingRows, check};
 use serde::{Deserialize, Serialize};
 
-use crate::portfolio::{Experience, Forecast, History, Outlook, Step, Trial};
+use crate::portfolio::{Forecast, JointForecast, PlannedAttempt, ToolTrial, TrainingOutcomes, TrialTable};
 
 /// The exact order costs 2^n steps, which is too many to spend on every bug beyond this.
 const EXACT_FOR_A_BUG: usize = 12;
 const EXACT_FOR_ALL_BUGS: usize = 16;
 
-/// In judging likeness, a patch counts for as much as a cost 800 times higher.
+/// In judging proximity, a patch counts for as much as a cost 800 times higher.
 const WEIGHT_OF_LOG_COST: f64 = 0.15;
 
 /// `[training.planner]`
@@ -52,40 +53,40 @@ impl PlannerParams {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Planner {
-    experience: Experience,
-    likeness: Likeness,
+    outcomes: TrainingOutcomes,
+    proximity: Proximity,
     even_share: f64,
     learner_share: f64,
 }
 
 impl Planner {
     /// `history` has the attempts on the real `rows`. `None` if there are none.
-    pub fn fit(params: &PlannerParams, rows: &TrainingRows, history: &History, random: &mut Random) -> Option<Self> {
-        let experience = Experience::new(history);
+    pub fn fit(params: &PlannerParams, rows: &TrainingRows, history: &TrialTable, random: &mut Random) -> Option<Self> {
+        let outcomes = TrainingOutcomes::new(history);
         let tried = (0..history.bugs.len()).filter(|&bug| history.is_tried(bug));
-        let targets: Vec<_> = tried.map(|bug| (bug, targets(&history.bugs[bug], experience.usual()))).collect();
+        let targets: Vec<_> = tried.map(|bug| (bug, targets(&history.bugs[bug], outcomes.usual()))).collect();
         if targets.is_empty() {
             return None;
         }
-        let likeness = Likeness::fit(&params.forest(), rows, &targets, random);
-        Some(Self { experience, likeness, even_share: params.even_share, learner_share: params.learner_share })
+        let proximity = Proximity::fit(&params.forest(), rows, &targets, random);
+        Some(Self { outcomes, proximity, even_share: params.even_share, learner_share: params.learner_share })
     }
 
-    pub fn experience(&self) -> &Experience {
-        &self.experience
+    pub fn outcomes(&self) -> &TrainingOutcomes {
+        &self.outcomes
     }
 
     /// How like each training bug this one is. The weights add up to 1.
-    pub fn likeness(&self, row: Row) -> Vec<f64> {
-        self.likeness.weights(row)
+    pub fn proximity(&self, row: EncodedRow) -> Vec<f64> {
+        self.proximity.weights(row)
     }
 
     /// `forecasts` has an entry for each tool, which is `None` for a tool with no model.
-    pub fn outlook(&self, row: Row, forecasts: &[Option<Forecast>]) -> Outlook<'_> {
-        let mut weights = self.likeness(row);
+    pub fn joint_forecast(&self, row: EncodedRow, forecasts: &[Option<Forecast>]) -> JointForecast<'_> {
+        let mut weights = self.proximity(row);
         let like_share = (1.0 - self.even_share) * weights.len() as f64;
         weights.iter_mut().for_each(|weight| *weight = self.even_share + like_share * *weight);
-        let (outlook, alike) = self.experience.weighted(&weights);
+        let (joint, alike) = self.outcomes.weighted(&weights);
 
         let share = self.learner_share;
         let blend = |(alike, own): (&Forecast, &Option<Forecast>)| {
@@ -94,15 +95,15 @@ impl Planner {
                 own.cost.zip(alike.cost).map(|(own, alike)| libm::pow(own, share) * libm::pow(alike, 1.0 - share));
             Forecast { chance: share * own.chance + (1.0 - share) * alike.chance, cost: cost.or(alike.cost) }
         };
-        outlook.agreeing_with(&alike.iter().zip(forecasts).map(blend).collect::<Vec<_>>())
+        joint.agreeing_with(&alike.iter().zip(forecasts).map(blend).collect::<Vec<_>>())
     }
 }
 
 /// How a bug fared, as numbers. A tool that was not tried counts as usual.
-fn targets(trials: &[Option<Trial>], usual: &[Forecast]) -> Vec<f32> {
+fn targets(trials: &[Option<ToolTrial>], usual: &[Forecast]) -> Vec<f32> {
     // Differences below a thousandth of the dearest tool's usual cost matter to no plan.
     let floor = usual.iter().filter_map(|usual| usual.cost).fold(f64::MIN_POSITIVE, f64::max) / 1000.0;
-    let of_tool = |(trial, usual): (&Option<Trial>, &Forecast)| {
+    let of_tool = |(trial, usual): (&Option<ToolTrial>, &Forecast)| {
         let (good, cost) = trial.map_or((usual.chance, usual.cost.unwrap_or(0.0)), |t| (f64::from(t.good), t.cost));
         [good as f32, (WEIGHT_OF_LOG_COST * libm::log1p(cost / floor)) as f32]
     };
@@ -111,28 +112,28 @@ fn targets(trials: &[Option<Trial>], usual: &[Forecast]) -> Vec<f32> {
 
 /// One bug's orders. Each aim has its own best order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Plan {
+pub struct ToolOrders {
     /// For a queue: most patches for their cost first.
-    pub by_rate: Vec<Step>,
+    pub by_rate: Vec<PlannedAttempt>,
     /// For the least cost until a patch.
     pub quickest: Vec<usize>,
     /// For the fewest tools until a patch.
     pub by_chance: Vec<usize>,
 }
 
-impl Plan {
-    pub fn for_a_bug(outlook: &Outlook, tools: &[usize]) -> Self {
-        Self::new(outlook, tools, EXACT_FOR_A_BUG)
+impl ToolOrders {
+    pub fn for_a_bug(joint: &JointForecast, tools: &[usize]) -> Self {
+        Self::new(joint, tools, EXACT_FOR_A_BUG)
     }
 
     /// The best orders for bugs of which nothing is known.
-    pub fn fixed(experience: &Experience) -> Self {
-        let tools: Vec<usize> = (0..experience.usual().len()).collect();
-        Self::new(&experience.outlook(), &tools, EXACT_FOR_ALL_BUGS)
+    pub fn fixed(outcomes: &TrainingOutcomes) -> Self {
+        let tools: Vec<usize> = (0..outcomes.usual().len()).collect();
+        Self::new(&outcomes.joint_forecast(), &tools, EXACT_FOR_ALL_BUGS)
     }
 
-    fn new(outlook: &Outlook, tools: &[usize], exact_up_to: usize) -> Self {
-        let by_chance = outlook.by_chance(tools).iter().map(|step| step.tool).collect();
-        Self { by_rate: outlook.by_rate(tools), quickest: outlook.quickest(tools, exact_up_to), by_chance }
+    fn new(joint: &JointForecast, tools: &[usize], exact_up_to: usize) -> Self {
+        let by_chance = joint.by_chance(tools).iter().map(|step| step.tool).collect();
+        Self { by_rate: joint.by_rate(tools), quickest: joint.quickest(tools, exact_up_to), by_chance }
     }
 }

@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 use eapr_learn::folds;
 use eapr_tables::Groups;
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Protocol {
     /// A new bug of a known project.
     KFold,
@@ -29,12 +31,7 @@ pub struct Split {
 
 impl Protocol {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::KFold => "k-fold",
-            Self::LeaveProjectOut => "leave-project-out",
-            Self::LeaveBenchmarkOut => "leave-benchmark-out",
-            Self::Paper => "paper",
-        }
+        self.into()
     }
 
     /// Its scores overstate what a new bug would get.

@@ -1,25 +1,11 @@
 //! A recommendation as users get it, from the library and as `eapr recommend --json`.
 
-use eapr_base::error::{Error, Result, nearest};
 use eapr_tables::CostUnit;
 use serde::Serialize;
 
-use super::advice::{Cause, Prospect};
-use super::{Model, advice, wording};
-use crate::portfolio::Entry;
-
-/// Limits on what may be recommended. The default has none.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Limits {
-    /// Only these tools, in any letter case; all of the model's if it is empty.
-    pub tools: Vec<String>,
-    /// Leaves out attempts with a lower chance than this, from 0 to 1.
-    pub min_chance: f64,
-    /// The most that the attempts' expected costs may add up to, in the model's unit: seconds for the
-    /// built-in models.
-    pub budget: Option<f64>,
-}
+use super::advice::{BugForecast, Cause};
+use super::{Limits, SelectorModel, advice, wording};
+use crate::portfolio::QueueEntry;
 
 /// Which tools to run on some bugs, and why.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -103,61 +89,26 @@ pub struct Neighbour {
 }
 
 /// A new bug's features, and the model that is to judge them.
-pub struct Measured<'m> {
+pub struct MeasuredBug<'m> {
     pub name: String,
-    pub model: &'m Model,
+    pub model: &'m SelectorModel,
     pub columns: Vec<String>,
     pub row: Vec<f64>,
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
 }
 
-impl Limits {
-    /// Refuses limits that make no sense for `model`.
-    #[doc(hidden)]
-    pub fn check(&self, model: &Model) -> Result<()> {
-        let names: Vec<&str> = model.tools.iter().map(|tool| tool.name.as_str()).collect();
-        if let Some(unknown) = self.tools.iter().find(|tool| !names.iter().any(|name| is_same_tool(name, tool))) {
-            let guess = nearest(unknown, names.iter().copied()).map(|name| format!("did you mean `{name}`? "));
-            let help = format!("{}it knows {}", guess.unwrap_or_default(), names.join(", "));
-            return Err(Error::new(format!("the model knows no tool called `{unknown}`")).help(help));
-        }
-        if !(0.0..=1.0).contains(&self.min_chance) {
-            return Err(Error::new(format!("{} is not a chance", self.min_chance))
-                .help("give a number from 0 to 1, such as 0.05"));
-        }
-        match self.budget {
-            Some(budget) if budget.is_nan() || budget < 0.0 => {
-                Err(Error::new(format!("{budget} is not a budget")).help("give an amount of 0 or more"))
-            }
-            Some(_) if model.cost_unit.is_none() => {
-                Err(Error::new("the model knows no costs, so it cannot keep to a budget")
-                    .help("leave the budget out, or add `seconds`, `tokens` or `money` to its study's outcomes"))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    pub(super) fn allows(&self, tool: &str, chance: f64) -> bool {
-        chance >= self.min_chance && (self.tools.is_empty() || self.tools.iter().any(|name| is_same_tool(name, tool)))
-    }
-}
-
-fn is_same_tool(a: &str, b: &str) -> bool {
-    a.trim().to_lowercase() == b.trim().to_lowercase()
-}
-
 impl Recommendation {
     /// `label` says a feature in plain words.
     #[doc(hidden)]
-    pub fn new(bugs: &[Measured], limits: &Limits, label: fn(&str) -> String) -> Self {
-        let prospects: Vec<Prospect> =
-            bugs.iter().map(|bug| Prospect::new(bug.model, &bug.columns, &bug.row)).collect();
-        let causes: Vec<_> = prospects.iter().map(Prospect::causes).collect();
-        let schedule = advice::schedule(&prospects, limits);
+    pub fn new(bugs: &[MeasuredBug], limits: &Limits, label: fn(&str) -> String) -> Self {
+        let forecasts: Vec<BugForecast> =
+            bugs.iter().map(|bug| BugForecast::new(bug.model, &bug.columns, &bug.row)).collect();
+        let causes: Vec<_> = forecasts.iter().map(BugForecast::causes).collect();
+        let schedule = advice::schedule(&forecasts, limits);
 
-        let attempt = |&Entry { bug, step }: &Entry| {
-            let (model, forecast) = (bugs[bug].model, prospects[bug].forecasts[step.tool]?);
+        let attempt = |&QueueEntry { bug, step }: &QueueEntry| {
+            let (model, forecast) = (bugs[bug].model, forecasts[bug].tools[step.tool]?);
             let cost_in = |unit| forecast.cost.filter(|_| model.cost_unit == Some(unit));
             Some(Attempt {
                 bug: bugs[bug].name.clone(),
@@ -172,14 +123,14 @@ impl Recommendation {
         let outlook = |bug: usize| {
             let tools: Vec<usize> =
                 schedule.iter().filter(|entry| entry.bug == bug).map(|entry| entry.step.tool).collect();
-            Outlook::new(&bugs[bug], &prospects[bug], &tools)
+            Outlook::new(&bugs[bug], &forecasts[bug], &tools)
         };
         Self { tools: schedule.iter().filter_map(attempt).collect(), bugs: (0..bugs.len()).map(outlook).collect() }
     }
 }
 
 impl Reason {
-    fn new(model: &Model, &Cause { feature, value, effect }: &Cause, label: fn(&str) -> String) -> Self {
+    fn new(model: &SelectorModel, &Cause { feature, value, effect }: &Cause, label: fn(&str) -> String) -> Self {
         let (feature, typical) = (model.features[feature].name.clone(), model.features[feature].median);
         let text = format!(
             "{} is {} ({}, typically {}), which {} the chance by {} points",
@@ -195,14 +146,14 @@ impl Reason {
 }
 
 impl Outlook {
-    fn new(bug: &Measured, prospect: &Prospect, tools: &[usize]) -> Self {
+    fn new(bug: &MeasuredBug, forecast: &BugForecast, tools: &[usize]) -> Self {
         let model = bug.model;
         let neighbour = |known: usize| {
-            let patches = model.tools.iter().zip(model.planner.experience().patches(known));
+            let patches = model.tools.iter().zip(model.planner.outcomes().patches(known));
             let patched_by = patches.filter(|(_, patched)| **patched).map(|(tool, _)| tool.name.clone()).collect();
             Neighbour { bug: model.bugs[known].clone(), patched_by }
         };
-        let (outside, beyond_range) = (prospect.is_outside(), prospect.beyond_range());
+        let (outside, beyond_range) = (forecast.is_outside(), forecast.beyond_range());
         let mut warnings = bug.warnings.clone();
         if outside {
             let how = match beyond_range.as_slice() {
@@ -216,9 +167,9 @@ impl Outlook {
         }
         Self {
             bug: bug.name.clone(),
-            chance: prospect.chance_of_any(tools),
-            place: prospect.place,
-            nearest: prospect.nearest().into_iter().map(neighbour).collect(),
+            chance: forecast.chance_of_any(tools),
+            place: forecast.place,
+            nearest: forecast.nearest().into_iter().map(neighbour).collect(),
             outside,
             beyond_range: beyond_range.into_iter().map(String::from).collect(),
             notes: bug.notes.clone(),

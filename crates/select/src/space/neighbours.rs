@@ -10,45 +10,45 @@ const LEAF: usize = 12;
 pub struct KdTree {
     points: Vec<(Point, u32)>,
     /// How each inner node divides its run in half, with a node's children at `2n + 1` and `2n + 2`.
-    splits: Vec<Split>,
+    splits: Vec<Partition>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Split {
+struct Partition {
     axis: usize,
     at: f64,
 }
 
 /// A point that a search found.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Neighbour {
+pub struct NearPoint {
     pub id: u32,
     pub squared_distance: f64,
 }
 
-impl Neighbour {
+impl NearPoint {
     /// A place that no point has filled.
     pub const NONE: Self = Self { id: u32::MAX, squared_distance: f64::INFINITY };
 }
 
 impl KdTree {
     pub fn new(mut points: Vec<(Point, u32)>) -> Self {
-        let mut splits = vec![Split::default(); points.len().div_ceil(LEAF).next_power_of_two()];
+        let mut splits = vec![Partition::default(); points.len().div_ceil(LEAF).next_power_of_two()];
         divide(&mut points, &mut splits, 0);
         Self { points, splits }
     }
 
     /// Fills `nearest`, which must not be empty, with the points closest to `query`, closest first.
-    pub fn search(&self, query: Point, nearest: &mut [Neighbour]) {
-        nearest.fill(Neighbour::NONE);
+    pub fn search(&self, query: Point, nearest: &mut [NearPoint]) {
+        nearest.fill(NearPoint::NONE);
         self.visit(0, &self.points, query, nearest);
     }
 
-    fn visit(&self, node: usize, points: &[(Point, u32)], query: Point, nearest: &mut [Neighbour]) {
+    fn visit(&self, node: usize, points: &[(Point, u32)], query: Point, nearest: &mut [NearPoint]) {
         if points.len() <= LEAF {
             return scan(points, query, nearest);
         }
-        let Split { axis, at } = self.splits[node];
+        let Partition { axis, at } = self.splits[node];
         let (below, above) = points.split_at(points.len() / 2);
         let (low, high) = ((2 * node + 1, below), (2 * node + 2, above));
         let gap = query[axis] - at;
@@ -60,7 +60,7 @@ impl KdTree {
     }
 }
 
-fn scan(points: &[(Point, u32)], query: Point, nearest: &mut [Neighbour]) {
+fn scan(points: &[(Point, u32)], query: Point, nearest: &mut [NearPoint]) {
     let last = nearest.len() - 1;
     for &([x, y], id) in points {
         let squared_distance = (x - query[0]) * (x - query[0]) + (y - query[1]) * (y - query[1]);
@@ -70,12 +70,12 @@ fn scan(points: &[(Point, u32)], query: Point, nearest: &mut [Neighbour]) {
                 nearest[place] = nearest[place - 1];
                 place -= 1;
             }
-            nearest[place] = Neighbour { id, squared_distance };
+            nearest[place] = NearPoint { id, squared_distance };
         }
     }
 }
 
-fn divide(points: &mut [(Point, u32)], splits: &mut [Split], node: usize) {
+fn divide(points: &mut [(Point, u32)], splits: &mut [Partition], node: usize) {
     if points.len() <= LEAF {
         return;
     }
@@ -85,7 +85,7 @@ fn divide(points: &mut [(Point, u32)], splits: &mut [Split], node: usize) {
     } else {
         points.select_nth_unstable_by(middle, |a, b| a.0[1].total_cmp(&b.0[1]));
     }
-    splits[node] = Split { axis, at: points[middle].0[axis] };
+    splits[node] = Partition { axis, at: points[middle].0[axis] };
     let (below, above) = points.split_at_mut(middle);
     divide(below, splits, 2 * node + 1);
     divide(above, splits, 2 * node + 2);
@@ -122,7 +122,7 @@ mod tests {
                     points.iter().map(|([x, y], _)| (x - query[0]).powi(2) + (y - query[1]).powi(2)).collect();
                 expected.sort_by(f64::total_cmp);
                 expected.resize(5, f64::INFINITY);
-                let mut nearest = [Neighbour::NONE; 5];
+                let mut nearest = [NearPoint::NONE; 5];
                 tree.search(query, &mut nearest);
                 assert_eq!(nearest.map(|found| found.squared_distance).to_vec(), expected);
             }

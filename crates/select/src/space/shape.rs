@@ -3,14 +3,15 @@
 use geo::{Area, BooleanOps, ConvexHull, Intersects};
 use serde::{Deserialize, Serialize};
 
-use super::Point;
+/// A place on the map: z1, then z2.
+pub type Point = [f64; 2];
 
 /// Points that lie on a line up to rounding have a hull this thin, as its area over its squared extent.
 const SLIVER: f64 = 1e-12;
 
 /// Any number of separate pieces. With none, the shape is empty.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Shape {
+pub struct Polygons {
     pub pieces: Vec<Piece>,
 }
 
@@ -21,7 +22,7 @@ pub struct Piece {
     pub holes: Vec<Vec<Point>>,
 }
 
-impl Shape {
+impl Polygons {
     /// The convex hull, which is empty for fewer than three points or points on a line.
     pub fn hull(points: &[Point]) -> Self {
         let cloud: geo::MultiPoint = points.iter().copied().collect();
@@ -94,15 +95,15 @@ fn extent(points: &[Point]) -> f64 {
 mod tests {
     use super::*;
 
-    fn square(left: f64, side: f64) -> Shape {
-        Shape::hull(&[[left, 0.0], [left + side, 0.0], [left + side, side], [left, side], [left + 0.1, 0.1]])
+    fn square(left: f64, side: f64) -> Polygons {
+        Polygons::hull(&[[left, 0.0], [left + side, 0.0], [left + side, side], [left, side], [left + 0.1, 0.1]])
     }
 
     #[test]
     fn too_few_points_and_points_on_a_line_have_no_hull() {
         let line: Vec<Point> = (0..9).map(|step| [0.1 * f64::from(step), 0.3 * f64::from(step)]).collect();
         for points in [&[][..], &[[1.0, 1.0]], &[[1.0, 1.0]; 4], &line[..2], &line] {
-            assert!(Shape::hull(points).is_empty(), "{points:?}");
+            assert!(Polygons::hull(points).is_empty(), "{points:?}");
         }
     }
 
@@ -118,7 +119,7 @@ mod tests {
     #[test]
     fn a_union_keeps_every_piece() {
         let triangle = |left: f64| [[left, 0.0], [left + 1.0, 0.0], [left, 1.0]];
-        let shape = Shape::union([triangle(0.0), triangle(5.0)].into_iter());
+        let shape = Polygons::union([triangle(0.0), triangle(5.0)].into_iter());
         assert_eq!(shape.pieces.len(), 2);
         assert!((shape.area() - 1.0).abs() < 1e-7);
     }

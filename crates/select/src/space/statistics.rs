@@ -1,7 +1,11 @@
 //! The few sums that the map rests on, written as plain loops in a fixed order so that every machine gets the same
 //! bits.
 
+pub use eapr_learn::scores::ratio;
 use nalgebra::DMatrix;
+
+/// An eigenvalue under this share of the largest is rounding error.
+pub const RANK_TOLERANCE: f64 = 1e-10;
 
 /// The mean and population standard deviation of the values that are present, or `None` when they do not vary.
 pub fn spread(values: impl Iterator<Item = f64> + Clone) -> Option<(f64, f64)> {
@@ -28,13 +32,6 @@ pub fn sorted(values: &[f64]) -> Vec<f64> {
     present
 }
 
-/// The quantile of ascending values, interpolated between its neighbours.
-pub fn quantile(sorted: &[f64], share: f64) -> Option<f64> {
-    let position = share * sorted.len().checked_sub(1)? as f64;
-    let (below, above) = (sorted[position.floor() as usize], sorted[position.ceil() as usize]);
-    Some(below + (above - below) * position.fract())
-}
-
 /// The dot product. Four running sums let the compiler vectorise it without reordering anything.
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
@@ -51,9 +48,13 @@ pub fn correlation(a: &[f64], b: &[f64]) -> f64 {
     if norm > 0.0 { dot(a, b) / norm } else { 0.0 }
 }
 
-/// `part / whole`, unless there is no whole.
-pub fn ratio(part: f64, whole: f64) -> Option<f64> {
-    (whole > 0.0).then(|| part / whole)
+/// A weighted sum of vectors.
+pub fn combine<'a>(length: usize, terms: impl Iterator<Item = (f64, &'a Vec<f64>)>) -> Vec<f64> {
+    let mut sum = vec![0.0; length];
+    for (weight, vector) in terms {
+        sum.iter_mut().zip(vector).for_each(|(total, value)| *total += weight * value);
+    }
+    sum
 }
 
 /// An eigenvalue and its unit eigenvector.
@@ -84,12 +85,6 @@ mod tests {
         assert_eq!(spread([0.1; 7].into_iter()), None);
         assert_eq!(spread([f64::NAN, f64::NAN].into_iter()), None);
         assert_eq!(spread([1.0, f64::NAN, 3.0].into_iter()), Some((2.0, 1.0)));
-    }
-
-    #[test]
-    fn quantiles_interpolate() {
-        assert_eq!(quantile(&[1.0, 2.0, 3.0, 5.0], 0.75), Some(3.5));
-        assert_eq!(quantile(&[], 0.5), None);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! The map's files, and its part of the summary.
 
-use eapr_select::space::{Atlas, Footprint, Named, Plane, Selection, SelectionMethod, Shape, ToolOverlap};
+use eapr_select::space::{Footprint, MapOverview, Named, Plane, Polygons, Selection, SelectionMethod, ToolOverlap};
 use eapr_tables::csv_out::CsvWriter;
 use serde::Serialize;
 
@@ -157,7 +157,7 @@ pub fn footprints(_data: &StudyData, footprints: &Footprints) -> Outputs {
 #[derive(Serialize)]
 struct Shapes<'a> {
     space_area: f64,
-    space: &'a Shape,
+    space: &'a Polygons,
     footprints: Vec<Outline<'a>>,
 }
 
@@ -165,8 +165,8 @@ struct Shapes<'a> {
 struct Outline<'a> {
     kind: &'a str,
     name: &'a str,
-    hull: &'a Shape,
-    trace3: &'a Shape,
+    hull: &'a Polygons,
+    trace3: &'a Polygons,
 }
 
 fn footprint_cells(row: &mut CsvWriter, footprint: &Footprint, plane: &Plane) {
@@ -203,7 +203,7 @@ fn overlap_table(overlaps: &[ToolOverlap]) -> String {
     table.finish()
 }
 
-fn crossing_table(atlas: &Atlas) -> String {
+fn crossing_table(atlas: &MapOverview) -> String {
     let mut table = CsvWriter::new(["a_kind", "a", "b_kind", "b", "area", "share_of_a", "bug_share_of_a"]);
     for crossing in &atlas.crossings {
         for (kind, name) in [&crossing.of, &crossing.within] {
@@ -215,9 +215,9 @@ fn crossing_table(atlas: &Atlas) -> String {
     table.finish()
 }
 
-fn new_ground_table(atlas: &Atlas, plane: &Plane) -> String {
+fn new_ground_table(atlas: &MapOverview, plane: &Plane) -> String {
     let mut table = CsvWriter::new(["benchmark", "bugs", "new_area", "new_share", "bugs_outside", "bugs_apart"]);
-    for ground in &atlas.new_ground {
+    for ground in &atlas.novelty {
         table.text(&ground.benchmark).count(ground.bugs);
         table.number(ground.area).number(plane.share(ground.area).unwrap_or(f64::NAN));
         table.count(ground.outside).count(ground.apart).end_row();
@@ -247,7 +247,7 @@ fn footprint_summary(Footprints { plane, tools, .. }: &Footprints) -> String {
 }
 
 fn benchmark_summary(Footprints { plane, atlas, .. }: &Footprints) -> String {
-    let rows = atlas.benchmarks.iter().zip(&atlas.new_ground).map(|(benchmark, ground)| {
+    let rows = atlas.benchmarks.iter().zip(&atlas.novelty).map(|(benchmark, ground)| {
         vec![
             ground.benchmark.clone(),
             ground.bugs.to_string(),

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use comfy_table::{CellAlignment, Table, presets};
-use eapr_select::selector::{BUDGET_SHARES, Contest, Estimate, Strategy, TOOL_LIMITS, wording};
+use eapr_select::selector::{BUDGET_SHARES, BootstrapEstimate, OrderComparison, Strategy, TOOL_LIMITS, wording};
 use eapr_tables::CostUnit;
 use eapr_tables::csv_out::CsvWriter;
 
@@ -70,8 +70,11 @@ fn scores(trained: &Trained) -> CsvWriter {
         for row in &evaluation.scores.rows {
             let (all, clean) = (row.score, row.without_errors);
             begin_row(&mut csv, evaluation).text(&row.tool).number(rounded(all.precision)).number(rounded(all.recall));
-            estimate(&mut csv, Estimate { value: all.f1, interval: row.f1_interval });
-            estimate(&mut csv, Estimate { value: all.average_precision, interval: row.average_precision_interval });
+            estimate(&mut csv, BootstrapEstimate { value: all.f1, interval: row.f1_interval });
+            estimate(
+                &mut csv,
+                BootstrapEstimate { value: all.average_precision, interval: row.average_precision_interval },
+            );
             for score in
                 [all.brier, row.calibration_error, clean.precision, clean.recall, clean.f1, clean.average_precision]
             {
@@ -120,7 +123,7 @@ fn portfolio(trained: &Trained) -> CsvWriter {
     let mut csv = CsvWriter::new(header);
     let (unit, size) = replay_unit(trained);
     for (protocol, contest) in &trained.contests {
-        for entrant in &contest.entrants {
+        for entrant in &contest.results {
             csv.text(protocol.name())
                 .text(entrant.strategy.name())
                 .count(contest.bugs)
@@ -157,7 +160,7 @@ fn begin_row<'a>(csv: &'a mut CsvWriter, evaluation: &Evaluation) -> &'a mut Csv
     csv.text(evaluation.protocol.name()).text(evaluation.learner.name())
 }
 
-fn estimate(csv: &mut CsvWriter, Estimate { value, interval }: Estimate) {
+fn estimate(csv: &mut CsvWriter, BootstrapEstimate { value, interval }: BootstrapEstimate) {
     let (low, high) = interval.unzip();
     csv.number(rounded(value)).number(rounded(low)).number(rounded(high));
 }
@@ -186,14 +189,14 @@ fn score_summary(trained: &Trained) -> String {
 fn replay_summary(trained: &Trained) -> String {
     let Some((_, first)) = trained.contests.first() else { return String::new() };
     let (unit, size) = replay_unit(trained);
-    let row = |title: String, contest: &Contest| {
+    let row = |title: String, contest: &OrderComparison| {
         let pair = |figure: &dyn Fn(Strategy) -> String| {
             format!("{} ({})", figure(Strategy::Selector), figure(Strategy::Fixed))
         };
         let within =
-            |budget: usize| pair(&|who| format!("{:.0}", contest.entrant(who).within[budget].value.unwrap_or(0.0)));
-        let with_three = pair(&|who| format!("{:.0}", contest.entrant(who).with_tools[1]));
-        let cost = pair(&|who| wording::number(contest.entrant(who).cost_patched / size));
+            |budget: usize| pair(&|who| format!("{:.0}", contest.result(who).within[budget].value.unwrap_or(0.0)));
+        let with_three = pair(&|who| format!("{:.0}", contest.result(who).with_tools[1]));
+        let cost = pair(&|who| wording::number(contest.result(who).cost_patched / size));
         [title].into_iter().chain((0..BUDGET_SHARES.len()).map(within)).chain([with_three, cost]).collect()
     };
     let mut header = vec!["protocol".to_owned()];
@@ -225,7 +228,7 @@ fn figures(trained: &Trained) -> Vec<Figure> {
             _ if *protocol == first.protocol => String::new(),
             _ => protocol.name().replace('-', "_") + "_",
         };
-        let mut add = |name: &str, Estimate { value, interval }, higher_is_better| {
+        let mut add = |name: &str, BootstrapEstimate { value, interval }, higher_is_better| {
             figures.extend(value.map(|value| Figure {
                 name: format!("{prefix}{name}"),
                 value,
@@ -234,18 +237,18 @@ fn figures(trained: &Trained) -> Vec<Figure> {
             }));
         };
         let micro = scores.micro();
-        add("micro_f1", Estimate { value: micro.score.f1, interval: micro.f1_interval }, true);
+        add("micro_f1", BootstrapEstimate { value: micro.score.f1, interval: micro.f1_interval }, true);
         add(
             "average_precision",
-            Estimate { value: micro.score.average_precision, interval: micro.average_precision_interval },
+            BootstrapEstimate { value: micro.score.average_precision, interval: micro.average_precision_interval },
             true,
         );
         if let Some((_, contest)) = trained.contests.iter().find(|(other, _)| other == protocol) {
-            let selector = contest.entrant(Strategy::Selector);
+            let selector = contest.result(Strategy::Selector);
             add(&within_name(BUDGET_SHARES[1]), selector.within[1], true);
             add(
                 "cost_patched",
-                Estimate { value: Some(selector.cost_patched / replay_unit(trained).1), interval: None },
+                BootstrapEstimate { value: Some(selector.cost_patched / replay_unit(trained).1), interval: None },
                 false,
             );
         }

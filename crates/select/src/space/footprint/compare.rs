@@ -1,34 +1,31 @@
 //! Footprints laid over each other.
 
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
 use super::{Footprint, FootprintParams};
 use crate::space::statistics::ratio;
 use crate::space::{Plane, Point};
 
 /// What a footprint is of.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Kind {
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, IntoStaticStr)]
+#[strum(serialize_all = "kebab-case")]
+pub enum FootprintKind {
     Tool,
     Benchmark,
     Feature,
     Unsolved,
 }
 
-impl Kind {
+impl FootprintKind {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Tool => "tool",
-            Self::Benchmark => "benchmark",
-            Self::Feature => "feature",
-            Self::Unsolved => "unsolved",
-        }
+        self.into()
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Named {
-    pub kind: Kind,
+    pub kind: FootprintKind,
     pub name: String,
     pub footprint: Footprint,
 }
@@ -52,15 +49,15 @@ impl ToolOverlap {
 }
 
 /// A tool's footprint, with the verdicts that it was drawn from.
-pub type Tool<'a> = (&'a Named, &'a [Option<bool>]);
+pub type ToolFootprint<'a> = (&'a Named, &'a [Option<bool>]);
 
 /// Compares each pair of tools once.
-pub fn tool_overlaps(plane: &Plane, tools: &[Tool], params: &FootprintParams) -> Vec<ToolOverlap> {
+pub fn tool_overlaps(plane: &Plane, tools: &[ToolFootprint], params: &FootprintParams) -> Vec<ToolOverlap> {
     let pairs = tools.iter().enumerate().flat_map(|(place, &a)| tools[place + 1..].iter().map(move |&b| [a, b]));
     pairs.map(|pair| tool_overlap(plane, pair, params)).collect()
 }
 
-fn tool_overlap(plane: &Plane, tools: [Tool; 2], params: &FootprintParams) -> ToolOverlap {
+fn tool_overlap(plane: &Plane, tools: [ToolFootprint; 2], params: &FootprintParams) -> ToolOverlap {
     let both: Vec<Option<[bool; 2]>> = (0..plane.points.len())
         .map(|bug| plane.points[bug].and(tools[0].1[bug].zip(tools[1].1[bug]).map(<[bool; 2]>::from)))
         .collect();
@@ -86,8 +83,8 @@ fn tool_overlap(plane: &Plane, tools: [Tool; 2], params: &FootprintParams) -> To
 /// How much of a benchmark's or a feature's footprint lies within another footprint.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Crossing {
-    pub of: (Kind, String),
-    pub within: (Kind, String),
+    pub of: (FootprintKind, String),
+    pub within: (FootprintKind, String),
     pub area: f64,
     /// The share of the first's area.
     pub share: Option<f64>,
@@ -115,7 +112,7 @@ pub fn crossings<'a>(group: &Named, members: &[Point], others: impl Iterator<Ite
 
 #[cfg(test)]
 mod tests {
-    use super::super::tests::{grid, verdicts};
+    use super::super::outlines::tests::{grid, verdicts};
     use super::*;
 
     #[test]
@@ -123,7 +120,7 @@ mod tests {
         let params = FootprintParams::default();
         let (everywhere, left_only) = (verdicts(|_, _| Some(true)), verdicts(|x, _| (x < 5.0).then_some(x < 3.0)));
         let tool = |verdicts: &[Option<bool>]| Named {
-            kind: Kind::Tool,
+            kind: FootprintKind::Tool,
             name: String::new(),
             footprint: Footprint::new(&grid(), verdicts, &params),
         };

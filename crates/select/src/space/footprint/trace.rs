@@ -4,8 +4,8 @@
 use spade::handles::{FaceHandle, InnerTag, PossiblyOuterTag};
 use spade::{DelaunayTriangulation, Point2, PositionInTriangulation, Triangulation};
 
-use super::{Absence, Region};
-use crate::space::{Point, Shape};
+use super::region::{Absence, Region};
+use crate::space::{Point, Polygons};
 
 const FEWEST_POINTS: usize = 5;
 const STEPS: u32 = 100;
@@ -82,7 +82,7 @@ impl Mesh {
         if corners.len() < FEWEST_POINTS {
             return Err(if corners.is_empty() { Absence::NoGoodBug } else { Absence::TooFew });
         }
-        if Shape::hull(&corners).is_empty() {
+        if Polygons::hull(&corners).is_empty() {
             return Err(Absence::Collinear);
         }
         // spade refuses only coordinates past 1e60, beside which every other bug is on one line.
@@ -109,7 +109,7 @@ impl Mesh {
 
     fn region(&self, kept: &[bool], radius: f64) -> Region {
         let (inside, good_inside) = self.count(kept);
-        let shape = Shape::union(self.kept(kept).map(|triangle| triangle.corners));
+        let shape = Polygons::union(self.kept(kept).map(|triangle| triangle.corners));
         let area = self.kept(kept).map(|triangle| triangle.area).sum();
         Region { shape, area, inside, good_inside, radius: Some(radius), absence: None }
     }

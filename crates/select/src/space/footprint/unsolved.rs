@@ -1,8 +1,9 @@
 //! Where no tool succeeds. Failure is usually the rule, so a shape around the unsolved bugs would cover the whole map;
 //! this one keeps only the ground that lies well away from every success.
 
-use super::{Footprint, FootprintMethod, hull, trace};
-use crate::space::neighbours::{KdTree, Neighbour};
+use super::region::hull;
+use super::{Footprint, FootprintMethod, trace};
+use crate::space::neighbours::{KdTree, NearPoint};
 use crate::space::{Plane, Point};
 
 /// A bug is clear of success when so many of its nearest bugs are unsolved that luck would do it this rarely.
@@ -22,7 +23,7 @@ pub fn unsolved(plane: &Plane, tools: &[&[Option<bool>]]) -> Footprint {
     let all = KdTree::new(bugs.iter().map(|bug| bug.0).zip(0..).collect());
     let solved = KdTree::new(bugs.iter().filter(|bug| !bug.1).map(|bug| bug.0).zip(0..).collect());
     let reach = |tree: &KdTree, point: Point, count: usize| {
-        let mut nearest = vec![Neighbour::NONE; count];
+        let mut nearest = vec![NearPoint::NONE; count];
         tree.search(point, &mut nearest);
         nearest[count - 1].squared_distance
     };

@@ -2,7 +2,7 @@
 //! range, but strongly correlated features move together. Empty ground inside it is bugs that no benchmark has.
 
 use crate::space::statistics::correlation;
-use crate::space::{Point, Shape};
+use crate::space::{Point, Polygons};
 
 const STRONG: f64 = 0.7;
 /// The |r| at which p = 0.05, for 3 to 8 bugs. With more bugs, a strong correlation is always significant.
@@ -12,7 +12,7 @@ const SIGNIFICANT: [f64; 6] = [0.997, 0.950, 0.878, 0.811, 0.754, 0.707];
 ///
 /// Correlated features form groups with two allowed corners each. So the 2^f corners need no listing: their hull is the
 /// sum of one segment a group.
-pub fn edge(features: &[Vec<f64>], loadings: &[Vec<f64>; 2], bugs: &[Point]) -> Shape {
+pub fn edge(features: &[Vec<f64>], loadings: &[Vec<f64>; 2], bugs: &[Point]) -> Polygons {
     let end = |feature: usize, high: bool| {
         let value = features[feature].iter().copied().fold(0.0, if high { f64::max } else { f64::min });
         [value * loadings[0][feature], value * loadings[1][feature]]
@@ -25,8 +25,8 @@ pub fn edge(features: &[Vec<f64>], loadings: &[Vec<f64>; 2], bugs: &[Point]) -> 
         groups.iter().map(segment).fold(vec![[0.0; 2]], sweep)
     };
     let all_corners = || corners_of((0..features.len()).map(|feature| vec![(feature, true)]).collect());
-    let allowed = groups(features).map(corners_of).filter(|corners| !Shape::hull(corners).is_empty());
-    Shape::hull(&[&allowed.unwrap_or_else(all_corners), bugs].concat())
+    let allowed = groups(features).map(corners_of).filter(|corners| !Polygons::hull(corners).is_empty());
+    Polygons::hull(&[&allowed.unwrap_or_else(all_corners), bugs].concat())
 }
 
 /// Features that move together, each with whether it is high when the first is.
@@ -64,7 +64,7 @@ fn groups(features: &[Vec<f64>]) -> Option<Vec<Group>> {
 /// The corners of a convex shape dragged along a segment.
 fn sweep(corners: Vec<Point>, segment: [Point; 2]) -> Vec<Point> {
     let moved: Vec<Point> = corners.iter().flat_map(|&corner| segment.map(|end| add(corner, end))).collect();
-    match Shape::hull(&moved).pieces.pop() {
+    match Polygons::hull(&moved).pieces.pop() {
         Some(hull) => hull.outline,
         None => {
             // Everything is still on one line, whose two ends are enough.

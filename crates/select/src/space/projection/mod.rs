@@ -1,60 +1,20 @@
 //! From the selected features to two coordinates.
 
 mod edge;
+mod params;
 mod pilot;
 mod scale;
 #[cfg(test)]
 mod tests;
 
-use eapr_base::error::{BadParameter, Error, Result};
+use eapr_base::error::{Error, Result};
 use eapr_tables::{Attempt, FeatureTable, ToolOutcomes};
 use serde::{Deserialize, Serialize};
 
+pub use self::params::{ProjectionMethod, ProjectionParams};
 pub use self::scale::Scale;
-use super::statistics::{correlation, dot, eigenpairs, ratio};
-use super::{Plane, Point, Shape};
-
-/// An axis with less than this share of the first one's variance is rounding error.
-const RANK_TOLERANCE: f64 = 1e-10;
-
-/// The pipeline's `[projection]`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct ProjectionParams {
-    pub method: ProjectionMethod,
-    /// Holds each feature within five interquartile ranges of its median.
-    pub clip: bool,
-    /// Makes each feature as near to normal as a power can.
-    pub box_cox: bool,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ProjectionMethod {
-    #[default]
-    Pca,
-    Pilot,
-}
-
-impl ProjectionParams {
-    /// Every value of the right type can be used.
-    pub fn check(&self) -> Result<(), BadParameter> {
-        Ok(())
-    }
-}
-
-impl ProjectionMethod {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Pca => "PCA",
-            Self::Pilot => "PILOT",
-        }
-    }
-
-    pub fn reads_outcomes(self) -> bool {
-        self == Self::Pilot
-    }
-}
+use super::statistics::{RANK_TOLERANCE, combine, correlation, dot, eigenpairs, ratio};
+use super::{Plane, Point, Polygons};
 
 /// All that is needed to place a bug, old or new.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -74,7 +34,7 @@ pub struct Projection {
     /// The same for each tool's performance, if the method reads it.
     pub tool_r_squared: Vec<(String, f64)>,
     /// The edge of the possible space.
-    pub edge: Shape,
+    pub edge: Polygons,
 }
 
 impl Projection {
@@ -185,13 +145,4 @@ fn with_largest_positive(weights: Vec<f64>) -> Vec<f64> {
     let sign = largest.map_or(1.0, f64::signum);
     // Adding zero turns -0 into 0.
     weights.iter().map(|weight| sign * weight + 0.0).collect()
-}
-
-/// A weighted sum of vectors.
-fn combine<'a>(length: usize, terms: impl Iterator<Item = (f64, &'a Vec<f64>)>) -> Vec<f64> {
-    let mut sum = vec![0.0; length];
-    for (weight, vector) in terms {
-        sum.iter_mut().zip(vector).for_each(|(total, value)| *total += weight * value);
-    }
-    sum
 }

@@ -1,8 +1,7 @@
 //! PILOT: the two axes from which both the features and the tools' performance are best rebuilt. That is reduced-rank
 //! regression, which has an exact solution, so there is no optimiser and no seed.
 
-use super::{RANK_TOLERANCE, combine};
-use crate::space::statistics::{dot, eigenpairs};
+use crate::space::statistics::{RANK_TOLERANCE, combine, dot, eigenpairs};
 
 /// The loadings for scaled columns. With X the features and W = [X performance], they are X⁺ W V, where V holds the
 /// two leading eigenvectors of Wᵀ X X⁺ W.

@@ -1,9 +1,10 @@
 //! How one feature is brought to a common scale. Every fitted constant is kept, so a new bug lands on the same map.
 
+use eapr_learn::maths::quantile;
 use serde::{Deserialize, Serialize};
 
 use super::ProjectionParams;
-use crate::space::statistics::{quantile, sorted, spread, z_score};
+use crate::space::statistics::{sorted, spread, z_score};
 
 /// Clipping keeps values within this many interquartile ranges of the median.
 const CLIP_RANGES: f64 = 5.0;
@@ -54,8 +55,8 @@ impl Scale {
 
 /// A sparse count has an interquartile range of 0, and is left alone instead of being clipped to a constant.
 fn fences(sorted: &[f64]) -> Option<[f64; 2]> {
-    let median = quantile(sorted, 0.5)?;
-    let reach = CLIP_RANGES * (quantile(sorted, 0.75)? - quantile(sorted, 0.25)?);
+    let median = quantile(sorted, 0.5);
+    let reach = CLIP_RANGES * (quantile(sorted, 0.75) - quantile(sorted, 0.25));
     (reach > 0.0 && reach.is_finite()).then_some([median - reach, median + reach])
 }
 

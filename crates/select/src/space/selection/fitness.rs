@@ -7,7 +7,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{Fitness, SelectionParams};
 use crate::space::Point;
-use crate::space::neighbours::{KdTree, Neighbour};
+use crate::space::neighbours::{KdTree, NearPoint};
 use crate::space::statistics::{dot, eigenpairs, spread, z_score};
 
 /// Bugs are nudged by this much, so that those at one spot take turns as neighbours in an order that the seed decides.
@@ -17,7 +17,7 @@ const NUDGE: f64 = 1e-7;
 pub struct Evaluator {
     fitness: Fitness,
     neighbours: usize,
-    folds: Vec<Fold>,
+    folds: Vec<ScaledFold>,
     tools: usize,
     /// A vote for each tool, bug after bug.
     votes: Vec<Votes>,
@@ -31,7 +31,7 @@ struct Votes {
     tried: u32,
 }
 
-struct Fold {
+struct ScaledFold {
     /// The training bugs, then the held-out ones.
     bugs: Vec<u32>,
     training: usize,
@@ -61,7 +61,7 @@ impl Evaluator {
             .map(|fold| {
                 let (start, end) = (fold * count / fold_count, (fold + 1) * count / fold_count);
                 let bugs = [&order[..start], &order[end..], &order[start..end]].concat();
-                Fold::new(bugs, count - (end - start), features, verdicts)
+                ScaledFold::new(bugs, count - (end - start), features, verdicts)
             })
             .collect();
         let nudges = (0..count).map(|_| [NUDGE * rng.random::<f64>(), NUDGE * rng.random::<f64>()]).collect();
@@ -78,12 +78,12 @@ impl Evaluator {
             let mut points = fold.project(subset, &self.nudges);
             let held_out = points.split_off(fold.training);
             let tree = KdTree::new(points);
-            let mut nearest = vec![Neighbour::NONE; self.neighbours.min(fold.training)];
+            let mut nearest = vec![NearPoint::NONE; self.neighbours.min(fold.training)];
             for (point, bug) in held_out {
                 tree.search(point, &mut nearest);
                 poll.fill(Votes::default());
                 // A held-out value can be so extreme that every distance overflows, and nothing is found.
-                for neighbour in nearest.iter().filter(|neighbour| neighbour.id != Neighbour::NONE.id) {
+                for neighbour in nearest.iter().filter(|neighbour| neighbour.id != NearPoint::NONE.id) {
                     poll.iter_mut().zip(votes_of(neighbour.id)).for_each(|(total, vote)| total.add(*vote));
                 }
                 for (((counts, truth), near), base) in
@@ -127,7 +127,7 @@ impl Votes {
     }
 }
 
-impl Fold {
+impl ScaledFold {
     fn new(bugs: Vec<u32>, training: usize, features: &[Vec<f64>], verdicts: &[Vec<Option<bool>>]) -> Self {
         let scale = |feature: &Vec<f64>| {
             let values: Vec<f64> = bugs.iter().map(|&bug| feature[bug as usize]).collect();

@@ -18,7 +18,7 @@ const MUTATION_CHANCE: f64 = 0.7;
 type Subset = Vec<usize>;
 
 /// The best set that a search met.
-pub struct Winner {
+pub struct BestSubset {
     pub subset: Subset,
     pub fitness: f64,
     pub generations: usize,
@@ -31,7 +31,7 @@ pub fn evolve(
     params: &SelectionParams,
     rng: &mut ChaCha8Rng,
     mut score: impl FnMut(&[usize]) -> f64,
-) -> Winner {
+) -> BestSubset {
     let sizes = params.min_features.min(candidates)..=params.max_features.min(candidates);
     let mut breeder = Breeder { candidates, sizes, rng };
     let mut known: BTreeMap<Subset, f64> = BTreeMap::new();
@@ -55,7 +55,7 @@ pub fn evolve(
         stalled = if ranked[0].1 > best { 0 } else { stalled + 1 };
     }
     let (subset, fitness) = ranked.swap_remove(0);
-    Winner { subset, fitness, generations, evaluations: known.len() }
+    BestSubset { subset, fitness, generations, evaluations: known.len() }
 }
 
 struct Breeder<'a> {

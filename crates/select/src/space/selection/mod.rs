@@ -16,8 +16,8 @@ use serde::{Deserialize, Serialize};
 
 use self::fitness::Evaluator;
 pub use self::params::{Fitness, SelectionMethod, SelectionParams};
-pub use self::screen::Reason;
-use self::screen::{Candidates, Dropped, screen};
+pub use self::screen::DropReason;
+use self::screen::{Dropped, UsableFeatures, screen};
 use super::projection::Scale;
 use super::{ProjectionParams, verdicts};
 
@@ -34,7 +34,7 @@ pub struct Selection {
     pub fitness: Option<f64>,
     /// How many searches chose each feature, most often first.
     pub stability: Vec<Chosen>,
-    pub searches: Vec<Search>,
+    pub searches: Vec<SearchResult>,
     /// How many features the searches could choose from.
     pub candidates: usize,
     pub dropped: Vec<Dropped>,
@@ -50,7 +50,7 @@ pub struct Chosen {
 
 /// One seed's result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Search {
+pub struct SearchResult {
     pub features: Vec<String>,
     /// On the split that it searched.
     pub fitness: f64,
@@ -69,7 +69,7 @@ pub fn select(
     if params.method == SelectionMethod::Fixed {
         return fixed(&table.features, &params.features);
     }
-    let problem = Problem::new(table, outcomes, params, projection);
+    let problem = SelectionProblem::new(table, outcomes, params, projection);
     let searches = (0..params.seeds).filter_map(|number| problem.search(seed, number)).collect();
     Ok(problem.conclude(seed, searches))
 }
@@ -88,14 +88,14 @@ pub fn fixed(known: &[String], wanted: &[String]) -> Result<Selection> {
 
 /// What all of a study's searches share.
 #[derive(Serialize)]
-pub struct Problem {
+pub struct SelectionProblem {
     params: SelectionParams,
-    candidates: Candidates,
+    candidates: UsableFeatures,
     /// A column for each tool that has both successes and failures, since only those can be told apart.
     verdicts: Vec<Vec<Option<bool>>>,
 }
 
-impl Problem {
+impl SelectionProblem {
     /// Features are clipped and transformed as `projection` will do, so that the search judges the map that is drawn.
     pub fn new(
         table: &FeatureTable,
@@ -117,15 +117,15 @@ impl Problem {
     }
 
     /// One of the study's searches, or `None` when there is nothing to search for.
-    pub fn search(&self, seed: u64, number: usize) -> Option<Search> {
-        let Candidates { names, columns, .. } = &self.candidates;
+    pub fn search(&self, seed: u64, number: usize) -> Option<SearchResult> {
+        let UsableFeatures { names, columns, .. } = &self.candidates;
         if names.is_empty() || self.verdicts.is_empty() {
             return None;
         }
         let mut rng = stream("search", seed, number);
         let mut evaluator = Evaluator::new(columns, &self.verdicts, &self.params, &mut rng);
         let winner = genetic::evolve(names.len(), &self.params, &mut rng, |subset| evaluator.score(subset));
-        Some(Search {
+        Some(SearchResult {
             features: winner.subset.iter().map(|&feature| names[feature].clone()).collect(),
             fitness: winner.fitness,
             generations: winner.generations,
@@ -134,10 +134,10 @@ impl Problem {
     }
 
     /// Takes the best of the `searches`.
-    pub fn conclude(&self, seed: u64, searches: Vec<Search>) -> Selection {
+    pub fn conclude(&self, seed: u64, searches: Vec<SearchResult>) -> Selection {
         let scored = searches.iter().map(|search| (search, self.final_score(seed, &search.features)));
         let best = scored.reduce(|best, next| if next.1 > best.1 { next } else { best });
-        let Candidates { names, dropped, .. } = &self.candidates;
+        let UsableFeatures { names, dropped, .. } = &self.candidates;
         let times = |name: &String| searches.iter().filter(|search| search.features.contains(name)).count();
         let mut stability: Vec<Chosen> =
             names.iter().map(|name| Chosen { feature: name.clone(), searches: times(name) }).collect();

@@ -3,9 +3,9 @@
 use std::ops::RangeInclusive;
 
 use eapr_base::error::BadParameter;
+use eapr_learn::check;
 use serde::{Deserialize, Serialize};
-
-use crate::space::check_share;
+use strum::IntoStaticStr;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -38,20 +38,19 @@ pub enum SelectionMethod {
     Fixed,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
 pub enum Fitness {
     #[default]
+    #[strum(serialize = "balanced accuracy")]
     BalancedAccuracy,
+    #[strum(serialize = "accuracy")]
     Accuracy,
 }
 
 impl Fitness {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::BalancedAccuracy => "balanced accuracy",
-            Self::Accuracy => "accuracy",
-        }
+        self.into()
     }
 }
 
@@ -85,8 +84,8 @@ impl SelectionParams {
         check_count("patience", self.patience, 1..=10_000)?;
         check_count("neighbours", self.neighbours, 1..=1_000)?;
         check_count("folds", self.folds, 2..=20)?;
-        check_share("max_missing", self.max_missing)?;
-        check_share("max_correlation", self.max_correlation)?;
+        check::share("max_missing", self.max_missing)?;
+        check::share("max_correlation", self.max_correlation)?;
         if self.min_features > self.max_features {
             let (least, most) = (self.min_features, self.max_features);
             let message = format!("`max_features` is {most}, below `min_features`, which is {least}");

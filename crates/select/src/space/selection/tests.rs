@@ -63,7 +63,10 @@ fn constant_missing_and_near_duplicate_features_are_dropped_with_their_reasons()
     let candidates = screen(&table(&columns), &quick());
     let reasons: Vec<_> = candidates.dropped.iter().map(|dropped| (dropped.reason, dropped.like.as_deref())).collect();
     assert_eq!(candidates.names, ["f0", "f1"]);
-    assert_eq!(reasons, [(Reason::Constant, None), (Reason::NearDuplicate, Some("f1")), (Reason::Missing, None)]);
+    assert_eq!(
+        reasons,
+        [(DropReason::Constant, None), (DropReason::NearDuplicate, Some("f1")), (DropReason::Missing, None)]
+    );
 }
 
 #[test]

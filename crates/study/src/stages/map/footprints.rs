@@ -1,7 +1,7 @@
 //! Footprints as queries: a node for each tool, then the nodes that read several tools or benchmarks.
 
 use eapr_select::space;
-use eapr_select::space::{Atlas, Footprint, FootprintParams, Kind, Named, Plane, ToolOverlap};
+use eapr_select::space::{Footprint, FootprintKind, FootprintParams, MapOverview, Named, Plane, ToolOverlap};
 use eapr_tables::{FeatureTable, Groups};
 
 use super::Map;
@@ -16,7 +16,7 @@ pub struct Footprints {
     pub tools: Vec<Stored<Named>>,
     /// Each pair of tools once.
     pub overlaps: Stored<Vec<ToolOverlap>>,
-    pub atlas: Stored<Atlas>,
+    pub atlas: Stored<MapOverview>,
 }
 
 /// Whether a tool was good on each bug. A footprint reads nothing else of its attempts.
@@ -64,7 +64,7 @@ impl Ground {
 #[salsa::tracked(returns(clone))]
 fn footprint(db: &dyn Db, ground: Ground, tool: String, verdicts: Verdicts) -> Node<Named> {
     ground.recipe(db, Stage::Footprints, &tool).input(format!("outcomes of {tool}"), &verdicts).compute(|| Named {
-        kind: Kind::Tool,
+        kind: FootprintKind::Tool,
         footprint: Footprint::new(&ground.plane, &verdicts, &ground.params),
         name: tool,
     })
@@ -83,11 +83,11 @@ fn atlas(
     tools: Drawn,
     groups: Stored<Groups>,
     table: Stored<FeatureTable>,
-) -> Node<Atlas> {
+) -> Node<MapOverview> {
     (ground.recipe_of_all(db, "benchmarks, features and unsolved bugs", &tools))
         .value("the benchmarks", &groups.benchmarks)
         .input("the selected features", &table)
-        .compute(|| Atlas::new(&ground.plane, &borrowed(&tools), &groups.benchmarks, &table, &ground.params))
+        .compute(|| MapOverview::new(&ground.plane, &borrowed(&tools), &groups.benchmarks, &table, &ground.params))
 }
 
 fn borrowed(tools: &Drawn) -> Vec<space::Tool<'_>> {

@@ -2,7 +2,7 @@
 
 use eapr_select::space;
 use eapr_select::space::{
-    Problem, ProjectionMethod, ProjectionParams, Search, Selection, SelectionMethod, SelectionParams,
+    ProjectionMethod, ProjectionParams, SearchResult, Selection, SelectionMethod, SelectionParams, SelectionProblem,
 };
 use eapr_tables::{Ending, FeatureTable, Outcomes};
 
@@ -53,7 +53,7 @@ struct Inputs {
 }
 
 impl Inputs {
-    fn problem(&self, db: &dyn Db) -> Stored<Problem> {
+    fn problem(&self, db: &dyn Db) -> Stored<SelectionProblem> {
         problem(db, self.table.clone(), self.outcomes.clone(), self.params.clone(), self.scaling.clone())
     }
 
@@ -75,17 +75,17 @@ fn problem(
     outcomes: Stored<Outcomes>,
     params: Stored<SelectionParams>,
     scaling: Stored<ProjectionParams>,
-) -> Stored<Problem> {
-    Stored::new(Problem::new(&table, &outcomes, &params, &scaling))
+) -> Stored<SelectionProblem> {
+    Stored::new(SelectionProblem::new(&table, &outcomes, &params, &scaling))
 }
 
 #[salsa::tracked(returns(clone))]
-fn search(db: &dyn Db, inputs: Inputs, number: usize) -> Node<Option<Search>> {
+fn search(db: &dyn Db, inputs: Inputs, number: usize) -> Node<Option<SearchResult>> {
     (inputs.recipe(db, format!("search {}", number + 1))).compute(|| inputs.problem(db).search(inputs.seed, number))
 }
 
 #[salsa::tracked(returns(clone))]
-fn best(db: &dyn Db, inputs: Inputs, searches: Stored<Vec<Search>>) -> Node<Selection> {
+fn best(db: &dyn Db, inputs: Inputs, searches: Stored<Vec<SearchResult>>) -> Node<Selection> {
     (inputs.recipe(db, "the best search".to_owned()).input("the searches", &searches))
         .compute(|| inputs.problem(db).conclude(inputs.seed, searches.to_vec()))
 }

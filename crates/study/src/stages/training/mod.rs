@@ -7,7 +7,7 @@ mod folds;
 mod portfolio;
 mod tools;
 
-use eapr_select::selector::{Contest, LearnerName, Predicted, Protocol, Scores};
+use eapr_select::selector::{LearnerName, OrderComparison, Predicted, Protocol, Scores};
 use eapr_tables::{Groups, Outcomes};
 use folds::Design;
 pub use portfolio::origin;
@@ -25,7 +25,7 @@ pub struct Trained {
     /// For each protocol that could run, each learner; both in the pipeline's order.
     pub evaluations: Vec<Evaluation>,
     /// The first learner's replay under each honest protocol that could run.
-    pub contests: Vec<(Protocol, Stored<Contest>)>,
+    pub contests: Vec<(Protocol, Stored<OrderComparison>)>,
     /// The bytes of `model.eapr`, unless no tool has an outcome.
     pub model: Option<Stored<Vec<u8>>>,
     /// Why a part of the result is absent.

@@ -3,10 +3,10 @@
 use eapr_base::random::Random;
 use eapr_base::store::Hash;
 use eapr_measure::MeasureParams;
-use eapr_select::portfolio::{Forecast, History};
+use eapr_select::portfolio::{Forecast, TrialTable};
 use eapr_select::selector::{
-    Contest, KnownFeature, Model, Origin, Plan, Planned, Planner, PlannerParams, Predicted, Protocol, ToolModel,
-    TrainingParams,
+    KnownFeature, ModelOrigin, OrderComparison, Planned, Planner, PlannerParams, Predicted, Protocol, SelectorModel,
+    ToolModel, ToolOrders, TrainingParams,
 };
 use eapr_select::space::{Plane, Projection};
 use eapr_tables::{FeatureTable, Groups, Outcomes};
@@ -38,8 +38,8 @@ impl Planning {
             .input("`training.cost.time_limit`", &self.time_limit)
     }
 
-    fn history(&self, rows: &[usize]) -> History {
-        History::new(&self.outcomes, rows, *self.time_limit)
+    fn history(&self, rows: &[usize]) -> TrialTable {
+        TrialTable::new(&self.outcomes, rows, *self.time_limit)
     }
 
     /// `None` if no training bug was tried.
@@ -52,16 +52,16 @@ impl Planning {
 /// One fold's plans.
 #[derive(Serialize, Deserialize)]
 struct Plans {
-    fixed: Plan,
+    fixed: ToolOrders,
     /// For each test bug that was tried, its row and its plan.
-    bugs: Vec<(usize, Plan)>,
+    bugs: Vec<(usize, ToolOrders)>,
 }
 
 pub fn contests(
     db: &Database,
     designs: &[(&Design, &Stored<Vec<Predicted>>)],
     params: &TrainingParams,
-) -> Result<Vec<(Protocol, Stored<Contest>)>, Halt> {
+) -> Result<Vec<(Protocol, Stored<OrderComparison>)>, Halt> {
     let jobs: Vec<_> = designs
         .iter()
         .flat_map(|&(design, predicted)| design.folds.iter().map(move |fold| (design, fold, predicted)))
@@ -92,7 +92,7 @@ fn plans(db: &dyn Db, setting: Setting, planning: Planning, predicted: Stored<Ve
             let predictions = &predicted[predicted.partition_point(|other| other.bug < bug)].tools;
             let forecasts: Vec<_> =
                 predictions.iter().map(|one| one.map(|one| Forecast { chance: one.chance, cost: one.cost })).collect();
-            (bug, Plan::for_a_bug(&planner.outlook(encoded.test.row(row), &forecasts), &all_tools))
+            (bug, ToolOrders::for_a_bug(&planner.joint_forecast(encoded.test.row(row), &forecasts), &all_tools))
         };
         let tried = setting
             .fold
@@ -101,7 +101,7 @@ fn plans(db: &dyn Db, setting: Setting, planning: Planning, predicted: Stored<Ve
             .iter()
             .enumerate()
             .filter(|&(_, &bug)| tools.iter().any(|tool| tool.attempts[bug].is_some()));
-        Some(Plans { fixed: Plan::fixed(planner.experience()), bugs: tried.map(plan).collect() })
+        Some(Plans { fixed: ToolOrders::fixed(planner.outcomes()), bugs: tried.map(plan).collect() })
     })
 }
 
@@ -114,7 +114,7 @@ fn contest(
     table: Stored<FeatureTable>,
     groups: Stored<Groups>,
     seed: u64,
-) -> Node<Contest> {
+) -> Node<OrderComparison> {
     (planning.reads(Recipe::new(db, Stage::Portfolio, format!("replay {}", protocol.name()), VERSION)))
         .value("the plans", &plans.iter().map(Stored::hash).collect::<Vec<_>>())
         .value("the bugs", &table.bugs)
@@ -135,19 +135,19 @@ fn contest(
             }
             planned.sort_by_key(|bug| bug.row);
             let rows: Vec<usize> = planned.iter().map(|bug| bug.row).collect();
-            Contest::new(&planned, &planning.history(&rows), seed)
+            OrderComparison::new(&planned, &planning.history(&rows), seed)
         })
 }
 
 /// What a model of this study records of how it came about.
-pub fn origin(data: &StudyData, pipeline: &Pipeline) -> Origin {
+pub fn origin(data: &StudyData, pipeline: &Pipeline) -> ModelOrigin {
     let Pipeline { localisation, extraction, aggregation, training, .. } = pipeline.clone();
     let measuring = MeasureParams { localisation, extraction, aggregation, versions: MeasureParams::VERSIONS };
     let learner = training.learners[0];
     // Only this learner's own settings, so that adding another to the table leaves shipped models fresh.
     let method = format!("{:?}", training.method(learner));
     let params = (method, training.imbalance, &training.cost, &training.planner, training.features, &training.without);
-    Origin {
+    ModelOrigin {
         learner: learner.name().to_owned(),
         input: training.input,
         measuring: serde_json::to_string(&measuring).expect("parameters have text keys"),
@@ -175,7 +175,7 @@ fn saved(
     planning: Planning,
     fits: Vec<ToolFit>,
     projection: Stored<Projection>,
-    origin: Stored<Origin>,
+    origin: Stored<ModelOrigin>,
 ) -> Node<Vec<u8>> {
     let hashes: Vec<_> = fits.iter().map(|fit| (fit.chance.hash(), fit.cost.as_ref().map(Stored::hash))).collect();
     (planning.reads(setting.recipe(db, Stage::Portfolio, "the model")))
@@ -191,8 +191,8 @@ fn saved(
                 given_location: tool.given_location,
             });
             let place = |bug| projection.place(&projection.pick(&table.features, table.row(bug)));
-            let model = Model {
-                origin: Origin::clone(&origin),
+            let model = SelectorModel {
+                origin: ModelOrigin::clone(&origin),
                 features: KnownFeature::of_table(table),
                 tools: tools.collect(),
                 cost_unit: planning.outcomes.cost_unit,

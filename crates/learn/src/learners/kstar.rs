@@ -4,7 +4,9 @@ use eapr_base::error::BadParameter;
 use eapr_base::random::Random;
 use serde::{Deserialize, Serialize};
 
-use super::{Examples, Fit, Learner, Predictor, check};
+use crate::check;
+use crate::encoding::EncodedRow;
+use crate::learner::{Examples, Fit, Learner, Predict};
 
 /// Halvings of the range in which a column's scale is sought.
 const SEARCH_STEPS: usize = 24;
@@ -27,24 +29,24 @@ impl Default for KStarParams {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct KStar {
     blend: f64,
-    columns: Vec<Column>,
+    columns: Vec<DistinctValues>,
     /// Each row's weight and target.
     rows: Vec<(f32, f32)>,
 }
 
 /// Rows of one value share their sums, which spares most of the work on counts and flags.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Column {
+struct DistinctValues {
     /// Each distinct value, with how many rows have it.
     values: Vec<(f32, u32)>,
     /// For each row, its place in `values`, unless it is missing.
     places: Vec<Option<u32>>,
 }
 
-impl KStar {
-    pub(super) fn predict(&self, query: &[f32]) -> f64 {
+impl Predict for KStar {
+    fn predict(&self, row: EncodedRow) -> f64 {
         let mut logs = vec![0.0; self.rows.len()];
-        for (column, &value) in self.columns.iter().zip(query) {
+        for (column, &value) in self.columns.iter().zip(row.values) {
             if !value.is_nan() && column.values.len() > 1 {
                 let (of_values, of_missing) = column.log_weights(f64::from(value), self.blend);
                 for (log, place) in logs.iter_mut().zip(&column.places) {
@@ -62,7 +64,7 @@ impl KStar {
     }
 }
 
-impl Column {
+impl DistinctValues {
     fn new(cells: &[f32]) -> Self {
         let mut known: Vec<f32> = cells.iter().copied().filter(|cell| !cell.is_nan()).collect();
         known.sort_unstable_by(f32::total_cmp);
@@ -101,34 +103,36 @@ impl Column {
 }
 
 impl Learner for KStarParams {
+    type Model = KStar;
+
     fn check(&self) -> Result<(), BadParameter> {
         check::between("blend", self.blend, 0.0, 1.0)
     }
 
-    fn fit(&self, Examples { matrix, samples, .. }: &Examples, _: &mut Random) -> Fit {
-        let cells = |column| samples.iter().map(|s| matrix.row(s.row as usize).values[column]).collect::<Vec<f32>>();
-        let columns = (0..matrix.width()).map(|column| Column::new(&cells(column))).collect();
-        let rows = samples.iter().map(|sample| (sample.weight, sample.target)).collect();
-        Predictor::KStar(KStar { blend: self.blend, columns, rows }).into()
+    fn fit(&self, examples: &Examples, _: &mut Random) -> Fit<KStar> {
+        let cells = |column| examples.rows().map(|row| row.values[column]).collect::<Vec<f32>>();
+        let columns = (0..examples.matrix.width()).map(|column| DistinctValues::new(&cells(column))).collect();
+        let rows = examples.samples.iter().map(|sample| (sample.weight, sample.target)).collect();
+        KStar { blend: self.blend, columns, rows }.into()
     }
 
-    fn candidates(&self) -> Vec<Box<dyn Learner>> {
-        [self.blend, self.blend / 4.0, self.blend.midpoint(1.0)].map(|blend| Box::new(Self { blend }) as _).into()
+    fn candidates(&self) -> Vec<Self> {
+        [self.blend, self.blend / 4.0, self.blend.midpoint(1.0)].map(|blend| Self { blend }).into()
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::contract::chance;
     use super::*;
+    use crate::learners::tests::chance;
 
     #[test]
     fn the_blend_runs_from_the_nearest_row_to_the_base_rate() {
         let rows: [(&[f64], bool); 2] = [(&[0.0], true), (&[10.0], false)];
         // At 0.2 the far row's weight w has (1 + w)² / (1 + w²) = 1.2, so it is 5 - √24.
         for (blend, expected) in [(0.0, 1.0), (0.2, 1.0 / (6.0 - 24f64.sqrt())), (1.0, 0.5)] {
-            assert!((chance(&KStarParams { blend }, &rows, &[3.0]) - expected).abs() < 1e-4, "{blend}");
+            assert!((chance(KStarParams { blend }, &rows, &[3.0]) - expected).abs() < 1e-4, "{blend}");
         }
-        assert_eq!(chance(&KStarParams::default(), &rows, &[f64::NAN]), 0.5);
+        assert_eq!(chance(KStarParams::default(), &rows, &[f64::NAN]), 0.5);
     }
 }

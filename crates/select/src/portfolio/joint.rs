@@ -6,7 +6,7 @@
 use eapr_learn::folds::numbered;
 use serde::{Deserialize, Serialize};
 
-use super::{History, Trial};
+use super::{ToolTrial, TrialTable};
 
 /// The weight, in bugs, of the outcomes that are imagined so that any forecast can be met.
 const IMAGINED: f64 = 1e-3;
@@ -23,7 +23,7 @@ pub struct Forecast {
 
 /// The training bugs, gathered by the set of tools that patched them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Experience {
+pub struct TrainingOutcomes {
     /// For each case, whether each tool patches.
     cases: Vec<Vec<bool>>,
     /// For each bug, its case and the cost of each tool that tried it.
@@ -32,22 +32,22 @@ pub struct Experience {
     usual: Vec<Forecast>,
 }
 
-/// A weight for each case of an [`Experience`].
+/// A weight for each case of a [`TrainingOutcomes`].
 #[derive(Clone, Debug)]
-pub struct Outlook<'a> {
-    pub(super) cases: Vec<Case<'a>>,
+pub struct JointForecast<'a> {
+    pub(super) cases: Vec<WeightedCase<'a>>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Case<'a> {
+pub(super) struct WeightedCase<'a> {
     pub patches: &'a [bool],
     pub weight: f64,
     /// Each tool's mean cost in this case.
     pub costs: Vec<f64>,
 }
 
-impl Experience {
-    pub fn new(history: &History) -> Self {
+impl TrainingOutcomes {
+    pub fn new(history: &TrialTable) -> Self {
         let tools = history.tools;
         let usual: Vec<Forecast> = (0..tools)
             .map(|tool| {
@@ -58,7 +58,7 @@ impl Experience {
             })
             .collect();
 
-        let patches = |bug: &Vec<Option<Trial>>| bug.iter().map(|trial| trial.is_some_and(|t| t.good)).collect();
+        let patches = |bug: &Vec<Option<ToolTrial>>| bug.iter().map(|trial| trial.is_some_and(|t| t.good)).collect();
         let mut sets: Vec<Vec<bool>> = history.bugs.iter().map(patches).collect();
         sets.extend((0..=tools).map(|only| (0..tools).map(|tool| tool == only).collect()));
         sets.push(vec![true; tools]);
@@ -67,7 +67,8 @@ impl Experience {
         for (set, &case) in sets.into_iter().zip(&case_of) {
             cases[case] = set;
         }
-        let costs = |bug: &Vec<Option<Trial>>| bug.iter().map(|trial| trial.map(|trial| trial.cost as f32)).collect();
+        let costs =
+            |bug: &Vec<Option<ToolTrial>>| bug.iter().map(|trial| trial.map(|trial| trial.cost as f32)).collect();
         let bugs = case_of.into_iter().zip(history.bugs.iter().map(costs)).collect();
         Self { cases, bugs, usual }
     }
@@ -81,21 +82,24 @@ impl Experience {
         &self.cases[self.bugs[bug].0]
     }
 
-    /// The outlook of a bug of which nothing is known.
-    pub fn outlook(&self) -> Outlook<'_> {
-        let (outlook, forecasts) = self.weighted(&vec![1.0; self.bugs.len()]);
-        outlook.agreeing_with(&forecasts)
+    /// The joint forecast of a bug of which nothing is known.
+    pub fn joint_forecast(&self) -> JointForecast<'_> {
+        let (joint, forecasts) = self.weighted(&vec![1.0; self.bugs.len()]);
+        joint.agreeing_with(&forecasts)
     }
 
-    /// The outlook of a bug that is like each training bug by its weight, and each tool's forecast
-    /// from the bugs that it tried. The outlook takes a tool that was not tried for one that failed,
+    /// The joint forecast of a bug that is like each training bug by its weight, and each tool's forecast
+    /// from the bugs that it tried. The joint forecast takes a tool that was not tried for one that failed,
     /// until it is made to agree with forecasts.
-    pub fn weighted(&self, weights: &[f64]) -> (Outlook<'_>, Vec<Forecast>) {
+    pub fn weighted(&self, weights: &[f64]) -> (JointForecast<'_>, Vec<Forecast>) {
         // A tool that was never tried goes last.
         let usual_costs: Vec<f64> = self.usual.iter().map(|usual| usual.cost.unwrap_or(f64::from(f32::MAX))).collect();
         let imagined: Vec<f64> = usual_costs.iter().map(|cost| IMAGINED * cost).collect();
-        let mut cases: Vec<Case> =
-            self.cases.iter().map(|patches| Case { patches, weight: IMAGINED, costs: imagined.clone() }).collect();
+        let mut cases: Vec<WeightedCase> = self
+            .cases
+            .iter()
+            .map(|patches| WeightedCase { patches, weight: IMAGINED, costs: imagined.clone() })
+            .collect();
         let mut untried = vec![0.0; self.usual.len()];
         for ((case, costs), &weight) in self.bugs.iter().zip(weights) {
             if costs.iter().all(Option::is_none) {
@@ -111,26 +115,25 @@ impl Experience {
             }
         }
         let total: f64 = cases.iter().map(|case| case.weight).sum();
-        for Case { weight, costs, .. } in &mut cases {
+        for WeightedCase { weight, costs, .. } in &mut cases {
             costs.iter_mut().for_each(|cost| *cost /= *weight);
             *weight /= total;
         }
 
-        let outlook = Outlook { cases };
+        let joint = JointForecast { cases };
         let forecast = |(tool, usual): (usize, &Forecast)| match usual.cost {
-            Some(_) => Forecast {
-                chance: outlook.chance(tool) / (1.0 - untried[tool] / total),
-                cost: Some(outlook.cost(tool)),
-            },
+            Some(_) => {
+                Forecast { chance: joint.chance(tool) / (1.0 - untried[tool] / total), cost: Some(joint.cost(tool)) }
+            }
             None => *usual,
         };
         let forecasts = self.usual.iter().enumerate().map(forecast).collect();
-        (outlook, forecasts)
+        (joint, forecasts)
     }
 }
 
-impl Outlook<'_> {
-    /// The nearest outlook in which each tool has its forecast chance and cost, by iterative
+impl JointForecast<'_> {
+    /// The nearest joint forecast in which each tool has its forecast chance and cost, by iterative
     /// proportional fitting.
     pub fn agreeing_with(mut self, forecasts: &[Forecast]) -> Self {
         for _ in 0..RAKING_ROUNDS {

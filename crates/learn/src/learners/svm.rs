@@ -8,8 +8,10 @@ use eapr_base::error::BadParameter;
 use eapr_base::random::Random;
 use serde::{Deserialize, Serialize};
 
-use super::maths::{add_product, sigmoid, squared_distance, transposed};
-use super::{Examples, Fit, Learner, Predictor, check};
+use crate::check;
+use crate::encoding::EncodedRow;
+use crate::learner::{Examples, Fit, Learner, Predict};
+use crate::maths::{add_product, sigmoid, squared_distance, transposed};
 
 const TOLERANCE: f64 = 1e-3;
 const STEPS_PER_ROW: usize = 200;
@@ -39,10 +41,10 @@ pub struct Svm {
     vectors: Vec<(f32, Vec<f32>)>,
 }
 
-impl Svm {
-    pub(super) fn predict(&self, point: &[f32]) -> f64 {
+impl Predict for Svm {
+    fn predict(&self, row: EncodedRow) -> f64 {
         let pull = |(weight, vector): &(f32, Vec<f32>)| {
-            f64::from(weight * kernel(self.gamma, squared_distance(vector, point)))
+            f64::from(weight * kernel(self.gamma, squared_distance(vector, row.scaled)))
         };
         // Before calibration, the margin stands for chances of 12% and 88%.
         sigmoid(2.0 * (self.bias + self.vectors.iter().map(pull).sum::<f64>()))
@@ -50,24 +52,26 @@ impl Svm {
 }
 
 impl Learner for SvmParams {
+    type Model = Svm;
+
     fn check(&self) -> Result<(), BadParameter> {
         check::between("c", self.c, 1e-6, 1e6)?;
         check::between("gamma", self.gamma, 1e-6, 1e6)
     }
 
-    fn fit(&self, examples: &Examples, _: &mut Random) -> Fit {
+    fn fit(&self, examples: &Examples, _: &mut Random) -> Fit<Svm> {
         let gamma = (self.gamma / examples.matrix.width().max(1) as f64) as f32;
-        let points: Vec<&[f32]> = examples.samples.iter().map(|s| examples.matrix.row(s.row as usize).scaled).collect();
+        let points: Vec<&[f32]> = examples.rows().map(|row| row.scaled).collect();
         let mut solver = Solver::new(examples, self.c);
         let bias = solver.solve(&mut Kernel::new(gamma, &points));
         let supports = solver.weights.iter().zip(&points).filter(|&(&weight, _)| weight != 0.0);
         let vectors = supports.map(|(&weight, point)| (weight as f32, point.to_vec())).collect();
-        Predictor::Svm(Svm { gamma, bias, vectors }).into()
+        Svm { gamma, bias, vectors }.into()
     }
 
-    fn candidates(&self) -> Vec<Box<dyn Learner>> {
+    fn candidates(&self) -> Vec<Self> {
         let factors = [(1.0, 1.0), (0.2, 1.0), (5.0, 1.0), (1.0, 0.2), (5.0, 0.2), (1.0, 5.0)];
-        factors.map(|(c, gamma)| Box::new(Self { c: self.c * c, gamma: self.gamma * gamma }) as _).into()
+        factors.map(|(c, gamma)| Self { c: self.c * c, gamma: self.gamma * gamma }).into()
     }
 }
 

@@ -4,9 +4,11 @@ use eapr_base::error::BadParameter;
 use eapr_base::random::Random;
 use serde::{Deserialize, Serialize};
 
-use super::maths::{logit, sigmoid};
-use super::tree::{Limits, Sample, Tree};
-use super::{Examples, Fit, Learner, Predictor, check};
+use crate::check;
+use crate::encoding::EncodedRow;
+use crate::learner::{Examples, Fit, Learner, Predict};
+use crate::maths::{logit, sigmoid};
+use crate::tree::{BinnedTree, Sample, TreeLimits};
 
 /// `[training.gradient_boosting]`
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,16 +35,18 @@ impl Default for BoostingParams {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Boosted {
     start: f64,
-    trees: Vec<Tree>,
+    trees: Vec<BinnedTree>,
 }
 
-impl Boosted {
-    pub(super) fn predict(&self, bins: &[u8]) -> f64 {
-        sigmoid(self.start + self.trees.iter().map(|tree| f64::from(tree.predict(bins))).sum::<f64>())
+impl Predict for Boosted {
+    fn predict(&self, row: EncodedRow) -> f64 {
+        sigmoid(self.start + self.trees.iter().map(|tree| f64::from(tree.value(row.bins))).sum::<f64>())
     }
 }
 
 impl Learner for BoostingParams {
+    type Model = Boosted;
+
     fn check(&self) -> Result<(), BadParameter> {
         check::between("rounds", self.rounds, 1, 10_000)?;
         check::between("learning_rate", self.learning_rate, 1e-6, 1.0)?;
@@ -52,10 +56,12 @@ impl Learner for BoostingParams {
         check::between("l2", self.l2, 1e-6, 1e6)
     }
 
-    fn fit(&self, examples: &Examples, random: &mut Random) -> Fit {
+    fn fit(&self, examples: &Examples, random: &mut Random) -> Fit<Boosted> {
         let columns_tried = (examples.matrix.width() as f64 * self.feature_share).ceil() as usize;
-        let limits = Limits { columns_tried, max_depth: self.max_depth, min_leaf: self.min_leaf, l2: self.l2 };
-        let start = logit(examples.good_share());
+        let limits = TreeLimits { columns_tried, max_depth: self.max_depth, min_leaf: self.min_leaf, l2: self.l2 };
+        let weight = |sample: &Sample| f64::from(sample.weight);
+        let good: f64 = examples.samples.iter().filter(|sample| sample.target > 0.0).map(weight).sum();
+        let start = logit(good / examples.samples.iter().map(weight).sum::<f64>());
         let mut log_odds = vec![start; examples.matrix.height()];
         let mut trees = Vec::with_capacity(self.rounds);
         for _ in 0..self.rounds {
@@ -66,8 +72,8 @@ impl Learner for BoostingParams {
                 Sample { row: sample.row, weight: sample.weight * curvature as f32, target }
             };
             let mut steps: Vec<Sample> = examples.samples.iter().map(newton_step).collect();
-            trees.push(Tree::grow(examples.matrix, &mut steps, limits, random, |leaf| {
-                let weight: f64 = leaf.iter().map(|sample| f64::from(sample.weight)).sum();
+            trees.push(BinnedTree::grow(examples.matrix, &mut steps, limits, random, |leaf| {
+                let weight: f64 = leaf.iter().map(weight).sum();
                 let pull: f64 = leaf.iter().map(|sample| f64::from(sample.weight * sample.target)).sum();
                 let value = (self.learning_rate * pull / (weight + self.l2)) as f32;
                 for sample in leaf {
@@ -76,11 +82,11 @@ impl Learner for BoostingParams {
                 value
             }));
         }
-        Predictor::Boosted(Boosted { start, trees }).into()
+        Boosted { start, trees }.into()
     }
 
-    fn candidates(&self) -> Vec<Box<dyn Learner>> {
+    fn candidates(&self) -> Vec<Self> {
         let depths = [self.max_depth, self.max_depth.div_ceil(2), self.max_depth + 2];
-        depths.map(|max_depth| Box::new(Self { max_depth, ..self.clone() }) as _).into()
+        depths.map(|max_depth| Self { max_depth, ..self.clone() }).into()
     }
 }

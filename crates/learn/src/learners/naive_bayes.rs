@@ -4,8 +4,10 @@ use eapr_base::error::BadParameter;
 use eapr_base::random::Random;
 use serde::{Deserialize, Serialize};
 
-use super::maths::sigmoid;
-use super::{Examples, Fit, Learner, Predictor, check};
+use crate::check;
+use crate::encoding::EncodedRow;
+use crate::learner::{Examples, Fit, Learner, Predict};
+use crate::maths::sigmoid;
 
 /// `[training.naive_bayes]`
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,18 +30,22 @@ pub struct Bayes {
     weights: Vec<f64>,
 }
 
-impl Bayes {
-    pub(super) fn predict(&self, values: &[f32]) -> f64 {
-        sigmoid(self.prior + self.weights.iter().zip(values).map(|(weight, &value)| weight * count(value)).sum::<f64>())
+impl Predict for Bayes {
+    fn predict(&self, row: EncodedRow) -> f64 {
+        sigmoid(
+            self.prior + self.weights.iter().zip(row.values).map(|(weight, &value)| weight * count(value)).sum::<f64>(),
+        )
     }
 }
 
 impl Learner for BayesParams {
+    type Model = Bayes;
+
     fn check(&self) -> Result<(), BadParameter> {
         check::between("smoothing", self.smoothing, 1e-6, 1e6)
     }
 
-    fn fit(&self, examples: &Examples, _: &mut Random) -> Fit {
+    fn fit(&self, examples: &Examples, _: &mut Random) -> Fit<Bayes> {
         let mut rows = [self.smoothing; 2];
         let mut counts = [0, 1].map(|_| vec![self.smoothing; examples.matrix.width()]);
         for sample in &examples.samples {
@@ -52,11 +58,11 @@ impl Learner for BayesParams {
         let totals = [0, 1].map(|class| counts[class].iter().sum::<f64>());
         let weight = |(bad, good): (&f64, &f64)| libm::log(good / totals[1]) - libm::log(bad / totals[0]);
         let weights = counts[0].iter().zip(&counts[1]).map(weight).collect();
-        Predictor::Bayes(Bayes { prior: libm::log(rows[1] / rows[0]), weights }).into()
+        Bayes { prior: libm::log(rows[1] / rows[0]), weights }.into()
     }
 
-    fn candidates(&self) -> Vec<Box<dyn Learner>> {
-        [1.0, 0.1, 10.0].map(|factor| Box::new(Self { smoothing: self.smoothing * factor }) as _).into()
+    fn candidates(&self) -> Vec<Self> {
+        [1.0, 0.1, 10.0].map(|factor| Self { smoothing: self.smoothing * factor }).into()
     }
 }
 
@@ -67,8 +73,8 @@ fn count(value: f32) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use super::super::contract::chance;
     use super::*;
+    use crate::learners::tests::chance;
 
     /// Example 13.1 of Manning, Raghavan and Schütze, with the prior smoothed too.
     #[test]
@@ -80,7 +86,7 @@ mod tests {
             (&[1.0, 0.0, 0.0, 0.0, 1.0, 1.0], false),
         ];
         let (good, bad) = (4.0 * (3.0f64 / 7.0).powi(3) / 196.0, 2.0 * (2.0f64 / 9.0).powi(5));
-        let found = chance(&BayesParams::default(), &rows, &[3.0, 0.0, 0.0, 0.0, 1.0, 1.0]);
+        let found = chance(BayesParams::default(), &rows, &[3.0, 0.0, 0.0, 0.0, 1.0, 1.0]);
         assert!((found - good / (good + bad)).abs() < 1e-12, "{found}");
     }
 }

@@ -4,10 +4,11 @@ use eapr_base::error::BadParameter;
 use eapr_base::random::Random;
 use serde::{Deserialize, Serialize};
 
-use super::encoding::Matrix;
-use super::maths::{add_product, sigmoid, transposed};
-use super::tree::Sample;
-use super::{Examples, Fit, Learner, Predictor, check};
+use crate::check;
+use crate::encoding::{EncodedRow, Matrix};
+use crate::learner::{Examples, Fit, Learner, Predict};
+use crate::maths::{add_product, sigmoid, transposed};
+use crate::tree::Sample;
 
 /// Training ends after more than this many epochs in a row that gain under `LEAST_GAIN`.
 const PATIENCE: usize = 10;
@@ -44,6 +45,8 @@ pub struct Mlp {
 }
 
 impl Learner for MlpParams {
+    type Model = Mlp;
+
     fn check(&self) -> Result<(), BadParameter> {
         check::between("hidden", self.hidden, 1, 10_000)?;
         check::between("epochs", self.epochs, 1, 100_000)?;
@@ -52,7 +55,7 @@ impl Learner for MlpParams {
         check::between("l2", self.l2, 0.0, 1e3)
     }
 
-    fn fit(&self, examples: &Examples, random: &mut Random) -> Fit {
+    fn fit(&self, examples: &Examples, random: &mut Random) -> Fit<Mlp> {
         let inputs = examples.matrix.width();
         let mut network = Mlp::random(inputs, self.hidden, random);
         let mut adam = Adam::new(inputs, self.hidden);
@@ -72,19 +75,21 @@ impl Learner for MlpParams {
                 break;
             }
         }
-        Predictor::Mlp(network).into()
+        network.into()
     }
 
-    fn candidates(&self) -> Vec<Box<dyn Learner>> {
-        [self.l2, 0.1, 3.0].map(|l2| Box::new(Self { l2, ..self.clone() }) as _).into()
+    fn candidates(&self) -> Vec<Self> {
+        [self.l2, 0.1, 3.0].map(|l2| Self { l2, ..self.clone() }).into()
+    }
+}
+
+impl Predict for Mlp {
+    fn predict(&self, row: EncodedRow) -> f64 {
+        self.chance(&self.activity(row.scaled, 1))
     }
 }
 
 impl Mlp {
-    pub(super) fn predict(&self, point: &[f32]) -> f64 {
-        self.chance(&self.activity(point, 1))
-    }
-
     fn zeros(inputs: usize, hidden: usize) -> Self {
         let (hidden_bias, output) = (vec![0.0; hidden], vec![0.0; hidden]);
         Self { input: vec![0.0; inputs * hidden], hidden_bias, output, output_bias: 0.0 }
@@ -185,8 +190,8 @@ impl Adam {
 
 #[cfg(test)]
 mod tests {
-    use super::super::Encoding;
     use super::*;
+    use crate::Encoding;
 
     #[test]
     fn the_gradient_is_the_slope_of_the_loss() {

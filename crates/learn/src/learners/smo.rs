@@ -5,8 +5,10 @@ use eapr_base::error::BadParameter;
 use eapr_base::random::Random;
 use serde::{Deserialize, Serialize};
 
-use super::maths::sigmoid;
-use super::{Examples, Fit, Learner, Predictor, check};
+use crate::check;
+use crate::encoding::EncodedRow;
+use crate::learner::{Examples, Fit, Learner, Predict};
+use crate::maths::sigmoid;
 
 const TOLERANCE: f64 = 1e-3;
 const STEPS_PER_ROW: usize = 200;
@@ -27,47 +29,49 @@ impl Default for SmoParams {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Smo {
-    scales: Vec<Scale>,
+    scales: Vec<MinMax>,
     weights: Vec<f64>,
     bias: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Scale {
+struct MinMax {
     least: f64,
     range: f64,
     /// Stands in for a missing value.
     mean: f64,
 }
 
-impl Smo {
-    pub(super) fn predict(&self, values: &[f32]) -> f64 {
+impl Predict for Smo {
+    fn predict(&self, row: EncodedRow) -> f64 {
         // Before calibration, the margin stands for chances of 12% and 88%.
-        sigmoid(2.0 * (self.bias + dot(&self.weights, &scaled(&self.scales, values))))
+        sigmoid(2.0 * (self.bias + dot(&self.weights, &scaled(&self.scales, row.values))))
     }
 }
 
 impl Learner for SmoParams {
+    type Model = Smo;
+
     fn check(&self) -> Result<(), BadParameter> {
         check::between("c", self.c, 1e-6, 1e6)
     }
 
-    fn fit(&self, examples: &Examples, _: &mut Random) -> Fit {
-        let rows: Vec<&[f32]> = examples.samples.iter().map(|s| examples.matrix.row(s.row as usize).values).collect();
-        let scales: Vec<Scale> = (0..examples.matrix.width()).map(|column| Scale::fit(&rows, column)).collect();
+    fn fit(&self, examples: &Examples, _: &mut Random) -> Fit<Smo> {
+        let rows: Vec<&[f32]> = examples.rows().map(|row| row.values).collect();
+        let scales: Vec<MinMax> = (0..examples.matrix.width()).map(|column| MinMax::fit(&rows, column)).collect();
         let points: Vec<Vec<f64>> = rows.iter().map(|row| scaled(&scales, row)).collect();
         let limit = |weight: f32, target: f32| self.c * f64::from(weight * (2.0 * target - 1.0));
         let limits: Vec<f64> = examples.samples.iter().map(|sample| limit(sample.weight, sample.target)).collect();
         let (weights, bias) = solve(&points, &limits);
-        Predictor::Smo(Smo { scales, weights, bias }).into()
+        Smo { scales, weights, bias }.into()
     }
 
-    fn candidates(&self) -> Vec<Box<dyn Learner>> {
-        [1.0, 0.1, 10.0].map(|factor| Box::new(Self { c: self.c * factor }) as _).into()
+    fn candidates(&self) -> Vec<Self> {
+        [1.0, 0.1, 10.0].map(|factor| Self { c: self.c * factor }).into()
     }
 }
 
-impl Scale {
+impl MinMax {
     fn fit(rows: &[&[f32]], column: usize) -> Self {
         let known: Vec<f64> = rows.iter().map(|row| f64::from(row[column])).filter(|value| !value.is_nan()).collect();
         let [least, most] = [f64::min, f64::max].map(|pick| known.iter().copied().reduce(pick).unwrap_or(0.0));
@@ -76,8 +80,8 @@ impl Scale {
     }
 }
 
-fn scaled(scales: &[Scale], values: &[f32]) -> Vec<f64> {
-    let scale = |(scale, &value): (&Scale, &f32)| {
+fn scaled(scales: &[MinMax], values: &[f32]) -> Vec<f64> {
+    let scale = |(scale, &value): (&MinMax, &f32)| {
         (if value.is_nan() { scale.mean } else { f64::from(value) } - scale.least) / scale.range
     };
     scales.iter().zip(values).map(scale).collect()
@@ -116,14 +120,14 @@ fn solve(points: &[Vec<f64>], limits: &[f64]) -> (Vec<f64>, f64) {
 
 #[cfg(test)]
 mod tests {
-    use super::super::contract::chance;
     use super::super::maths::logit;
     use super::*;
+    use crate::learners::tests::chance;
 
     #[test]
     fn the_nearest_rows_lie_on_the_margin_unless_that_costs_too_much() {
         let rows: [(&[f64], bool); 4] = [(&[0.0], false), (&[20.0], false), (&[60.0], true), (&[100.0], true)];
-        let margin = |c, x| logit(chance(&SmoParams { c }, &rows, &[x])) / 2.0;
+        let margin = |c, x| logit(chance(SmoParams { c }, &rows, &[x])) / 2.0;
         for (x, expected) in [(20.0, -1.0), (40.0, 0.0), (60.0, 1.0), (f64::NAN, 0.25)] {
             assert!((margin(100.0, x) - expected).abs() < 0.01, "{x}");
         }

@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::space::neighbours::{KdTree, Neighbour};
-use crate::space::{Plane, Point, Shape};
+use crate::space::neighbours::{KdTree, NearPoint};
+use crate::space::{Plane, Point, Polygons};
 
 /// A bug is apart when no other benchmark's bug is within this share of the space's width (the root of its area).
 const REACH: f64 = 0.05;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct NewGround {
+pub struct Novelty {
     pub benchmark: String,
     /// Its bugs that are on the map.
     pub bugs: usize,
@@ -22,16 +22,16 @@ pub struct NewGround {
 }
 
 /// Sets the bugs of `benchmark` against all the `others`.
-pub fn new_ground(plane: &Plane, benchmark: &str, own: &[Point], others: &[Point]) -> NewGround {
-    let hull = Shape::hull(others);
+pub fn novelty(plane: &Plane, benchmark: &str, own: &[Point], others: &[Point]) -> Novelty {
+    let hull = Polygons::hull(others);
     let covers = hull.covers();
     let tree = KdTree::new(others.iter().copied().zip(0..).collect());
     let squared_gap = |bug: Point| {
-        let mut nearest = [Neighbour::NONE];
+        let mut nearest = [NearPoint::NONE];
         tree.search(bug, &mut nearest);
         nearest[0].squared_distance
     };
-    NewGround {
+    Novelty {
         benchmark: benchmark.to_owned(),
         bugs: own.len(),
         area: (plane.area - hull.area()).max(0.0),
@@ -49,7 +49,7 @@ mod tests {
         let others = [[0.0, 0.0], [10.0, 0.0], [10.0, 10.0], [0.0, 10.0]];
         let own = [[0.1, 0.1], [5.0, 5.0], [5.0, 12.0]];
         let plane = Plane::new(others.iter().chain(&own).copied().map(Some).collect());
-        let ground = new_ground(&plane, "new", &own, &others);
-        assert_eq!((ground.area, ground.outside, ground.apart), (10.0, 1, 2));
+        let found = novelty(&plane, "new", &own, &others);
+        assert_eq!((found.area, found.outside, found.apart), (10.0, 1, 2));
     }
 }

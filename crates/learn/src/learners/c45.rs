@@ -5,9 +5,10 @@ use eapr_base::error::BadParameter;
 use eapr_base::random::Random;
 use serde::{Deserialize, Serialize};
 
-use super::encoding::Matrix;
-use super::tree::Sample;
-use super::{Examples, Fit, Learner, Predictor, check};
+use crate::check;
+use crate::encoding::{EncodedRow, Matrix};
+use crate::learner::{Examples, Fit, Learner, Predict};
+use crate::tree::Sample;
 
 /// Keeps the recursion here, and in serde, within any thread's stack.
 const MAX_DEPTH: usize = 100;
@@ -34,50 +35,52 @@ impl Default for C45Params {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct C45 {
     /// The weight of the bad and of the good training rows that come here.
-    classes: Classes,
-    split: Option<(Test, Box<[C45; 2]>)>,
+    classes: ClassWeights,
+    split: Option<(SplitTest, Box<[C45; 2]>)>,
 }
 
-type Classes = [f64; 2];
+type ClassWeights = [f64; 2];
 
 /// Values up to the threshold go left.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-struct Test {
+struct SplitTest {
     column: usize,
     threshold: f32,
 }
 
-impl C45 {
+impl Predict for C45 {
     /// A missing value goes both ways, as the training rows did.
-    pub(super) fn predict(&self, values: &[f32]) -> f64 {
+    fn predict(&self, row: EncodedRow) -> f64 {
         let Some((test, sides)) = &self.split else { return self.classes[1] / total(self.classes) };
-        match test.side(values) {
-            Some(side) => sides[side].predict(values),
+        match test.side(row.values) {
+            Some(side) => sides[side].predict(row),
             None => {
                 let weights = sides.each_ref().map(|side| total(side.classes));
-                (weights[0] * sides[0].predict(values) + weights[1] * sides[1].predict(values)) / total(weights)
+                (weights[0] * sides[0].predict(row) + weights[1] * sides[1].predict(row)) / total(weights)
             }
         }
     }
 }
 
 impl Learner for C45Params {
+    type Model = C45;
+
     fn check(&self) -> Result<(), BadParameter> {
         check::between("min_leaf", self.min_leaf, 1, 1_000_000)?;
         check::between("confidence", self.confidence, 0.001, 0.5)
     }
 
-    fn fit(&self, Examples { matrix, samples, .. }: &Examples, _: &mut Random) -> Fit {
+    fn fit(&self, Examples { matrix, samples, .. }: &Examples, _: &mut Random) -> Fit<C45> {
         let grower = Grower { params: self, matrix, deviate: normal_deviate(self.confidence) };
-        Predictor::C45(grower.prune(grower.grow(samples, 0), samples)).into()
+        grower.prune(grower.grow(samples, 0), samples).into()
     }
 
-    fn candidates(&self) -> Vec<Box<dyn Learner>> {
-        [1, 4, 12].map(|factor| Box::new(Self { min_leaf: self.min_leaf * factor, ..*self }) as _).into()
+    fn candidates(&self) -> Vec<Self> {
+        [1, 4, 12].map(|factor| Self { min_leaf: self.min_leaf * factor, ..*self }).into()
     }
 }
 
-impl Test {
+impl SplitTest {
     fn side(self, values: &[f32]) -> Option<usize> {
         let value = values[self.column];
         (!value.is_nan()).then_some(usize::from(value > self.threshold))
@@ -90,8 +93,8 @@ struct Grower<'a> {
     deviate: f64,
 }
 
-struct Offer {
-    test: Test,
+struct Cut {
+    test: SplitTest,
     gain: f64,
     ratio: f64,
 }
@@ -107,15 +110,15 @@ impl Grower<'_> {
     }
 
     /// Of the tests whose gain is at least the mean, the one with the best ratio.
-    fn best_test(&self, samples: &[Sample]) -> Option<Test> {
-        let offers: Vec<Offer> = (0..self.matrix.width()).filter_map(|column| self.offer(column, samples)).collect();
-        let mean = offers.iter().map(|offer| offer.gain).sum::<f64>() / offers.len() as f64;
-        let able = offers.into_iter().filter(|offer| offer.gain >= mean - 1e-3);
-        able.reduce(|best, offer| if offer.ratio > best.ratio + EPSILON { offer } else { best }).map(|best| best.test)
+    fn best_test(&self, samples: &[Sample]) -> Option<SplitTest> {
+        let cuts: Vec<Cut> = (0..self.matrix.width()).filter_map(|column| self.best_cut(column, samples)).collect();
+        let mean = cuts.iter().map(|cut| cut.gain).sum::<f64>() / cuts.len() as f64;
+        let able = cuts.into_iter().filter(|cut| cut.gain >= mean - 1e-3);
+        able.reduce(|best, cut| if cut.ratio > best.ratio + EPSILON { cut } else { best }).map(|best| best.test)
     }
 
     /// A column's cut with the most gain, which pays for the number of cuts that it was chosen from.
-    fn offer(&self, column: usize, samples: &[Sample]) -> Option<Offer> {
+    fn best_cut(&self, column: usize, samples: &[Sample]) -> Option<Cut> {
         let value = |sample: &Sample| self.matrix.row(sample.row as usize).values[column];
         let mut known: Vec<Sample> = samples.iter().filter(|sample| !value(sample).is_nan()).copied().collect();
         known.sort_by(|a, b| value(a).total_cmp(&value(b)));
@@ -137,11 +140,11 @@ impl Grower<'_> {
         let (saved, threshold, left) = best?;
         let saved = saved - libm::log2(cuts);
         let ratio = saved / bits(&[left, total(all) - left, weight - total(all)]);
-        (saved > EPSILON).then_some(Offer { test: Test { column, threshold }, gain: saved / weight, ratio })
+        (saved > EPSILON).then_some(Cut { test: SplitTest { column, threshold }, gain: saved / weight, ratio })
     }
 
     /// A row that lacks the value goes both ways, with a share of its weight.
-    fn divide(&self, test: Test, samples: &[Sample]) -> [Vec<Sample>; 2] {
+    fn divide(&self, test: SplitTest, samples: &[Sample]) -> [Vec<Sample>; 2] {
         let (mut sides, mut unknown) = ([Vec::new(), Vec::new()], Vec::new());
         for &sample in samples {
             test.side(self.matrix.row(sample.row as usize).values)
@@ -186,7 +189,7 @@ impl Grower<'_> {
     }
 
     /// The upper confidence limit on a leaf's errors.
-    fn likely_errors(&self, classes: Classes) -> f64 {
+    fn likely_errors(&self, classes: ClassWeights) -> f64 {
         let (rows, z) = (total(classes), self.deviate);
         let by_normal = |errors: f64| {
             let rate = ((errors + 0.5) / rows).min(1.0);
@@ -201,21 +204,21 @@ impl Grower<'_> {
     }
 }
 
-fn classes_of(samples: &[Sample]) -> Classes {
+fn classes_of(samples: &[Sample]) -> ClassWeights {
     let mut classes = [0.0; 2];
     samples.iter().for_each(|sample| classes[sample.target as usize] += f64::from(sample.weight));
     classes
 }
 
-fn total(classes: Classes) -> f64 {
+fn total(classes: ClassWeights) -> f64 {
     classes[0] + classes[1]
 }
 
-fn errors(classes: Classes) -> f64 {
+fn errors(classes: ClassWeights) -> f64 {
     classes[0].min(classes[1])
 }
 
-fn sum_over_leaves(tree: &C45, of: &dyn Fn(Classes) -> f64) -> f64 {
+fn sum_over_leaves(tree: &C45, of: &dyn Fn(ClassWeights) -> f64) -> f64 {
     match &tree.split {
         Some((_, sides)) => sum_over_leaves(&sides[0], of) + sum_over_leaves(&sides[1], of),
         None => of(tree.classes),
@@ -240,9 +243,9 @@ fn normal_deviate(tail: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
-    use super::super::Encoding;
-    use super::super::contract::chance;
     use super::*;
+    use crate::Encoding;
+    use crate::learners::tests::chance;
 
     /// Quinlan's own example: pure leaves of 6, 9 and 1 rows are likely to make 3.273 errors in all.
     #[test]
@@ -265,7 +268,7 @@ mod tests {
             ];
             cells.into_iter().flat_map(|(row, good, times)| vec![(row, good); times]).collect::<Vec<_>>()
         };
-        let at = |rows: &[(&[f64], bool)], x| chance(&C45Params::default(), rows, &[x]);
+        let at = |rows: &[(&[f64], bool)], x| chance(C45Params::default(), rows, &[x]);
         assert_eq!(at(&table([7, 3], [2, 3]), 1.0), 0.4);
         assert_eq!([0.0, 1.0, f64::NAN].map(|x| at(&table([10, 0], [0, 6]), x)), [0.0, 1.0, 0.375]);
     }

@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 use eapr_tables::FeatureTable;
 use serde::{Deserialize, Serialize};
 
-use super::compare::{Crossing, Kind, Named, Tool, crossings};
-use super::ground::{NewGround, new_ground};
+use super::compare::{Crossing, FootprintKind, Named, ToolFootprint, crossings};
+use super::novelty::{Novelty, novelty};
 use super::unsolved::unsolved;
 use super::{Footprint, FootprintParams};
 use crate::space::{Plane, Point};
@@ -16,7 +16,7 @@ use crate::space::{Plane, Point};
 const MOST_FEATURES: usize = 30;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Atlas {
+pub struct MapOverview {
     /// In the order of their names.
     pub benchmarks: Vec<Named>,
     /// In the projection's order.
@@ -24,14 +24,14 @@ pub struct Atlas {
     pub unsolved: Named,
     pub crossings: Vec<Crossing>,
     /// One for each benchmark, if there are several.
-    pub new_ground: Vec<NewGround>,
+    pub novelty: Vec<Novelty>,
 }
 
-impl Atlas {
+impl MapOverview {
     /// `benchmarks` names each bug's benchmark, and `table` has the map's features.
     pub fn new(
         plane: &Plane,
-        tools: &[Tool],
+        tools: &[ToolFootprint],
         benchmarks: &[String],
         table: &FeatureTable,
         params: &FootprintParams,
@@ -42,17 +42,17 @@ impl Atlas {
         };
         let benchmark = |name: &String| {
             let members: Vec<_> = benchmarks.iter().map(|benchmark| Some(benchmark == name)).collect();
-            // A benchmark's ground is all that it covers, however many others share it.
+            // A benchmark's footprint is all that it covers, however many others share it.
             let footprint = Footprint::seeking(plane, &members, params, |_| 0.0);
-            Named { kind: Kind::Benchmark, name: name.clone(), footprint }
+            Named { kind: FootprintKind::Benchmark, name: name.clone(), footprint }
         };
         let feature = |(column, name): (usize, &String)| {
             let footprint = Footprint::of_feature(plane, &table.column(column).collect::<Vec<_>>(), params);
-            Named { kind: Kind::Feature, name: name.clone(), footprint }
+            Named { kind: FootprintKind::Feature, name: name.clone(), footprint }
         };
         let verdicts: Vec<&[Option<bool>]> = tools.iter().map(|tool| tool.1).collect();
         let footprint = unsolved(plane, &verdicts);
-        let unsolved = Named { kind: Kind::Unsolved, name: "no tool succeeds".to_owned(), footprint };
+        let unsolved = Named { kind: FootprintKind::Unsolved, name: "no tool succeeds".to_owned(), footprint };
         let benchmarks: Vec<Named> = benchmarks.iter().collect::<BTreeSet<_>>().into_iter().map(benchmark).collect();
         let features: Vec<Named> = table.features.iter().enumerate().take(MOST_FEATURES).map(feature).collect();
 
@@ -60,10 +60,10 @@ impl Atlas {
         let crossings = (benchmarks.iter().flat_map(|one| crossings(one, &points_of(&one.name, true), all())))
             .chain(features.iter().flat_map(|one| crossings(one, &[], all())))
             .collect();
-        let new_ground = (benchmarks.iter().filter(|_| benchmarks.len() > 1))
-            .map(|one| new_ground(plane, &one.name, &points_of(&one.name, true), &points_of(&one.name, false)))
+        let novelty = (benchmarks.iter().filter(|_| benchmarks.len() > 1))
+            .map(|one| novelty(plane, &one.name, &points_of(&one.name, true), &points_of(&one.name, false)))
             .collect();
-        Self { benchmarks, features, unsolved, crossings, new_ground }
+        Self { benchmarks, features, unsolved, crossings, novelty }
     }
 
     pub fn regions(&self) -> impl Iterator<Item = &Named> {

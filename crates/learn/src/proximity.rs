@@ -1,4 +1,4 @@
-//! How like each training row a new row is, by the leaves that they share in a forest.
+//! Breiman's proximity: how like each training row a new row is, by the leaves that they share in a forest.
 //!
 //! Each tree fits its own random mix of all the targets (Joly, Geurts and Wehenkel, 2014), so rows
 //! are alike when they fare alike in every way, and the one-target grower serves.
@@ -6,19 +6,18 @@
 use eapr_base::random::Random;
 use serde::{Deserialize, Serialize};
 
-use super::classifier::TrainingRows;
-use super::encoding::Row;
-use super::forest::{Bootstrap, ForestParams};
-use super::tree::{Sample, Tree};
+use super::encoding::{EncodedRow, TrainingRows};
+use super::learners::random_forest::{Bootstrap, ForestParams};
+use super::tree::{BinnedTree, Sample};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Likeness {
+pub struct Proximity {
     /// Each tree predicts a place in its list of leaves, and a leaf lists its rows.
-    trees: Vec<(Tree, Vec<Vec<u32>>)>,
+    trees: Vec<(BinnedTree, Vec<Vec<u32>>)>,
     rows: usize,
 }
 
-impl Likeness {
+impl Proximity {
     /// `targets` gives the rows to learn from, each with its list of numbers.
     pub fn fit(params: &ForestParams, rows: &TrainingRows, targets: &[(usize, Vec<f32>)], random: &mut Random) -> Self {
         let limits = params.limits(rows.matrix.width());
@@ -31,7 +30,7 @@ impl Likeness {
             let mut samples: Vec<Sample> =
                 drawn.map(|((row, list), _)| Sample { row: *row as u32, weight: 1.0, target: mixed(list) }).collect();
             let mut leaves: Vec<Vec<u32>> = Vec::new();
-            let tree = Tree::grow(&rows.matrix, &mut samples, limits, random, |leaf| {
+            let tree = BinnedTree::grow(&rows.matrix, &mut samples, limits, random, |leaf| {
                 let mut members: Vec<u32> = leaf.iter().map(|sample| sample.row).collect();
                 members.sort_unstable();
                 leaves.push(members);
@@ -43,10 +42,10 @@ impl Likeness {
     }
 
     /// A weight for each training row. They add up to 1.
-    pub fn weights(&self, row: Row) -> Vec<f64> {
+    pub fn weights(&self, row: EncodedRow) -> Vec<f64> {
         let mut weights = vec![0.0; self.rows];
         for (tree, leaves) in &self.trees {
-            let members = &leaves[tree.predict(row.bins) as usize];
+            let members = &leaves[tree.value(row.bins) as usize];
             let share = 1.0 / (members.len() * self.trees.len()) as f64;
             members.iter().for_each(|&member| weights[member as usize] += share);
         }

@@ -1,0 +1,51 @@
+//! One decision tree, in which every column competes for each split.
+
+use eapr_base::error::BadParameter;
+use eapr_base::random::Random;
+use serde::{Deserialize, Serialize};
+
+use crate::check;
+use crate::encoding::EncodedRow;
+use crate::learner::{Examples, Fit, Learner, Predict};
+use crate::tree::{BinnedTree, Sample, TreeLimits, leaf_mean};
+
+/// `[training.decision_tree]`
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TreeParams {
+    /// The fewest bugs in a leaf.
+    pub min_leaf: usize,
+    /// 0 for no limit.
+    pub max_depth: usize,
+}
+
+impl Default for TreeParams {
+    fn default() -> Self {
+        Self { min_leaf: 1, max_depth: 0 }
+    }
+}
+
+impl Learner for TreeParams {
+    type Model = BinnedTree;
+
+    fn check(&self) -> Result<(), BadParameter> {
+        check::between("min_leaf", self.min_leaf, 1, 1_000_000)
+    }
+
+    fn fit(&self, examples: &Examples, random: &mut Random) -> Fit<BinnedTree> {
+        let Self { min_leaf, max_depth } = *self;
+        let limits = TreeLimits { columns_tried: usize::MAX, max_depth, min_leaf, l2: 0.0 };
+        let leaf = |samples: &[Sample]| leaf_mean(samples, |sample| sample.target);
+        BinnedTree::grow(examples.matrix, &mut examples.samples.clone(), limits, random, leaf).into()
+    }
+
+    fn candidates(&self) -> Vec<Self> {
+        [1, 5, 25].map(|factor| Self { min_leaf: self.min_leaf * factor, ..self.clone() }).into()
+    }
+}
+
+impl Predict for BinnedTree {
+    fn predict(&self, row: EncodedRow) -> f64 {
+        f64::from(self.value(row.bins))
+    }
+}
