@@ -3,11 +3,10 @@
 
 use std::path::Path;
 
-use eapr_base::text::text;
+use eapr_base::text;
 use eapr_measure::localise::formats::{ranking, spectrum};
 use eapr_measure::localise::trace::Trace;
-use eapr_source::project;
-use eapr_source::project::{BUILD_FILES, Layout};
+use eapr_source::{BUILD_FILES, Layout, project};
 use eapr_study::pipeline::{Override, PipelineFile, edit};
 use eapr_tables::{Formula, InputFile, OutcomeParams, RankedLine, Unit};
 

@@ -12,4 +12,4 @@ mod triage;
 pub use api::*;
 #[doc(hidden)]
 pub use cli::main as command_line;
-pub use eapr_base::error::Error;
+pub use eapr_base::Error;

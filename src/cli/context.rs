@@ -4,8 +4,7 @@ use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::Store;
+use eapr_base::{Error, Result, Store};
 use etcetera::BaseStrategy;
 use serde::Serialize;
 

@@ -3,10 +3,9 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::Result;
-use eapr_base::store::Store;
+use eapr_base::{Result, Store};
 use eapr_java::Library;
-use eapr_llm::{Evidence, Index, LlmParams, Place};
+use eapr_llm::{BugEvidence, FileLine, LlmParams, MethodIndex};
 use eapr_source::{Discovered, discover};
 use rayon::prelude::*;
 
@@ -24,7 +23,7 @@ pub struct Args {
     folder: PathBuf,
     /// Any line of the method; the end of the file's path is enough
     #[arg(long, value_name = "FILE:LINE", group = "methods")]
-    at: Option<Place>,
+    at: Option<FileLine>,
     /// Every method of the main source, without tests or report
     #[arg(long, group = "methods", conflicts_with_all = ["failing", "report"])]
     all: bool,
@@ -71,20 +70,20 @@ pub fn open(
     library: Library,
     store: &Store,
     context: &Context,
-) -> Result<(Index, Evidence)> {
+) -> Result<(MethodIndex, BugEvidence)> {
     let report = report.map(read_text).transpose()?;
     let Discovered { source, failures, notes } = discover(folder, failing)?;
     notes.iter().for_each(|note| context.note(note));
-    let index = Index::of_source(&source, library, store)?;
-    let evidence = Evidence::new(report, &failures, &index);
+    let index = MethodIndex::of_source(&source, library, store)?;
+    let evidence = BugEvidence::new(report, &failures, &index);
     Ok((index, evidence))
 }
 
 /// With `--json`, a list with a method on each line.
-fn print_all(index: &Index, tokens: u64, context: &Context) -> Result<Answer> {
+fn print_all(index: &MethodIndex, tokens: u64, context: &Context) -> Result<Answer> {
     let files: Vec<_> = (0..index.files.len()).filter(|&file| !index.files[file].is_test).collect();
     let write = |method| {
-        let found = index.context(method, &Evidence::default(), tokens);
+        let found = index.context(method, &BugEvidence::default(), tokens);
         if context.json {
             serde_json::to_string(&found).expect("a context has only text and numbers")
         } else {

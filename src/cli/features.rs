@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 use eapr_measure::features;
 use eapr_measure::features::{
     AggregationParams, BuggyProgram, ExtractionParams, Family, Feature, Measurer, Unresolved,

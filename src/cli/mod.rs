@@ -17,9 +17,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use context::{Answer, Context};
-use eapr_base::error::{Error, Kind, Result};
-use eapr_base::interrupt;
-use eapr_base::threads::STACK_BYTES;
+use eapr_base::{Error, ErrorKind, Result, STACK_BYTES, interrupt};
 
 /// Says which automated repair tool will fix a Java bug, and shows why
 #[derive(Parser)]
@@ -58,7 +56,7 @@ enum Command {
 pub fn main() -> ExitCode {
     let Cli { command, context } = Cli::parse();
     interrupt::install();
-    eapr_base::threads::start_pool(context.jobs());
+    eapr_base::start_pool(context.jobs());
     let worker = std::thread::Builder::new().name("eapr".into()).stack_size(STACK_BYTES);
     let worker = worker.spawn(move || exit_code(dispatch(command, &context), &context));
     let ended = worker.expect("the system can start a thread").join();
@@ -85,9 +83,9 @@ fn exit_code(result: Result<Answer>, context: &Context) -> ExitCode {
     };
     let status = match error.kind() {
         // Whoever read the output has had enough, as `head` has.
-        Kind::Interrupted if !interrupt::requested() => return ExitCode::SUCCESS,
-        Kind::Interrupted => interrupt::EXIT_STATUS,
-        Kind::Input | Kind::Environment => 2,
+        ErrorKind::Interrupted if !interrupt::requested() => return ExitCode::SUCCESS,
+        ErrorKind::Interrupted => interrupt::EXIT_STATUS,
+        ErrorKind::Input | ErrorKind::Environment => 2,
     };
     show_error(&error);
     if context.json {

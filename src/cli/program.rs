@@ -4,9 +4,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use eapr_base::error::Result;
+use eapr_base::Result;
 use eapr_measure::features::{BuggyProgram, Measurer, ProgramOptions, Unresolved};
-use eapr_measure::localise::{Origin, Ranking};
+use eapr_measure::localise::{Ranking, RankingOrigin};
 use eapr_tables::Formula;
 
 use super::Context;
@@ -56,11 +56,11 @@ pub fn tell_ranking(ranking: &Ranking, context: &Context) {
     ranking.warnings.iter().for_each(|warning| context.warn(warning));
     let counts = ranking.counts;
     let mut line = match ranking.origin {
-        Origin::WholeProgram => {
+        RankingOrigin::WholeProgram => {
             return context.note("Measuring the whole program; --failing or --suspicious would narrow it.");
         }
-        Origin::Failures => "Ranked by call distance from the failing tests".to_owned(),
-        Origin::Ranking => format!(
+        RankingOrigin::Failures => "Ranked by call distance from the failing tests".to_owned(),
+        RankingOrigin::Ranking => format!(
             "Read {} ranked lines ({} in no statement, {} in tests)",
             counts.lines, counts.lines_without_statement, counts.lines_of_tests
         ),

@@ -3,9 +3,8 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::write_atomically;
 use eapr_base::words::percent;
+use eapr_base::{Error, Result, write_atomically};
 use eapr_measure::features::{BuggyProgram, Measurer};
 use eapr_select::selector::recommendation::{Attempt, Outlook};
 use eapr_select::selector::{Limits, Recommendation, wording};

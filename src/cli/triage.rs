@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::{Error, Result};
 use eapr_base::words::percent;
+use eapr_base::{Error, Result};
 use eapr_measure::localise::trace::{Crash, Trace};
 use eapr_select::selector::LearnerName;
 use eapr_source::Sources;
@@ -16,7 +16,7 @@ use super::bug::BugArgs;
 use super::{Answer, Context};
 use crate::host::Eapr;
 use crate::triage::{
-    Accuracy, Contribution, CrashClassifier, CrashFeatures, CrashPrediction, Crashes, Labelled, NewRow,
+    Accuracy, Contribution, CrashClassifier, CrashFeatures, CrashLabel, CrashPrediction, Crashes, NewRow,
 };
 
 /// Its learners, their settings and its folds are those of the command.
@@ -211,7 +211,7 @@ fn evaluate(crashes: Option<&Path>, context: &Context) -> Result<()> {
 fn label(args: &LabelArgs, context: &Context) -> Result<()> {
     let (project, spectrum) = args.bug.run_tests(&context.store(None), context)?;
     let tree = Sources::new(None).open(&project.source)?;
-    let labelled = Labelled::of(&project, &tree, spectrum.failing())?;
+    let labelled = CrashLabel::of(&project, &tree, spectrum.failing())?;
     labelled.warnings.iter().for_each(|warning| context.warn(warning));
     let features = CrashFeatures::measure(&labelled.crash, &tree)?.expect("a labelled crash is in the main source");
     let (simplest, difficulty) = (labelled.simplest(), labelled.difficulty());

@@ -5,8 +5,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use eapr_base::error::{Error, Result};
-use eapr_base::text::text;
+use eapr_base::{Error, Result, text};
 
 /// A time such as `90s` or `2h`; a bare number is seconds.
 pub fn duration(text: &str) -> Result<Duration, String> {

@@ -3,8 +3,7 @@
 #[cfg(test)]
 mod tests;
 
-use eapr_base::error::{BadParameter, Result};
-use eapr_base::store::Store;
+use eapr_base::{BadParameter, Result, Store};
 use eapr_jvm::{Options, Spectrum};
 use eapr_source::Sources;
 use eapr_study::pipeline::StudyHost;

@@ -4,11 +4,11 @@ use eapr_study::pipeline::{Pipeline, PipelineFile};
 
 use super::Eapr;
 
-fn parse(text: &str) -> eapr_base::error::Result<PipelineFile> {
+fn parse(text: &str) -> eapr_base::Result<PipelineFile> {
     PipelineFile::parse(&Eapr, text, Some(Path::new("study/eapr.toml")))
 }
 
-fn set(file: &PipelineFile, setting: &str) -> eapr_base::error::Result<Pipeline> {
+fn set(file: &PipelineFile, setting: &str) -> eapr_base::Result<Pipeline> {
     Ok(file.with(&[setting.parse().unwrap()])?.pipeline)
 }
 
@@ -54,13 +54,13 @@ fn a_newer_format_is_named_before_its_unknown_keys() {
 
 #[test]
 fn the_shipped_models_are_of_todays_tables_and_code() {
-    use eapr_select::selector::Model;
+    use eapr_select::selector::SelectorModel;
     use eapr_study::nodes::{Database, RunSettings};
     use eapr_study::stages::Stage;
     use eapr_study::{SourceOptions, run};
 
     let cache = tempfile::tempdir().unwrap();
-    let store = eapr_base::store::Store::open(cache.path());
+    let store = eapr_base::Store::open(cache.path());
     let db = Database::new(RunSettings { store, jobs: 1, look_only: false, show_progress: false });
     let built_in = PipelineFile::built_in(&Eapr).unwrap();
     let study = run(&db, &built_in, &SourceOptions::default(), Some(Stage::Aggregation)).unwrap();
@@ -69,7 +69,7 @@ fn the_shipped_models_are_of_todays_tables_and_code() {
         let pipeline = built_in.with(&settings.map(|setting| setting.parse().unwrap())).unwrap().pipeline;
         let mut today = study.model_origin(&pipeline).unwrap();
         let bytes = std::fs::read(format!("{}/datasets/models/{input}.eapr", env!("CARGO_MANIFEST_DIR"))).unwrap();
-        let shipped = Model::from_bytes(input, &bytes).unwrap().origin;
+        let shipped = SelectorModel::from_bytes(input, &bytes).unwrap().origin;
         if evidence != "best" {
             // Its rows for the ranked bugs do not ship, so only its versions can be checked.
             today.inputs = shipped.inputs;

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use eapr_base::error::Result;
-use eapr_base::text::unix_lines;
+use eapr_base::{Result, unix_lines};
 use eapr_java::lexer::{TokenKind, scan};
 use eapr_java::{KNOWN, Kind, NodeId, Syntax, VariableRole};
 use eapr_measure::localise::trace::{Crash, FrameSite, StackFrame};

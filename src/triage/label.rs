@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 use eapr_java::{CompilationUnit, Kind, NodeId};
-use eapr_jvm::{Call, Project, Slicer, TestRun};
+use eapr_jvm::{Project, SlicedCall, Slicer, TestRun};
 use eapr_measure::localise::trace::{Crash, Trace};
 use eapr_source::Tree;
 use serde::Serialize;
@@ -26,7 +26,7 @@ impl Difficulty {
     }
 }
 
-pub struct Labelled {
+pub struct CrashLabel {
     /// That of the first crashing test. Taking it from the test with the smallest slice would let the label choose
     /// the features.
     pub crash: Crash,
@@ -50,7 +50,7 @@ pub struct KeptCall {
     pub name: String,
 }
 
-impl Labelled {
+impl CrashLabel {
     /// Slices those of the `failing` tests that crash in the main source.
     pub fn of<'a>(project: &Project, tree: &Tree, failing: impl Iterator<Item = &'a TestRun>) -> Result<Self> {
         let mut slicer = Slicer::new(project);
@@ -89,8 +89,8 @@ impl Labelled {
 
 /// The calls that somebody wrote. Boxing, concatenation, a for-each loop's iterator and the like have no call of
 /// their name in their statement, and the copies of a `finally` block share one.
-fn in_source(project: &Project, calls: &[Call]) -> Vec<KeptCall> {
-    let mut by_file = BTreeMap::<usize, Vec<&Call>>::new();
+fn in_source(project: &Project, calls: &[SlicedCall]) -> Vec<KeptCall> {
+    let mut by_file = BTreeMap::<usize, Vec<&SlicedCall>>::new();
     for call in calls {
         project.file_of(&call.line.class).into_iter().for_each(|file| by_file.entry(file).or_default().push(call));
     }

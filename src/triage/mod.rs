@@ -10,5 +10,5 @@ mod table;
 
 pub use features::CrashFeatures;
 pub use judge::{Accuracy, Contribution, CrashClassifier, CrashPrediction};
-pub use label::{Difficulty, Labelled};
+pub use label::{CrashLabel, Difficulty};
 pub use table::{Crashes, NewRow};

@@ -3,8 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::text::text;
+use eapr_base::{Error, Result, text};
 use eapr_tables::write::CsvWriter;
 use eapr_tables::{FeatureTable, Good, Groups, InputFile, OutcomeParams, ToolOutcomes, join_outcomes, read_metadata};
 

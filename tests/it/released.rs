@@ -4,6 +4,9 @@ use eapr_testing::program;
 
 use crate::sandbox::{Sandbox, checkout, files_under};
 
+/// The bugs that the study has attempts on.
+const ATTEMPTED: [&str; 4] = ["--bugs", "leap-year", "--bugs", "matrix"];
+
 fn released() -> Sandbox {
     let sandbox = Sandbox::new();
     let archive = std::fs::File::open(checkout("tests/released/4cd3a8a.tar.gz")).unwrap();
@@ -19,7 +22,7 @@ fn records(sandbox: &Sandbox) -> impl PartialEq + use<> {
 fn the_study_gives_the_same_tables_and_keeps_its_records() {
     let sandbox = released();
     let (before, mut results) = (records(&sandbox), files_under(&sandbox.path("study/eapr-results")));
-    sandbox.eapr(&["attempt", "study/eapr.toml"]).exits(0);
+    sandbox.eapr(&[&["attempt", "study/eapr.toml"], &ATTEMPTED[..]].concat()).exits(0);
     sandbox.eapr(&["run", "study/eapr.toml", "--out", "study/eapr-results"]).exits(0);
     assert!(records(&sandbox) == before, "a record was rewritten");
     results.retain(|name, _| !name.contains('/') && (name.ends_with(".csv") || name.ends_with(".json")));
@@ -33,8 +36,8 @@ fn the_study_gives_the_same_tables_and_keeps_its_records() {
 fn the_replies_are_replayed_with_no_server() {
     let Some(_) = program("javac") else { return };
     let sandbox = released();
-    crate::repair::eapr(&sandbox, &["attempt", "study/eapr.toml", "--tool", "made-up-model", "--out", "again"])
-        .exits(0);
+    let arguments = ["attempt", "study/eapr.toml", "--tool", "made-up-model", "--out", "again"];
+    crate::repair::eapr(&sandbox, &[&arguments[..], &ATTEMPTED].concat()).exits(0);
     let rows = crate::sandbox::parse_csv(&sandbox.read("again/outcomes.csv"));
     for bug in ["leap-year", "matrix"] {
         let row = rows.iter().find(|row| row["bug"] == bug).unwrap();
@@ -75,5 +78,9 @@ fn the_rows_stand_in_for_measuring() {
 #[test]
 fn the_bundle_opens_and_differs_only_in_the_format_of_its_model() {
     let verdict = released().eapr(&["verify", "bundle.zip", "--json"]).exits(1).json();
-    assert_eq!(verdict, serde_json::json!({}));
+    assert_eq!(verdict["bugs"]["derived"], 12);
+    assert_eq!(
+        verdict["differences"],
+        serde_json::json!([{ "stage": "training", "bug": null, "detail": "model.eapr differs" }])
+    );
 }

@@ -25,7 +25,7 @@ const LAYERS: &[(&str, &[&str])] = &[
 
 /// Words of code, and the only place that may hold them.
 const OWNERS: &[(&str, &str)] = &[
-    ("salsa::", "crates/study/src/stages/database.rs"),
+    ("salsa::", "crates/study/src/nodes/database.rs"),
     ("bincode::", "crates/base/src/store/codec.rs"),
     ("clap::", "src/"),
     ("comfy_table", "crates/tables/src/write/"),
@@ -118,7 +118,15 @@ fn declarer<'a>(files: &'a BTreeMap<String, String>, file: &str, path: &[&str]) 
 #[test]
 fn no_files_import_each_other_in_a_circle() {
     let files = product();
-    let imports_of = |file, code| used_paths(code).iter().filter_map(|path| declarer(&files, file, path)).collect();
+    let (child, reexport) =
+        (Regex::new(r"(?m)^(?:pub\S* )?mod (\w+);").unwrap(), Regex::new(r"(?m)^pub\S* use [^;]*;").unwrap());
+    let imports_of = |file, code| {
+        // A parent needs no `use` to name a child.
+        let body = reexport.replace_all(code, "");
+        let children = child.captures_iter(code).map(|found| found.extract::<1>().1.to_vec());
+        let named = children.filter(|path| body.contains(&format!("{}::", path[0])));
+        named.chain(used_paths(code)).filter_map(|path| declarer(&files, file, &path)).collect()
+    };
     let mut imports: BTreeMap<&str, BTreeSet<&str>> =
         files.iter().map(|(file, code)| (file.as_str(), imports_of(file, code))).collect();
     assert!(imports["crates/report/src/draw/bars.rs"].contains("crates/report/src/draw/axes.rs"));

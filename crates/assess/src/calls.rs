@@ -8,10 +8,10 @@ use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::change::Scope;
-use super::classes::{CONSTRUCTOR, Call, Class, Classes, INITIALISER, Method};
+use super::classes::{CONSTRUCTOR, Class, Classes, INITIALISER, Invocation, Method};
 
 /// An index into [`Calls::methods`].
-pub type MethodId = usize;
+pub type MethodNumber = usize;
 
 /// Supertypes that give a library nothing to call but the methods below.
 const MARKERS: [&str; 4] = ["java/lang/Object", "java/io/Serializable", "java/lang/Cloneable", "java/lang/Enum"];
@@ -22,11 +22,11 @@ pub struct Calls<'a> {
     pub classes: &'a Classes,
     /// Class by class.
     pub methods: Vec<(&'a Class, &'a Method)>,
-    first_method: FxHashMap<&'a str, MethodId>,
+    first_method: FxHashMap<&'a str, MethodNumber>,
     /// Each class's subtypes, itself included.
     descendants: FxHashMap<&'a str, Vec<&'a Class>>,
     /// By owner, name and descriptor, as the call spells them.
-    sites: FxHashMap<(&'a str, &'a str, &'a str), Vec<MethodId>>,
+    sites: FxHashMap<(&'a str, &'a str, &'a str), Vec<MethodNumber>>,
 }
 
 impl<'a> Calls<'a> {
@@ -56,17 +56,17 @@ impl<'a> Calls<'a> {
         self.descendants.get(class).map_or(&[], Vec::as_slice)
     }
 
-    pub fn methods_of(&self, class: &Class) -> std::ops::Range<MethodId> {
+    pub fn methods_of(&self, class: &Class) -> std::ops::Range<MethodNumber> {
         let first = self.first_method[&*class.name];
         first..first + class.methods.len()
     }
 
-    pub fn in_scope(&self, scope: &Scope) -> Vec<MethodId> {
+    pub fn in_scope(&self, scope: &Scope) -> Vec<MethodNumber> {
         self.all_where(|class, method| method.lines.iter().any(|&line| scope.holds(class.file, line)))
     }
 
     /// The methods that lead to `targets` by calls that the source shows, nearest first, with their distances.
-    pub fn leading_to(&self, targets: Vec<MethodId>) -> Vec<(MethodId, usize)> {
+    pub fn leading_to(&self, targets: Vec<MethodNumber>) -> Vec<(MethodNumber, usize)> {
         search(targets, |method| self.callers(method))
     }
 
@@ -91,25 +91,25 @@ impl<'a> Calls<'a> {
     }
 
     /// The methods that may write a file, use the network or start a process.
-    pub fn with_outside_effects(&self) -> BTreeSet<MethodId> {
+    pub fn with_outside_effects(&self) -> BTreeSet<MethodNumber> {
         let mut known = FxHashMap::default();
-        let mut acts = |call: &'a Call| {
+        let mut acts = |call: &'a Invocation| {
             !self.classes.0.contains_key(&call.owner)
                 && *known.entry((&call.owner, &call.name, &call.descriptor)).or_insert_with(|| acts_outside(call))
         };
         self.may_run(self.all_where(|_, method| method.calls.iter().any(&mut acts)))
     }
 
-    fn all_where(&self, mut wanted: impl FnMut(&'a Class, &'a Method) -> bool) -> Vec<MethodId> {
+    fn all_where(&self, mut wanted: impl FnMut(&'a Class, &'a Method) -> bool) -> Vec<MethodNumber> {
         (0..self.methods.len()).filter(|&id| wanted(self.methods[id].0, self.methods[id].1)).collect()
     }
 
-    fn may_run(&self, targets: Vec<MethodId>) -> BTreeSet<MethodId> {
+    fn may_run(&self, targets: Vec<MethodNumber>) -> BTreeSet<MethodNumber> {
         let found = search(targets, |method| [self.callers(method), self.hidden_callers(method)].concat());
         found.into_iter().map(|(method, _)| method).collect()
     }
 
-    fn callers(&self, id: MethodId) -> Vec<MethodId> {
+    fn callers(&self, id: MethodNumber) -> Vec<MethodNumber> {
         let (class, method) = self.methods[id];
         let owners: BTreeSet<&str> = match &*method.name {
             CONSTRUCTOR => [&*class.name].into(),
@@ -121,12 +121,12 @@ impl<'a> Calls<'a> {
     }
 
     /// Any use of a class may run its initialiser, and whoever makes an object may hand it to a library that calls it.
-    fn hidden_callers(&self, id: MethodId) -> Vec<MethodId> {
+    fn hidden_callers(&self, id: MethodNumber) -> Vec<MethodNumber> {
         let (class, method) = self.methods[id];
         let is_foreign = |name: &&str| !self.classes.0.contains_key(*name) && !MARKERS.contains(name);
         let is_called_back = CALLED_BY_THE_JDK.contains(&&*method.name)
             || method.is_virtual() && self.relatives(class).iter().any(is_foreign);
-        let runs_it = |other: &MethodId| {
+        let runs_it = |other: &MethodNumber| {
             method.name == INITIALISER || is_called_back && self.methods[*other].1.name == CONSTRUCTOR
         };
         self.methods_of(class).filter(runs_it).collect()
@@ -155,7 +155,7 @@ fn top_level(name: &str) -> &str {
 }
 
 /// What a library does is unknown, so it is suspected whenever it is given a file or an address.
-fn acts_outside(call: &Call) -> bool {
+fn acts_outside(call: &Invocation) -> bool {
     static OF_THE_JDK: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
             r"(?x)^java/(

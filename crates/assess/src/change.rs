@@ -6,7 +6,6 @@ use std::ops::RangeInclusive;
 use eapr_jvm::{Line, Patch, Project};
 use similar::{Algorithm, DiffTag};
 
-
 /// The patched members. Patches with one scope share their tests.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Scope {

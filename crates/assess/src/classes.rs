@@ -40,11 +40,11 @@ pub struct Method {
     pub signature: String,
     pub flags: MethodAccessFlags,
     pub lines: Vec<u32>,
-    pub calls: Vec<Call>,
+    pub calls: Vec<Invocation>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Call {
+pub struct Invocation {
     pub owner: String,
     pub name: String,
     pub descriptor: String,
@@ -133,7 +133,7 @@ impl Method {
                         }
                     }
                     let opcodes = code.bytecode.iter().flat_map(|bytecode| &bytecode.opcodes);
-                    calls.extend(opcodes.filter_map(|(_, opcode)| Call::of(opcode, bootstraps)));
+                    calls.extend(opcodes.filter_map(|(_, opcode)| Invocation::of(opcode, bootstraps)));
                 }
                 _ => {}
             }
@@ -161,7 +161,7 @@ impl Method {
     }
 }
 
-impl Call {
+impl Invocation {
     /// Making a lambda counts as calling it, and reading a static field as calling its class's initialiser.
     fn of(opcode: &Opcode, bootstraps: &[BootstrapMethodEntry]) -> Option<Self> {
         let new = |owner: &str, member: &NameAndType| Self {

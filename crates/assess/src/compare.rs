@@ -9,13 +9,12 @@ use std::slice;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
-use eapr_base::error::Result;
-use eapr_base::threads::map_in_order;
-use eapr_jvm::{Build, Limits, Runner, Selection, TestRun, Verdict};
+use eapr_base::{Result, map_in_order};
+use eapr_jvm::{Build, Runner, TestLimits, TestRun, TestSelection, Verdict};
 
 use super::distance::{Step, distance, nearer};
 use super::generate::Generated;
-use super::paths::{NEW_LINE, Patched, Traced, Tracer};
+use super::paths::{NEW_LINE, PatchedBuild, TracedRun, Tracer};
 use super::rule::{ComparedTest, Label, label};
 use super::{Assessment, Settings};
 
@@ -28,14 +27,14 @@ static NO_TESTS: Build = Build { classes: BTreeMap::new() };
 
 pub struct Comparison<'a> {
     pub tracer: &'a Tracer<'a>,
-    pub patches: &'a [Patched],
+    pub patches: &'a [PatchedBuild],
     pub settings: &'a Settings,
-    pub spent: &'a Spent,
+    pub spent: &'a PatchRuns,
 }
 
 /// What the runs of patched programs have cost, and the distances to them.
 #[derive(Default)]
-pub struct Spent {
+pub struct PatchRuns {
     pub steps: AtomicU64,
     pub recording_micros: AtomicU64,
     pub comparing_micros: AtomicU64,
@@ -43,25 +42,25 @@ pub struct Spent {
 
 /// One test under one patch.
 #[derive(Clone)]
-struct Measured {
+struct PatchedRun {
     compared: ComparedTest,
     failure: Option<String>,
     is_stable: bool,
     /// The test, while it has run only in a batch.
-    to_confirm: Option<Selection>,
+    to_confirm: Option<TestSelection>,
 }
 
 struct Screened {
     /// By test, then by patch.
-    rows: Vec<Vec<Measured>>,
+    rows: Vec<Vec<PatchedRun>>,
     /// By generated test.
     nearest: Vec<Option<f64>>,
 }
 
-struct Subject<'a> {
-    selection: Selection,
+struct ComparableTest<'a> {
+    selection: TestSelection,
     /// What it may spend on a patched program.
-    patched_limits: Limits,
+    patched_limits: TestLimits,
     build: &'a Build,
     label: Label,
     code: Option<&'a str>,
@@ -75,8 +74,8 @@ impl Comparison<'_> {
         let screened = map_in_order(&batches, self.settings.jobs, |_, batch| self.screen(batch, &method_paths))?;
 
         let mut runner = self.tracer.project.runner();
-        let mut evidence: Vec<Vec<Measured>> = vec![Vec::new(); self.patches.len()];
-        let mut add = |row: Vec<Measured>| evidence.iter_mut().zip(row).for_each(|(all, one)| all.push(one));
+        let mut evidence: Vec<Vec<PatchedRun>> = vec![Vec::new(); self.patches.len()];
+        let mut add = |row: Vec<PatchedRun>| evidence.iter_mut().zip(row).for_each(|(all, one)| all.push(one));
         let mut to_failing = Nearest::to(&method_paths);
         for original in failing {
             let subject = self.original(original);
@@ -92,7 +91,7 @@ impl Comparison<'_> {
         for (test, label) in generated.iter().zip(labels).filter_map(|(test, label)| Some((test, label?))) {
             add(self.alone(&mut runner, &self.generated(test, label), &test.path, self.patches)?);
         }
-        let judged = |(patched, mut evidence): (&Patched, Vec<Measured>)| {
+        let judged = |(patched, mut evidence): (&PatchedBuild, Vec<PatchedRun>)| {
             self.confirm(&mut runner, patched, &mut evidence)?;
             Ok(assessment(evidence))
         };
@@ -116,14 +115,14 @@ impl Comparison<'_> {
             for (index, after) in afters.into_iter().enumerate() {
                 let Some(before) = &befores[index] else { continue };
                 let measured = self.measure(&subjects[index], &before.path, after, patched);
-                rows[index].push(Measured { to_confirm: Some(selections[index].clone()), ..measured });
+                rows[index].push(PatchedRun { to_confirm: Some(selections[index].clone()), ..measured });
             }
         }
         Ok(Screened { rows, nearest: nearest.least })
     }
 
     /// Runs alone each screened test that would decide the verdict, until the one that does has been.
-    fn confirm(&self, runner: &mut Runner, patched: &Patched, evidence: &mut Vec<Measured>) -> Result<()> {
+    fn confirm(&self, runner: &mut Runner, patched: &PatchedBuild, evidence: &mut Vec<PatchedRun>) -> Result<()> {
         while let Some(index) = decisive(evidence) {
             let Some(selection) = evidence[index].to_confirm.take() else { break };
             let subject = self.subject(selection, Label::Passing);
@@ -138,9 +137,9 @@ impl Comparison<'_> {
     }
 
     /// One of the project's tests alone on the buggy program, unless it cannot run so.
-    fn before(&self, runner: &mut Runner, subject: &Subject) -> Result<Option<Vec<Step>>> {
+    fn before(&self, runner: &mut Runner, subject: &ComparableTest) -> Result<Option<Vec<Step>>> {
         let before = self.tracer.trace_alone(runner, &subject.selection, subject.build, None)?;
-        let is_usable = |before: &Traced| subject.label == Label::Failing || !before.run.verdict.is_failure();
+        let is_usable = |before: &TracedRun| subject.label == Label::Failing || !before.run.verdict.is_failure();
         Ok(before.filter(is_usable).map(|before| before.path))
     }
 
@@ -148,12 +147,12 @@ impl Comparison<'_> {
     fn alone(
         &self,
         runner: &mut Runner,
-        subject: &Subject,
+        subject: &ComparableTest,
         before: &[Step],
-        patches: &[Patched],
-    ) -> Result<Vec<Measured>> {
-        let Subject { selection, build, .. } = subject;
-        let on_patch = Selection { test: selection.test.clone(), limits: subject.patched_limits };
+        patches: &[PatchedBuild],
+    ) -> Result<Vec<PatchedRun>> {
+        let ComparableTest { selection, build, .. } = subject;
+        let on_patch = TestSelection { test: selection.test.clone(), limits: subject.patched_limits };
         let mut row = Vec::new();
         for patched in patches {
             let trace = || self.tracer.trace_alone(runner, &on_patch, build, Some(patched));
@@ -168,7 +167,13 @@ impl Comparison<'_> {
         Ok(row)
     }
 
-    fn measure(&self, subject: &Subject, before: &[Step], after: Option<Traced>, patched: &Patched) -> Measured {
+    fn measure(
+        &self,
+        subject: &ComparableTest,
+        before: &[Step],
+        after: Option<TracedRun>,
+        patched: &PatchedBuild,
+    ) -> PatchedRun {
         let test = subject.selection.test.to_string();
         let failure = failure(&test, after.as_ref()).filter(|_| subject.code.is_none());
         let after = after.map(|after| after.path).unwrap_or_default();
@@ -182,26 +187,32 @@ impl Comparison<'_> {
             diverges: diverges(before, &after, self.tracer, patched),
             generated: subject.code.map(str::to_owned),
         };
-        Measured { compared, failure, is_stable: true, to_confirm: None }
+        PatchedRun { compared, failure, is_stable: true, to_confirm: None }
     }
 
-    fn original(&self, run: &TestRun) -> Subject<'static> {
+    fn original(&self, run: &TestRun) -> ComparableTest<'static> {
         let mut limits = self.tracer.project.full_limits();
         if run.verdict == Verdict::TimedOut {
             limits.steps = WORK_A_STEP * u64::from(self.settings.max_steps);
         }
         let label = if run.verdict.is_failure() { Label::Failing } else { Label::Passing };
-        self.subject(Selection { test: run.test.clone(), limits }, label)
+        self.subject(TestSelection { test: run.test.clone(), limits }, label)
     }
 
-    fn generated<'a>(&self, test: &'a Generated, label: Label) -> Subject<'a> {
-        let mut subject = self.subject(Selection { test: test.test.clone(), limits: test.limits }, label);
+    fn generated<'a>(&self, test: &'a Generated, label: Label) -> ComparableTest<'a> {
+        let mut subject = self.subject(TestSelection { test: test.test.clone(), limits: test.limits }, label);
         subject.patched_limits.steps = test.limits.steps;
-        Subject { build: &test.build, code: Some(&test.code), ..subject }
+        ComparableTest { build: &test.build, code: Some(&test.code), ..subject }
     }
 
-    fn subject(&self, selection: Selection, label: Label) -> Subject<'static> {
-        Subject { selection, patched_limits: self.tracer.project.full_limits(), build: &NO_TESTS, label, code: None }
+    fn subject(&self, selection: TestSelection, label: Label) -> ComparableTest<'static> {
+        ComparableTest {
+            selection,
+            patched_limits: self.tracer.project.full_limits(),
+            build: &NO_TESTS,
+            label,
+            code: None,
+        }
     }
 }
 
@@ -237,9 +248,9 @@ fn batches<'a>(tests: &[&'a TestRun], max_steps: u32) -> Vec<Vec<&'a TestRun>> {
 }
 
 /// The first test that fails with the patch, or else the first of the project's passing tests that it changes most.
-fn decisive(evidence: &[Measured]) -> Option<usize> {
+fn decisive(evidence: &[PatchedRun]) -> Option<usize> {
     let stable = || evidence.iter().enumerate().filter(|(_, measured)| measured.is_stable);
-    let changed = stable().filter(|(_, Measured { compared, .. })| {
+    let changed = stable().filter(|(_, PatchedRun { compared, .. })| {
         compared.label == Label::Passing && compared.generated.is_none() && compared.distance > 0.0
     });
     let most_changed = changed.min_by(|(_, a), (_, b)| b.compared.distance.total_cmp(&a.compared.distance));
@@ -253,20 +264,20 @@ fn timed<T>(micros: &AtomicU64, work: impl FnOnce() -> T) -> T {
     result
 }
 
-fn failure(test: &str, after: Option<&Traced>) -> Option<String> {
+fn failure(test: &str, after: Option<&TracedRun>) -> Option<String> {
     match after {
         Some(after) => after.run.verdict.is_failure().then(|| format!("{test} fails with it: {}", after.run.reason())),
         None => Some(format!("{test} no longer runs")),
     }
 }
 
-fn diverges(before: &[Step], after: &[Step], tracer: &Tracer, patched: &Patched) -> bool {
+fn diverges(before: &[Step], after: &[Step], tracer: &Tracer, patched: &PatchedBuild) -> bool {
     let kept = tracer.kept_steps(patched);
     let is_kept = |step: &&Step| kept.get(**step as usize) == Some(&true);
     !before.iter().filter(is_kept).eq(after.iter().filter(|&&step| step != NEW_LINE))
 }
 
-fn assessment(evidence: Vec<Measured>) -> Assessment {
+fn assessment(evidence: Vec<PatchedRun>) -> Assessment {
     let (stable, unstable): (Vec<_>, Vec<_>) = evidence.into_iter().partition(|measured| measured.is_stable);
     let failure = stable.iter().find_map(|measured| measured.failure.clone());
     Assessment::of(

@@ -3,17 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::{Hash, Memo, Store, Unkeyed};
+use eapr_base::{Error, Hash, Memo, Result, Store, Unkeyed};
 use eapr_jvm::{Build, Patch, Project, Rejection, Spectrum, TestRun, Validator};
 use serde::Serialize;
 
 use super::calls::Calls;
 use super::change::{Change, Scope};
 use super::classes::{Classes, changes_an_interface};
-use super::compare::{Comparison, Spent};
+use super::compare::{Comparison, PatchRuns};
 use super::generate::generate;
-use super::paths::{Patched, Tracer};
+use super::paths::{PatchedBuild, Tracer};
 use super::rule::Assessment;
 use super::settings::Settings;
 
@@ -21,7 +20,7 @@ use super::settings::Settings;
 #[derive(Default)]
 pub struct Assessor {
     classes: OnceLock<Classes>,
-    pub spent: Spent,
+    pub spent: PatchRuns,
 }
 
 impl Assessor {
@@ -73,7 +72,7 @@ impl Assessor {
         settings: &Settings,
         mut done: impl FnMut(&'a Patch, Assessment),
     ) -> Result<()> {
-        let mut groups: BTreeMap<Scope, (Vec<&Patch>, Vec<Patched>)> = BTreeMap::new();
+        let mut groups: BTreeMap<Scope, (Vec<&Patch>, Vec<PatchedBuild>)> = BTreeMap::new();
         for &patch in patches {
             match compile(patch, &mut Validator::new(project, spectrum))? {
                 Ok(build) => {
@@ -82,7 +81,7 @@ impl Assessor {
                     let group =
                         groups.entry(if is_run { change.scope.clone() } else { change.scope.widened() }).or_default();
                     group.0.push(patch);
-                    group.1.push(Patched { build, change });
+                    group.1.push(PatchedBuild { build, change });
                 }
                 Err(rejection) => done(patch, Assessment::refused(&rejection)),
             }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use eapr_base::error::Result;
-use eapr_jvm::{Build, Line, Plan, Project, Record, Runner, Selection, TestId, TestRun, Verdict};
+use eapr_base::Result;
+use eapr_jvm::{Build, Line, LineRecording, Project, Runner, TestId, TestPlan, TestRun, TestSelection, Verdict};
 
 use super::change::{Change, Scope};
 use super::distance::Step;
@@ -23,12 +23,12 @@ pub struct Tracer<'a> {
 }
 
 /// A patch, compiled.
-pub struct Patched {
+pub struct PatchedBuild {
     pub build: Build,
     pub change: Change,
 }
 
-pub struct Traced {
+pub struct TracedRun {
     /// Without its lines.
     pub run: TestRun,
     /// Every step in the patched classes.
@@ -53,24 +53,24 @@ impl<'a> Tracer<'a> {
     pub fn trace(
         &self,
         runner: &mut Runner,
-        selections: &[Selection],
+        selections: &[TestSelection],
         tests: &Build,
-        patched: Option<&Patched>,
-    ) -> Result<Vec<Traced>> {
+        patched: Option<&PatchedBuild>,
+    ) -> Result<Vec<TracedRun>> {
         let (mut build, mut classes) = (Build::default(), self.classes.clone());
         if let Some(patched) = patched {
             build = patched.build.clone();
             classes.extend(build.classes.keys().filter(|class| self.project.file_of(class).is_none()).cloned());
         }
         build.classes.extend(tests.classes.clone());
-        let record = Record::Path { classes, max_steps: self.max_steps };
-        let runs = runner.run(&build, &Plan { selections: selections.to_vec(), record, ..Plan::default() })?;
+        let record = LineRecording::Path { classes, max_steps: self.max_steps };
+        let runs = runner.run(&build, &TestPlan { selections: selections.to_vec(), record, ..TestPlan::default() })?;
         let mut steps = FewSteps::default();
         let traced = |mut run: TestRun| {
             let mut path = std::mem::take(&mut run.lines);
             path.iter_mut()
                 .for_each(|line| *line = steps.get(*line, || self.step(&runner.lines()[*line as usize], patched)));
-            Traced { run, path }
+            TracedRun { run, path }
         };
         Ok(runs.into_iter().map(traced).collect())
     }
@@ -79,14 +79,14 @@ impl<'a> Tracer<'a> {
     pub fn trace_each(
         &self,
         runner: &mut Runner,
-        selections: &[Selection],
+        selections: &[TestSelection],
         tests: &Build,
-        patched: Option<&Patched>,
-    ) -> Result<Vec<Option<Traced>>> {
+        patched: Option<&PatchedBuild>,
+    ) -> Result<Vec<Option<TracedRun>>> {
         let mut traced = self.trace(runner, selections, tests, patched)?;
         // Namesakes run together, and the set-up of a class may fail in place of its test.
         traced.sort_by_key(|traced| !traced.run.verdict.is_failure());
-        let mut take = |Selection { test, .. }: &Selection| {
+        let mut take = |TestSelection { test, .. }: &TestSelection| {
             let is_its = |run: &TestId| {
                 run.holder == test.holder && (run.name == test.name || run.name.is_empty() || test.name.is_empty())
             };
@@ -100,10 +100,10 @@ impl<'a> Tracer<'a> {
     pub fn trace_alone(
         &self,
         runner: &mut Runner,
-        selection: &Selection,
+        selection: &TestSelection,
         tests: &Build,
-        patched: Option<&Patched>,
-    ) -> Result<Option<Traced>> {
+        patched: Option<&PatchedBuild>,
+    ) -> Result<Option<TracedRun>> {
         Ok(self.trace_each(runner, std::slice::from_ref(selection), tests, patched)?.pop().flatten())
     }
 
@@ -113,7 +113,7 @@ impl<'a> Tracer<'a> {
     }
 
     /// By step: whether `patched` still has that line.
-    pub fn kept_steps(&self, patched: &Patched) -> Vec<bool> {
+    pub fn kept_steps(&self, patched: &PatchedBuild) -> Vec<bool> {
         let mut kept = vec![false; self.in_scope.len()];
         for (file, old_lines) in &patched.change.old_lines {
             old_lines
@@ -124,7 +124,7 @@ impl<'a> Tracer<'a> {
         kept
     }
 
-    fn step(&self, line: &Line, patched: Option<&Patched>) -> Step {
+    fn step(&self, line: &Line, patched: Option<&PatchedBuild>) -> Step {
         let top_level = || line.class.split('$').next().and_then(|class| self.project.file_of(class));
         let step = || {
             let file = self.project.file_of(&line.class).or_else(top_level)?;

@@ -27,7 +27,7 @@ pub enum Judgement {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Reason {
+pub enum LabelReason {
     Similar,
     NoPassingTest,
     ChangesPassingTest,
@@ -62,7 +62,7 @@ pub struct ComparedTest {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Assessment {
     pub verdict: Judgement,
-    pub reason: Reason,
+    pub reason: LabelReason,
     /// `min(0.25, failing_distance) - passing_distance`; higher is better.
     pub score: Option<f64>,
     /// The largest among passing tests, `Ap`.
@@ -111,13 +111,13 @@ impl Assessment {
         let failing: Vec<_> = evidence(Label::Failing).flatten().collect();
         let failing = (!failing.is_empty()).then(|| rounded(failing.iter().sum::<f64>() / failing.len() as f64));
         let (verdict, reason) = match passing {
-            _ if failure.is_some() => (Judgement::Rejected, Reason::FailsTest),
-            None => (Judgement::Unknown, Reason::NoPassingTest),
-            Some(passing) if passing >= PASSING_LIMIT => (Judgement::Rejected, Reason::ChangesPassingTest),
+            _ if failure.is_some() => (Judgement::Rejected, LabelReason::FailsTest),
+            None => (Judgement::Unknown, LabelReason::NoPassingTest),
+            Some(passing) if passing >= PASSING_LIMIT => (Judgement::Rejected, LabelReason::ChangesPassingTest),
             Some(passing) if passing > failing.unwrap_or(0.0) => {
-                (Judgement::Rejected, Reason::ChangesPassingMoreThanFailing)
+                (Judgement::Rejected, LabelReason::ChangesPassingMoreThanFailing)
             }
-            Some(_) => (Judgement::Kept, Reason::Similar),
+            Some(_) => (Judgement::Kept, LabelReason::Similar),
         };
         let score = passing
             .filter(|_| failure.is_none())
@@ -136,9 +136,9 @@ impl Assessment {
 
     pub(super) fn refused(rejection: &Rejection) -> Self {
         let reason = match rejection {
-            Rejection::DoesNotCompile(_) => Reason::DoesNotCompile,
-            Rejection::ReplacesTest(_) => Reason::ReplacesTest,
-            Rejection::Fails { .. } => Reason::FailsTest,
+            Rejection::DoesNotCompile(_) => LabelReason::DoesNotCompile,
+            Rejection::ReplacesTest(_) => LabelReason::ReplacesTest,
+            Rejection::Fails { .. } => LabelReason::FailsTest,
         };
         Self { reason, ..Self::of(Vec::new(), Vec::new(), Some(rejection.to_string())) }
     }
@@ -163,22 +163,22 @@ impl Assessment {
             None => format!("the passing test {}", witness.test),
         });
         match self.reason {
-            Reason::Similar if passing == 0.0 => {
+            LabelReason::Similar if passing == 0.0 => {
                 format!("it changes no passing test's path, and the failing ones' by {failing:.3}")
             }
-            Reason::Similar => format!(
+            LabelReason::Similar => format!(
                 "it changes passing tests' paths by at most {passing:.3}, and the failing ones' by {failing:.3}"
             ),
-            Reason::NoPassingTest => {
+            LabelReason::NoPassingTest => {
                 "no passing test runs the patched code, so there is nothing to compare with".into()
             }
-            Reason::ChangesPassingTest => {
+            LabelReason::ChangesPassingTest => {
                 format!("it changes the path of {witness} by {passing:.3}; the limit is {PASSING_LIMIT}")
             }
-            Reason::ChangesPassingMoreThanFailing => {
+            LabelReason::ChangesPassingMoreThanFailing => {
                 format!("it changes the path of {witness} by {passing:.3}, and the failing ones' by only {failing:.3}")
             }
-            Reason::FailsTest | Reason::DoesNotCompile | Reason::ReplacesTest => problem.into(),
+            LabelReason::FailsTest | LabelReason::DoesNotCompile | LabelReason::ReplacesTest => problem.into(),
         }
     }
 }
@@ -213,10 +213,10 @@ mod tests {
 
     #[test]
     fn the_largest_passing_distance_meets_the_limit_and_the_failing_mean() {
-        assert_eq!(assessed(&[0.0, 0.25], &[0.9]).reason, Reason::ChangesPassingTest);
-        assert_eq!(assessed(&[0.0, 0.24], &[0.9]).reason, Reason::Similar);
-        assert_eq!(assessed(&[0.2], &[0.0, 0.3]).reason, Reason::ChangesPassingMoreThanFailing);
-        assert_eq!(assessed(&[0.173913], &[0.173913; 7]).reason, Reason::Similar);
+        assert_eq!(assessed(&[0.0, 0.25], &[0.9]).reason, LabelReason::ChangesPassingTest);
+        assert_eq!(assessed(&[0.0, 0.24], &[0.9]).reason, LabelReason::Similar);
+        assert_eq!(assessed(&[0.2], &[0.0, 0.3]).reason, LabelReason::ChangesPassingMoreThanFailing);
+        assert_eq!(assessed(&[0.173913], &[0.173913; 7]).reason, LabelReason::Similar);
         assert_eq!(assessed(&[], &[0.5]).verdict, Judgement::Unknown);
     }
 

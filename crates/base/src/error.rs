@@ -17,12 +17,12 @@ pub struct Error {
     message: String,
     help: Option<String>,
     place: Option<Arc<Excerpt>>,
-    kind: Kind,
+    kind: ErrorKind,
 }
 
 /// Whose fault an error is, which decides whether it may become a result.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum ErrorKind {
     /// What the user gave, such as a bug that does not compile. Only this kind may be kept as the reason
     /// for a missing value, since only this kind is the same on the next run.
     Input,
@@ -42,12 +42,12 @@ struct Excerpt {
 impl Error {
     /// A fault in what the user gave.
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), help: None, place: None, kind: Kind::Input }
+        Self { message: message.into(), help: None, place: None, kind: ErrorKind::Input }
     }
 
     /// A fault of the machine, which says nothing of any bug or tool.
     pub fn environment(message: impl Into<String>) -> Self {
-        Self { kind: Kind::Environment, ..Self::new(message) }
+        Self { kind: ErrorKind::Environment, ..Self::new(message) }
     }
 
     /// A failure to read or write `path`, with the usual remedy for its kind.
@@ -56,17 +56,17 @@ impl Error {
         let path = path.as_ref().display();
         let (kind, help) = match error.kind() {
             NotFound => return Self::new(format!("{path} does not exist")).help("check the path's spelling"),
-            IsADirectory => (Kind::Input, "name a file, not a folder"),
+            IsADirectory => (ErrorKind::Input, "name a file, not a folder"),
             NotADirectory | AlreadyExists => {
-                (Kind::Input, "a file stands where a folder is needed; choose another path")
+                (ErrorKind::Input, "a file stands where a folder is needed; choose another path")
             }
             PermissionDenied | InvalidInput | InvalidData | InvalidFilename | UnexpectedEof => {
-                (Kind::Input, "check the path and its permissions")
+                (ErrorKind::Input, "check the path and its permissions")
             }
             StorageFull | QuotaExceeded | FileTooLarge => {
-                (Kind::Environment, "free some space (`eapr cache gc` can), then run again")
+                (ErrorKind::Environment, "free some space (`eapr cache gc` can), then run again")
             }
-            _ => (Kind::Environment, "check the path and its disk, then run again"),
+            _ => (ErrorKind::Environment, "check the path and its disk, then run again"),
         };
         Self { kind, ..Self::new(format!("cannot use {path}: {error}")).help(help) }
     }
@@ -79,12 +79,12 @@ impl Error {
 
     pub fn interrupted() -> Self {
         let error = Self::new("interrupted").help("finished work is kept; run the same command to go on");
-        Self { kind: Kind::Interrupted, ..error }
+        Self { kind: ErrorKind::Interrupted, ..error }
     }
 
     /// Whoever read standard output has stopped, as `head` does.
     pub fn closed_pipe() -> Self {
-        Self { kind: Kind::Interrupted, ..Self::new("standard output was closed") }
+        Self { kind: ErrorKind::Interrupted, ..Self::new("standard output was closed") }
     }
 
     pub fn help(self, remedy: impl Into<String>) -> Self {
@@ -93,7 +93,7 @@ impl Error {
 
     /// The same failure, where it can only be the machine's fault.
     pub fn of_environment(self) -> Self {
-        if self.kind == Kind::Input { Self { kind: Kind::Environment, ..self } } else { self }
+        if self.kind == ErrorKind::Input { Self { kind: ErrorKind::Environment, ..self } } else { self }
     }
 
     /// Points at the bytes `span` of `text`, which is the file called `name`.
@@ -102,7 +102,7 @@ impl Error {
         Self { place: Some(Arc::new(Excerpt { file: name.to_owned(), text: text.to_owned(), span })), ..self }
     }
 
-    pub fn kind(&self) -> Kind {
+    pub fn kind(&self) -> ErrorKind {
         self.kind
     }
 
@@ -131,19 +131,9 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// A parameter of the right type whose value cannot be used. The pipeline finds its line.
-#[derive(Clone, Debug, PartialEq)]
-pub struct BadParameter {
-    /// The key within its table: `top`, or `forest.trees`.
-    pub key: String,
-    pub message: String,
-    pub help: String,
-}
-
-impl BadParameter {
-    pub fn new(key: impl Into<String>, message: impl Into<String>, help: impl Into<String>) -> Self {
-        Self { key: key.into(), message: message.into(), help: help.into() }
-    }
+/// The remedy for an unknown `word`, if it looks like one of `candidates`.
+pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    nearest(word, candidates).map(|near| format!("did you mean `{near}`?"))
 }
 
 /// The candidate that `word` is most likely a misspelling of.

@@ -1,11 +1,22 @@
 //! What every part of eapr stands on. It knows nothing of bugs, Java or tables.
 
-pub mod error;
+mod error;
 pub mod interrupt;
+mod parameters;
 pub mod process;
-pub mod random;
-pub mod records;
-pub mod store;
-pub mod text;
-pub mod threads;
+mod random;
+mod records;
+mod store;
+mod text;
+mod threads;
 pub mod words;
+
+pub use error::{Error, ErrorKind, Result, did_you_mean, nearest};
+pub use parameters::{BadParameter, Parameters, check_range};
+pub use random::{Random, keyed_draw};
+pub use records::{Record, Records};
+pub use store::atomic::{Staged, UNFINISHED_PREFIX, create_unfinished, write_atomically};
+pub use store::codec::{decode, encode};
+pub use store::{Hash, Key, Memo, Store, Unkeyed, maintenance};
+pub use text::{text, unix_lines};
+pub use threads::{STACK_BYTES, map_in_order, start_pool};

@@ -33,7 +33,7 @@ impl Random {
 }
 
 /// A random number that depends on `seed` and `name` alone.
-pub fn lot(seed: u64, name: &str) -> u64 {
+pub fn keyed_draw(seed: u64, name: &str) -> u64 {
     let [a, b, c, d, e, f, g, h, ..] = digest(seed, name);
     u64::from_le_bytes([a, b, c, d, e, f, g, h])
 }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::store::write_atomically;
+use crate::store::atomic::write_atomically;
 use crate::text::text;
 
 /// A kind of record. Its file holds `version`, and then the fields of this struct.

@@ -63,7 +63,7 @@ pub struct CompilationUnit {
 
 impl CompilationUnit {
     pub fn new(path: &str, bytes: &[u8], is_test: bool) -> Self {
-        Self { path: path.into(), text: eapr_base::text::text(bytes).0.into(), is_test, syntax: OnceLock::new() }
+        Self { path: path.into(), text: eapr_base::text(bytes).0.into(), is_test, syntax: OnceLock::new() }
     }
 
     pub fn syntax(&self) -> &Syntax {

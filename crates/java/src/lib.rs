@@ -30,4 +30,4 @@ pub use outline::{ClassDecl, ClassSort, MethodDecl, Modifiers, Outline};
 pub use parse::parse;
 pub use resolve::{Meaning, Resolved};
 pub use syntax::{Kind, LiteralSort, NodeId, Operator, Syntax, VariableRole};
-pub use types::{ClassInfo, Erased, MethodInfo, Primitive, Sort, Type};
+pub use types::{ClassInfo, Erased, MethodInfo, Primitive, Type, TypeKind};

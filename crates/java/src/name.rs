@@ -65,7 +65,7 @@ pub fn mix(hash: u64, value: u64) -> u64 {
 }
 
 /// The names that Java itself gives a meaning.
-pub struct Known {
+pub struct KnownNames {
     pub empty: Name,
     pub wildcard: Name,
     pub constructor: Name,
@@ -83,7 +83,7 @@ pub struct Known {
     pub null: Name,
 }
 
-pub static KNOWN: LazyLock<Known> = LazyLock::new(|| Known {
+pub static KNOWN: LazyLock<KnownNames> = LazyLock::new(|| KnownNames {
     empty: Name::new(""),
     wildcard: Name::new("?"),
     constructor: Name::new("<init>"),

@@ -50,8 +50,8 @@ pub struct ClassDecl {
     pub local_classes: Vec<NamedClass>,
     pub variables: Vec<TypeParameter>,
     /// For an anonymous class this may name an interface.
-    pub superclass: Option<Written>,
-    pub interfaces: Vec<Written>,
+    pub superclass: Option<WrittenType>,
+    pub interfaces: Vec<WrittenType>,
     pub member_types: Vec<NamedClass>,
     pub fields: Vec<FieldDecl>,
     /// Constructors too; the implicit members come last.
@@ -93,7 +93,7 @@ pub enum Nesting {
 pub struct FieldDecl {
     pub name: Name,
     pub modifiers: Modifiers,
-    pub ty: Written,
+    pub ty: WrittenType,
     /// The field is a compile-time constant if all these names are. `None` if it cannot be one.
     pub constant_if: Option<Vec<Name>>,
 }
@@ -104,27 +104,27 @@ pub struct MethodDecl {
     pub name: Name,
     pub modifiers: Modifiers,
     pub variables: Vec<TypeParameter>,
-    pub parameters: Vec<Written>,
-    pub result: Written,
-    pub throws: Vec<Written>,
+    pub parameters: Vec<WrittenType>,
+    pub result: WrittenType,
+    pub throws: Vec<WrittenType>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TypeParameter {
     pub name: Name,
-    pub bounds: Vec<Written>,
+    pub bounds: Vec<WrittenType>,
 }
 
 /// A type as the source spells it. A bounded wildcard stands as its bound.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Written {
+pub struct WrittenType {
     /// Perhaps dotted: `Map.Entry`.
     pub name: Name,
-    pub arguments: Box<[Written]>,
+    pub arguments: Box<[WrittenType]>,
     pub dimensions: u8,
 }
 
-impl Written {
+impl WrittenType {
     pub fn named(name: Name) -> Self {
         Self { name, arguments: Box::default(), dimensions: 0 }
     }

@@ -5,7 +5,7 @@ use std::ops::{Index, Range};
 use std::sync::Arc;
 
 use super::name::Name;
-use super::outline::{Outline, Written};
+use super::outline::{Outline, WrittenType};
 use super::positions::Positions;
 
 /// A node's place in its file's array. An earlier node has a smaller id, and a parent a smaller one than its children.
@@ -23,7 +23,7 @@ impl TypeId {
 pub struct Syntax {
     pub outline: Arc<Outline>,
     pub(super) nodes: Vec<Node>,
-    pub(super) types: Vec<Written>,
+    pub(super) types: Vec<WrittenType>,
     pub(super) positions: Positions,
     pub(super) depth: usize,
 }
@@ -309,7 +309,7 @@ impl Syntax {
     }
 
     /// `None` where the type is left to inference.
-    pub fn written(&self, ty: TypeId) -> Option<&Written> {
+    pub fn written(&self, ty: TypeId) -> Option<&WrittenType> {
         self.types.get(ty.0 as usize)
     }
 

@@ -13,12 +13,12 @@ use super::outline::{ClassSort, Modifiers, NamedClass};
 pub struct Erased {
     /// Of the element, for an array. A class has its binary name, and an unresolved one its name as imported or written.
     pub name: Name,
-    pub sort: Sort,
+    pub sort: TypeKind,
     pub dimensions: u8,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Sort {
+pub enum TypeKind {
     Primitive(Primitive),
     Class,
     /// A class that is named but declared nowhere in sight.
@@ -58,7 +58,7 @@ static PRIMITIVES: LazyLock<[(Primitive, Name, Name); 8]> = LazyLock::new(|| {
 
 impl Primitive {
     pub fn erased(self) -> Erased {
-        Erased::new(PRIMITIVES[self as usize].1, Sort::Primitive(self))
+        Erased::new(PRIMITIVES[self as usize].1, TypeKind::Primitive(self))
     }
 
     pub fn boxed(self) -> Erased {
@@ -71,12 +71,12 @@ impl Primitive {
 }
 
 impl Erased {
-    pub fn new(name: Name, sort: Sort) -> Self {
+    pub fn new(name: Name, sort: TypeKind) -> Self {
         Self { name, sort, dimensions: 0 }
     }
 
     pub fn class(name: Name) -> Self {
-        Self::new(name, Sort::Class)
+        Self::new(name, TypeKind::Class)
     }
 
     pub fn object() -> Self {
@@ -84,11 +84,11 @@ impl Erased {
     }
 
     pub fn unknown() -> Self {
-        Self::new(KNOWN.wildcard, Sort::Unknown)
+        Self::new(KNOWN.wildcard, TypeKind::Unknown)
     }
 
     pub fn void() -> Self {
-        Self::new(KNOWN.void, Sort::Void)
+        Self::new(KNOWN.void, TypeKind::Void)
     }
 
     /// The type that a keyword names.
@@ -103,7 +103,7 @@ impl Erased {
 
     pub fn primitive(self) -> Option<Primitive> {
         match self.sort {
-            Sort::Primitive(primitive) if self.dimensions == 0 => Some(primitive),
+            TypeKind::Primitive(primitive) if self.dimensions == 0 => Some(primitive),
             _ => None,
         }
     }
@@ -120,7 +120,7 @@ impl Erased {
 
     /// Whether it, or its element, is a class, resolved or not.
     pub fn names_class(self) -> bool {
-        matches!(self.sort, Sort::Class | Sort::Unresolved)
+        matches!(self.sort, TypeKind::Class | TypeKind::Unresolved)
     }
 
     pub fn is_reference(self) -> bool {
@@ -128,7 +128,7 @@ impl Erased {
     }
 
     pub fn is_unknown(self) -> bool {
-        self.sort == Sort::Unknown
+        self.sort == TypeKind::Unknown
     }
 
     pub fn id(self) -> u64 {
@@ -196,7 +196,8 @@ impl Type {
 
     fn fold_into(&self, hash: u64) -> u64 {
         let hash = mix(mix(hash, self.erased.id()), self.variable.map_or(0, Name::id));
-        let hash = mix(hash, (self.arguments().len() as u64) << 1 | u64::from(self.erased.sort == Sort::Unresolved));
+        let hash =
+            mix(hash, (self.arguments().len() as u64) << 1 | u64::from(self.erased.sort == TypeKind::Unresolved));
         self.arguments().iter().fold(hash, |hash, argument| argument.fold_into(hash))
     }
 }

@@ -5,10 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::LazyLock;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::process;
-use eapr_base::store::write_atomically;
-use eapr_base::text::text;
+use eapr_base::{Error, Result, process, text, write_atomically};
 use regex::Regex;
 
 use super::jars::Artifact;
@@ -25,14 +22,14 @@ const GRADLE_SCRIPT: &str = "allprojects { project ->
 }";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Tool {
+pub enum BuildTool {
     Maven,
     Gradle,
 }
 
 #[derive(Debug)]
 pub struct BuildFile {
-    pub tool: Tool,
+    pub tool: BuildTool,
     pub path: PathBuf,
     pub text: String,
     /// The dependencies that the file itself names.
@@ -47,10 +44,10 @@ impl BuildFile {
             return Ok(None);
         };
         let text = text(&fs::read(&path).map_err(|error| Error::io(&path, error))?).0.into_owned();
-        let tool = if path.ends_with("pom.xml") { Tool::Maven } else { Tool::Gradle };
+        let tool = if path.ends_with("pom.xml") { BuildTool::Maven } else { BuildTool::Gradle };
         let (declared, complete) = match tool {
-            Tool::Maven => read_pom(&text).unwrap_or_default(),
-            Tool::Gradle => {
+            BuildTool::Maven => read_pom(&text).unwrap_or_default(),
+            BuildTool::Gradle => {
                 let has_parent =
                     ["../settings.gradle", "../settings.gradle.kts"].iter().any(|up| module.join(up).is_file());
                 let (declared, complete) = read_gradle(&text);
@@ -70,10 +67,10 @@ impl BuildFile {
         let mut command = Command::new(program);
         command.current_dir(module).env("JAVA_HOME", &jdk.home).arg("--quiet").args(offline.then_some("--offline"));
         match self.tool {
-            Tool::Maven => command
+            BuildTool::Maven => command
                 .args(["--batch-mode", "dependency:build-classpath"])
                 .arg(format!("-Dmdep.outputFile={}", answer.display())),
-            Tool::Gradle => {
+            BuildTool::Gradle => {
                 write_atomically(&module.join("eapr-init.gradle"), GRADLE_SCRIPT.as_bytes())?;
                 let task = if module.join("gradlew").is_file() { ":eaprClasspath" } else { "eaprClasspath" };
                 command.args(["--no-daemon", "--init-script", "eapr-init.gradle", task]);
@@ -88,7 +85,7 @@ impl BuildFile {
 
     /// A wrapper names the version that the build needs, but may download it.
     fn program(&self, module: &Path, offline: bool) -> Option<PathBuf> {
-        let (wrapper, installed) = if self.tool == Tool::Maven { ("mvnw", "mvn") } else { ("gradlew", "gradle") };
+        let (wrapper, installed) = if self.tool == BuildTool::Maven { ("mvnw", "mvn") } else { ("gradlew", "gradle") };
         let wrapper = module.ancestors().take(3).map(|folder| folder.join(wrapper)).find(|path| path.is_file());
         wrapper.filter(|_| cfg!(unix) && !offline).or_else(|| process::on_path(installed))
     }

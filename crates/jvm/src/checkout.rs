@@ -3,8 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::process;
+use eapr_base::{Error, Result, process};
 use eapr_source::{Sources, discover};
 use eapr_tables::repository::Repository;
 use eapr_tables::{Location, Source};

@@ -3,8 +3,7 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::{Memo, Store, Unkeyed};
+use eapr_base::{Error, Memo, Result, Store, Unkeyed};
 use serde::Serialize;
 
 use super::build_tools::{BuildFile, is_junit};
@@ -28,7 +27,7 @@ pub struct Classpath {
 }
 
 /// Where a project is, and what to resolve its libraries with.
-pub struct Resolver<'a> {
+pub struct ClasspathResolver<'a> {
     pub folder: &'a Path,
     /// The folder of the build file, relative to `folder`.
     pub module: &'a Path,
@@ -38,7 +37,7 @@ pub struct Resolver<'a> {
     pub store: &'a Store,
 }
 
-impl Resolver<'_> {
+impl ClasspathResolver<'_> {
     pub fn resolve(&self, sources: &[&str]) -> Result<Classpath> {
         let cache = std::path::absolute(self.store.folder()).map_err(|error| Error::io(self.store.folder(), error))?;
         let jars = Jars::new(&cache, self.options.offline);
@@ -119,7 +118,7 @@ struct ClasspathQuery<'a> {
     /// Any parent POMs.
     above: Vec<Option<Vec<u8>>>,
     build: Unkeyed<&'a BuildFile>,
-    resolver: Unkeyed<&'a Resolver<'a>>,
+    resolver: Unkeyed<&'a ClasspathResolver<'a>>,
 }
 
 impl Memo for ClasspathQuery<'_> {
@@ -130,7 +129,7 @@ impl Memo for ClasspathQuery<'_> {
     const CODE: &'static str = env!("EAPR_CODE");
 
     fn compute(&self) -> Result<Self::Output> {
-        let Resolver { folder, module, scratch, jdk, options, store } = self.resolver.0;
+        let ClasspathResolver { folder, module, scratch, jdk, options, store } = self.resolver.0;
         let (module, copy) = (folder.join(module), scratch.join("build"));
         // The tool writes beside its build file, so it gets a copy, with any parent builds.
         let is_build = |folder: &&Path| {

@@ -17,11 +17,11 @@ pub struct Hunk<'a> {
     pub header: &'a str,
     /// How many lines of the old file it claims come before it.
     start: usize,
-    lines: Vec<(Change, &'a str)>,
+    lines: Vec<(LineChange, &'a str)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Change {
+enum LineChange {
     Kept,
     Removed,
     Added,
@@ -46,12 +46,12 @@ pub fn parse(text: &str) -> Vec<FileDiff<'_>> {
             while let Some(line) = lines.next_if(|line| old_left + new_left > 0 && is_body(line)) {
                 let change = match line.chars().next() {
                     Some('\\') => continue,
-                    Some('-') => Change::Removed,
-                    Some('+') => Change::Added,
-                    _ => Change::Kept,
+                    Some('-') => LineChange::Removed,
+                    Some('+') => LineChange::Added,
+                    _ => LineChange::Kept,
                 };
-                old_left = old_left.saturating_sub(usize::from(change != Change::Added));
-                new_left = new_left.saturating_sub(usize::from(change != Change::Removed));
+                old_left = old_left.saturating_sub(usize::from(change != LineChange::Added));
+                new_left = new_left.saturating_sub(usize::from(change != LineChange::Removed));
                 hunk.lines.push((change, line.get(1..).unwrap_or("")));
             }
             file.hunks.push(hunk);
@@ -78,15 +78,15 @@ impl<'a> FileDiff<'a> {
             new.extend(lines[next..start].iter().copied());
             next = start;
             for &(change, text) in &hunk.lines {
-                if change != Change::Removed && !new.is_empty() && !new.ends_with('\n') {
+                if change != LineChange::Removed && !new.is_empty() && !new.ends_with('\n') {
                     new += line_end;
                 }
                 match change {
-                    Change::Kept => new += lines[next],
-                    Change::Added => new.extend([text, line_end]),
-                    Change::Removed => {}
+                    LineChange::Kept => new += lines[next],
+                    LineChange::Added => new.extend([text, line_end]),
+                    LineChange::Removed => {}
                 }
-                next += usize::from(change != Change::Added);
+                next += usize::from(change != LineChange::Added);
             }
         }
         new.extend(lines[next..].iter().copied());
@@ -98,7 +98,7 @@ impl Hunk<'_> {
     /// The matching place at or after `from` that is nearest to the one that the header gives.
     fn find(&self, lines: &[&str], from: usize) -> Option<usize> {
         let old: Vec<_> =
-            self.lines.iter().filter(|(change, _)| *change != Change::Added).map(|(_, text)| text).collect();
+            self.lines.iter().filter(|(change, _)| *change != LineChange::Added).map(|(_, text)| text).collect();
         let words = |line| str::trim_start_matches(line, '\u{feff}').split_whitespace();
         let fits = |start: &usize| old.iter().zip(&lines[*start..]).all(|(a, b)| words(a).eq(words(b)));
         (from..=lines.len().checked_sub(old.len())?).filter(fits).min_by_key(|start| start.abs_diff(self.start))

@@ -3,9 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::{Error, Result};
-use eapr_base::process;
-use eapr_base::store::{Memo, Store, Unkeyed, write_atomically};
+use eapr_base::{Error, Memo, Result, Store, Unkeyed, process, write_atomically};
 use serde::Serialize;
 
 use super::classpath::Classpath;

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::write_atomically;
+use eapr_base::{Error, Result, write_atomically};
 use ring::digest;
 
 const MAVEN_CENTRAL: &str = "https://repo.maven.apache.org/maven2";

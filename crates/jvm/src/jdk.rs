@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::process;
+use eapr_base::{Error, Result, process};
 
 const OLDEST: u32 = 8;
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 
 use super::jdk::Jdk;
 

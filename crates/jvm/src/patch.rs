@@ -1,6 +1,6 @@
 //! A patch as the new text of some of a project's main source files.
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::diff;

@@ -37,7 +37,7 @@ impl fmt::Display for TestId {
 
 /// What one test may spend. Neither measure grows when the machine is busy.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Limits {
+pub struct TestLimits {
     /// Method calls and loop rounds, in the project and its tests.
     pub steps: u64,
     /// CPU time and time spent waiting.
@@ -45,16 +45,16 @@ pub struct Limits {
 }
 
 #[derive(Clone, Debug)]
-pub struct Selection {
+pub struct TestSelection {
     pub test: TestId,
-    pub limits: Limits,
+    pub limits: TestLimits,
 }
 
 /// Tests that run in order, in one fresh class loader.
 #[derive(Clone, Debug, Default)]
-pub struct Plan {
-    pub selections: Vec<Selection>,
-    pub record: Record,
+pub struct TestPlan {
+    pub selections: Vec<TestSelection>,
+    pub record: LineRecording,
     /// Starts no further selection once a test has failed.
     pub stop_at_failure: bool,
     /// Names of tests to leave out of whole classes.
@@ -62,7 +62,7 @@ pub struct Plan {
 }
 
 #[derive(Clone, Debug, Default)]
-pub enum Record {
+pub enum LineRecording {
     #[default]
     Nothing,
     /// Each line of the main source that a test runs, once.
@@ -88,7 +88,7 @@ pub struct TestRun {
 pub enum Verdict {
     Passed,
     Failed,
-    /// It went over its [`Limits`].
+    /// It went over its [`TestLimits`].
     TimedOut,
     /// It called `System.exit`, or the JVM died.
     Exited,

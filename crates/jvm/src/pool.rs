@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 
 use super::classpath::Classpath;
 use super::jdk::Jdk;
-use super::machine::Machine;
 use super::plan::Line;
+use super::process::JvmProcess;
 use super::wire::{Request, request};
 use super::workspace::copy_files;
 
@@ -48,7 +48,7 @@ pub struct JvmPool {
 /// A JVM with its working folder and the lines that it has reported. It outlives any one process.
 #[derive(Default)]
 pub struct Worker {
-    pub machine: Option<Machine>,
+    pub jvm: Option<JvmProcess>,
     pub folder: Option<PathBuf>,
     pub lines: Vec<Line>,
     pub indexes: HashMap<Line, u32>,
@@ -76,7 +76,7 @@ impl JvmPool {
         Ok(copy)
     }
 
-    pub fn start_jvm(&self, working_copy: &Path) -> Result<Machine> {
+    pub fn start_jvm(&self, working_copy: &Path) -> Result<JvmProcess> {
         let runner = self.scratch.path().join("runner");
         let mut java = self.jdk.command("java");
         java.current_dir(working_copy).args(JVM_OPTIONS);
@@ -84,12 +84,12 @@ impl JvmPool {
         java.arg("-cp")
             .arg(std::env::join_paths([&runner, &self.classpath.asm]).unwrap_or_default())
             .arg("eapr.runner.Main");
-        let mut machine = Machine::start(java)?;
+        let mut jvm = JvmProcess::start(java)?;
         let libraries: Vec<_> = self.classpath.entries.iter().map(|entry| entry.to_string_lossy()).collect();
         let mut set_up = Request::new(request::SET_UP);
         set_up.bytes(&*self.classes_folder().to_string_lossy()).bytes(&*runner.to_string_lossy()).strings(&libraries);
-        machine.send(&mut set_up);
-        Ok(machine)
+        jvm.send(&mut set_up);
+        Ok(jvm)
     }
 
     pub fn classes_folder(&self) -> PathBuf {

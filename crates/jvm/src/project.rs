@@ -4,19 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::{Hash, Memo, Store, Unkeyed};
-use eapr_base::text::text;
+use eapr_base::{Error, Hash, Memo, Result, Store, Unkeyed, text};
 use eapr_source::{Role, Sources};
 use eapr_tables::{Location, Source};
 use serde::{Serialize, Serializer};
 
 use super::build_tools::BUILD_FILES;
-use super::classpath::Resolver;
+use super::classpath::ClasspathResolver;
 use super::embedded;
 use super::jdk::Jdk;
 use super::options::Options;
-use super::plan::{Limits, Selection, TestId};
+use super::plan::{TestId, TestLimits, TestSelection};
 use super::pool::JvmPool;
 use super::runner::{CompileError, CompiledClass, Runner};
 use super::workspace::{copy_files, make_parent, project_files};
@@ -61,7 +59,7 @@ impl Project {
         let scratch = scratch.map_err(Error::temporary)?;
         let module = module_of(source, &folder);
         let resolver =
-            Resolver { folder: &folder, module: &module, scratch: scratch.path(), jdk: &jdk, options, store };
+            ClasspathResolver { folder: &folder, module: &module, scratch: scratch.path(), jdk: &jdk, options, store };
         let classpath = resolver.resolve(&Vec::from_iter(files.iter().map(|file| &*file.text)))?;
         fs::create_dir(scratch.path().join("classes")).map_err(Error::temporary)?;
         embedded::install(&scratch.path().join("runner"), &jdk, &classpath, store)?;
@@ -124,12 +122,12 @@ impl Project {
     }
 
     /// The limits of a test whose needs are not known.
-    pub fn full_limits(&self) -> Limits {
-        Limits { steps: u64::MAX, millis: self.options.test_timeout.as_millis() as u64 }
+    pub fn full_limits(&self) -> TestLimits {
+        TestLimits { steps: u64::MAX, millis: self.options.test_timeout.as_millis() as u64 }
     }
 
     /// Every top-level class of the test source that may hold tests.
-    pub fn whole_suite(&self) -> Vec<Selection> {
+    pub fn whole_suite(&self) -> Vec<TestSelection> {
         let is_wanted = |name: &str| {
             let simple = name.rsplit('.').next().unwrap_or(name);
             match &self.options.tests[..] {
@@ -142,7 +140,7 @@ impl Project {
             .classes
             .iter()
             .filter(|(name, file)| self.files[**file].is_test && !name.contains('$') && is_wanted(name));
-        holders.map(|(name, _)| Selection { test: TestId::whole(name), limits: self.full_limits() }).collect()
+        holders.map(|(name, _)| TestSelection { test: TestId::whole(name), limits: self.full_limits() }).collect()
     }
 
     pub fn has_chosen_tests(&self) -> bool {

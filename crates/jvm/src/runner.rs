@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 use eapr_tables::Frame;
 use serde::{Deserialize, Serialize};
 
-use super::machine::{Heard, Machine};
-use super::plan::{Line, Plan, Record, Selection, TestId, TestRun, Thrown, Verdict};
+use super::plan::{Line, LineRecording, TestId, TestPlan, TestRun, TestSelection, Thrown, Verdict};
 use super::pool::{JvmPool, Worker};
+use super::process::{JvmEvent, JvmProcess};
 use super::wire::{Reply, Request, garbled, reply, request};
 
 /// The JVM keeps its own limits. This much silence beyond them means that it is frozen.
@@ -127,15 +127,15 @@ impl<'a> Runner<'a> {
         for (path, text) in sources {
             message.bytes(path).bytes(text);
         }
-        let mut machine = self.machine()?;
-        machine.send(&mut message);
-        let mut reply = match machine.listen(4 * PATIENCE)? {
-            Heard::Reply(reply::COMPILED, reply) => reply,
-            Heard::Reply(..) => return Err(garbled()),
-            Heard::Died(printed) => return Err(died(&printed)),
-            Heard::Silence => return Err(died("javac did not finish")),
+        let mut jvm = self.jvm()?;
+        jvm.send(&mut message);
+        let mut reply = match jvm.listen(4 * PATIENCE)? {
+            JvmEvent::Reply(reply::COMPILED, reply) => reply,
+            JvmEvent::Reply(..) => return Err(garbled()),
+            JvmEvent::Died(printed) => return Err(died(&printed)),
+            JvmEvent::Silence => return Err(died("javac did not finish")),
         };
-        self.worker.machine = Some(machine);
+        self.worker.jvm = Some(jvm);
         let errors = reply.list(|reply| {
             let path = reply.index()?.and_then(|source| sources.get(source)).map_or("", |source| source.0).to_owned();
             Ok(CompileError { path, line: reply.count()? as u32, message: reply.string()? })
@@ -150,7 +150,7 @@ impl<'a> Runner<'a> {
 
     /// Runs `plan` on the project as `build` changes it. A test that ends the JVM, or has to be
     /// ended with it, fails; the rest go on in a new one.
-    pub fn run(&mut self, build: &Build, plan: &Plan) -> Result<Vec<TestRun>> {
+    pub fn run(&mut self, build: &Build, plan: &TestPlan) -> Result<Vec<TestRun>> {
         let mut runs: Vec<TestRun> = Vec::new();
         let mut left = &plan.selections[..];
         while !left.is_empty() && !self.is_late() {
@@ -169,38 +169,38 @@ impl<'a> Runner<'a> {
     fn run_until_death(
         &mut self,
         build: &Build,
-        plan: &Plan,
-        selections: &[Selection],
+        plan: &TestPlan,
+        selections: &[TestSelection],
         runs: &mut Vec<TestRun>,
     ) -> Result<Option<usize>> {
-        let mut machine = self.machine()?;
-        machine.send(&mut self.run_request(build, plan, selections, runs));
+        let mut jvm = self.jvm()?;
+        jvm.send(&mut self.run_request(build, plan, selections, runs));
         let longest = selections.iter().map(|selection| selection.limits.millis).max().unwrap_or(0);
         let patience = PATIENCE + Duration::from_millis(longest.saturating_mul(10));
         let mut running: Option<(usize, TestId)> = None;
         let verdict = loop {
             let until_deadline = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-            match machine.listen(patience.min(until_deadline.unwrap_or(patience)))? {
-                Heard::Reply(reply::DONE, mut reply) => {
+            match jvm.listen(patience.min(until_deadline.unwrap_or(patience)))? {
+                JvmEvent::Reply(reply::DONE, mut reply) => {
                     let spoilt = reply.flag()?;
-                    self.worker.machine = (!spoilt).then_some(machine);
+                    self.worker.jvm = (!spoilt).then_some(jvm);
                     return Ok(None);
                 }
                 _ if self.is_late() => return Ok(None),
-                Heard::Reply(kind @ (reply::STARTED | reply::FINISHED), mut reply) => {
+                JvmEvent::Reply(kind @ (reply::STARTED | reply::FINISHED), mut reply) => {
                     let (index, name) = (reply.count()?, reply.string()?);
                     let asked = &selections.get(index).ok_or_else(garbled)?.test;
                     let test = TestId { holder: asked.holder.clone(), name };
                     if kind == reply::FINISHED {
-                        runs.push(self.worker.read_run(test, &mut reply, &mut machine)?);
+                        runs.push(self.worker.read_run(test, &mut reply, &mut jvm)?);
                     } else {
                         running = Some((index, if asked.name.is_empty() { test } else { asked.clone() }));
                     }
                 }
-                Heard::Reply(..) => return Err(garbled()),
-                Heard::Died(printed) if running.is_none() => return Err(died(&printed)),
-                Heard::Died(_) => break Verdict::Exited,
-                Heard::Silence => break Verdict::TimedOut,
+                JvmEvent::Reply(..) => return Err(garbled()),
+                JvmEvent::Died(printed) if running.is_none() => return Err(died(&printed)),
+                JvmEvent::Died(_) => break Verdict::Exited,
+                JvmEvent::Silence => break Verdict::TimedOut,
             }
         };
         let (index, test) = running.ok_or_else(|| died("it did not answer"))?;
@@ -215,20 +215,20 @@ impl<'a> Runner<'a> {
         Ok(Some(index))
     }
 
-    fn run_request(&self, build: &Build, plan: &Plan, selections: &[Selection], done: &[TestRun]) -> Request {
+    fn run_request(&self, build: &Build, plan: &TestPlan, selections: &[TestSelection], done: &[TestRun]) -> Request {
         let mut message = Request::new(request::RUN);
         message.count(build.classes.len());
         for (name, bytes) in &build.classes {
             message.bytes(name).bytes(bytes);
         }
         match &plan.record {
-            Record::Nothing => message.count(0).count(0).count(0),
-            Record::Coverage => message.count(1).strings(&self.pool.main_classes).count(0),
-            Record::Path { classes, max_steps } => message.count(2).strings(classes).count(*max_steps as usize),
+            LineRecording::Nothing => message.count(0).count(0).count(0),
+            LineRecording::Coverage => message.count(1).strings(&self.pool.main_classes).count(0),
+            LineRecording::Path { classes, max_steps } => message.count(2).strings(classes).count(*max_steps as usize),
         };
         let done: Vec<_> = done.iter().map(|run| &run.test.name).chain(&plan.skip).collect();
         message.count(plan.stop_at_failure.into()).strings(&done).count(selections.len());
-        for Selection { test, limits } in selections {
+        for TestSelection { test, limits } in selections {
             message
                 .bytes(&test.holder)
                 .bytes(&test.name)
@@ -240,19 +240,19 @@ impl<'a> Runner<'a> {
 
     /// Sends a request that has no reply.
     pub(super) fn tell(&mut self, request: &mut Request) -> Result<()> {
-        let machine = self.machine()?;
-        self.worker.machine.insert(machine).send(request);
+        let jvm = self.jvm()?;
+        self.worker.jvm.insert(jvm).send(request);
         Ok(())
     }
 
     pub(super) fn end_jvm(&mut self) {
-        self.worker.machine = None;
+        self.worker.jvm = None;
     }
 
     /// Taken out of the worker, so that any error ends a JVM that is in the middle of a reply.
-    fn machine(&mut self) -> Result<Machine> {
-        if let Some(machine) = self.worker.machine.take() {
-            return Ok(machine);
+    fn jvm(&mut self) -> Result<JvmProcess> {
+        if let Some(jvm) = self.worker.jvm.take() {
+            return Ok(jvm);
         }
         let folder = self.worker.folder.take().map_or_else(|| self.pool.working_copy(), Ok)?;
         self.pool.start_jvm(self.worker.folder.insert(folder))
@@ -260,7 +260,7 @@ impl<'a> Runner<'a> {
 }
 
 impl Worker {
-    fn read_run(&mut self, test: TestId, reply: &mut Reply, machine: &mut Machine) -> Result<TestRun> {
+    fn read_run(&mut self, test: TestId, reply: &mut Reply, jvm: &mut JvmProcess) -> Result<TestRun> {
         use Verdict::{Exited, Failed, Passed, Skipped, TimedOut};
         let verdict = *[Passed, Failed, TimedOut, Exited, Skipped].get(reply.count()?).ok_or_else(garbled)?;
         let (steps, millis) = (reply.number()?, reply.number()?);
@@ -270,9 +270,9 @@ impl Worker {
                 self.lines.push(line.clone());
                 self.lines.len() as u32 - 1
             });
-            machine.line_indexes.push(*index);
+            jvm.line_indexes.push(*index);
         }
-        let lines = reply.list(|reply| machine.line_indexes.get(reply.count()?).copied().ok_or_else(garbled))?;
+        let lines = reply.list(|reply| jvm.line_indexes.get(reply.count()?).copied().ok_or_else(garbled))?;
         Ok(TestRun { test, verdict, thrown, steps, millis, lines })
     }
 }

@@ -3,24 +3,23 @@
 
 use std::fs;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::text::text;
+use eapr_base::{Error, Result, text};
 
 use super::wire::{Request, request};
-use super::{Build, Limits, Line, Plan, Project, Runner, Selection, TestId};
+use super::{Build, Line, Project, Runner, TestId, TestLimits, TestPlan, TestSelection};
 
 /// A traced test gets this many times its usual limit.
 const SLOWDOWN: u64 = 10;
 
 pub struct Slice {
     /// Calls that the compiler wrote are among them, and so is each copy that it made of a `finally` block's.
-    pub calls: Vec<Call>,
+    pub calls: Vec<SlicedCall>,
     /// The exception's stack trace, as Java prints it.
     pub trace: String,
 }
 
 /// One call instruction of the test source.
-pub struct Call {
+pub struct SlicedCall {
     pub line: Line,
     /// A method's name, `<init>` for `this(..)` and `super(..)`, or as in `new java/util/ArrayList`.
     pub callee: String,
@@ -51,8 +50,8 @@ impl<'a> Slicer<'a> {
         self.runner.tell(&mut message)?;
 
         let usual = self.project.full_limits();
-        let limits = Limits { millis: usual.millis.saturating_mul(SLOWDOWN), ..usual };
-        let plan = Plan { selections: vec![Selection { test: test.clone(), limits }], ..Plan::default() };
+        let limits = TestLimits { millis: usual.millis.saturating_mul(SLOWDOWN), ..usual };
+        let plan = TestPlan { selections: vec![TestSelection { test: test.clone(), limits }], ..TestPlan::default() };
         let runs = self.runner.run(&Build::default(), &plan)?;
         let is_same = runs.iter().filter_map(|run| run.thrown.as_ref()).any(|thrown| thrown.class == exception);
         let written = fs::read(report.path()).map_err(|error| Error::io(report.path(), error))?;
@@ -67,7 +66,10 @@ fn slice_of(report: &str, exception: &str) -> Option<Slice> {
     let (head, trace) = entries.iter().find(|(head, _)| head.lines().next() == Some(exception)).or(entries.first())?;
     let call = |row: &str| {
         let [class, number, callee] = row.split('\t').collect::<Vec<_>>().try_into().ok()?;
-        Some(Call { line: Line { class: class.to_owned(), number: number.parse().ok()? }, callee: callee.to_owned() })
+        Some(SlicedCall {
+            line: Line { class: class.to_owned(), number: number.parse().ok()? },
+            callee: callee.to_owned(),
+        })
     };
     Some(Slice { calls: head.lines().skip(1).map(call).collect::<Option<_>>()?, trace: (*trace).to_owned() })
 }

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use eapr_base::error::{Error, Result, nearest};
-use eapr_base::store::{Memo, Store};
+use eapr_base::{Error, Memo, Result, Store, nearest};
 use eapr_source::Sources;
 use eapr_tables::{Bug, Failure, Formula, RankedLine, Unit};
 use serde::{Deserialize, Serialize};
 
-use super::{Build, Checkout, Line, Options, Plan, Project, Record, Runner, Selection, TestId, TestRun, Verdict};
+use super::{
+    Build, Checkout, Line, LineRecording, Options, Project, Runner, TestId, TestPlan, TestRun, TestSelection, Verdict,
+};
 
 const RERUNS: usize = 2;
 /// A suite within both of these is run again whole. Of a larger one, only the failures are.
@@ -67,7 +68,8 @@ impl Spectrum {
 
     fn measure(project: &Project) -> Result<Self> {
         let mut runner = project.runner();
-        let plan = Plan { selections: project.whole_suite(), record: Record::Coverage, ..Plan::default() };
+        let plan =
+            TestPlan { selections: project.whole_suite(), record: LineRecording::Coverage, ..TestPlan::default() };
         let mut tests = merge_namesakes(runner.run(&Build::default(), &plan)?);
         tests.retain(|run| run.verdict != Verdict::Skipped);
         if tests.is_empty() {
@@ -207,17 +209,19 @@ fn merge_namesakes(runs: Vec<TestRun>) -> Vec<TestRun> {
 /// Runs tests again, each failing one alone. One that timed out would cost too much.
 /// Returns the flaky tests, and the lines that a failing test runs only when it is alone.
 fn rerun(project: &Project, runner: &mut Runner, tests: &[TestRun]) -> Result<(BTreeSet<TestId>, BTreeSet<u32>)> {
-    let select = |run: &TestRun| Selection { test: run.test.clone(), limits: project.full_limits() };
+    let select = |run: &TestRun| TestSelection { test: run.test.clone(), limits: project.full_limits() };
     let passing: Vec<_> = tests.iter().filter(|run| run.verdict == Verdict::Passed).collect();
     let is_small =
         passing.len() <= SMALL_SUITE_TESTS && passing.iter().map(|run| run.millis).sum::<u64>() <= SMALL_SUITE_MILLIS;
-    let again = Plan { selections: passing.into_iter().filter(|_| is_small).map(select).collect(), ..Plan::default() };
+    let again =
+        TestPlan { selections: passing.into_iter().filter(|_| is_small).map(select).collect(), ..TestPlan::default() };
     let (mut flaky, mut shared) = (BTreeSet::new(), BTreeSet::new());
     for _ in 0..RERUNS {
         let runs = runner.run(&Build::default(), &again)?;
         flaky.extend(runs.into_iter().filter(|run| run.verdict.is_failure()).map(|run| run.test));
         for run in tests.iter().filter(|run| run.verdict == Verdict::Failed) {
-            let alone = Plan { selections: vec![select(run)], record: Record::Coverage, ..Plan::default() };
+            let alone =
+                TestPlan { selections: vec![select(run)], record: LineRecording::Coverage, ..TestPlan::default() };
             let reruns = runner.run(&Build::default(), &alone)?;
             if reruns.iter().all(|rerun| rerun.verdict == Verdict::Passed) {
                 flaky.insert(run.test.clone());

@@ -7,12 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 use serde::{Deserialize, Serialize};
 
 use super::classpath::provider;
 use super::patch::Patch;
-use super::plan::{Limits, Plan, Selection, TestId, TestRun, Verdict};
+use super::plan::{TestId, TestLimits, TestPlan, TestRun, TestSelection, Verdict};
 use super::project::{JavaFile, Project};
 use super::runner::{Build, CompileError, Runner};
 use super::spectrum::Spectrum;
@@ -101,16 +101,17 @@ impl<'a> Validator<'a> {
         allowance: Allowance,
         stop_at_failure: bool,
     ) -> Result<Vec<TestRun>> {
-        let select = |before: &TestRun| Selection { test: before.test.clone(), limits: self.limits(before, allowance) };
+        let select =
+            |before: &TestRun| TestSelection { test: before.test.clone(), limits: self.limits(before, allowance) };
         let selections = tests.into_iter().map(select).collect();
-        self.run(build, &Plan { selections, stop_at_failure, ..Plan::default() })
+        self.run(build, &TestPlan { selections, stop_at_failure, ..TestPlan::default() })
     }
 
     /// Runs a test class that `build` adds. It is not the project's, so its runs are not counted.
     pub fn run_new_class(&mut self, build: &Build, class: &str) -> Result<Vec<TestRun>> {
-        let limits = Limits { steps: FAILING_STEPS * Allowance::Rewrite as u64, ..self.project.full_limits() };
-        let selections = vec![Selection { test: TestId::whole(class), limits }];
-        self.runner.run(build, &Plan { selections, ..Plan::default() })
+        let limits = TestLimits { steps: FAILING_STEPS * Allowance::Rewrite as u64, ..self.project.full_limits() };
+        let selections = vec![TestSelection { test: TestId::whole(class), limits }];
+        self.runner.run(build, &TestPlan { selections, ..TestPlan::default() })
     }
 
     /// Every test must run and pass, but for any that now proves flaky on the buggy program. No deadline cuts this short.
@@ -149,7 +150,7 @@ impl<'a> Validator<'a> {
             || provider(self.project.libraries(), &(class.replace('.', "/") + ".class")).is_some()
     }
 
-    fn limits(&self, before: &TestRun, allowance: Allowance) -> Limits {
+    fn limits(&self, before: &TestRun, allowance: Allowance) -> TestLimits {
         // A failing test may have stopped early, so it gets the room of the longest in its class.
         let (floor, (steps, millis)) = if before.verdict.is_failure() {
             (FAILING_STEPS, self.longest.get(&*before.test.holder).copied().unwrap_or_default())
@@ -157,7 +158,7 @@ impl<'a> Validator<'a> {
             (PASSING_STEPS, (before.steps, before.millis))
         };
         let room = |floor: u64, taken: u64| (floor + HEADROOM * taken).saturating_mul(allowance as u64);
-        Limits { steps: room(floor, steps), millis: room(MILLIS, millis).min(self.project.full_limits().millis) }
+        TestLimits { steps: room(floor, steps), millis: room(MILLIS, millis).min(self.project.full_limits().millis) }
     }
 
     fn run_suite(&mut self, build: &Build) -> Result<Result<(), Rejection>> {
@@ -169,7 +170,7 @@ impl<'a> Validator<'a> {
             selections.retain(|selection| !left_out.contains(&selection.test));
             selections.sort_by_cached_key(|class| !spectrum.failing().any(|run| run.test.holder == class.test.holder));
             let skip = left_out.iter().map(|test| test.name.clone()).collect();
-            let runs = self.run(build, &Plan { selections, stop_at_failure: true, skip, ..Plan::default() })?;
+            let runs = self.run(build, &TestPlan { selections, stop_at_failure: true, skip, ..TestPlan::default() })?;
             let Some(failed) = runs.iter().find(|run| run.verdict.is_failure()) else {
                 return Ok(all_ran(spectrum, &runs, &left_out));
             };
@@ -181,13 +182,13 @@ impl<'a> Validator<'a> {
 
     /// Whether the buggy program, which once passed `test`, now fails it.
     fn is_flaky(&mut self, test: &TestId) -> Result<bool> {
-        let selections = vec![Selection { test: TestId::whole(&test.holder), limits: self.project.full_limits() }];
-        let its_class = Plan { selections, ..Plan::default() };
+        let selections = vec![TestSelection { test: TestId::whole(&test.holder), limits: self.project.full_limits() }];
+        let its_class = TestPlan { selections, ..TestPlan::default() };
         Ok(self.spectrum.tests.iter().any(|run| run.test == *test && run.verdict == Verdict::Passed)
             && self.run(&Build::default(), &its_class)?.iter().any(|run| run.test == *test && run.verdict.is_failure()))
     }
 
-    fn run(&mut self, build: &Build, plan: &Plan) -> Result<Vec<TestRun>> {
+    fn run(&mut self, build: &Build, plan: &TestPlan) -> Result<Vec<TestRun>> {
         self.runner.run(build, plan).inspect(|runs| self.counts.test_runs += runs.len())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead};
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 
 const MARKER: &[u8] = b"\x01eapr\x02\x03\x04";
 const NOISE_KEPT: usize = 2000;

@@ -3,8 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::{Error, Result};
-use eapr_base::interrupt;
+use eapr_base::{Error, Result, interrupt};
 
 use super::build_tools::BUILD_FILES;
 

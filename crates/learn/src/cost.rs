@@ -3,41 +3,28 @@
 //! Costs span four orders of magnitude, so the trees split on a damped scale. Budgets are spent in
 //! plain units, so the leaves hold plain means.
 
-use eapr_base::error::BadParameter;
-use eapr_base::random::Random;
+use eapr_base::{Random, parameters};
 use serde::{Deserialize, Serialize};
 
-use super::classifier::TrainingRows;
-use super::encoding::Row;
-use super::forest::{Forest, ForestParams};
+use super::encoding::{EncodedRow, TrainingRows};
+use super::learner::Predict;
+use super::learners::random_forest::{Forest, ForestParams};
 use super::tree::Sample;
-use super::{Learner, check};
 
-/// `[training.cost]`
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct CostParams {
-    pub trees: usize,
-    /// The fewest bugs in a leaf.
-    pub min_leaf: usize,
-    /// The share of the features that compete for each split; 0 for the square root of their number.
-    pub feature_share: f64,
-    /// The seconds that a time-out costs when its time was not recorded.
-    pub time_limit: f64,
-}
-
-impl Default for CostParams {
-    fn default() -> Self {
-        Self { trees: 40, min_leaf: 5, feature_share: 0.2, time_limit: 7200.0 }
+parameters! {
+    /// `[training.cost]`
+    pub struct CostParams {
+        trees: usize = 40 => 1..=10_000,
+        /// The fewest bugs in a leaf.
+        min_leaf: usize = 5 => 1..=1_000_000,
+        /// The share of the features that compete for each split; 0 for the square root of their number.
+        feature_share: f64 = 0.2 => 0.0..=1.0,
+        /// The seconds that a time-out costs when its time was not recorded.
+        time_limit: f64 = 7200.0 => 0.0..=1e9,
     }
 }
 
 impl CostParams {
-    pub fn check(&self) -> Result<(), BadParameter> {
-        self.forest().check()?;
-        check::between("time_limit", self.time_limit, 0.0, 1e9)
-    }
-
     fn forest(&self) -> ForestParams {
         ForestParams { trees: self.trees, min_leaf: self.min_leaf, max_depth: 0, feature_share: self.feature_share }
     }
@@ -78,8 +65,8 @@ impl CostModel {
         Some(Self { forest, scale })
     }
 
-    pub fn expected(&self, row: Row) -> f64 {
-        self.forest.predict(row.bins) * self.scale
+    pub fn expected(&self, row: EncodedRow) -> f64 {
+        self.forest.predict(row) * self.scale
     }
 }
 

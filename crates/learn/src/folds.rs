@@ -3,12 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use eapr_base::random::lot;
+use eapr_base::keyed_draw;
 
 /// K-fold by a hash of each id, so that adding or removing a bug moves no other.
 /// With few rows some folds stay empty.
 pub fn hashed<S: AsRef<str>>(ids: &[S], folds: usize, seed: u64) -> Vec<usize> {
-    let fold = |id: &S| (lot(seed, id.as_ref()) % folds.max(1) as u64) as usize;
+    let fold = |id: &S| (keyed_draw(seed, id.as_ref()) % folds.max(1) as u64) as usize;
     ids.iter().map(fold).collect()
 }
 

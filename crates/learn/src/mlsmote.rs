@@ -1,21 +1,19 @@
 //! MLSMOTE (Charte, Rivera, del Jesus and Herrera, 2015): new rows between the rows of rare labels.
 
-use eapr_base::error::BadParameter;
-use eapr_base::random::Random;
+use eapr_base::{Random, parameters};
 use serde::{Deserialize, Serialize};
 
-use super::check;
 use super::encoding::Matrix;
 use super::maths::squared_distance;
 
-/// `[training.mlsmote]`
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct MlsmoteParams {
-    /// New rows for each row of the table: 1 doubles it.
-    pub amount: f64,
-    pub neighbours: usize,
-    pub labels: LabelRule,
+parameters! {
+    /// `[training.mlsmote]`
+    pub struct MlsmoteParams {
+        /// New rows for each row of the table: 1 doubles it.
+        amount: f64 = 1.0 => 0.0..=20.0,
+        neighbours: usize = 5 => 1..=1000,
+        labels: LabelRule = LabelRule::Union,
+    }
 }
 
 /// Which labels of a row and its neighbours a new row takes.
@@ -24,19 +22,6 @@ pub struct MlsmoteParams {
 pub enum LabelRule {
     Union,
     Majority,
-}
-
-impl Default for MlsmoteParams {
-    fn default() -> Self {
-        Self { amount: 1.0, neighbours: 5, labels: LabelRule::Union }
-    }
-}
-
-impl MlsmoteParams {
-    pub fn check(&self) -> Result<(), BadParameter> {
-        check::between("amount", self.amount, 0.0, 20.0)?;
-        check::between("neighbours", self.neighbours, 1, 1000)
-    }
 }
 
 /// A new row, a `share` of the way from the row `from` to its neighbour `towards`.

@@ -1,28 +1,28 @@
 //! What a user may set: the same names serve as flags of `eapr repair` and as keys of `[tool.llm]`.
 //! The flags' help says what each means.
 
-use eapr_base::error::BadParameter;
+use eapr_base::{BadParameter, parameters};
 use serde::{Deserialize, Serialize};
 
-/// The server's address is not here, so a study from elsewhere cannot say where source is sent.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct LlmParams {
-    pub model: String,
-    pub prompts: Prompts,
-    pub max_tokens: u64,
-    pub context_tokens: u64,
-    pub reply_tokens: u64,
-    pub rounds: usize,
-    pub forms: Vec<Form>,
-    pub calls: usize,
-    pub samples: usize,
-    pub extra_calls: usize,
-    pub specification_rounds: usize,
-    pub test_rounds: usize,
-    pub temperature: f64,
-    pub seed: u64,
-    pub start_replies: bool,
+parameters! {
+    /// The server's address is not here, so a study from elsewhere cannot say where source is sent.
+    pub struct LlmParams {
+        model: String = String::new(),
+        prompts: Prompts = Prompts::Mixed,
+        max_tokens: u64 = 200_000,
+        context_tokens: u64 = 2000,
+        reply_tokens: u64 = 2000,
+        rounds: usize = 13,
+        forms: Vec<Form> = vec![Form::Line, Form::Method],
+        calls: usize = 5,
+        samples: usize = 10,
+        extra_calls: usize = 2,
+        specification_rounds: usize = 5,
+        test_rounds: usize = 3,
+        temperature: f64 = 1.0 => 0.0..=2.0,
+        seed: u64 = 1,
+        start_replies: bool = false,
+    } also Self::check_budgets
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, strum::EnumString, strum::VariantNames)]
@@ -47,30 +47,8 @@ pub enum Form {
     Method,
 }
 
-impl Default for LlmParams {
-    fn default() -> Self {
-        Self {
-            model: String::new(),
-            prompts: Prompts::Mixed,
-            max_tokens: 200_000,
-            context_tokens: 2000,
-            reply_tokens: 2000,
-            rounds: 13,
-            forms: vec![Form::Line, Form::Method],
-            calls: 5,
-            samples: 10,
-            extra_calls: 2,
-            specification_rounds: 5,
-            test_rounds: 3,
-            temperature: 1.0,
-            seed: 1,
-            start_replies: false,
-        }
-    }
-}
-
 impl LlmParams {
-    pub fn check(&self) -> Result<(), BadParameter> {
+    fn check_budgets(&self) -> Result<(), BadParameter> {
         if self.model.trim().is_empty() {
             return Err(BadParameter::new("model", "no language model is named", "name it as its server does"));
         }
@@ -88,9 +66,7 @@ impl LlmParams {
         if self.forms.is_empty() {
             return Err(BadParameter::new("forms", "there is nothing to rewrite", "list \"line\", \"method\" or both"));
         }
-        if !(0.0..=2.0).contains(&self.temperature) {
-            return Err(BadParameter::new("temperature", "servers take no such temperature", "give one from 0 to 2"));
-        }
+
         Ok(())
     }
 }

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 use eapr_jvm::{Build, Validator, copy_name};
 
 use super::candidate::Candidate;

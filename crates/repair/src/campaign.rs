@@ -5,11 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use eapr_assess::{Assessor, Judgement};
-use eapr_base::error::{Error, Kind, Result};
-use eapr_base::records::{Record, Records};
-use eapr_base::store::{Hash, Store, write_atomically};
-use eapr_base::text::text;
-use eapr_base::threads::map_in_order;
+use eapr_base::{Error, ErrorKind, Hash, Record, Records, Result, Store, map_in_order, text, write_atomically};
 use eapr_jvm::{Checkout, Options, Patch, Project, Spectrum};
 use eapr_source::Sources;
 use eapr_tables::repository::is_full_hash;
@@ -96,7 +92,7 @@ impl<'a> Campaign<'a> {
         match self.stems(bug) {
             Ok(stems) => stems.iter().map(|stem| self.records.read(stem)).collect(),
             // Its source is absent, as its attempt will say.
-            Err(error) if error.kind() == Kind::Input => Ok(vec![None; self.tools.len()]),
+            Err(error) if error.kind() == ErrorKind::Input => Ok(vec![None; self.tools.len()]),
             Err(error) => Err(error),
         }
     }
@@ -167,7 +163,7 @@ impl<'a> Campaign<'a> {
             });
             match attempted {
                 Ok((attempted, ready)) => self.keep(attempted, &ready.project, &ready.stems[index], &mut record)?,
-                Err(error) if error.kind() == Kind::Input => {
+                Err(error) if error.kind() == ErrorKind::Input => {
                     record.note = error.to_string().lines().take(2).collect::<Vec<_>>().join(" ");
                 }
                 Err(error) => return Err(error),

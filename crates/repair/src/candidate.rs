@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use eapr_base::store::Hash;
+use eapr_base::Hash;
 use eapr_jvm::{ChangedFile, Patch, Project};
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,7 @@ pub struct Site {
     /// An index into the project's files.
     pub file: usize,
     pub line: u32,
-    pub host: Host,
+    pub host: EnclosingMember,
     /// Its Ochiai score.
     pub weight: f64,
     /// The tests that run it, as indexes into the spectrum's. They follow from the rest, so no cache key holds them.
@@ -23,7 +23,7 @@ pub struct Site {
 
 /// The method, constructor or initialiser around a site.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Host {
+pub struct EnclosingMember {
     pub range: Range<usize>,
     /// Where its name is. Only a method has one that a copy can change.
     pub name: Option<Range<usize>>,
@@ -32,7 +32,7 @@ pub struct Host {
 /// Puts `text` in place of the bytes `range` of a file.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Edit {
-    pub kind: Kind,
+    pub kind: EditKind,
     pub range: Range<usize>,
     pub text: String,
     pub likeness: Likeness,
@@ -40,7 +40,7 @@ pub struct Edit {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum EditKind {
     Operator,
     Swap,
     Variable,
@@ -71,7 +71,7 @@ pub struct Candidate {
     pub edit: Edit,
 }
 
-impl Kind {
+impl EditKind {
     pub fn describe(self) -> &'static str {
         match self {
             Self::Operator => "changes an operator",
@@ -91,7 +91,7 @@ impl Kind {
 }
 
 impl Edit {
-    pub fn new(kind: Kind, range: Range<usize>, text: impl Into<String>) -> Self {
+    pub fn new(kind: EditKind, range: Range<usize>, text: impl Into<String>) -> Self {
         Self { kind, range, text: text.into(), likeness: Likeness::Unknown }
     }
 

@@ -8,9 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-use eapr_base::error::{Error, Kind, Result};
-use eapr_base::process;
-use eapr_base::text::text;
+use eapr_base::{Error, ErrorKind, Result, process, text};
 use eapr_jvm::{ChangedFile, Patch, Project, Validator, copy_project};
 use serde_json::Value;
 
@@ -34,7 +32,7 @@ impl CommandEngine {
 
 impl Engine for CommandEngine {
     fn repair(&self, task: &RepairTask) -> Result<Repair> {
-        let Launched { status, seconds, log, offers } = launch(self, task)?;
+        let CommandRun { status, seconds, log, offers } = launch(self, task)?;
         let mut validator = Validator::new(task.project, task.spectrum);
         let (mut tried, mut rejections, mut patches) = (Vec::new(), Vec::new(), Vec::new());
         for (origin, offer) in offers {
@@ -50,7 +48,7 @@ impl Engine for CommandEngine {
                     rejections.push(format!("{origin}: {rejection}"));
                     tried.push(patch);
                 }
-                Err(error) if error.kind() == Kind::Input => rejections.push(format!("{origin}: {error}")),
+                Err(error) if error.kind() == ErrorKind::Input => rejections.push(format!("{origin}: {error}")),
                 Err(error) => return Err(error),
             }
         }
@@ -68,7 +66,7 @@ impl Engine for CommandEngine {
     }
 }
 
-struct Launched {
+struct CommandRun {
     /// `None` if it was stopped at its time limit.
     status: Option<ExitStatus>,
     seconds: f64,
@@ -77,7 +75,7 @@ struct Launched {
     offers: Vec<(String, Result<Patch>)>,
 }
 
-fn launch(CommandEngine { tool, study }: &CommandEngine, task: &RepairTask) -> Result<Launched> {
+fn launch(CommandEngine { tool, study }: &CommandEngine, task: &RepairTask) -> Result<CommandRun> {
     let (project, limit) = (task.project, task.limit.unwrap_or(CommandEngine::TIME_LIMIT));
     let scratch = tempfile::Builder::new().prefix("eapr-").tempdir().map_err(Error::temporary)?;
     let [copy, classes, log] = ["project", "classes", "log"].map(|name| scratch.path().join(name));
@@ -95,7 +93,7 @@ fn launch(CommandEngine { tool, study }: &CommandEngine, task: &RepairTask) -> R
     command.args(&arguments[1..]).current_dir(&copy).env("JAVA_HOME", project.jdk_home());
     let start = Instant::now();
     let status = process::run(&mut command, &log, limit).map_err(|error| match error.kind() {
-        Kind::Environment => {
+        ErrorKind::Environment => {
             error.help(format!("check the `command` of the tool {}, or leave it out with --tools", tool.name))
         }
         _ => error,
@@ -115,7 +113,7 @@ fn launch(CommandEngine { tool, study }: &CommandEngine, task: &RepairTask) -> R
     }
     let in_place = pattern.is_none().then(|| changes_in(&copy, project)).filter(|patch| !patch.files.is_empty());
     offers.extend(in_place.map(|patch| ("its change to the source".into(), Ok(patch))));
-    Ok(Launched { status, seconds, log, offers })
+    Ok(CommandRun { status, seconds, log, offers })
 }
 
 /// What the placeholders stand for.

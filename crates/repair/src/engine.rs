@@ -3,8 +3,7 @@
 use std::time::{Duration, Instant};
 
 use eapr_assess::{Assessment, Assessor};
-use eapr_base::error::Result;
-use eapr_base::store::Store;
+use eapr_base::{Result, Store};
 use eapr_jvm::{Counts, Patch, Project, Spectrum};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use eapr_base::error::Result;
-use eapr_base::store::Hash;
+use eapr_base::{Hash, Result};
 use eapr_jvm::{Allowance, Build, Project, Spectrum, Validator};
 use serde::{Deserialize, Serialize};
 

@@ -4,8 +4,7 @@ use std::cmp::Ordering;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use eapr_base::error::Result;
-use eapr_base::interrupt;
+use eapr_base::{Result, interrupt};
 use strum::IntoEnumIterator;
 
 use super::candidate::{Candidate, Edit, Site};

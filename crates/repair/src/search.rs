@@ -7,10 +7,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use eapr_base::error::Result;
-use eapr_base::store::{Hash, Memo, Unkeyed};
-use eapr_base::threads::map_in_order;
 use eapr_base::words::counted;
+use eapr_base::{Hash, Memo, Result, Unkeyed, map_in_order};
 use eapr_jvm::Counts;
 use serde_json::json;
 

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use eapr_base::error::{BadParameter, Result, nearest};
+use eapr_base::{BadParameter, Result, nearest};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 

@@ -4,8 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::{Hash, Memo, Unkeyed};
+use eapr_base::{Error, Hash, Memo, Result, Unkeyed};
 use eapr_jvm::{Allowance, Build, Counts, Project, Spectrum, TestRun, Validator};
 use serde::{Deserialize, Serialize};
 

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use base64::Engine;
 use eapr_select::selector::Prediction;
-use eapr_select::space::{Named, Point};
+use eapr_select::space::{NamedFootprint, Point};
 use eapr_study::stages::training::Evaluation;
 use eapr_study::{BugRecord, Finished};
 use eapr_tables::{Attempt, CostUnit, Ending};
@@ -14,7 +14,7 @@ use flate2::write::GzEncoder;
 use minijinja::{Value, context};
 use serde::Serialize;
 
-use super::meaning::Meaning;
+use super::meaning::FeatureMeaning;
 use super::page::safe;
 
 /// Each after those that it imports.
@@ -33,7 +33,7 @@ pub fn explorer(study: &Finished) -> Value {
     // The modules share one scope in the page, which makes their imports needless.
     let lines = MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
     context! {
-        data => safe(pack(&Data::new(study))),
+        data => safe(pack(&ExplorerData::new(study))),
         library => safe(include_str!("assets/vendor/d3.min.js")),
         library_licence => safe(include_str!("assets/vendor/d3.LICENSE")),
         script => safe(lines.collect::<Vec<_>>().join("\n")),
@@ -41,7 +41,7 @@ pub fn explorer(study: &Finished) -> Value {
 }
 
 /// Gzipped JSON in base64: a fraction of the size, and no name in it can end the element that holds it.
-fn pack(data: &Data) -> String {
+fn pack(data: &ExplorerData) -> String {
     let json = serde_json::to_vec(data).expect("every key is text");
     let mut gzip = GzEncoder::new(Vec::new(), Compression::new(4));
     let bytes = gzip.write_all(&json).and_then(|()| gzip.finish()).expect("a vector takes any bytes");
@@ -51,7 +51,7 @@ fn pack(data: &Data) -> String {
 /// Every list without another comment has an entry for each bug. NaN is written as null.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Data<'a> {
+struct ExplorerData<'a> {
     bugs: &'a [String],
     benchmarks: &'a [String],
     projects: &'a [String],
@@ -59,14 +59,14 @@ struct Data<'a> {
     records: &'a [BugRecord],
     explained: [f64; 2],
     cost_unit: Option<CostUnit>,
-    features: Vec<Feature<'a>>,
-    tools: Vec<Tool<'a>>,
-    footprints: Vec<Outline<'a>>,
+    features: Vec<ExplorerFeature<'a>>,
+    tools: Vec<ExplorerTool<'a>>,
+    footprints: Vec<ExplorerOutline<'a>>,
     evaluations: Vec<Predictions>,
 }
 
 #[derive(Serialize)]
-struct Feature<'a> {
+struct ExplorerFeature<'a> {
     id: &'a str,
     name: String,
     meaning: String,
@@ -76,7 +76,7 @@ struct Feature<'a> {
 }
 
 #[derive(Serialize)]
-struct Tool<'a> {
+struct ExplorerTool<'a> {
     name: &'a str,
     /// A letter a bug.
     outcomes: String,
@@ -85,7 +85,7 @@ struct Tool<'a> {
 }
 
 #[derive(Serialize)]
-struct Outline<'a> {
+struct ExplorerOutline<'a> {
     kind: &'static str,
     name: &'a str,
     rings: Vec<&'a [Point]>,
@@ -101,17 +101,17 @@ struct Predictions {
     costs: Vec<Vec<f64>>,
 }
 
-impl<'a> Data<'a> {
+impl<'a> ExplorerData<'a> {
     fn new(study: &'a Finished) -> Self {
         let (data, projection) = (&study.data, &study.map.projection);
         let feature = |(column, id): (usize, &'a String)| {
-            let Meaning { name, meaning, .. } = Meaning::of(id);
+            let FeatureMeaning { name, meaning, .. } = FeatureMeaning::of(id);
             let place = projection.features.iter().position(|feature| feature == id);
             let loading = place
                 .and_then(|place| Some([*projection.loadings[0].get(place)?, *projection.loadings[1].get(place)?]));
-            Feature { id, name, meaning, loading, values: data.table.column(column).collect() }
+            ExplorerFeature { id, name, meaning, loading, values: data.table.column(column).collect() }
         };
-        let tools = data.tools.iter().map(|tool| Tool {
+        let tools = data.tools.iter().map(|tool| ExplorerTool {
             name: &tool.tool,
             outcomes: tool.attempts.iter().map(letter).collect(),
             values: tool.attempts.iter().map(|attempt| attempt.as_ref()?.value).collect(),
@@ -147,9 +147,9 @@ fn letter(attempt: &Option<Attempt>) -> char {
     }
 }
 
-fn outline(Named { kind, name, footprint }: &Named) -> Outline<'_> {
+fn outline(NamedFootprint { kind, name, footprint }: &NamedFootprint) -> ExplorerOutline<'_> {
     let core = footprint.core().into_iter().flat_map(|shape| shape.rings()).collect();
-    Outline { kind: kind.name(), name, rings: footprint.region().shape.rings().collect(), core }
+    ExplorerOutline { kind: kind.name(), name, rings: footprint.region().shape.rings().collect(), core }
 }
 
 /// Training may have seen only some of the bugs, and synthetic ones, so rows are matched by id.

@@ -17,7 +17,7 @@ mod words;
 
 use std::collections::BTreeSet;
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 use eapr_study::Finished;
 use eapr_study::outputs::OutputFile;
 

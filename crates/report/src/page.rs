@@ -1,10 +1,10 @@
 //! The frame that every page shares: sections of text, figures and tables, poured into the templates.
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 use minijinja::{Environment, Value, context};
 
 use super::figure::Figure;
-use super::table::Table;
+use super::table::ReportTable;
 
 const TEMPLATES: [(&str, &str); 2] =
     [("page.html", include_str!("assets/page.html")), ("explorer.html", include_str!("assets/explorer.html"))];
@@ -32,7 +32,7 @@ pub enum Block {
     /// Something that a reader must not miss.
     Warning(String),
     Figure(Figure),
-    Table(Table),
+    Table(ReportTable),
 }
 
 impl Section {
@@ -54,7 +54,7 @@ impl Section {
     }
 
     /// A table with no row is left out.
-    pub fn table(&mut self, table: Table) {
+    pub fn table(&mut self, table: ReportTable) {
         self.blocks.extend((!table.rows.is_empty()).then_some(Block::Table(table)));
     }
 }

@@ -1,14 +1,14 @@
 //! The page of `eapr recommend --html`: new bugs on the study's map, with the tools to try and why.
 
-use eapr_base::error::Result;
-use eapr_select::selector::{Model, Recommendation};
-use eapr_select::space::{Point, Shape};
+use eapr_base::Result;
+use eapr_select::selector::{Recommendation, SelectorModel};
+use eapr_select::space::{Point, Polygons};
 
 use super::draw::colour::{BLUE, FAINT, ORANGE};
 use super::draw::{Legend, Pen, Scatter, Swatch};
 use super::figure::Figure;
 use super::page::{Page, Section};
-use super::table::{Cell, Table};
+use super::table::{Cell, ReportTable};
 use super::words::{counted, list, note, number, percent};
 
 /// How many of the first tools get a map of their own.
@@ -16,7 +16,7 @@ const MOST_TOOLS_DRAWN: usize = 4;
 /// More names than this would hide the map.
 const MOST_NAMED: usize = 5;
 
-pub fn recommendation(model: &Model, advice: &Recommendation) -> Result<String> {
+pub fn recommendation(model: &SelectorModel, advice: &Recommendation) -> Result<String> {
     let (mut map, mut order) = (Section::new("place", "On the map"), Section::new("order", "Tools to try"));
     advice.bugs.iter().flat_map(|bug| &bug.warnings).for_each(|warning| map.warn(note(warning)));
     if advice.bugs.iter().any(|bug| bug.place.is_some()) {
@@ -60,21 +60,21 @@ fn findings(advice: &Recommendation) -> Vec<(&'static str, String)> {
 }
 
 /// The known bugs' places, with those of the new ones.
-fn extent(model: &Model, advice: &Recommendation) -> Vec<Point> {
+fn extent(model: &SelectorModel, advice: &Recommendation) -> Vec<Point> {
     model.plane.points.iter().flatten().copied().chain(advice.bugs.iter().filter_map(|bug| bug.place)).collect()
 }
 
 /// Draws the known bugs, and gives the places of those whose successes `counts` accepts.
-fn draw_known(scatter: &mut Scatter, model: &Model, counts: impl Fn(&[bool]) -> bool) -> Vec<Point> {
+fn draw_known(scatter: &mut Scatter, model: &SelectorModel, counts: impl Fn(&[bool]) -> bool) -> Vec<Point> {
     let placed = model.plane.points.iter().enumerate().filter_map(|(bug, point)| Some((bug, (*point)?)));
-    let solved = placed.filter(|&(bug, _)| counts(model.planner.experience().patches(bug)));
+    let solved = placed.filter(|&(bug, _)| counts(model.planner.outcomes().patches(bug)));
     let solved: Vec<Point> = solved.map(|(_, point)| point).collect();
     scatter.bugs(model.plane.points.iter().flatten().copied(), FAINT, 0.9);
     scatter.bugs(solved.iter().copied(), BLUE, 1.0);
     solved
 }
 
-fn whole_map(model: &Model, advice: &Recommendation) -> Figure {
+fn whole_map(model: &SelectorModel, advice: &Recommendation) -> Figure {
     let mut scatter = Scatter::whole(&extent(model, advice), &model.projection);
     draw_known(&mut scatter, model, |tools| tools.contains(&true));
     for (bug, place) in advice.bugs.iter().filter_map(|bug| Some((bug, bug.place?))) {
@@ -88,7 +88,7 @@ fn whole_map(model: &Model, advice: &Recommendation) -> Figure {
     ))
 }
 
-fn tool_maps(model: &Model, advice: &Recommendation) -> Figure {
+fn tool_maps(model: &SelectorModel, advice: &Recommendation) -> Figure {
     let mut tools: Vec<(usize, usize)> = (0..model.tools.len())
         .filter_map(|tool| {
             Some((advice.tools.iter().position(|attempt| attempt.tool == model.tools[tool].name)?, tool))
@@ -100,7 +100,7 @@ fn tool_maps(model: &Model, advice: &Recommendation) -> Figure {
         let note = format!("attempt {} · chance {}", first + 1, percent(attempt.chance));
         let mut scatter = Scatter::panel(&extent(model, advice), &attempt.tool, &note);
         let solved = draw_known(&mut scatter, model, |tools| tools[tool]);
-        scatter.outline(&Shape::hull(&solved), Pen::new(BLUE, 1.2));
+        scatter.outline(&Polygons::hull(&solved), Pen::new(BLUE, 1.2));
         advice.bugs.iter().filter_map(|bug| bug.place).for_each(|place| scatter.pin(place, None, ORANGE));
         (format!("{}: {note}", attempt.tool), scatter.finish())
     };
@@ -113,7 +113,7 @@ fn tool_maps(model: &Model, advice: &Recommendation) -> Figure {
     .caption("The known bugs on which each tool succeeded, and their convex hull.")
 }
 
-fn neighbour_table(advice: &Recommendation) -> Table {
+fn neighbour_table(advice: &Recommendation) -> ReportTable {
     let rows = advice.bugs.iter().flat_map(|bug| {
         bug.nearest.iter().map(|known| {
             let tools: Vec<&str> = known.patched_by.iter().map(String::as_str).collect();
@@ -121,12 +121,12 @@ fn neighbour_table(advice: &Recommendation) -> Table {
             vec![name(advice, &bug.bug), Cell::text(&known.bug), Cell::text(tools)]
         })
     });
-    Table::new("nearest", "The most similar known bugs", &["Bug", "Known bug", "Tools that succeeded"])
+    ReportTable::new("nearest", "The most similar known bugs", &["Bug", "Known bug", "Tools that succeeded"])
         .rows(rows)
         .without_blank_columns()
 }
 
-fn attempt_table(advice: &Recommendation) -> Table {
+fn attempt_table(advice: &Recommendation) -> ReportTable {
     let rows = advice.tools.iter().enumerate().map(|(place, attempt)| {
         let reasons: Vec<&str> = attempt.reasons.iter().map(|reason| reason.text.as_str()).collect();
         let mut cells = vec![
@@ -139,7 +139,7 @@ fn attempt_table(advice: &Recommendation) -> Table {
         cells.push(Cell::text(reasons.join("\n")));
         cells
     });
-    Table::new(
+    ReportTable::new(
         "attempts",
         "Attempts, in the order to make them",
         &["Order", "Bug", "Tool", "Chance", "Minutes", "Tokens", "Money", "Why"],

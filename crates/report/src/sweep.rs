@@ -1,13 +1,13 @@
 //! A sweep's page: which settings did best, whether the others can be told from them, and what each key changes.
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 use eapr_study::outputs;
 
 use super::draw::colour::{BLUE, FAINT, MUTED};
 use super::draw::{Axis, Estimate, Legend, Pen, Rows, Swatch};
 use super::figure::Figure;
 use super::page::{Page, Section};
-use super::table::{Cell, Table};
+use super::table::{Cell, ReportTable};
 use super::words::{count, counted};
 
 /// The ranking draws this many points; the table has them all.
@@ -18,11 +18,11 @@ const MOST_DRAWN: usize = 30;
 pub struct SweepPoint<'a> {
     /// Its value for each key, as the pipeline file would write it.
     pub values: &'a [String],
-    pub figures: &'a [outputs::Figure],
+    pub figures: &'a [outputs::SweepScore],
 }
 
 impl SweepPoint<'_> {
-    fn figure(&self, name: &str) -> Option<&outputs::Figure> {
+    fn figure(&self, name: &str) -> Option<&outputs::SweepScore> {
         self.figures.iter().find(|figure| figure.name == name && figure.value.is_finite())
     }
 }
@@ -67,7 +67,7 @@ fn cell(value: f64) -> Cell {
     if value.abs() < 1.0 { Cell::decimal(value, 3) } else { Cell::number(value) }
 }
 
-type Scored<'a> = (&'a SweepPoint<'a>, &'a outputs::Figure);
+type Scored<'a> = (&'a SweepPoint<'a>, &'a outputs::SweepScore);
 
 fn ranking_figure(keys: &[String], scored: &[Scored], measure: &str) -> Figure {
     let drawn = &scored[..scored.len().min(MOST_DRAWN)];
@@ -110,7 +110,7 @@ fn key_figure(keys: &[String], scored: &[Scored], measure: &str) -> Figure {
         .caption("A key matters where its means lie far apart, compared with the spread that the other keys cause.")
 }
 
-fn point_table(keys: &[String], points: &[SweepPoint]) -> Table {
+fn point_table(keys: &[String], points: &[SweepPoint]) -> ReportTable {
     let mut names: Vec<&String> = Vec::new();
     for figure in points.iter().flat_map(|point| point.figures) {
         names.extend((!names.contains(&&figure.name)).then_some(&figure.name));
@@ -119,5 +119,5 @@ fn point_table(keys: &[String], points: &[SweepPoint]) -> Table {
         let figures = names.iter().map(|name| point.figure(name).map_or(Cell::Missing, |figure| cell(figure.value)));
         point.values.iter().map(Cell::text).chain(figures).collect()
     });
-    Table::new("sweep", "Every point", &keys.iter().chain(names.iter().copied()).collect::<Vec<_>>()).rows(rows)
+    ReportTable::new("sweep", "Every point", &keys.iter().chain(names.iter().copied()).collect::<Vec<_>>()).rows(rows)
 }

@@ -3,7 +3,7 @@
 use eapr_tables::write;
 pub use eapr_tables::write::Cell;
 
-pub struct Table {
+pub struct ReportTable {
     /// The file's name under `tables/`, and its anchor in the page.
     pub id: &'static str,
     pub title: String,
@@ -14,7 +14,7 @@ pub struct Table {
     pub folded: bool,
 }
 
-impl Table {
+impl ReportTable {
     pub fn new(id: &'static str, title: impl Into<String>, columns: &[impl AsRef<str>]) -> Self {
         let columns = columns.iter().map(|name| name.as_ref().to_owned()).collect();
         Self { id, title: title.into(), caption: String::new(), columns, rows: Vec::new(), folded: false }
@@ -65,7 +65,7 @@ mod tests {
     fn names_stay_text_and_numbers_stay_exact() {
         let rows =
             [vec![Cell::text("=1+1"), Cell::percent(0.12345)], vec![Cell::text("[a_b] 5% \\x\n"), Cell::Missing]];
-        let table = Table::new("test", "Test", &["Tool", "Share"]).rows(rows);
+        let table = ReportTable::new("test", "Test", &["Tool", "Share"]).rows(rows);
         assert_eq!(table.csv(), "Tool,Share\n'=1+1,0.12345\n\"[a_b] 5% \\x\n\",\n");
         assert!(table.latex().contains("{lr}\n\\toprule\nTool & Share \\\\\n\\midrule\n=1+1 & 12\\% \\\\\n"));
         assert!(table.latex().contains("{[}a\\_b] 5\\% \\textbackslash{}x  & -- \\\\\n"));

@@ -5,8 +5,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::{interrupt, process};
+use eapr_base::{Error, Result, interrupt, process};
 use eapr_tables::repository::{Repository, git_folder, is_full_hash, is_revision, split_revision};
 use eapr_tables::{Bug, Location};
 
@@ -17,7 +16,7 @@ use super::sources::Presence;
 const BATCH: usize = 200;
 
 /// The revisions that a study needs of one repository.
-pub struct Wanted {
+pub struct NeededRevisions {
     pub repository: String,
     pub folder: PathBuf,
     url: Option<String>,
@@ -25,12 +24,12 @@ pub struct Wanted {
 }
 
 /// What `bugs` need of each repository, and how much of it `sources` has.
-pub fn wanted(bugs: &[Bug], sources: &Sources) -> Vec<Wanted> {
-    let mut repositories = BTreeMap::<&str, Wanted>::new();
+pub fn wanted(bugs: &[Bug], sources: &Sources) -> Vec<NeededRevisions> {
+    let mut repositories = BTreeMap::<&str, NeededRevisions>::new();
     for source in bugs.iter().map(|bug| &bug.source) {
         let Location::Git { repository, revision } = &source.location else { continue };
         let Some(parsed) = Repository::parse(repository).filter(|_| is_revision(revision)) else { continue };
-        let wanted = repositories.entry(repository).or_insert_with(|| Wanted {
+        let wanted = repositories.entry(repository).or_insert_with(|| NeededRevisions {
             repository: repository.clone(),
             folder: parsed.folder(sources.clones()),
             url: if let Repository::Remote { url, .. } = parsed { Some(url) } else { None },
@@ -45,7 +44,7 @@ pub fn wanted(bugs: &[Bug], sources: &Sources) -> Vec<Wanted> {
     repositories.into_values().collect()
 }
 
-impl Wanted {
+impl NeededRevisions {
     /// How many revisions the study needs.
     pub fn needed(&self) -> usize {
         self.revisions.len()

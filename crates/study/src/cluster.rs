@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::write_atomically;
-use eapr_base::{interrupt, process};
+use eapr_base::{Error, Result, interrupt, process, write_atomically};
 use eapr_tables::Bug;
 
 use crate::measure::{Measuring, repository};

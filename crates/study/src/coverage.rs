@@ -1,14 +1,12 @@
 //! Rankings from running a benchmark's tests. A test run cannot be recomputed byte for byte, so
 //! each spectrum is recorded beside the study and is an input from then on.
 
-use eapr_base::error::{Error, Result};
-use eapr_base::records::{Record, Records};
-use eapr_base::store::{Hash, Store};
+use eapr_base::{Error, Hash, Record, Records, Result, Store};
 use eapr_source::Sources;
 use eapr_tables::{Bug, Suspicious};
 use serde::{Deserialize, Serialize};
 
-use crate::inputs::{Inputs, Reader, fault_of_input, if_present};
+use crate::inputs::{Inputs, ReadInput, fault_of_input, if_present};
 use crate::pipeline::PipelineFile;
 
 #[derive(Serialize, Deserialize)]
@@ -44,7 +42,7 @@ pub fn record(file: &PipelineFile, inputs: &mut Inputs, sources: &Sources, store
 }
 
 /// Gives each program its recorded ranking. This runs nothing.
-pub fn attach(file: &PipelineFile, inputs: &mut Inputs, reader: Reader<'_>) -> Result<()> {
+pub fn attach(file: &PipelineFile, inputs: &mut Inputs, reader: ReadInput<'_>) -> Result<()> {
     for bug in inputs.programs.iter_mut().filter(|bug| inputs.to_cover.contains(&bug.id)) {
         let declared = name(bug) + ".json";
         let Some(recorded) = if_present(reader(&declared))? else {

@@ -1,6 +1,6 @@
 //! A study that has run to its end: all that the report shows.
 
-use eapr_base::store::Hash;
+use eapr_base::Hash;
 use eapr_select::space::Selection;
 use serde::Serialize;
 

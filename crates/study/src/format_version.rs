@@ -1,6 +1,6 @@
 //! The one rule for a file from a later eapr.
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 
 /// Called before the rest of a file is read, since a newer format's keys would only look misspelt.
 pub fn check(file: &str, version: Option<i64>, known: u32) -> Result<()> {

@@ -4,8 +4,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use eapr_base::store;
-use eapr_base::store::Hash;
+use eapr_base::{Hash, decode, encode, write_atomically};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -36,13 +35,13 @@ impl RunHistory {
     pub fn read<T: DeserializeOwned>(&self, topic: &str) -> Option<T> {
         let bytes = std::fs::read(self.0.with_extension(topic)).ok()?;
         let (hash, value) = bytes.split_first_chunk::<32>()?;
-        (Hash::of_bytes(value).0 == *hash).then(|| store::decode(value))?
+        (Hash::of_bytes(value).0 == *hash).then(|| decode(value))?
     }
 
     pub fn write<T: Serialize>(&self, topic: &str, value: &T) {
-        let value = store::encode(value);
+        let value = encode(value);
         // A note that cannot be written costs only a vaguer `status` and a slower rerun.
-        let _ = store::write_atomically(&self.0.with_extension(topic), &[&Hash::of_bytes(&value).0, &*value].concat());
+        let _ = write_atomically(&self.0.with_extension(topic), &[&Hash::of_bytes(&value).0, &*value].concat());
     }
 }
 

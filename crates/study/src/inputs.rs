@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
-use eapr_base::error::{Error, Kind, Result, nearest};
-use eapr_base::store::Hash;
+use eapr_base::{Error, ErrorKind, Hash, Result, did_you_mean};
 use eapr_measure::localise::formats;
 use eapr_tables::table::quoted;
 use eapr_tables::{Bug, FeatureTable, Groups, InputFile, OutcomeRows, Outcomes, Suspicious};
@@ -39,11 +38,11 @@ pub struct Inputs {
 }
 
 /// Gives the file that the pipeline calls by this name.
-pub(super) type Reader<'a> = &'a dyn Fn(&str) -> Result<InputFile>;
+pub(super) type ReadInput<'a> = &'a dyn Fn(&str) -> Result<InputFile>;
 
 struct Loader<'a> {
     file: &'a PipelineFile,
-    reader: Reader<'a>,
+    reader: ReadInput<'a>,
     inputs: Inputs,
     outcomes: Vec<OutcomeRows>,
     /// Every id of every table, with whether `only` keeps it. Outcomes are joined to them all.
@@ -67,7 +66,7 @@ impl Inputs {
     }
 
     /// Reads the tables, but none of the files that their rows name.
-    pub(super) fn load_tables(file: &PipelineFile, reader: Reader<'_>) -> Result<Self> {
+    pub(super) fn load_tables(file: &PipelineFile, reader: ReadInput<'_>) -> Result<Self> {
         let pipeline = &file.pipeline;
         if pipeline.benchmarks.is_empty() {
             return Err(Error::new(format!("{} has no benchmark", file.name())).help(
@@ -115,7 +114,7 @@ impl Inputs {
 
 /// Lets only a fault of the input be passed over, or be the reason for a missing value. Any other stops the run.
 pub(super) fn fault_of_input(error: Error) -> Result<Error> {
-    if error.kind() == Kind::Input { Ok(error) } else { Err(error) }
+    if error.kind() == ErrorKind::Input { Ok(error) } else { Err(error) }
 }
 
 /// `None` if the input is at fault.
@@ -239,7 +238,6 @@ fn check_only<'a>(
     let Some(absent) = benchmark.only.iter().find(|only| !names.clone().any(|name| name == *only)) else {
         return Ok(());
     };
-    let help = nearest(absent, names)
-        .map_or("`only` lists values of its `benchmark` column".into(), |near| format!("did you mean `{near}`?"));
+    let help = did_you_mean(absent, names).unwrap_or("`only` lists values of its `benchmark` column".into());
     Err(Error::new(format!("{} has no benchmark {}", table.name, quoted(absent))).help(help))
 }

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::Hash;
+use eapr_base::{Error, Hash, Result};
 use eapr_tables::InputFile;
 use serde::{Deserialize, Serialize};
 
@@ -55,7 +54,7 @@ pub struct MapText {
 
 impl Lock {
     pub fn read(file: &InputFile) -> Result<Self> {
-        let text = eapr_base::text::text(&file.bytes).0;
+        let text = eapr_base::text(&file.bytes).0;
         let unreadable = |error: toml::de::Error| {
             let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
             Error::new(format!("{}:{line}: this is not a lock file: {}", file.name, error.message().trim()))

@@ -3,8 +3,7 @@
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
-use eapr_base::error::{Error, Kind, Result};
-use eapr_base::store::Hash;
+use eapr_base::{Error, ErrorKind, Hash, Result};
 use eapr_measure::MeasureParams;
 use eapr_measure::features::{self, Measurer};
 use eapr_measure::localise::{Evidence, LocalisationParams};
@@ -107,7 +106,7 @@ impl<'a> Measuring<'a> {
             return Ok(row.clone());
         }
         match self.derive(db, bug, last) {
-            Err(Halt::Failed(error)) if error.kind() == Kind::Input => match stored {
+            Err(Halt::Failed(error)) if error.kind() == ErrorKind::Input => match stored {
                 Some((table, _)) if if_present(self.sources.open(&bug.source))?.is_none() => {
                     Err(needs_source(table, bug, &error).into())
                 }

@@ -4,8 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Component, Path};
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::{Hash, Staged, UNFINISHED_PREFIX};
+use eapr_base::{Error, Hash, Result, Staged, UNFINISHED_PREFIX};
 use eapr_tables::InputFile;
 use serde::{Deserialize, Serialize};
 

@@ -4,9 +4,8 @@ use std::any::Any;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use eapr_base::error::Result;
-use eapr_base::store::Hash;
-use eapr_select::selector::Origin;
+use eapr_base::{Hash, Result};
+use eapr_select::selector::ModelOrigin;
 use eapr_select::space::Selection;
 use eapr_source::Sources;
 use eapr_tables::FeatureTable;
@@ -91,7 +90,7 @@ impl Study {
     }
 
     /// How a model would come about that `pipeline` trained on this study's rows.
-    pub fn model_origin(&self, pipeline: &Pipeline) -> Option<Origin> {
+    pub fn model_origin(&self, pipeline: &Pipeline) -> Option<ModelOrigin> {
         let (data, records) = (self.data()?.clone(), self.results.as_ref()?.records.clone());
         Some(training::origin(&StageInputs { data, records, frozen: None, values: pipeline.stage_params() }))
     }

@@ -3,8 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use eapr_base::error::Result;
-use eapr_base::store::Hash;
+use eapr_base::{Hash, Result};
 use serde::Serialize;
 
 use super::history::{LastRun, RunHistory};

@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 use std::io::Write;
 
-use eapr_base::error::Result;
-use eapr_base::store::Hash;
-use eapr_tables::table::{Column, Shape, Table};
+use eapr_base::{Hash, Result};
+use eapr_tables::table::{Column, Table, TableShape};
 use eapr_tables::write::CsvWriter;
 use eapr_tables::{Bug, InputFile};
 
@@ -15,7 +14,7 @@ const FORMAT_VERSION: &str = "1";
 const COLUMNS: [&str; 8] = ["bug", "format", "source", "key", "origin", "suspicious", "unmeasured", "problems"];
 const REMEDY: &str = "write the table again with `eapr run --save-features FILE`";
 
-static SHAPE: Shape = Shape {
+static SHAPE: TableShape = TableShape {
     kind: "a stored feature table",
     key: &["bug"],
     others: &[&["format"], &["source"], &["key"]],

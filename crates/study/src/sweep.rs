@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use eapr_base::error::{Error, Result, nearest};
-use eapr_base::random::Random;
+use eapr_base::{Error, Random, Result, did_you_mean};
 
-use super::outputs::Figure;
+use super::outputs::SweepScore;
 use crate::inputs::Inputs;
 use crate::measure::{Measuring, SourceOptions};
 use crate::nodes::Database;
@@ -28,7 +27,7 @@ pub struct Sweep {
 
 pub struct ScoredPoint {
     pub settings: Vec<Override>,
-    pub figures: Vec<Figure>,
+    pub figures: Vec<SweepScore>,
 }
 
 impl Sweep {
@@ -104,7 +103,7 @@ impl Sweep {
 }
 
 impl ScoredPoint {
-    pub fn figure(&self, name: &str) -> Option<&Figure> {
+    pub fn figure(&self, name: &str) -> Option<&SweepScore> {
         self.figures.iter().find(|figure| figure.name == name && !figure.value.is_nan())
     }
 }
@@ -125,8 +124,8 @@ pub fn sort(points: &mut [ScoredPoint], by: Option<&str>) -> Result<String> {
         );
     };
     if !known.iter().any(|known| known == name) {
-        let help = nearest(name, known.iter().map(String::as_str))
-            .map_or(format!("it has {}", known.join(", ")), |near| format!("did you mean `{near}`?"));
+        let help =
+            did_you_mean(name, known.iter().map(String::as_str)).unwrap_or(format!("it has {}", known.join(", ")));
         return Err(Error::new(format!("the sweep has no figure `{name}` to sort by")).help(help));
     }
     let badness = |point: &ScoredPoint| {

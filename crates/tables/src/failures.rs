@@ -1,9 +1,9 @@
 //! The table of failing tests: one row for each test that a bug fails.
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 
 use super::ids::{BUG_COLUMN, BugIndex};
-use super::table::{Shape, Table, quoted};
+use super::table::{Table, TableShape, quoted};
 use super::write::CsvWriter;
 use super::{Bug, Failure, Frame, InputFile};
 
@@ -11,7 +11,7 @@ const TEST: &[&str] = &["test", "failing_test", "test_name"];
 const EXCEPTION: &[&str] = &["exception"];
 const FRAMES: &[&str] = &["frames"];
 
-static SHAPE: Shape = Shape {
+static SHAPE: TableShape = TableShape {
     kind: "a failures table",
     key: BUG_COLUMN,
     others: &[TEST, EXCEPTION, FRAMES],

@@ -3,7 +3,7 @@
 
 use std::cell::OnceCell;
 
-use eapr_base::error::{Error, Result, nearest};
+use eapr_base::{Error, Result, nearest};
 use rustc_hash::FxHashMap;
 
 use super::table::quoted;

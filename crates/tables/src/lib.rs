@@ -17,6 +17,9 @@ pub use failures::{read_failures, write_failures};
 pub use formula::Formula;
 pub use manifest::{read_manifest, write_manifest};
 pub use metadata::read_metadata;
-pub use model::*;
+pub use model::{
+    Attempt, Bug, CostUnit, Ending, Failure, FeatureTable, Frame, Groups, InputFile, Location, Outcomes, RankedLine,
+    Source, Suspicious, ToolOutcomes, Unit,
+};
 pub use outcomes::{Good, OutcomeParams, OutcomeRows, join_outcomes, read_outcomes};
 pub use rankings::read_suspicious;

@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 use rustc_hash::FxHashMap;
 
 use super::ids::BUG_COLUMN;
 use super::repository::{Repository, git_folder, is_revision};
-use super::table::{Column, Row, Shape, Table, quoted};
+use super::table::{Column, Row, Table, TableShape, quoted};
 use super::write::CsvWriter;
 use super::{Bug, InputFile, Location, Source, Suspicious};
 
@@ -20,7 +20,7 @@ const SOURCE_ROOTS: &[&str] = &["source_roots", "source_root"];
 const TEST_ROOTS: &[&str] = &["test_roots", "test_root"];
 const SUSPICIOUS: &[&str] = &["suspicious"];
 
-static SHAPE: Shape = Shape {
+static SHAPE: TableShape = TableShape {
     kind: "a manifest",
     key: BUG_COLUMN,
     others: &[PATH, REPOSITORY, REVISION, BENCHMARK, PROJECT, SOURCE_ROOTS, TEST_ROOTS, SUSPICIOUS],

@@ -2,18 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 use rustc_hash::FxHashMap;
 
 use super::outcomes::{ALGORITHM_PREFIX, read_wide};
-use super::table::{Shape, Table, quoted, too_large};
+use super::table::{Table, TableShape, quoted, too_large};
 use super::{FeatureTable, InputFile, OutcomeRows, limits};
 
 const INSTANCES: &[&str] = &["instances", "instance", "bug", "id"];
 const SOURCE: &[&str] = &["source", "benchmark"];
 const PROJECT: &[&str] = &["project"];
 
-static SHAPE: Shape = Shape {
+static SHAPE: TableShape = TableShape {
     kind: "a metadata table",
     key: INSTANCES,
     others: &[SOURCE, PROJECT],

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::limits::TABLE_BYTES;

@@ -2,12 +2,12 @@
 
 use std::sync::LazyLock;
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 use regex::Regex;
 
 use super::failures::is_java_name;
 use super::ids::{BUG_COLUMN, BugIndex};
-use super::table::{Column, Numbers, Row, Shape, Table, quoted};
+use super::table::{Column, Numbers, Row, Table, TableShape, quoted};
 use super::{Bug, InputFile, RankedLine, Suspicious, Unit};
 
 /// A column of line numbers, or of names that end in one, as the tools write them.
@@ -17,7 +17,7 @@ const SCORE: &[&str] = &["score", "suspiciousness", "suspiciousness_value", "sus
 const FORMULAS: &[&str] = &["ochiai", "tarantula", "dstar", "op2", "jaccard"];
 const RANK: &[&str] = &["rank"];
 
-static OF_BENCHMARK: Shape = Shape {
+static OF_BENCHMARK: TableShape = TableShape {
     kind: "a table of suspicious lines",
     key: BUG_COLUMN,
     others: &[LINE, UNIT, SCORE, RANK],
@@ -25,8 +25,8 @@ static OF_BENCHMARK: Shape = Shape {
 };
 
 /// The shape of one program's ranking.
-pub static OF_PROGRAM: Shape =
-    Shape { kind: "a ranking", key: LINE, others: &[UNIT, SCORE, FORMULAS, RANK], example: "file,line,score" };
+pub static OF_PROGRAM: TableShape =
+    TableShape { kind: "a ranking", key: LINE, others: &[UNIT, SCORE, FORMULAS, RANK], example: "file,line,score" };
 
 /// Gives each of `bugs` its rows of the table, unless its manifest row names a ranking. Returns warnings.
 pub fn read_suspicious(file: &InputFile, bugs: &mut [Bug]) -> Result<Vec<String>> {

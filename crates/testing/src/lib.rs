@@ -20,12 +20,6 @@ pub fn checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate is in `crates`").join(path)
 }
 
-/// A file or folder of the specifications that lie beside the checkout.
-pub fn shared(path: &str) -> Option<PathBuf> {
-    let path = checkout("../shared").join(path);
-    need("the ../shared folder", path.exists().then_some(path))
-}
-
 /// A program on the `PATH`.
 pub fn program(name: &str) -> Option<PathBuf> {
     let folders = std::env::var_os("PATH").unwrap_or_default();

@@ -5,10 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use eapr_assess::{Assessment, Assessor, Judgement, Label, Settings, rank};
-use eapr_base::error::{Error, Result};
-use eapr_base::store::Store;
-use eapr_base::text::text;
 use eapr_base::words::counted;
+use eapr_base::{Error, Result, Store, text};
 use eapr_jvm::{Patch, Project, Spectrum};
 use eapr_tables::Failure;
 use serde_json::json;
@@ -114,7 +112,7 @@ fn narrow(
         Ok(spectrum) if spectrum.failing().next().is_some() => {
             context.note(format_args!("{} of {all} test classes can reach the patched code", classes.len()));
         }
-        Err(error) if error.kind() != eapr_base::error::Kind::Input => return Err(error),
+        Err(error) if error.kind() != eapr_base::ErrorKind::Input => return Err(error),
         _ => project.choose_tests(&[]),
     }
     Ok(())

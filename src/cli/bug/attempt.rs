@@ -5,10 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::records::Record;
-use eapr_base::store::{Hash, write_atomically};
 use eapr_base::words::counted;
+use eapr_base::{Error, Hash, Record, Result, write_atomically};
 use eapr_repair::{AttemptRecord, AttemptStatus, Campaign, RepairTool};
 use eapr_source::Sources;
 use eapr_study::Inputs;

@@ -4,9 +4,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use eapr_base::error::Result;
-use eapr_base::store::Store;
 use eapr_base::words::counted;
+use eapr_base::{Result, Store};
 use eapr_jvm::{Options, Project, Spectrum, TestId};
 use eapr_source::{Discovered, discover};
 use eapr_tables::Failure;

@@ -1,6 +1,6 @@
 //! `eapr localise`: a ranking of lines, from the project's own tests.
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 use eapr_jvm::{Project, Spectrum, TestRun};
 use eapr_tables::Formula;
 use eapr_tables::write::CsvWriter;
@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
+struct RankedRow<'a> {
     rank: usize,
     file: &'a str,
     class: &'a str,
@@ -50,7 +50,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let listed = ranking.iter().filter(|ranked| args.all || ranked.failing > 0).take(args.top.unwrap_or(usize::MAX));
     let rows: Vec<_> = listed
         .enumerate()
-        .map(|(index, ranked)| Row {
+        .map(|(index, ranked)| RankedRow {
             rank: index + 1,
             file: file_of(&project, &ranked.line.class),
             class: &ranked.line.class,

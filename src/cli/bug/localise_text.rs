@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 use eapr_java::Library;
 use eapr_llm::{Stop, locate};
 use eapr_tables::write::CsvWriter;

@@ -8,7 +8,7 @@ mod localise_text;
 mod portfolio;
 mod repair;
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 pub use java::BugArgs;
 
 use super::{Answer, Context};

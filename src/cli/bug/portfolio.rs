@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use eapr_base::error::{Error, Kind, Result, nearest};
 use eapr_base::words::percent;
+use eapr_base::{Error, ErrorKind, Result, did_you_mean};
 use eapr_measure::features::{BuggyProgram, Measurer};
 use eapr_repair::{AttemptStatus, Engine, Repair, RepairTask, RepairTool};
 use eapr_select::selector::{Limits, Recommendation};
@@ -61,10 +61,8 @@ pub fn choose_tools(file: &PipelineFile, names: &[String], server: &ServerArgs) 
         known.push(built_in);
     }
     if let Some(unknown) = names.iter().find(|name| !known.iter().any(|tool| is_named(tool, name))) {
-        let guess = nearest(unknown, known.iter().map(|tool| &*tool.declared.name));
-        let help = guess.map_or("declare it under [[tool]], with its name and command".into(), |name| {
-            format!("did you mean `{name}`?")
-        });
+        let help = did_you_mean(unknown, known.iter().map(|tool| &*tool.declared.name))
+            .unwrap_or("declare it under [[tool]], with its name and command".into());
         return Err(Error::new(format!("{} declares no tool called `{unknown}`", file.name())).help(help));
     }
     known.retain(|tool| names.is_empty() || names.iter().any(|name| is_named(tool, name)));
@@ -109,9 +107,9 @@ impl Engine for Portfolio<'_> {
                         all.patches.extend(repair.patches.first().cloned());
                         (repair.status(), Some(repair.seconds), repair.note)
                     }
-                    Err(error) if error.kind() == Kind::Interrupted => return Err(error),
+                    Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
                     Err(error) => {
-                        fault = fault.or(Some(error.clone()).filter(|error| error.kind() == Kind::Environment));
+                        fault = fault.or(Some(error.clone()).filter(|error| error.kind() == ErrorKind::Environment));
                         (AttemptStatus::Error, None, error.to_string())
                     }
                 };
@@ -134,7 +132,7 @@ impl Portfolio<'_> {
     /// The tools that the model recommends, then the rest as they are declared.
     fn in_order(&self, task: &RepairTask) -> Result<Vec<(&RepairTool, Option<f64>)>> {
         let advice = match self.advice(task) {
-            Err(error) if error.kind() == Kind::Input => {
+            Err(error) if error.kind() == ErrorKind::Input => {
                 self.context.warn(format_args!(
                     "the tools run as they are declared, since no order can be recommended: {error}"
                 ));

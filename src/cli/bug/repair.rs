@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::write_atomically;
+use eapr_base::{Error, Result, write_atomically};
 use eapr_jvm::Project;
 use eapr_repair::{PlausiblePatch, Repair, RepairTask, SideFile, StopReason};
 use indicatif::{ProgressBar, ProgressStyle};

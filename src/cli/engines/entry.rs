@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use clap::{ArgMatches, Command};
-use eapr_base::error::{BadParameter, Result};
+use eapr_base::{BadParameter, Result};
 use eapr_llm::Server;
 use eapr_repair::{DeclaredTool, Engine};
 use toml::de::ValueDeserializer;

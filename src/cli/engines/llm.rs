@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::{ArgMatches, Args, FromArgMatches};
-use eapr_base::error::{BadParameter, Error, Result};
-use eapr_llm::{Form, Guidance, LlmEngine, LlmParams, Model, Place, Prompts, REPLIES_FOLDER, Server};
+use eapr_base::{BadParameter, Error, Parameters, Result};
+use eapr_llm::{FileLine, Form, Guidance, LlmEngine, LlmParams, Model, Prompts, REPLIES_FOLDER, Server};
 use eapr_repair::{CommandEngine, DeclaredTool, Engine};
 use serde::Deserialize;
 
@@ -31,7 +31,7 @@ struct LlmArgs {
     report: Option<PathBuf>,
     /// Repair the method at this line, starting with the line itself
     #[arg(long, value_name = "FILE:LINE")]
-    at: Option<Place>,
+    at: Option<FileLine>,
     /// Use the JML in this file, such as an edited specification.jml of --out
     #[arg(long, value_name = "FILE")]
     specification: Option<PathBuf>,
@@ -124,7 +124,7 @@ fn from_tool(tool: &DeclaredTool, study: &Path, server: Option<&Server>) -> Resu
     let params = params.ok_or_else(|| {
         BadParameter::new("engine", "no language model is named", "add [tool.llm] with model = \"NAME\"")
     })?;
-    params.check().map_err(|bad| BadParameter { key: format!("llm.{}", bad.key), ..bad })?;
+    params.check().map_err(|bad| bad.within("llm"))?;
     let model = Model::new(&params.model, server.cloned(), study.join(REPLIES_FOLDER));
     Ok(Box::new(LlmEngine { model, params, guidance: Guidance::default() }))
 }

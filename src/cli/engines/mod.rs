@@ -9,7 +9,7 @@ use std::path::Path;
 
 use clap::builder::PossibleValue;
 use clap::{ArgMatches, Command};
-use eapr_base::error::{BadParameter, Error, Result};
+use eapr_base::{BadParameter, Error, Result};
 use eapr_llm::Server;
 use eapr_repair::{CommandEngine, DeclaredTool, Engine, RepairTool, parse_duration};
 use entry::EngineEntry;

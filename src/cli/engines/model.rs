@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 use eapr_llm::{Model, REPLIES_FOLDER, Server};
 
 use crate::cli::values::duration;

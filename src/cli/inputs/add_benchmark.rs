@@ -3,15 +3,15 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use eapr_base::error::{Error, Result};
 use eapr_base::words::counted;
+use eapr_base::{Error, Result};
 use eapr_source::import::overlap::{Overlap, merge_projects};
 use eapr_source::import::{Benchmark, BenchmarkOptions, BranchChoice};
 use eapr_source::{Sources, import};
 use eapr_tables::InputFile;
 use serde_json::json;
 
-use super::study::{PipelineArg, Study};
+use super::study::{EditedStudy, PipelineArg};
 use crate::cli::study::SourcesArg;
 use crate::cli::{Answer, Context};
 
@@ -99,7 +99,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
 }
 
 fn report(
-    study: &Study,
+    study: &EditedStudy,
     benchmark: &Benchmark,
     overlap: &Overlap,
     manifest: &str,

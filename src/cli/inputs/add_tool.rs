@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::{Error, Result};
 use eapr_base::words::counted;
+use eapr_base::{Error, Result};
 use eapr_source::import;
 use eapr_tables::{InputFile, Outcomes};
 use serde::Serialize;
 use serde_json::json;
 
-use super::study::{PipelineArg, Study};
+use super::study::{EditedStudy, PipelineArg};
 use crate::cli::{Answer, Context};
 
 #[derive(clap::Args)]
@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Tally<'a> {
+struct ToolCounts<'a> {
     tool: &'a str,
     tried: usize,
     good: usize,
@@ -60,7 +60,11 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     warnings.iter().for_each(|warning| context.warn(warning));
     let tallies = outcomes.tools.iter().map(|tool| {
         let attempts = || tool.attempts.iter().flatten();
-        Tally { tool: &tool.tool, tried: attempts().count(), good: attempts().filter(|attempt| attempt.good).count() }
+        ToolCounts {
+            tool: &tool.tool,
+            tried: attempts().count(),
+            good: attempts().filter(|attempt| attempt.good).count(),
+        }
     });
     if context.json {
         context.print_json(&json!({ "outcomes": table, "tools": tallies.collect::<Vec<_>>() }))?;
@@ -69,13 +73,13 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         let heading =
             format!("Added {tools} to {}, from {kind}. The outcomes are in {}.\n", study.file.name(), table.display());
         let lines = tallies
-            .map(|Tally { tool, tried, good }| format!("  {tool}: good on {good} of {}\n", counted(tried, "bug")));
+            .map(|ToolCounts { tool, tried, good }| format!("  {tool}: good on {good} of {}\n", counted(tried, "bug")));
         context.print(heading + &lines.collect::<String>())?;
     }
     Ok(Answer::Yes)
 }
 
-fn tried_bugs(tried: &str, study: &Study) -> Result<Vec<String>> {
+fn tried_bugs(tried: &str, study: &EditedStudy) -> Result<Vec<String>> {
     if Path::new(tried).is_file() {
         return import::read_ids(&InputFile::read(Path::new(tried))?);
     }
@@ -91,7 +95,7 @@ fn tried_bugs(tried: &str, study: &Study) -> Result<Vec<String>> {
 }
 
 /// Refuses a second outcome of one tool on one bug, which the next run would stop at.
-fn check_is_new(study: &Study, new: &Outcomes) -> Result<()> {
+fn check_is_new(study: &EditedStudy, new: &Outcomes) -> Result<()> {
     let (ids, known) = (&study.inputs.ids, &study.inputs.outcomes);
     for (tool, old) in new.tools.iter().flat_map(|tool| known.tools.iter().map(move |old| (tool, old))) {
         let shared = (0..ids.len()).find(|&bug| tool.attempts[bug].is_some() && old.attempts[bug].is_some());

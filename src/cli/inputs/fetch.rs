@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use eapr_base::error::{Error, Result, nearest};
-use eapr_base::interrupt;
 use eapr_base::words::counted;
+use eapr_base::{Error, Result, did_you_mean, interrupt};
 use eapr_source::{Sources, fetch};
 use eapr_study::Inputs;
 use eapr_study::pipeline::PipelineFile;
@@ -30,7 +29,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Tally {
+struct FetchCounts {
     repository: String,
     present: usize,
     fetched: usize,
@@ -40,10 +39,9 @@ struct Tally {
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let mut bugs = Inputs::programs(&PipelineFile::find(&Eapr, args.pipeline.as_deref())?)?;
     if let Some(unknown) = args.benchmark.iter().find(|name| bugs.iter().all(|bug| bug.benchmark != **name)) {
-        let near = nearest(unknown, bugs.iter().map(|bug| bug.benchmark.as_str()));
-        return Err(Error::new(format!("the study has no benchmark `{unknown}`")).help(
-            near.map_or("leave out --benchmark to fetch them all".to_owned(), |near| format!("did you mean `{near}`?")),
-        ));
+        let help = did_you_mean(unknown, bugs.iter().map(|bug| bug.benchmark.as_str()))
+            .unwrap_or("leave out --benchmark to fetch them all".into());
+        return Err(Error::new(format!("the study has no benchmark `{unknown}`")).help(help));
     }
     bugs.retain(|bug| args.benchmark.is_empty() || args.benchmark.contains(&bug.benchmark));
 
@@ -60,16 +58,16 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     }
     // What is there now is read afresh, not taken on git's word.
     let after = (!pending.is_empty()).then(|| fetch::wanted(&bugs, &Sources::new(args.clones.sources)));
-    let tallies = before.iter().zip(after.as_ref().unwrap_or(&before)).map(|(before, after)| Tally {
+    let tallies = before.iter().zip(after.as_ref().unwrap_or(&before)).map(|(before, after)| FetchCounts {
         repository: before.repository.clone(),
         present: before.needed() - before.lacking().len(),
         fetched: before.lacking().len().saturating_sub(after.lacking().len()),
         lacking: after.lacking().into_iter().map(String::from).collect(),
     });
-    let tallies: Vec<Tally> = tallies.collect();
+    let tallies: Vec<FetchCounts> = tallies.collect();
 
     let incomplete = tallies.iter().find(|tally| !tally.lacking.is_empty());
-    let unknown = incomplete.filter(|_| !args.dry_run).map(|Tally { repository, lacking, .. }| {
+    let unknown = incomplete.filter(|_| !args.dry_run).map(|FetchCounts { repository, lacking, .. }| {
         Error::new(format!(
             "{repository} does not have {} that the study names, such as {}",
             counted(lacking.len(), "revision"),
@@ -87,11 +85,11 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     failure.map_or(Ok(incomplete.is_none().into()), Err)
 }
 
-fn as_text(tallies: &[Tally], sources: &Sources) -> String {
+fn as_text(tallies: &[FetchCounts], sources: &Sources) -> String {
     if tallies.is_empty() {
         return "The study names no git repository, so there is nothing to fetch.\n".to_owned();
     }
-    let lines = tallies.iter().map(|Tally { repository, present, fetched, lacking }| {
+    let lines = tallies.iter().map(|FetchCounts { repository, present, fetched, lacking }| {
         format!("{repository}: {present} present, {fetched} fetched, {} lacking\n", lacking.len())
     });
     lines.collect::<String>() + &format!("The clones are in {}.\n", sources.clones().display())

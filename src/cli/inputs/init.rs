@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::write_atomically;
+use eapr_base::{Error, Result, write_atomically};
 use eapr_study::pipeline::DEFAULT_NAME;
 use serde_json::json;
 

@@ -6,7 +6,7 @@ mod fetch;
 mod init;
 mod study;
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 
 use super::{Answer, Context};
 

@@ -2,8 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::Staged;
+use eapr_base::{Error, Result, Staged};
 use eapr_study::Inputs;
 use eapr_study::pipeline::{DEFAULT_NAME, PipelineFile, edit};
 use eapr_tables::InputFile;
@@ -20,20 +19,20 @@ pub struct PipelineArg {
     pipeline: PathBuf,
 }
 
-pub struct Study {
+pub struct EditedStudy {
     pub file: PipelineFile,
     pub inputs: Inputs,
 }
 
 impl PipelineArg {
-    pub fn open(&self) -> Result<Study> {
+    pub fn open(&self) -> Result<EditedStudy> {
         let file = PipelineFile::find(&Eapr, Some(&self.pipeline))?;
         let inputs = if file.pipeline.benchmarks.is_empty() { Inputs::default() } else { Inputs::load(&file)? };
-        Ok(Study { file, inputs })
+        Ok(EditedStudy { file, inputs })
     }
 }
 
-impl Study {
+impl EditedStudy {
     /// A path under `datasets` that nothing has yet, made of `name` and `extension`.
     pub fn free_path(&self, name: &str, extension: &str) -> String {
         let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
@@ -61,7 +60,7 @@ impl Study {
     /// Writes `files`, and then one more table of the list `list` into the pipeline file.
     pub fn add(&self, files: &[(String, String)], list: &str, keys: &[(&str, String)]) -> Result<()> {
         let path = self.file.path().expect("a study that is added to has a file");
-        let text = edit::append(&eapr_base::text::text(&InputFile::read(path)?.bytes).0, list, keys);
+        let text = edit::append(&eapr_base::text(&InputFile::read(path)?.bytes).0, list, keys);
         PipelineFile::parse(&Eapr, &text, Some(path))?;
         let staged = files.iter().map(|(name, text)| Staged::write(&self.file.resolve(name), text.as_bytes()));
         let mut staged = staged.collect::<Result<Vec<_>>>()?;

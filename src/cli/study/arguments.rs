@@ -5,8 +5,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use eapr_base::error::Result;
-use eapr_base::store::Store;
+use eapr_base::{Result, Store};
 use eapr_study::SourceOptions;
 use eapr_study::cluster::Slurm;
 use eapr_study::nodes::{Database, RunSettings};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 use eapr_source::Sources;
 use eapr_study::bundle::BundleContents;
 use eapr_study::{bundle, verify};

@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use eapr_base::error::Result;
-use eapr_base::store::maintenance;
+use eapr_base::{Result, maintenance};
 use eapr_study::pipeline::PipelineFile;
 use indicatif::HumanBytes;
 use serde::Serialize;
@@ -21,11 +20,11 @@ pub struct CacheArgs {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Say where the cache is and how much it holds
-    Info(Whose),
+    Info(CacheChoice),
     /// Read every entry; exit 1 if any is damaged
     Check {
         #[command(flatten)]
-        whose: Whose,
+        whose: CacheChoice,
         /// Remove what is damaged, and keep the rest
         #[arg(long)]
         repair: bool,
@@ -34,7 +33,7 @@ enum Action {
     #[command(group = clap::ArgGroup::new("limit").required(true).multiple(true))]
     Gc {
         #[command(flatten)]
-        whose: Whose,
+        whose: CacheChoice,
         /// Shrink the cache to this size, such as 500MB or 2GiB
         #[arg(long, value_name = "SIZE", value_parser = parse_size, group = "limit")]
         max_size: Option<u64>,
@@ -45,7 +44,7 @@ enum Action {
 }
 
 #[derive(clap::Args)]
-struct Whose {
+struct CacheChoice {
     /// The study whose cache is meant [default: eapr.toml, or else the user's cache]
     pipeline: Option<PathBuf>,
 }

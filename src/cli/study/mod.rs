@@ -9,7 +9,7 @@ mod sweep;
 mod verify;
 
 pub use arguments::{Executor, ExecutorArgs, SourcesArg};
-use eapr_base::error::Result;
+use eapr_base::Result;
 
 use super::{Answer, Context};
 
@@ -38,6 +38,4 @@ pub fn run(command: Command, context: &Context) -> Result<Answer> {
         Command::Bundle(args) => bundle::run(args, context),
         Command::Cache(args) => cache::run(args, context),
     }
-}
-
 }

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::Result;
-use eapr_base::store::write_atomically;
+use eapr_base::{Result, write_atomically};
 use eapr_study::nodes::{Database, NodeCounts};
 use eapr_study::pipeline::PipelineFile;
 use eapr_study::stages::Stage;

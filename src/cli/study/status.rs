@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::PathBuf;
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 use eapr_study::status;
 use eapr_study::status::{StageState, StageStatus, StudyStatus};
 

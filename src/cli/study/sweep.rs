@@ -3,8 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::write_atomically;
+use eapr_base::{Error, Result, write_atomically};
 use eapr_report::SweepPoint;
 use eapr_study::cluster::MAX_TASKS;
 use eapr_study::nodes::Database;

@@ -4,8 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::Store;
+use eapr_base::{Error, Result, Store};
 use eapr_study::bundle::Bundle;
 use eapr_study::pipeline::PipelineFile;
 use eapr_study::verify;

@@ -111,5 +111,5 @@ fn axes_that_explain_under_half_are_warned_of() {
     let header = (0..6).map(|bit| format!(",feature_{bit}")).collect::<String>();
     let row = |bug: u32| format!("b{bug},1{}\n", (0..6).map(|bit| format!(",{}", bug >> bit & 1)).collect::<String>());
     let sandbox = study(&format!("instances,algo_only{header}\n{}", (0..64).map(row).collect::<String>()));
-    draw(&sandbox, &[]).exits(0).says("under half of the variance (33.3%)");
+    draw(&sandbox, &[]).exits(0).says("under half of the variance (33%)");
 }

@@ -6,7 +6,7 @@ use cafebabe::MethodAccessFlags;
 use eapr_jvm::Project;
 
 use super::drafts::TestClass;
-use crate::calls::{Calls, MethodId};
+use crate::calls::{Calls, MethodNumber};
 use crate::change::Scope;
 use crate::classes::{CONSTRUCTOR, Class, INITIALISER};
 
@@ -16,9 +16,9 @@ const MOST_ENTRIES: usize = 24;
 pub struct Api<'a> {
     pub calls: &'a Calls<'a>,
     /// The nearest ways into the patched members. The nearer, the more often it is listed.
-    pub entries: Vec<MethodId>,
+    pub entries: Vec<MethodNumber>,
     project: &'a Project,
-    unsafe_methods: &'a BTreeSet<MethodId>,
+    unsafe_methods: &'a BTreeSet<MethodNumber>,
     package: &'a str,
     uses_jupiter: bool,
 }
@@ -26,7 +26,7 @@ pub struct Api<'a> {
 /// A way to get an object.
 #[derive(Clone, Copy)]
 pub enum Factory<'a> {
-    Call(MethodId),
+    Call(MethodNumber),
     Field(&'a Class, &'a str),
 }
 
@@ -35,13 +35,13 @@ impl<'a> Api<'a> {
         project: &'a Project,
         scope: &Scope,
         calls: &'a Calls<'a>,
-        unsafe_methods: &'a BTreeSet<MethodId>,
+        unsafe_methods: &'a BTreeSet<MethodNumber>,
     ) -> Self {
         let patched = calls.in_scope(scope);
         let package = patched.first().map_or("", |&method| calls.methods[method].0.package());
         let uses_jupiter = project.files.iter().any(|file| file.text.contains("org.junit.jupiter"));
         let mut api = Self { calls, entries: Vec::new(), project, unsafe_methods, package, uses_jupiter };
-        let usable = |&(method, _): &(MethodId, usize)| api.can_call(method);
+        let usable = |&(method, _): &(MethodNumber, usize)| api.can_call(method);
         let entries: Vec<_> = calls.leading_to(patched).into_iter().filter(usable).take(MOST_ENTRIES).collect();
         let weight = |distance: usize| (16usize >> (2 * (distance - entries[0].1)).min(4)).max(1);
         api.entries =
@@ -68,7 +68,7 @@ impl<'a> Api<'a> {
     pub fn makers(&self, class: &str) -> Vec<Factory<'a>> {
         let mut makers = Vec::new();
         for heir in self.calls.descendants(class).iter().filter(|heir| self.can_name(heir)) {
-            let makes = |&id: &MethodId| {
+            let makes = |&id: &MethodNumber| {
                 let method = self.calls.methods[id].1;
                 method.name == CONSTRUCTOR || method.is_static() && class_in(&method.returns) == Some(&heir.name)
             };
@@ -79,10 +79,10 @@ impl<'a> Api<'a> {
     }
 
     /// The instance methods that may change an object of `class`, as far as their types tell.
-    pub fn changers(&self, class: &str) -> Vec<MethodId> {
+    pub fn changers(&self, class: &str) -> Vec<MethodNumber> {
         let ancestors =
             self.calls.classes.ancestors(class).into_iter().filter_map(|name| self.calls.classes.0.get(name));
-        let may_change = |&id: &MethodId| {
+        let may_change = |&id: &MethodNumber| {
             let method = self.calls.methods[id].1;
             method.is_virtual() && (method.returns == "V" || !method.parameters.is_empty()) && self.can_call(id)
         };
@@ -120,7 +120,7 @@ impl<'a> Api<'a> {
             && (class.is_public || class.package() == self.package)
     }
 
-    fn can_call(&self, id: MethodId) -> bool {
+    fn can_call(&self, id: MethodNumber) -> bool {
         let (class, method) = self.calls.methods[id];
         self.can_name(class)
             && !method.flags.intersects(MethodAccessFlags::PRIVATE | MethodAccessFlags::SYNTHETIC)

@@ -4,14 +4,13 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use eapr_base::error::Result;
-use eapr_base::random::Random;
-use eapr_jvm::{Build, Limits, Runner, TestId};
+use eapr_base::{Random, Result};
+use eapr_jvm::{Build, Runner, TestId, TestLimits};
 
 /// javac may report errors a phase at a time.
 const ATTEMPTS: usize = 4;
 /// The most that a draft may spend on the buggy program.
-pub const LIMITS: Limits = Limits { steps: 200_000, millis: 2000 };
+pub const LIMITS: TestLimits = TestLimits { steps: 200_000, millis: 2000 };
 
 /// A test class with a gap for more methods.
 pub struct TestClass {

@@ -1,6 +1,6 @@
 //! Java literals: read from tests, varied, and written back.
 
-use eapr_base::random::Random;
+use eapr_base::Random;
 use eapr_java::lexer::tokens;
 use eapr_java::{CompilationUnit, Kind, LiteralSort, NodeId};
 

@@ -13,10 +13,8 @@ mod variations;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use eapr_base::error::Result;
-use eapr_base::random::Random;
-use eapr_base::store::Hash;
-use eapr_jvm::{Build, Limits, Selection, TestId, TestRun, Verdict};
+use eapr_base::{Hash, Random, Result};
+use eapr_jvm::{Build, TestId, TestLimits, TestRun, TestSelection, Verdict};
 
 use self::api::Api;
 use self::drafts::{Draft, Feedback, Generator, LIMITS};
@@ -26,7 +24,7 @@ use super::Settings;
 use super::calls::Calls;
 use super::change::Scope;
 use super::distance::Step;
-use super::paths::{Traced, Tracer};
+use super::paths::{TracedRun, Tracer};
 
 const ROUNDS: usize = 3;
 /// Where these strike depends on the JVM, so the paths would too.
@@ -38,7 +36,7 @@ pub struct Generated {
     pub build: Arc<Build>,
     pub code: String,
     /// Ample for it on any program on which it runs at all alike.
-    pub limits: Limits,
+    pub limits: TestLimits,
     /// When run alone on the buggy program.
     pub path: Vec<Step>,
 }
@@ -69,7 +67,7 @@ pub fn generate(
             .collect();
         let compiled = drafts::compile(drafted.iter().map(|(_, draft)| draft).collect(), &mut runner)?;
         let selections: Vec<_> =
-            compiled.first_lines.keys().map(|test| Selection { test: test.clone(), limits }).collect();
+            compiled.first_lines.keys().map(|test| TestSelection { test: test.clone(), limits }).collect();
         let build = Arc::new(compiled.build);
         for traced in tracer.trace(&mut runner, &selections, &build, None)?.into_iter().filter(ended) {
             let Some((source, draft)) = drafted.iter().find(|(_, draft)| draft.test() == traced.run.test) else {
@@ -102,7 +100,7 @@ pub fn generate(
         if drawn.len() == settings.generated {
             break;
         }
-        let selection = Selection { test: generated.test.clone(), limits: generated.limits };
+        let selection = TestSelection { test: generated.test.clone(), limits: generated.limits };
         let alone = tracer.trace_alone(&mut runner, &selection, &generated.build, None)?.filter(ended);
         drawn.extend(
             alone
@@ -114,11 +112,11 @@ pub fn generate(
 }
 
 /// Made-up inputs often start an endless loop, which should cost little more than a test that takes `steps`.
-fn ample(steps: u64, most: u64) -> Limits {
-    Limits { steps: (20 * steps + 5000).min(most), ..LIMITS }
+fn ample(steps: u64, most: u64) -> TestLimits {
+    TestLimits { steps: (20 * steps + 5000).min(most), ..LIMITS }
 }
 
-fn ended(traced: &Traced) -> bool {
+fn ended(traced: &TracedRun) -> bool {
     matches!(traced.run.verdict, Verdict::Passed | Verdict::Failed)
         && traced.run.thrown.as_ref().is_none_or(|thrown| !EXHAUSTION.contains(&&*thrown.class))
 }

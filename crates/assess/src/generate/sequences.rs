@@ -4,12 +4,12 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use eapr_base::random::Random;
+use eapr_base::Random;
 
 use super::api::{Api, Factory, class_in};
 use super::drafts::{Draft, Feedback, Generator, TestClass};
 use super::literals::{LiteralValue, pick};
-use crate::calls::MethodId;
+use crate::calls::MethodNumber;
 use crate::classes::CONSTRUCTOR;
 
 const DEEPEST: usize = 4;
@@ -96,7 +96,7 @@ struct SequenceBuilder<'a, 'b> {
 
 impl SequenceBuilder<'_, '_> {
     /// Returns the variable that holds the result, or nothing if there is none. `None` if it lacks a receiver.
-    fn call(&mut self, id: MethodId, receiver: Option<&str>, depth: usize) -> Option<String> {
+    fn call(&mut self, id: MethodNumber, receiver: Option<&str>, depth: usize) -> Option<String> {
         let api = &self.source.api;
         let (class, method) = api.calls.methods[id];
         let own_type = format!("L{};", class.name);

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use eapr_base::random::Random;
+use eapr_base::Random;
 use eapr_java::{CompilationUnit, Kind, NodeId, Syntax};
 use eapr_jvm::{Project, TestRun, Verdict};
 
 use super::drafts::{Draft, Feedback, Generator, LIMITS, TestClass};
 use super::literals::{LiteralValue, pick};
-use crate::calls::{Calls, MethodId};
+use crate::calls::{Calls, MethodNumber};
 
 /// Each is compiled again in every round.
 const MOST_FILES: usize = 3;
@@ -59,7 +59,7 @@ impl Variations {
         project: &Project,
         originals: &[&TestRun],
         calls: &Calls,
-        unsafe_methods: &BTreeSet<MethodId>,
+        unsafe_methods: &BTreeSet<MethodNumber>,
         random: &mut Random,
     ) -> Self {
         let is_quick = |run: &&TestRun| run.steps <= LIMITS.steps || run.verdict == Verdict::TimedOut;
@@ -229,7 +229,7 @@ fn host_of(file: &CompilationUnit, class: &str, method: NodeId) -> TestClass {
     TestClass { path: file.path.clone(), class: class.into(), before: before.into(), after }
 }
 
-fn is_safe(class: &str, method: &str, calls: &Calls, unsafe_methods: &BTreeSet<MethodId>) -> bool {
+fn is_safe(class: &str, method: &str, calls: &Calls, unsafe_methods: &BTreeSet<MethodNumber>) -> bool {
     let class = calls.classes.0.get(&class.replace('.', "/"));
     class.is_some_and(|class| {
         calls.methods_of(class).all(|id| calls.methods[id].1.name != method || !unsafe_methods.contains(&id))

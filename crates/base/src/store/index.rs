@@ -8,19 +8,19 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::pack::Entry;
+use super::pack::PackEntry;
 use super::{Key, pack};
 
-pub type Places = SmallVec<[(Arc<Path>, Entry); 1]>;
+pub type Places = SmallVec<[(Arc<Path>, PackEntry); 1]>;
 
 #[derive(Default)]
-pub struct Index {
+pub struct PackIndex {
     /// A key has several places once a damaged entry is computed again.
     places: FxHashMap<Key, Places>,
     known: BTreeSet<Arc<Path>>,
 }
 
-impl Index {
+impl PackIndex {
     /// Takes in the packs that have appeared in `folders`, and returns the damaged ones.
     pub fn scan(&mut self, folders: &[PathBuf]) -> Vec<PathBuf> {
         let mut damaged = Vec::new();
@@ -38,7 +38,7 @@ impl Index {
         damaged
     }
 
-    pub fn add(&mut self, path: &Path, entries: Vec<Entry>) {
+    pub fn add(&mut self, path: &Path, entries: Vec<PackEntry>) {
         let path: Arc<Path> = path.into();
         self.places.reserve(entries.len());
         for entry in entries {

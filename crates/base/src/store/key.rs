@@ -63,22 +63,6 @@ impl<'de> Deserialize<'de> for Hash {
     }
 }
 
-/// The name of a result: what computes it, that code's version, and all that it reads.
+/// The name of a result. Only [`Memo::key`](super::Memo::key) makes one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Key(pub(super) Hash);
-
-impl Key {
-    pub fn new(name: &str, version: u32) -> Self {
-        Self(Hash::of(&(name, version)))
-    }
-
-    /// Adds one part. Each is chained onto a hash of fixed length, so parts cannot run together.
-    #[must_use]
-    pub fn with<T: Serialize + ?Sized>(self, part: &T) -> Self {
-        Self(Hash::of(&(self.0, part)))
-    }
-
-    pub fn hash(self) -> Hash {
-        self.0
-    }
-}

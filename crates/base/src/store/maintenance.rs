@@ -8,7 +8,8 @@ use std::time::{Duration, SystemTime};
 
 use serde::Serialize;
 
-use super::{Hash, Key, UNFINISHED_PREFIX, pack, pack_folder};
+use super::atomic::UNFINISHED_PREFIX;
+use super::{Hash, Key, pack, pack_folder};
 use crate::error::{Error, Result};
 
 const SMALL_PACK_BYTES: u64 = 4 << 20;
@@ -18,7 +19,7 @@ const MERGE_FROM_COUNT: usize = 16;
 const ABANDONED_AFTER: Duration = Duration::from_secs(3600);
 
 #[derive(Debug, Default, PartialEq, Serialize)]
-pub struct Usage {
+pub struct CacheUsage {
     pub packs: usize,
     pub entries: usize,
     pub bytes: u64,
@@ -43,11 +44,11 @@ struct PackFile {
     last_used: SystemTime,
 }
 
-type Values = BTreeMap<Key, (Hash, Vec<u8>)>;
+type PackValues = BTreeMap<Key, (Hash, Vec<u8>)>;
 
-pub fn usage(cache: &Path) -> Usage {
+pub fn usage(cache: &Path) -> CacheUsage {
     let packs = newest_first(&pack_folder(cache));
-    Usage {
+    CacheUsage {
         packs: packs.len(),
         entries: packs.iter().filter_map(|file| pack::read_index(&file.path).ok()).map(|index| index.len()).sum(),
         bytes: packs.iter().map(|file| file.bytes).sum(),
@@ -59,7 +60,7 @@ pub fn check(cache: &Path, repair: bool) -> Result<Checked> {
     let folder = pack_folder(cache);
     let mut checked = Checked::default();
     for path in pack::list(&folder) {
-        let mut values = Values::new();
+        let mut values = PackValues::new();
         let whole = read_sound_values(&path, &mut values);
         checked.sound_entries += values.len();
         if !whole && path.exists() {
@@ -105,7 +106,7 @@ pub(super) fn merge_small_packs(folder: &Path) {
     if small.len() < MERGE_FROM_COUNT {
         return;
     }
-    let (mut values, mut merged, mut bytes) = (Values::new(), Vec::new(), 0);
+    let (mut values, mut merged, mut bytes) = (PackValues::new(), Vec::new(), 0);
     for file in &small {
         bytes += file.bytes;
         if bytes > MERGED_PACK_BYTES {
@@ -119,7 +120,7 @@ pub(super) fn merge_small_packs(folder: &Path) {
 }
 
 /// Adds a pack's sound entries to `values`. False if any part of it is damaged.
-fn read_sound_values(path: &Path, values: &mut Values) -> bool {
+fn read_sound_values(path: &Path, values: &mut PackValues) -> bool {
     let (Ok(index), Ok(mut file)) = (pack::read_index(path), File::open(path)) else { return false };
     let mut whole = true;
     for entry in index {
@@ -131,7 +132,7 @@ fn read_sound_values(path: &Path, values: &mut Values) -> bool {
     whole
 }
 
-fn replace(folder: &Path, old: &[&Path], values: &Values) -> Result<()> {
+fn replace(folder: &Path, old: &[&Path], values: &PackValues) -> Result<()> {
     let entries = values.iter().map(|(key, (hash, bytes))| (*key, *hash, bytes.as_slice()));
     let new = if values.is_empty() { None } else { Some(pack::write(folder, entries)?.0) };
     old.iter().filter(|path| Some(**path) != new.as_deref()).try_for_each(|path| remove(path))

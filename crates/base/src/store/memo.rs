@@ -3,7 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 
-use super::{Hash, Key, Store};
+use super::{Hash, Key};
 
 /// All that a cached result depends on. A large input, such as a project, serialises as its fingerprint.
 pub trait Memo: Serialize {
@@ -29,13 +29,5 @@ pub struct Unkeyed<T>(pub T);
 impl<T> Serialize for Unkeyed<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_unit()
-    }
-}
-
-impl Store {
-    /// The result of `inputs`, computed unless it is stored. An error is not stored.
-    pub fn memo<M: Memo>(&self, inputs: &M) -> Result<M::Output, M::Error> {
-        let key = inputs.key();
-        self.get(key).map_or_else(|| inputs.compute().inspect(|output| _ = self.put(key, output)), Ok)
     }
 }

@@ -4,8 +4,8 @@
 //! number of processes may share the folder, and anyone may delete any of it at any time. Damage
 //! and a full disk cost a recomputation and a warning, never a result.
 
-mod atomic;
-mod codec;
+pub mod atomic;
+pub mod codec;
 mod index;
 mod key;
 pub mod maintenance;
@@ -21,9 +21,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
-pub use atomic::{Staged, UNFINISHED_PREFIX, create_unfinished, write_atomically};
-pub use codec::{decode, encode};
-use index::Index;
+use atomic::write_atomically;
+use codec::{decode, encode};
+use index::PackIndex;
 pub use key::{Hash, Key};
 pub use memo::{Memo, Unkeyed};
 use serde::Serialize;
@@ -53,7 +53,7 @@ struct Shared {
 
 #[derive(Default)]
 struct State {
-    index: Index,
+    index: PackIndex,
     pending: BTreeMap<Key, (Hash, Arc<[u8]>)>,
     pending_bytes: usize,
     pending_since: Option<Instant>,
@@ -129,12 +129,10 @@ impl Store {
         hash
     }
 
-    pub fn get_or_compute<T: Serialize + DeserializeOwned>(&self, key: Key, compute: impl FnOnce() -> T) -> T {
-        self.get(key).unwrap_or_else(|| {
-            let value = compute();
-            self.put(key, &value);
-            value
-        })
+    /// The result of `inputs`, computed unless it is stored. An error is not stored.
+    pub fn memo<M: Memo>(&self, inputs: &M) -> Result<M::Output, M::Error> {
+        let key = inputs.key();
+        self.get(key).map_or_else(|| inputs.compute().inspect(|output| _ = self.put(key, output)), Ok)
     }
 
     /// Writes what is pending, so that other processes can see it.

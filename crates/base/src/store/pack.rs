@@ -17,7 +17,7 @@ const FOOTER_BYTES: usize = 8 + 32 + MAGIC.len();
 const EXTENSION: &str = "pack";
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Entry {
+pub struct PackEntry {
     pub key: Key,
     pub hash: Hash,
     offset: u64,
@@ -36,11 +36,11 @@ pub fn list(folder: &Path) -> Vec<PathBuf> {
 pub fn write<'a>(
     folder: &Path,
     values: impl IntoIterator<Item = (Key, Hash, &'a [u8])>,
-) -> Result<(PathBuf, Vec<Entry>)> {
+) -> Result<(PathBuf, Vec<PackEntry>)> {
     let mut bytes = Vec::new();
     let mut entries = Vec::new();
     for (key, hash, value) in values {
-        entries.push(Entry { key, hash, offset: bytes.len() as u64, length: value.len() as u64 });
+        entries.push(PackEntry { key, hash, offset: bytes.len() as u64, length: value.len() as u64 });
         bytes.extend_from_slice(value);
     }
     let index = encode(&entries);
@@ -54,7 +54,7 @@ pub fn write<'a>(
     Ok((path, entries))
 }
 
-pub fn read_index(path: &Path) -> io::Result<Vec<Entry>> {
+pub fn read_index(path: &Path) -> io::Result<Vec<PackEntry>> {
     let mut file = File::open(path)?;
     let footer_start = file.metadata()?.len().checked_sub(FOOTER_BYTES as u64).ok_or_else(damaged)?;
     let footer = read_range(&mut file, footer_start, FOOTER_BYTES as u64)?;
@@ -69,7 +69,7 @@ pub fn read_index(path: &Path) -> io::Result<Vec<Entry>> {
     decode(&index).ok_or_else(damaged)
 }
 
-pub fn read_value(file: &mut File, entry: &Entry) -> io::Result<Vec<u8>> {
+pub fn read_value(file: &mut File, entry: &PackEntry) -> io::Result<Vec<u8>> {
     let value = read_range(file, entry.offset, entry.length)?;
     if Hash::of_bytes(&value) == entry.hash { Ok(value) } else { Err(damaged()) }
 }

@@ -3,7 +3,7 @@ use std::fs;
 use super::*;
 
 fn key(number: u32) -> Key {
-    Key::new("test", 1).with(&number)
+    Key(Hash::of(&number))
 }
 
 fn fill(folder: &Path, numbers: std::ops::Range<u32>) {
@@ -11,13 +11,6 @@ fn fill(folder: &Path, numbers: std::ops::Range<u32>) {
     for number in numbers {
         store.put(key(number), &format!("value {number}"));
     }
-}
-
-#[test]
-fn parts_of_a_key_do_not_run_together() {
-    let start = Key::new("node", 1);
-    assert_ne!(start.with("ab").with("c"), start.with("a").with("bc"));
-    assert_ne!(start, Key::new("node", 2));
 }
 
 #[test]

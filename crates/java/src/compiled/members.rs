@@ -11,10 +11,10 @@ use crate::name::{KNOWN, Name, mix};
 use crate::outline::{ClassDecl, ClassSort, Modifiers, Nesting};
 use crate::resolve::{Meaning, Resolved};
 use crate::syntax::{Kind, NodeId};
-use crate::types::{ClassInfo, Erased, MethodInfo, Primitive, Sort, signature};
+use crate::types::{ClassInfo, Erased, MethodInfo, Primitive, TypeKind, signature};
 
 /// The names of members that only the compiler sees.
-pub struct Hidden {
+pub struct SyntheticNames {
     pub outer: Name,
     pub lambda: Name,
     values_field: Name,
@@ -22,7 +22,7 @@ pub struct Hidden {
     assertions: Name,
 }
 
-pub static HIDDEN: LazyLock<Hidden> = LazyLock::new(|| Hidden {
+pub static HIDDEN: LazyLock<SyntheticNames> = LazyLock::new(|| SyntheticNames {
     outer: Name::new("this$0"),
     lambda: Name::new("lambda$"),
     values_field: Name::new("$VALUES"),
@@ -196,7 +196,7 @@ impl<'r, 'a> Compiler<'r, 'a> {
     fn method(&mut self, method: &MethodInfo, body: Option<NodeId>) {
         let mut code = Code::default();
         if let Some(body) = body {
-            code.size = u32::from(method.result.erased.sort == Sort::Void);
+            code.size = u32::from(method.result.erased.sort == TypeKind::Void);
             self.scan(body, method.is_static(), &mut code);
         }
         self.add_like(method, method.modifiers, &[], code);

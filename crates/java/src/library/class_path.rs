@@ -5,8 +5,7 @@ use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::Hash;
+use eapr_base::{Error, Hash, Result};
 use rustc_hash::FxHashMap;
 use walkdir::WalkDir;
 use zip::ZipArchive;

@@ -4,7 +4,7 @@
 use std::io::Read;
 use std::sync::{LazyLock, OnceLock};
 
-use eapr_base::store::decode;
+use eapr_base::decode;
 use flate2::read::DeflateDecoder;
 use rustc_hash::FxHashMap;
 
@@ -59,7 +59,7 @@ mod tests {
     use std::fs::{self, File};
     use std::io::Write;
 
-    use eapr_base::store::encode;
+    use eapr_base::encode;
     use flate2::Compression;
     use flate2::write::DeflateEncoder;
 

@@ -7,8 +7,7 @@ mod jdk;
 use std::path::PathBuf;
 
 use class_path::{ClassPath, split_package};
-use eapr_base::error::Result;
-use eapr_base::store::Hash;
+use eapr_base::{Hash, Result};
 pub use jdk::is_jdk_package;
 
 use super::types::ClassInfo;

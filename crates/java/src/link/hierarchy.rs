@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::lookup::{Ancestor, Lookup, MAX_ANCESTORS};
 use crate::name::{KNOWN, Name};
 use crate::outline::Modifiers;
-use crate::types::{ClassInfo, Erased, FieldInfo, MethodInfo, Sort, Type};
+use crate::types::{ClassInfo, Erased, FieldInfo, MethodInfo, Type, TypeKind};
 
 pub type Bindings = SmallVec<[(Name, Type); 3]>;
 
@@ -82,15 +82,15 @@ impl<'p> Lookup<'p> {
         }
         sub.name == of.name
             || (sub.names_class() && of.name == KNOWN.object)
-            || (sub.sort == Sort::Class
+            || (sub.sort == TypeKind::Class
                 && of.names_class()
                 && self.ancestors(sub.name).iter().any(|ancestor| ancestor.ty.erased.name == of.name))
     }
 
     /// Whether it or a supertype is unresolved, so that it may be a subtype of anything.
     pub fn is_partly_known(&self, ty: Erased) -> bool {
-        ty.sort == Sort::Unresolved
-            || (ty.sort == Sort::Class && self.ancestors(ty.name).iter().any(|ancestor| ancestor.info.is_none()))
+        ty.sort == TypeKind::Unresolved
+            || (ty.sort == TypeKind::Class && self.ancestors(ty.name).iter().any(|ancestor| ancestor.info.is_none()))
     }
 
     /// `ty` seen as its supertype `class`, with that one's type arguments.
@@ -101,7 +101,7 @@ impl<'p> Lookup<'p> {
         if ty.erased.name == class {
             return Some(ty.clone());
         }
-        let ancestors = (ty.erased.sort == Sort::Class).then(|| self.ancestors(ty.erased.name))?;
+        let ancestors = (ty.erased.sort == TypeKind::Class).then(|| self.ancestors(ty.erased.name))?;
         let ancestor = ancestors.iter().find(|ancestor| ancestor.ty.erased.name == class)?;
         Some(ancestor.ty.substitute(&ancestors[0].info?.bind(ty)))
     }
@@ -140,7 +140,7 @@ impl<'p> Lookup<'p> {
 
     /// The one abstract method of a functional interface.
     pub fn functional_method(&self, class: Erased) -> Option<(&'p ClassInfo, &'p MethodInfo)> {
-        let ancestors = (class.sort == Sort::Class && class.dimensions == 0).then(|| self.ancestors(class.name))?;
+        let ancestors = (class.sort == TypeKind::Class && class.dimensions == 0).then(|| self.ancestors(class.name))?;
         ancestors[0].info.filter(|info| info.sort.is_interface())?;
         let mut implemented: Vec<&MethodInfo> = ancestors.last()?.info?.methods.iter().collect();
         implemented.retain(|method| method.modifiers.has(Modifiers::PUBLIC));

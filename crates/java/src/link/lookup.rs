@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::table::{Declared, SymbolTable, simple_key};
 use crate::name::{Name, mix};
 use crate::outline::{ClassSort, NamedClass};
-use crate::types::{ClassInfo, Sort, Type};
+use crate::types::{ClassInfo, Type, TypeKind};
 
 pub struct Lookup<'p> {
     pub(super) program: &'p SymbolTable,
@@ -107,7 +107,7 @@ impl<'p> Lookup<'p> {
                             .class
                             .supertypes
                             .iter()
-                            .filter(|ty| ty.sort == Sort::Class)
+                            .filter(|ty| ty.sort == TypeKind::Class)
                             .for_each(|ty| add(ty.name));
                     }
                     KnownClass::Library(info) => info.supertypes().for_each(|ty| add(ty.erased.name)),

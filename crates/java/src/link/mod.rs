@@ -18,7 +18,7 @@ use table::{Declared, LinkedClass, LinkedFile, simple_key};
 
 use super::library::Library;
 use super::outline::{Nesting, Outline};
-use super::types::Sort;
+use super::types::TypeKind;
 
 /// A supertype may be a member that the class around it inherits, so supertypes are resolved until they settle.
 const MAX_ROUNDS: usize = 6;
@@ -50,7 +50,7 @@ impl SymbolTable {
             unsettled.retain(|&class| {
                 let class = &program.classes[class];
                 Declared { program: &program, class }.declaration().outer.is_some()
-                    || class.supertypes.iter().any(|ty| ty.sort != Sort::Class)
+                    || class.supertypes.iter().any(|ty| ty.sort != TypeKind::Class)
             });
         }
         program

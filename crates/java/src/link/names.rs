@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::Lookup;
 use crate::name::{KNOWN, Name};
-use crate::outline::{Import, NamedClass, Outline, TypeParameter, Written};
-use crate::types::{Erased, Sort, Type};
+use crate::outline::{Import, NamedClass, Outline, TypeParameter, WrittenType};
+use crate::types::{Erased, Type, TypeKind};
 
 /// How far a variable's bound is followed through other variables.
 const MAX_BOUND_DEPTH: usize = 6;
@@ -52,11 +52,11 @@ impl<'p> TypeNames<'_, 'p> {
         TypeScope { class: class.outer, method_variables: &class.method_variables, local_classes: &class.local_classes }
     }
 
-    pub fn resolve(&self, written: &Written, scope: TypeScope<'_>) -> Type {
+    pub fn resolve(&self, written: &WrittenType, scope: TypeScope<'_>) -> Type {
         self.resolve_at(written, scope, 0)
     }
 
-    fn resolve_at(&self, written: &Written, scope: TypeScope<'_>, depth: usize) -> Type {
+    fn resolve_at(&self, written: &WrittenType, scope: TypeScope<'_>, depth: usize) -> Type {
         let named = match Erased::keyword(written.name) {
             Some(keyword) => keyword.into(),
             None if written.name == KNOWN.wildcard => return Type::unknown(),
@@ -104,7 +104,7 @@ impl<'p> TypeNames<'_, 'p> {
                 (bounds[0].erased, bounds)
             }
             Some(bound) if depth < MAX_BOUND_DEPTH => {
-                (self.resolve_at(&Written::named(bound.name), scope, depth + 1).erased, Vec::new())
+                (self.resolve_at(&WrittenType::named(bound.name), scope, depth + 1).erased, Vec::new())
             }
             _ => (Erased::object(), Vec::new()),
         };
@@ -143,7 +143,7 @@ impl<'p> TypeNames<'_, 'p> {
             return None;
         }
         let owner = *self.owners.borrow_mut().entry(import.from).or_insert_with(|| self.qualified(import.from, None));
-        (owner.sort == Sort::Class).then_some(owner.name)
+        (owner.sort == TypeKind::Class).then_some(owner.name)
     }
 
     /// The classes from which a static import may bring `member`, those that name it first.
@@ -179,7 +179,7 @@ impl<'p> TypeNames<'_, 'p> {
 }
 
 pub fn unresolved(name: Name) -> Erased {
-    Erased::new(name, Sort::Unresolved)
+    Erased::new(name, TypeKind::Unresolved)
 }
 
 /// Java's convention, which is all there is to go on when a name is declared nowhere in sight.

@@ -6,8 +6,8 @@ use super::lookup::{KnownClass, Lookup};
 use super::names::{TypeNames, TypeScope};
 use super::table::{Declared, SymbolTable};
 use crate::name::{KNOWN, Name};
-use crate::outline::{ClassSort, FieldDecl, MethodDecl, Modifiers, Nesting, Outline, Written};
-use crate::types::{ClassInfo, Erased, FieldInfo, MethodInfo, Sort, Type};
+use crate::outline::{ClassSort, FieldDecl, MethodDecl, Modifiers, Nesting, Outline, WrittenType};
+use crate::types::{ClassInfo, Erased, FieldInfo, MethodInfo, Type, TypeKind};
 
 /// The most fields that one constant is followed through.
 const MAX_CONSTANT_PARTS: usize = 200;
@@ -15,7 +15,7 @@ const MAX_CONSTANT_PARTS: usize = 200;
 /// The superclass, then the interfaces.
 pub fn supertypes(names: &TypeNames<'_, '_>, index: usize) -> SmallVec<[Erased; 2]> {
     let class = &names.outline.classes[index];
-    let resolve = |written: &Written| names.resolve(&Written::named(written.name), names.around(index)).erased;
+    let resolve = |written: &WrittenType| names.resolve(&WrittenType::named(written.name), names.around(index)).erased;
     let mut supertypes: SmallVec<_> = match (class.sort, &class.superclass, class.outer) {
         _ if class.name == KNOWN.object => return SmallVec::new(),
         (_, _, Some(outer)) if class.nesting == Nesting::Constant => {
@@ -85,7 +85,7 @@ fn method_info(names: &TypeNames<'_, '_>, class: usize, method: &MethodDecl) -> 
 }
 
 /// A field that a constant's initialiser names.
-enum Part<'p> {
+enum ConstantReference<'p> {
     Source(&'p Outline, usize, &'p FieldDecl),
     Library(Modifiers),
 }
@@ -97,8 +97,8 @@ fn is_constant(names: &TypeNames<'_, '_>, class: usize, field: &FieldDecl) -> bo
     let mut seen: Vec<&FieldDecl> = Vec::new();
     while let Some((outline, class, path)) = pending.pop() {
         match named_field(&names.lookup.names_in(outline), class, path) {
-            Some(Part::Library(modifiers)) if modifiers.has(Modifiers::CONSTANT) => {}
-            Some(Part::Source(outline, class, part @ FieldDecl { constant_if: Some(paths), .. })) => {
+            Some(ConstantReference::Library(modifiers)) if modifiers.has(Modifiers::CONSTANT) => {}
+            Some(ConstantReference::Source(outline, class, part @ FieldDecl { constant_if: Some(paths), .. })) => {
                 if seen.len() < MAX_CONSTANT_PARTS && !seen.iter().any(|&other| std::ptr::eq(other, part)) {
                     seen.push(part);
                     pending.extend(paths.iter().map(|&path| (outline, class, path)));
@@ -110,21 +110,21 @@ fn is_constant(names: &TypeNames<'_, '_>, class: usize, field: &FieldDecl) -> bo
     true
 }
 
-fn named_field<'p>(names: &TypeNames<'_, 'p>, class: usize, path: Name) -> Option<Part<'p>> {
+fn named_field<'p>(names: &TypeNames<'_, 'p>, class: usize, path: Name) -> Option<ConstantReference<'p>> {
     let inherited = |owner: Name, name: Name| {
         names.lookup.lineage(owner).into_iter().find_map(|found| match found {
             KnownClass::Source(declared @ Declared { class, .. }) => {
                 let field = declared.declaration().fields.iter().find(|field| field.name == name)?;
-                Some(Part::Source(declared.outline(), class.index, field))
+                Some(ConstantReference::Source(declared.outline(), class.index, field))
             }
             KnownClass::Library(info) => {
-                Some(Part::Library(info.fields.iter().find(|field| field.name == name)?.modifiers))
+                Some(ConstantReference::Library(info.fields.iter().find(|field| field.name == name)?.modifiers))
             }
         })
     };
     if let Some((owner, name)) = path.rsplit_once('.') {
         let owner = names.qualified(Name::new(owner), Some(TypeScope::of_class(class)));
-        return (owner.sort == Sort::Class).then(|| inherited(owner.name, Name::new(name)))?;
+        return (owner.sort == TypeKind::Class).then(|| inherited(owner.name, Name::new(name)))?;
     }
     let classes = &names.outline.classes;
     let enclosing = std::iter::successors(Some(class), |&class| classes[class].outer).map(|class| classes[class].name);

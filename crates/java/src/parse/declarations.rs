@@ -4,7 +4,7 @@ use super::implicit;
 use super::lower::{ClassContext, Lowering, dimensions, is_annotation};
 use super::raw::Raw;
 use crate::name::{KNOWN, Name};
-use crate::outline::{ClassDecl, ClassSort, FieldDecl, MethodDecl, Modifiers, NamedClass, Nesting, Written};
+use crate::outline::{ClassDecl, ClassSort, FieldDecl, MethodDecl, Modifiers, NamedClass, Nesting, WrittenType};
 use crate::syntax::{Kind, Node, NodeId, TypeId, VariableRole};
 
 pub fn class_sort(raw: Raw<'_>) -> Option<ClassSort> {
@@ -51,7 +51,7 @@ impl Lowering<'_> {
         self.class_body(class, raw, raw.field("body"), raw.field("parameters"));
     }
 
-    pub fn anonymous_class(&mut self, body: Raw<'_>, supertype: Option<Written>, nesting: Nesting) {
+    pub fn anonymous_class(&mut self, body: Raw<'_>, supertype: Option<WrittenType>, nesting: Nesting) {
         let class = ClassDecl { superclass: supertype, ..self.new_class(KNOWN.empty, ClassSort::Class, nesting) };
         self.class_body(class, body, Some(body), None);
     }
@@ -130,7 +130,7 @@ impl Lowering<'_> {
     fn enum_constant(&mut self, raw: Raw<'_>) {
         let name = self.name(raw.field("name"));
         let modifiers = Modifiers::PUBLIC | Modifiers::STATIC | Modifiers::FINAL | Modifiers::ENUM_CONSTANT;
-        let ty = Written::named(self.class().simple);
+        let ty = WrittenType::named(self.class().simple);
         self.class().fields.push(FieldDecl { name, modifiers, ty, constant_if: None });
         self.place.is_static = true;
         self.node(Kind::EnumConstant, name, raw, |this| {
@@ -200,7 +200,7 @@ impl Lowering<'_> {
             }
         }
         let (name, result) = match is_constructor {
-            true => (KNOWN.constructor, Written::named(KNOWN.void)),
+            true => (KNOWN.constructor, WrittenType::named(KNOWN.void)),
             false => (self.name(raw.field("name")), self.written(raw.field("type")).with_dimensions(dimensions(raw))),
         };
         let (variables, throws) = (self.type_parameters(raw), self.type_list(raw.child("throws")));

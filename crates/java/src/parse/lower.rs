@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::mend::Mended;
 use super::raw::{Raw, RawTree};
 use crate::name::{KNOWN, Name};
-use crate::outline::{Import, NamedClass, Outline, TypeParameter, Written};
+use crate::outline::{Import, NamedClass, Outline, TypeParameter, WrittenType};
 use crate::syntax::{Kind, Literal, Node, NodeId, Syntax, TypeId};
 
 /// Type arguments nested deeper than this are dropped.
@@ -18,7 +18,7 @@ pub struct Lowering<'t> {
     pub literals: &'t [(u32, Literal)],
     pub outline: Outline,
     pub nodes: Vec<Node>,
-    types: Vec<Written>,
+    types: Vec<WrittenType>,
     type_ids: FxHashMap<(&'t str, u8), TypeId>,
     /// The node that is being filled.
     parent: NodeId,
@@ -126,12 +126,12 @@ impl<'t> Lowering<'t> {
         }
     }
 
-    pub fn written(&self, raw: Option<Raw<'_>>) -> Written {
+    pub fn written(&self, raw: Option<Raw<'_>>) -> WrittenType {
         self.written_at(raw, 0)
     }
 
-    fn written_at(&self, raw: Option<Raw<'_>>, depth: usize) -> Written {
-        let Some(raw) = raw else { return Written::named(KNOWN.wildcard) };
+    fn written_at(&self, raw: Option<Raw<'_>>, depth: usize) -> WrittenType {
+        let Some(raw) = raw else { return WrittenType::named(KNOWN.wildcard) };
         let last_type = || raw.sound_children().filter(|part| !is_annotation(*part) && part.kind() != "super").last();
         match raw.kind() {
             "array_type" => self.written_at(raw.field("element"), depth).with_dimensions(dimensions(raw)),
@@ -140,12 +140,12 @@ impl<'t> Lowering<'t> {
                 let listed = raw.child("type_arguments").filter(|_| depth < MAX_TYPE_DEPTH);
                 let arguments = listed.into_iter().flat_map(Raw::sound_children);
                 let arguments = arguments.map(|argument| self.written_at(Some(argument), depth + 1)).collect();
-                Written { arguments, ..self.written_at(raw.children().next(), depth) }
+                WrittenType { arguments, ..self.written_at(raw.children().next(), depth) }
             }
             "scoped_type_identifier" if self.text(raw).contains(['<', '@']) => {
-                Written::named(self.written_at(raw.children().next(), depth).name.dot(self.name(last_type())))
+                WrittenType::named(self.written_at(raw.children().next(), depth).name.dot(self.name(last_type())))
             }
-            _ => Written::named(self.dotted(Some(raw))),
+            _ => WrittenType::named(self.dotted(Some(raw))),
         }
     }
 
@@ -161,8 +161,8 @@ impl<'t> Lowering<'t> {
         id
     }
 
-    pub fn written_type(&self, id: TypeId) -> Written {
-        self.types.get(id.0 as usize).cloned().unwrap_or_else(|| Written::named(KNOWN.wildcard))
+    pub fn written_type(&self, id: TypeId) -> WrittenType {
+        self.types.get(id.0 as usize).cloned().unwrap_or_else(|| WrittenType::named(KNOWN.wildcard))
     }
 
     pub fn type_parameters(&self, owner: Raw<'_>) -> Vec<TypeParameter> {
@@ -175,7 +175,7 @@ impl<'t> Lowering<'t> {
             .collect()
     }
 
-    pub fn type_list(&self, list: Option<Raw<'_>>) -> Vec<Written> {
+    pub fn type_list(&self, list: Option<Raw<'_>>) -> Vec<WrittenType> {
         list.into_iter().flat_map(Raw::sound_children).map(|ty| self.written(Some(ty))).collect()
     }
 }

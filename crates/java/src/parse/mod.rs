@@ -29,7 +29,7 @@ fn try_parse(bytes: &[u8]) -> Result<Syntax, String> {
     if bytes.len() > MAX_BYTES {
         return Err(format!("is left out: it has {} MB, and the limit is {}", bytes.len() >> 20, MAX_BYTES >> 20));
     }
-    let mended = mend::mend(&eapr_base::text::text(bytes).0);
+    let mended = mend::mend(&eapr_base::text(bytes).0);
     if mended.tokens > MAX_TOKENS {
         return Err(format!("is left out: it has {} tokens, and the limit is {MAX_TOKENS}", mended.tokens));
     }

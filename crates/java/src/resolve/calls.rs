@@ -9,7 +9,7 @@ use crate::link::Bindings;
 use crate::name::{KNOWN, Name};
 use crate::outline::Modifiers;
 use crate::syntax::{Kind, NodeId, TypeId};
-use crate::types::{ClassInfo, Erased, MethodInfo, Sort, Type};
+use crate::types::{ClassInfo, Erased, MethodInfo, Type, TypeKind};
 
 pub(super) type Overload<'a> = (&'a ClassInfo, &'a MethodInfo);
 pub(super) type Overloads<'a> = SmallVec<[Overload<'a>; 4]>;
@@ -51,7 +51,7 @@ impl<'a> Resolver<'_, 'a> {
 
     pub(super) fn members(&self, receiver: &Type, name: Name) -> Overloads<'a> {
         match receiver.erased {
-            Erased { sort: Sort::Class, dimensions: 0, name: class } => {
+            Erased { sort: TypeKind::Class, dimensions: 0, name: class } => {
                 let mut candidates = self.lookup.methods(class, name);
                 if receiver.variable.is_some() {
                     receiver.arguments().iter().skip(1).for_each(|bound| candidates.extend(self.members(bound, name)));
@@ -92,7 +92,7 @@ impl<'a> Resolver<'_, 'a> {
     }
 
     pub(super) fn constructors(&self, class: Erased) -> Overloads<'a> {
-        let info = self.lookup.class(class.name).filter(|_| class.sort == Sort::Class);
+        let info = self.lookup.class(class.name).filter(|_| class.sort == TypeKind::Class);
         info.into_iter()
             .flat_map(|info| info.methods.iter().filter(|m| m.is_constructor()).map(move |m| (info, m)))
             .collect()
@@ -216,7 +216,7 @@ impl<'a> Resolver<'_, 'a> {
             (None, Some(to)) => with_boxing && from.unboxed().is_some_and(|from| from.widens_to(to)),
             (None, None) => {
                 let is_open = || !self.lookup.class(to.name).is_some_and(|info| info.modifiers.has(Modifiers::FINAL));
-                from.sort == Sort::Null
+                from.sort == TypeKind::Null
                     || self.lookup.is_subtype(from, to)
                     || (from.dimensions == to.dimensions
                         && to.names_class()

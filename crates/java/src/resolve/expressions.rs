@@ -3,7 +3,7 @@
 use super::{Meaning, Resolver, ResultTypes};
 use crate::name::KNOWN;
 use crate::syntax::{Kind, LiteralSort, NodeId, Operator};
-use crate::types::{Erased, Primitive, Sort, Type};
+use crate::types::{Erased, Primitive, Type, TypeKind};
 
 impl Resolver<'_, '_> {
     /// `expected` is the type that the context wants, from which lambdas and generic calls take theirs.
@@ -123,7 +123,7 @@ impl Resolver<'_, '_> {
             (a, _) if !a.is_reference() => second,
             (a, b) if !b.is_reference() || self.lookup.is_subtype(b, a) => first,
             (a, b) if self.lookup.is_subtype(a, b) => second,
-            (a, b) if a.sort == Sort::Class && a.dimensions == 0 => {
+            (a, b) if a.sort == TypeKind::Class && a.dimensions == 0 => {
                 let ancestors = self.lookup.ancestors(a.name);
                 let shared = ancestors.iter().find(|ancestor| self.lookup.is_subtype(b, ancestor.ty.erased));
                 let shared = shared.and_then(|ancestor| self.lookup.as_supertype(&first, ancestor.ty.erased.name));
@@ -145,7 +145,7 @@ fn promoted(left: Erased, right: Erased) -> Type {
 fn literal_type(sort: LiteralSort) -> Erased {
     match sort {
         LiteralSort::String => Erased::class(KNOWN.string),
-        LiteralSort::Null => Erased::new(KNOWN.null, Sort::Null),
+        LiteralSort::Null => Erased::new(KNOWN.null, TypeKind::Null),
         LiteralSort::Char => Primitive::Char.erased(),
         LiteralSort::Boolean => Primitive::Boolean.erased(),
         LiteralSort::Int => Primitive::Int.erased(),

@@ -6,7 +6,7 @@ use super::names::class_of;
 use super::{Meaning, Resolver, ResultTypes};
 use crate::name::KNOWN;
 use crate::syntax::{Kind, NodeId};
-use crate::types::{Erased, Sort, Type};
+use crate::types::{Erased, Type, TypeKind};
 
 impl<'a> Resolver<'_, 'a> {
     /// Resolves a lambda or method reference as an instance of `target`, and gives the type that it returns.
@@ -87,12 +87,12 @@ impl<'a> Resolver<'_, 'a> {
     pub(super) fn suits(&self, function: NodeId, parameter: Erased) -> bool {
         let syntax = self.syntax;
         let Some((_, method)) = self.lookup.functional_method(parameter) else {
-            return parameter.sort == Sort::Unresolved;
+            return parameter.sort == TypeKind::Unresolved;
         };
         let Some(body) = syntax.children(function).last().filter(|_| syntax[function].kind == Kind::Lambda) else {
             return true;
         };
-        let is_void = method.result.erased.sort == Sort::Void;
+        let is_void = method.result.erased.sort == TypeKind::Void;
         let body_suits = match syntax[body].kind {
             Kind::Block => {
                 let mut own = syntax.shallow(body, |node| matches!(syntax[node].kind, Kind::Lambda | Kind::Class(_)));
@@ -107,6 +107,6 @@ impl<'a> Resolver<'_, 'a> {
     }
 
     pub(super) fn gives_value(&self, interface: Erased) -> bool {
-        self.lookup.functional_method(interface).is_some_and(|(_, method)| method.result.erased.sort != Sort::Void)
+        self.lookup.functional_method(interface).is_some_and(|(_, method)| method.result.erased.sort != TypeKind::Void)
     }
 }

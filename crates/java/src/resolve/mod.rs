@@ -14,7 +14,7 @@ use super::name::Name;
 use super::outline::{NamedClass, TypeParameter};
 use super::stack::with_room_for;
 use super::syntax::{Kind, NodeId, Syntax, TypeId};
-use super::types::{ClassInfo, Erased, FieldInfo, MethodInfo, Sort, Type};
+use super::types::{ClassInfo, Erased, FieldInfo, MethodInfo, Type, TypeKind};
 
 pub struct Resolved<'a> {
     pub syntax: &'a Syntax,
@@ -171,7 +171,7 @@ impl<'a> Resolver<'_, 'a> {
     }
 
     fn note_if_missing(&mut self, ty: Erased) {
-        if ty.sort == Sort::Unresolved {
+        if ty.sort == TypeKind::Unresolved {
             self.resolved.missing_classes.insert(ty.name);
         }
     }

@@ -4,7 +4,7 @@ use super::{Meaning, Resolver};
 use crate::link::{looks_like_type, unresolved};
 use crate::name::{KNOWN, Name};
 use crate::syntax::{Kind, NodeId};
-use crate::types::{Erased, Primitive, Sort, Type};
+use crate::types::{Erased, Primitive, Type, TypeKind};
 
 /// The most parts that a package's name is taken to have.
 const MAX_PACKAGE_PARTS: usize = 16;
@@ -53,7 +53,8 @@ impl<'a> Resolver<'_, 'a> {
 
     fn field(&self, receiver: &Type, name: Name) -> Option<(Meaning<'a>, Type)> {
         let qualifier = receiver.erased.name;
-        let (owner, field) = (receiver.erased.sort == Sort::Class).then(|| self.lookup.field(qualifier, name))??;
+        let (owner, field) =
+            (receiver.erased.sort == TypeKind::Class).then(|| self.lookup.field(qualifier, name))??;
         Some((Meaning::Field { qualifier, field }, field.ty.substitute(&self.lookup.bindings(receiver, owner))))
     }
 
@@ -72,7 +73,7 @@ impl<'a> Resolver<'_, 'a> {
             }
             before => self.field(&receiver, name).unwrap_or_else(|| {
                 let member = matches!(before, Meaning::Type).then(|| self.names.member(receiver.erased, name));
-                match member.filter(|member| member.sort == Sort::Class || is_type_like) {
+                match member.filter(|member| member.sort == TypeKind::Class || is_type_like) {
                     Some(member) => (Meaning::Type, member.into()),
                     None => (Meaning::Missing { qualifier: class_of(receiver.erased) }, Type::unknown()),
                 }

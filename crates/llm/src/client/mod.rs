@@ -9,9 +9,7 @@ use std::time::Instant;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use eapr_base::error::Error;
-use eapr_base::records::{Record, Records};
-use eapr_base::store::Hash;
+use eapr_base::{Error, Hash, Record, Records};
 pub use replies::REPLIES_FOLDER;
 use replies::{Recorded, ReplyRecord};
 use serde::Serialize;
@@ -34,14 +32,14 @@ pub struct Model {
     replies: PathBuf,
     pub max_tokens: u64,
     pub deadline: Option<Instant>,
-    pub usage: Usage,
+    pub usage: TokenUsage,
     /// Every prompt and reply, for a person to read.
     pub transcript: String,
 }
 
 /// A recorded reply counts as it did when it was new, so a rerun stops where the first run did.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Usage {
+pub struct TokenUsage {
     pub replies: u64,
     /// How many of those were recorded already.
     pub replayed: u64,
@@ -59,7 +57,7 @@ pub struct Message {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Request {
+pub struct ChatRequest {
     /// If the last is the model's own, it goes on from there.
     pub messages: Vec<Message>,
     pub stop: Vec<&'static str>,
@@ -68,7 +66,7 @@ pub struct Request {
     pub seed: u32,
 }
 
-pub struct Reply {
+pub struct ChatReply {
     pub text: String,
     /// It reached the request's limit.
     pub cut_off: bool,
@@ -88,7 +86,7 @@ impl Message {
     }
 }
 
-impl Request {
+impl ChatRequest {
     pub fn prompt_tokens(&self) -> u64 {
         self.messages.iter().map(|message| estimate_tokens(&message.content) + TOKENS_A_MESSAGE).sum()
     }
@@ -98,7 +96,7 @@ impl Request {
     }
 }
 
-impl Usage {
+impl TokenUsage {
     pub fn tokens(&self) -> u64 {
         self.prompt_tokens.saturating_add(self.reply_tokens)
     }
@@ -121,7 +119,7 @@ impl Model {
     }
 
     /// `None` if the prompt is too long for the model.
-    pub(super) fn chat(&mut self, request: &Request) -> Result<Option<Reply>, Stop> {
+    pub(super) fn chat(&mut self, request: &ChatRequest) -> Result<Option<ChatReply>, Stop> {
         let most = request.prompt_tokens().saturating_add(request.reply_tokens);
         if self.usage.tokens().saturating_add(most) > self.max_tokens {
             return Err(Stop::Tokens);
@@ -147,7 +145,7 @@ impl Model {
                     self.transcript += &format!("--- {role}\n{content}\n");
                 }
                 self.transcript += &format!("=== reply {}\n{text}\n\n", self.usage.replies);
-                Ok(Some(Reply { text, cut_off }))
+                Ok(Some(ChatReply { text, cut_off }))
             }
             (Recorded::TooLong, _) => Ok(None),
             (Recorded::Embeddings(_), _) => Err(self.damaged(&body).into()),
@@ -184,8 +182,11 @@ impl Model {
             return Ok((reply, Some(seconds)));
         }
         let server = self.server.as_ref().ok_or_else(|| {
-            Error::new(format!("no model server is named, and {} has no reply to this prompt", self.replies.display()))
-                .help("give an OpenAI-compatible server's address with --llm-url or EAPR_LLM_URL; source is sent there")
+            Error::environment(format!(
+                "no model server is named, and {} has no reply to this prompt",
+                self.replies.display()
+            ))
+            .help("give an OpenAI-compatible server's address with --llm-url or EAPR_LLM_URL; source is sent there")
         })?;
         let start = Instant::now();
         let reply = server.post(endpoint, body.clone(), self.deadline, read)?.unwrap_or(Recorded::TooLong);
@@ -206,7 +207,7 @@ impl Model {
     }
 }
 
-fn read_chat(json: &Value, request: &Request) -> Option<Recorded> {
+fn read_chat(json: &Value, request: &ChatRequest) -> Option<Recorded> {
     let choice = &json["choices"][0];
     // A refusal, or thinking that used up the limit, has a message with no text.
     let content = choice["message"].as_object()?.get("content").unwrap_or(&Value::Null);

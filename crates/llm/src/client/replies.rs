@@ -1,6 +1,6 @@
 //! A model's replies cannot be recomputed, so each is recorded.
 
-use eapr_base::records::Record;
+use eapr_base::Record;
 use serde::{Deserialize, Serialize};
 
 /// Its name beside a study's pipeline file.

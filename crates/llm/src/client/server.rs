@@ -5,8 +5,8 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant, SystemTime};
 
-use eapr_base::error::{Error, Result};
 use eapr_base::process::{KEY_VARIABLE, POLL};
+use eapr_base::{Error, Result};
 use regex::Regex;
 use serde_json::Value;
 use ureq::http::Uri;

@@ -2,8 +2,7 @@
 
 use std::time::Instant;
 
-use eapr_base::error::Error;
-use eapr_base::interrupt;
+use eapr_base::{Error, interrupt};
 
 #[derive(Debug)]
 pub enum Stop {

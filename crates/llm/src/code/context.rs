@@ -2,12 +2,12 @@
 
 use std::fmt::{self, Write};
 
-use eapr_base::text::unix_lines;
+use eapr_base::unix_lines;
 use eapr_java::{ClassInfo, MethodInfo, Modifiers, Name, Type, is_jdk_package};
 use eapr_tables::Failure;
 use serde::Serialize;
 
-use super::index::{Index, short_name};
+use super::index::{MethodIndex, short_name};
 use super::summary::MethodId;
 
 /// Few for English, and about right for Java.
@@ -24,7 +24,7 @@ pub fn estimate_tokens(text: &str) -> u64 {
 
 /// What is known of the bug.
 #[derive(Clone, Default)]
-pub struct Evidence {
+pub struct BugEvidence {
     pub report: Option<String>,
     pub failing: Vec<FailingTest>,
     pub passing: Vec<MethodId>,
@@ -40,7 +40,7 @@ pub struct FailingTest {
 }
 
 #[derive(Serialize)]
-pub struct Context {
+pub struct MethodContext {
     pub method: String,
     pub file: String,
     pub line: u32,
@@ -55,14 +55,14 @@ pub struct Context {
 
 #[derive(Serialize)]
 pub struct Item {
-    pub kind: Kind,
+    pub kind: SectionKind,
     pub name: String,
     pub text: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum SectionKind {
     Method,
     Failure,
     FailingTest,
@@ -74,7 +74,7 @@ pub enum Kind {
 }
 
 impl FailingTest {
-    pub fn of(failure: &Failure, index: &Index) -> Self {
+    pub fn of(failure: &Failure, index: &MethodIndex) -> Self {
         let class = failure.class.rsplit('.').next().unwrap_or_default();
         Self {
             name: failure.method.as_ref().map_or(class.to_owned(), |method| format!("{class}.{method}")),
@@ -85,11 +85,11 @@ impl FailingTest {
     }
 }
 
-impl Evidence {
+impl BugEvidence {
     pub const MOST_PASSING: usize = 3;
 
     /// From source and test reports alone.
-    pub fn new(report: Option<String>, failures: &[Failure], index: &Index) -> Self {
+    pub fn new(report: Option<String>, failures: &[Failure], index: &MethodIndex) -> Self {
         Self {
             report,
             failing: failures.iter().map(|failure| FailingTest::of(failure, index)).collect(),
@@ -98,9 +98,9 @@ impl Evidence {
     }
 }
 
-impl Index {
-    pub fn context(&self, method: MethodId, evidence: &Evidence, tokens: u64) -> Context {
-        let mut context = Context {
+impl MethodIndex {
+    pub fn context(&self, method: MethodId, evidence: &BugEvidence, tokens: u64) -> MethodContext {
+        let mut context = MethodContext {
             method: self.title(method),
             file: self.files[method.file].path.clone(),
             line: self.lines(method).start,
@@ -109,21 +109,21 @@ impl Index {
             left_out: 0,
             budget: tokens,
         };
-        context.add(Kind::Method, self.title(method), self.documented(method));
+        context.add(SectionKind::Method, self.title(method), self.documented(method));
         for test in evidence.failing.iter().take(MOST_FAILING_TESTS) {
-            context.offer(Kind::Failure, || test.name.clone(), test.error.as_deref().unwrap_or_default());
+            context.offer(SectionKind::Failure, || test.name.clone(), test.error.as_deref().unwrap_or_default());
             if let Some(source) = test.method {
-                context.offer(Kind::FailingTest, || test.name.clone(), self.documented(source));
+                context.offer(SectionKind::FailingTest, || test.name.clone(), self.documented(source));
             }
         }
         if let Some(report) = &evidence.report {
-            context.offer(Kind::Report, String::new, report.trim());
+            context.offer(SectionKind::Report, String::new, report.trim());
         }
         self.add_fields(method, &mut context);
         self.add_callees(method, &mut context);
         self.add_types(method, &mut context);
-        for &test in evidence.passing.iter().take(Evidence::MOST_PASSING) {
-            context.offer(Kind::PassingTest, || self.title(test), self.documented(test));
+        for &test in evidence.passing.iter().take(BugEvidence::MOST_PASSING) {
+            context.offer(SectionKind::PassingTest, || self.title(test), self.documented(test));
         }
         context
     }
@@ -133,34 +133,36 @@ impl Index {
         let may_call = |&file: &usize| self.files[file].is_test && self.files[file].text.contains(self.name(method));
         let tests = (0..self.files.len()).filter(may_call).flat_map(|file| self.methods_in(file));
         let others = tests.filter(|&test| test != method && failing.iter().all(|failing| failing.method != Some(test)));
-        others.filter(|&test| self.uses(test).callees.contains(&method)).take(Evidence::MOST_PASSING).collect()
+        others.filter(|&test| self.uses(test).callees.contains(&method)).take(BugEvidence::MOST_PASSING).collect()
     }
 
-    fn add_fields(&self, method: MethodId, context: &mut Context) {
+    fn add_fields(&self, method: MethodId, context: &mut MethodContext) {
         for &(file, field) in &self.uses(method).fields {
             let (summary, field) = (&self.summaries[file], &self.summaries[file].fields[field]);
             let name = || format!("{}.{}", short_name(summary.outline.classes[field.class].name), field.name);
-            context.offer(Kind::Field, name, &self.files[file].text[field.span.clone()]);
+            context.offer(SectionKind::Field, name, &self.files[file].text[field.span.clone()]);
         }
     }
 
     /// Its own callees, then theirs. One whose body does not fit gives its signature.
-    fn add_callees(&self, method: MethodId, context: &mut Context) {
+    fn add_callees(&self, method: MethodId, context: &mut MethodContext) {
         let direct = &self.uses(method).callees;
         let mut seen = vec![method];
         for &callee in direct.iter().chain(direct.iter().flat_map(|&callee| &self.uses(callee).callees)) {
             if !seen.contains(&callee) {
                 seen.push(callee);
                 match self.documented(callee) {
-                    whole if context.fits(whole.len()) => context.add(Kind::Callee, self.title(callee), whole),
-                    _ => context.offer(Kind::Callee, || self.title(callee), &format!("{};", self.header(callee))),
+                    whole if context.fits(whole.len()) => context.add(SectionKind::Callee, self.title(callee), whole),
+                    _ => {
+                        context.offer(SectionKind::Callee, || self.title(callee), &format!("{};", self.header(callee)))
+                    }
                 }
             }
         }
     }
 
     /// Of the JDK, which models know, only the methods that it calls.
-    fn add_types(&self, method: MethodId, context: &mut Context) {
+    fn add_types(&self, method: MethodId, context: &mut MethodContext) {
         let uses = self.uses(method);
         let own = Name::new(self.class_name(method));
         let owners = uses.library_calls.iter().map(|&(owner, _)| owner);
@@ -171,7 +173,7 @@ impl Index {
             }
             seen.push(class);
             let called = || uses.library_calls.iter().filter(|call| call.0 == class).map(|call| call.1);
-            let mut lines = Lines { text: String::new(), room: context.room() };
+            let mut lines = BoundedText { text: String::new(), room: context.room() };
             let written = match (self.symbols.place_of(class), self.symbols.library.class_named(&class)) {
                 (Some((file, index)), _) => self.write_headers(file, index, method, &mut lines),
                 (None, Some(info)) => {
@@ -190,13 +192,13 @@ impl Index {
             };
             match written {
                 Ok(()) if lines.text.is_empty() => {}
-                Ok(()) => context.add(Kind::Signatures, class.replace('$', "."), lines.text.trim_end()),
+                Ok(()) => context.add(SectionKind::Signatures, class.replace('$', "."), lines.text.trim_end()),
                 Err(fmt::Error) => context.left_out += 1,
             }
         }
     }
 
-    fn write_headers(&self, file: usize, class: usize, except: MethodId, lines: &mut Lines) -> fmt::Result {
+    fn write_headers(&self, file: usize, class: usize, except: MethodId, lines: &mut BoundedText) -> fmt::Result {
         let all = (0..self.summaries[file].methods.len()).map(|method| MethodId { file, method });
         all.filter(|&method| method != except && self.method(method).class == class)
             .filter(|&method| self.declaration(method).modifiers.has(Modifiers::PUBLIC))
@@ -210,19 +212,23 @@ impl Index {
 }
 
 /// Text that fails as soon as it is too long, so that a large class costs no more than a small one.
-struct Lines {
+struct BoundedText {
     text: String,
     room: usize,
 }
 
-impl Write for Lines {
+impl Write for BoundedText {
     fn write_str(&mut self, more: &str) -> fmt::Result {
         self.text.push_str(more);
         if self.text.len() > self.room { Err(fmt::Error) } else { Ok(()) }
     }
 }
 
-fn write_signatures(class: &ClassInfo, mut methods: impl Iterator<Item = usize>, lines: &mut Lines) -> fmt::Result {
+fn write_signatures(
+    class: &ClassInfo,
+    mut methods: impl Iterator<Item = usize>,
+    lines: &mut BoundedText,
+) -> fmt::Result {
     methods.try_for_each(|at| writeln!(lines, "{}", signature(class, &class.methods[at])))
 }
 
@@ -247,7 +253,7 @@ fn written(ty: &Type) -> String {
     text + &"[]".repeat(ty.erased.dimensions.into())
 }
 
-impl Context {
+impl MethodContext {
     /// The bytes that one more item may have.
     fn room(&self) -> usize {
         self.budget.saturating_sub(self.tokens + TOKENS_AN_ITEM).saturating_mul(BYTES_A_TOKEN) as usize
@@ -257,18 +263,18 @@ impl Context {
         bytes.max(1) <= self.room()
     }
 
-    fn offer(&mut self, kind: Kind, name: impl FnOnce() -> String, text: &str) {
+    fn offer(&mut self, kind: SectionKind, name: impl FnOnce() -> String, text: &str) {
         if self.fits(text.len()) { self.add(kind, name(), text) } else { self.left_out += 1 }
     }
 
-    fn add(&mut self, kind: Kind, name: String, text: &str) {
+    fn add(&mut self, kind: SectionKind, name: String, text: &str) {
         self.tokens += estimate_tokens(text) + TOKENS_AN_ITEM;
         self.items.push(Item { kind, name, text: unix_lines(text).into_owned() });
     }
 }
 
 /// Markdown.
-impl fmt::Display for Context {
+impl fmt::Display for MethodContext {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "# {}:{}\n", self.file, self.line)?;
         self.items.iter().try_for_each(|item| writeln!(f, "{item}"))
@@ -279,15 +285,15 @@ impl fmt::Display for Item {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, text, .. } = self;
         let heading = match self.kind {
-            Kind::Failure if text.is_empty() => return writeln!(f, "The test {name} fails."),
-            Kind::Failure => return writeln!(f, "The test {name} fails: {text}"),
-            Kind::Report => return writeln!(f, "Bug report:\n{text}"),
-            Kind::Method => "Method",
-            Kind::FailingTest => "Failing test",
-            Kind::Field => "Field",
-            Kind::Callee => "Callee",
-            Kind::Signatures => "Signatures of",
-            Kind::PassingTest => "Other test",
+            SectionKind::Failure if text.is_empty() => return writeln!(f, "The test {name} fails."),
+            SectionKind::Failure => return writeln!(f, "The test {name} fails: {text}"),
+            SectionKind::Report => return writeln!(f, "Bug report:\n{text}"),
+            SectionKind::Method => "Method",
+            SectionKind::FailingTest => "Failing test",
+            SectionKind::Field => "Field",
+            SectionKind::Callee => "Callee",
+            SectionKind::Signatures => "Signatures of",
+            SectionKind::PassingTest => "Other test",
         };
         writeln!(f, "{heading} {name}:\n```java\n{text}\n```")
     }

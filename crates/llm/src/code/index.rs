@@ -5,8 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 use std::sync::{Arc, OnceLock};
 
-use eapr_base::error::{Error, Result, nearest};
-use eapr_base::store::Store;
+use eapr_base::{Error, Result, Store, nearest};
 use eapr_java::{ClassDecl, Codebase, CompilationUnit, KNOWN, Library, MethodDecl, Name};
 use eapr_jvm::Project;
 use eapr_source::{Role, Sources};
@@ -16,14 +15,14 @@ use rayon::prelude::*;
 use super::summary::{MethodId, MethodSummary, Summary};
 use super::uses::{Uses, uses_in};
 
-pub struct Index {
+pub struct MethodIndex {
     code: Codebase,
     pub(super) summaries: Vec<Summary>,
     /// For each method of each file.
     uses: Vec<OnceLock<Vec<Uses>>>,
 }
 
-impl Deref for Index {
+impl Deref for MethodIndex {
     type Target = Codebase;
 
     fn deref(&self) -> &Codebase {
@@ -33,12 +32,12 @@ impl Deref for Index {
 
 /// `FILE:LINE`, as a user writes it. The file may be any tail of its path.
 #[derive(Clone, Debug)]
-pub struct Place {
+pub struct FileLine {
     pub file: String,
     pub line: u32,
 }
 
-impl FromStr for Place {
+impl FromStr for FileLine {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -48,7 +47,7 @@ impl FromStr for Place {
     }
 }
 
-impl Index {
+impl MethodIndex {
     /// Reads source alone, and so needs no JDK.
     pub fn of_source(source: &Source, library: Library, store: &Store) -> Result<Self> {
         let tree = Sources::new(None).open(source)?;
@@ -91,7 +90,7 @@ impl Index {
     }
 
     /// The method at a place that a user named.
-    pub fn find(&self, place: &Place) -> Result<MethodId> {
+    pub fn find(&self, place: &FileLine) -> Result<MethodId> {
         let file = self.file_named(&place.file)?;
         self.method_at(file, place.line).ok_or_else(|| {
             let closest = self.methods_in(file).min_by_key(|&method| self.lines(method).start.abs_diff(place.line));

@@ -5,6 +5,6 @@ mod index;
 mod summary;
 mod uses;
 
-pub use context::{Context, Evidence, FailingTest, Kind, estimate_tokens};
-pub use index::{Index, Place};
+pub use context::{BugEvidence, FailingTest, MethodContext, SectionKind, estimate_tokens};
+pub use index::{FileLine, MethodIndex};
 pub use summary::MethodId;

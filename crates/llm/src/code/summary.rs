@@ -4,7 +4,7 @@ use std::convert::Infallible;
 use std::ops::Range;
 use std::sync::Arc;
 
-use eapr_base::store::{Memo, Store, Unkeyed};
+use eapr_base::{Memo, Store, Unkeyed};
 use eapr_java::{CompilationUnit, Kind, Name, NodeId, Outline, Syntax};
 use serde::{Deserialize, Serialize};
 

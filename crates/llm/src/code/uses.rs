@@ -1,6 +1,6 @@
 //! What each method of a file reads, calls and names, as the resolver sees it.
 
-use eapr_java::{Codebase, Lookup, Meaning, MethodInfo, Name, Sort};
+use eapr_java::{Codebase, Lookup, Meaning, MethodInfo, Name, TypeKind};
 use rustc_hash::FxHashMap;
 
 use super::summary::{MethodId, Summary};
@@ -29,7 +29,7 @@ pub fn uses_in(code: &Codebase, summaries: &[Summary], file: usize) -> Vec<Uses>
     for method in &summaries[file].methods {
         let mut uses = Uses::default();
         for node in resolved.syntax.subtree(method.node) {
-            if resolved.ty(node).sort == Sort::Class {
+            if resolved.ty(node).sort == TypeKind::Class {
                 add(&mut uses.types, resolved.ty(node).name);
             }
             match resolved.meaning(node) {

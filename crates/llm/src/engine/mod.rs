@@ -11,14 +11,14 @@ mod state;
 mod testing;
 mod trial;
 
-use eapr_base::error::{Kind, Result};
+use eapr_base::{ErrorKind, Result};
 use eapr_jvm::Patch;
 use eapr_repair::{Engine, Repair, RepairTask, StopReason};
 use session::Session;
 pub use state::Guidance;
 
 use super::client::{Model, Stop};
-use super::code::Index;
+use super::code::MethodIndex;
 use super::params::{LlmParams, Prompts};
 
 pub struct LlmEngine {
@@ -37,14 +37,16 @@ impl Engine for LlmEngine {
     fn repair(&self, task: &RepairTask) -> Result<Repair> {
         let given =
             self.guidance.diff.as_ref().map(|(file, diff)| Patch::read_file(file, diff, task.project)).transpose()?;
-        let (index, mut model) = (Index::of_project(task.project, task.store)?, self.model.clone());
+        let (index, mut model) = (MethodIndex::of_project(task.project, task.store)?, self.model.clone());
         (model.max_tokens, model.deadline) = (self.params.max_tokens, task.deadline());
         let mut session = Session::new(task, &self.params, &self.guidance, &index, model);
         let stop = match search(&mut session, given).and_then(|()| session.widen()) {
             Ok(()) => StopReason::Finished,
             Err(Stop::Tokens) => StopReason::OutOfTokens,
             Err(Stop::Time) => StopReason::OutOfTime,
-            Err(Stop::Failed(error)) if !session.trials.plausible.is_empty() && error.kind() != Kind::Interrupted => {
+            Err(Stop::Failed(error))
+                if !session.trials.plausible.is_empty() && error.kind() != ErrorKind::Interrupted =>
+            {
                 session.note(format!("warning: {error}; the patches so far are kept"));
                 StopReason::Finished
             }

@@ -4,11 +4,11 @@ use eapr_java::lexer::{canonical, tokens};
 
 use super::prompts::{History, Question};
 use super::session::Session;
-use super::site::Site;
+use super::site::RewriteSite;
 use super::state::Outcome;
 use super::{prompts, reading};
-use crate::client::{Reply, Request, Stop};
-use crate::code::{Context, estimate_tokens};
+use crate::client::{ChatReply, ChatRequest, Stop};
+use crate::code::{MethodContext, estimate_tokens};
 use crate::params::Form;
 
 /// A call draws as many replies as fit in this with its prompt.
@@ -37,8 +37,8 @@ impl Session<'_> {
             self.note(format!("round {next}, {kind}: {}:{}", self.index.files[suspect.method.file].path, suspect.line));
             for form in &params.forms {
                 let site = match form {
-                    Form::Line => Site::line(self.index, suspect),
-                    Form::Method => Some(Site::method(self.index, suspect.method)),
+                    Form::Line => RewriteSite::line(self.index, suspect),
+                    Form::Method => Some(RewriteSite::method(self.index, suspect.method)),
                 };
                 if let Some(site) = site.filter(|_| self.trials.plausible.is_empty()) {
                     self.converse(&site, with_specification, &format!("round {next} {form:?}"), tokens)?;
@@ -62,7 +62,13 @@ impl Session<'_> {
         self.generate_tests(site.method)
     }
 
-    fn converse(&mut self, site: &Site, with_specification: bool, purpose: &str, tokens: u64) -> Result<(), Stop> {
+    fn converse(
+        &mut self,
+        site: &RewriteSite,
+        with_specification: bool,
+        purpose: &str,
+        tokens: u64,
+    ) -> Result<(), Stop> {
         let mut history = History::default();
         for call in 0..self.params.calls {
             let Some(tried) = self.call(site, with_specification, &history, &format!("{purpose} call {call}"))? else {
@@ -79,13 +85,13 @@ impl Session<'_> {
     /// Draws replies to one prompt until one is plausible. `None` if the prompt is too long for the model.
     fn call(
         &mut self,
-        site: &Site,
+        site: &RewriteSite,
         with_specification: bool,
         history: &History,
         purpose: &str,
     ) -> Result<Option<Vec<(String, Outcome)>>, Stop> {
         let (index, params) = (self.index, self.params);
-        let request = |session: &Session, context: &Context, sample: u64| {
+        let request = |session: &Session, context: &MethodContext, sample: u64| {
             let specification = session
                 .accepted_specification()
                 .filter(|specified| with_specification && specified.method == site.method);
@@ -126,7 +132,7 @@ impl Session<'_> {
     }
 
     /// A started reply lacks its start, and the `;` at which it was stopped.
-    fn restore_ends(&self, site: &Site, text: &mut String) {
+    fn restore_ends(&self, site: &RewriteSite, text: &mut String) {
         if site.form == Form::Method {
             text.insert_str(0, &prompts::method_start(self.index, site));
         } else if site.old(self.index).contains(['\n', '\r']) && !text.trim_end().ends_with([';', '}']) {
@@ -135,8 +141,8 @@ impl Session<'_> {
     }
 
     /// What each block of a reply may mean, and where it would go.
-    fn candidates(&self, site: &Site, reply: &Reply) -> Vec<(Site, String)> {
-        let (name, whole) = (self.index.name(site.method), Site::method(self.index, site.method));
+    fn candidates(&self, site: &RewriteSite, reply: &ChatReply) -> Vec<(RewriteSite, String)> {
+        let (name, whole) = (self.index.name(site.method), RewriteSite::method(self.index, site.method));
         // Annotations on lines of their own are kept, since a model seldom repeats them.
         let mut declared = whole.clone();
         declared.span.start += reading::declarations(whole.old(self.index), name).first().map_or(0, |own| own.start);
@@ -167,11 +173,11 @@ impl Session<'_> {
 }
 
 /// A reply that was started for the model is code from its first token, so it can be stopped where the code should end.
-fn bounded(request: Request, old: &str, form: Form) -> Request {
+fn bounded(request: ChatRequest, old: &str, form: Form) -> ChatRequest {
     let stop = match form {
         Form::Line if old.contains(['\n', '\r']) => vec!["```", ";\n"],
         Form::Line => vec!["```", "\n"],
         Form::Method => vec!["```"],
     };
-    Request { stop, reply_tokens: request.reply_tokens.min(2 * estimate_tokens(old) + 16), ..request }
+    ChatRequest { stop, reply_tokens: request.reply_tokens.min(2 * estimate_tokens(old) + 16), ..request }
 }

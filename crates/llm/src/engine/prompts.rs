@@ -4,15 +4,15 @@
 
 use std::sync::LazyLock;
 
-use eapr_base::text::unix_lines;
+use eapr_base::unix_lines;
 use eapr_java::lexer::tokens;
 use eapr_jvm::{CompileError, Project, TestRun};
 use regex::Regex;
 
-use super::site::Site;
+use super::site::RewriteSite;
 use super::state::{Outcome, Specified};
 use crate::client::Message;
-use crate::code::{Context, Index, Kind, MethodId, estimate_tokens};
+use crate::code::{MethodContext, MethodId, MethodIndex, SectionKind, estimate_tokens};
 use crate::params::Form;
 
 const SYSTEM: &str = "You repair bugs in Java programs.";
@@ -48,9 +48,9 @@ pub struct History {
 }
 
 pub struct Question<'a> {
-    pub index: &'a Index,
-    pub site: &'a Site,
-    pub context: &'a Context,
+    pub index: &'a MethodIndex,
+    pub site: &'a RewriteSite,
+    pub context: &'a MethodContext,
     pub specification: Option<&'a Specified>,
     /// A person's diff, and why it is not enough.
     pub given: Option<&'a (String, String)>,
@@ -127,14 +127,14 @@ impl Question<'_> {
 }
 
 /// Through the method's opening brace.
-pub fn method_start(index: &Index, site: &Site) -> String {
+pub fn method_start(index: &MethodIndex, site: &RewriteSite) -> String {
     let header =
         &index.files[site.method.file].text[index.documented_span(site.method).start..=index.body_start(site.method)];
     format!("```java\n{}", unix_lines(header))
 }
 
 /// Far enough into a postcondition that a small model goes on in Java and not in English.
-pub fn specification_start(index: &Index, method: MethodId) -> &'static str {
+pub fn specification_start(index: &MethodIndex, method: MethodId) -> &'static str {
     let is_void = tokens(index.header(method)).iter().any(|token| token.text == "void");
     if is_void { "```java\n//@ ensures (" } else { "```java\n//@ ensures \\result" }
 }
@@ -165,9 +165,9 @@ fn example(form: Form, start_reply: bool) -> [Message; 2] {
 }
 
 /// All of the context but the method, which each prompt shows in its own way.
-fn background(context: &Context, specification: Option<&Specified>) -> String {
+fn background(context: &MethodContext, specification: Option<&Specified>) -> String {
     let mut text: String =
-        context.items.iter().filter(|item| item.kind != Kind::Method).map(|item| format!("{item}\n")).collect();
+        context.items.iter().filter(|item| item.kind != SectionKind::Method).map(|item| format!("{item}\n")).collect();
     if let Some(Specified { jml, verdict, .. }) = specification {
         text += &format!("{} must meet this JML specification:\n{}", context.method, fenced(jml.trim_end()));
         text.extend(verdict.reasons().iter().take(SHOWN_ERRORS).map(|reason| format!("With the bug, {reason}\n")));
@@ -177,7 +177,7 @@ fn background(context: &Context, specification: Option<&Specified>) -> String {
 }
 
 /// `earlier` is the last specification, which the checker did not accept.
-pub fn specification(context: &Context, earlier: Option<&Specified>, start: Option<&str>) -> Vec<Message> {
+pub fn specification(context: &MethodContext, earlier: Option<&Specified>, start: Option<&str>) -> Vec<Message> {
     let request = |method: &str| format!("{}Specify what this method should do.", fenced(method));
     let mut messages = vec![
         Message::system(JML_RULES),
@@ -196,7 +196,11 @@ pub fn specification(context: &Context, earlier: Option<&Specified>, start: Opti
 }
 
 /// `earlier` is the last reply, and why it was of no use.
-pub fn tests(context: &Context, specification: Option<&Specified>, earlier: Option<&(String, String)>) -> Vec<Message> {
+pub fn tests(
+    context: &MethodContext,
+    specification: Option<&Specified>,
+    earlier: Option<&(String, String)>,
+) -> Vec<Message> {
     let request = "This method has a bug. Write one JUnit class, in the style of the failing test, that tests what it \
                    should do: each case, its boundaries and its exceptions.";
     let prompt = format!("{}{}{request}", background(context, specification), fenced(&context.items[0].text));

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 use eapr_base::words::counted;
 use eapr_repair::{PlausiblePatch, Repair, SideFile, StopReason};
 use serde_json::json;

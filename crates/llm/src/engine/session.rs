@@ -1,17 +1,16 @@
 //! The state of one repair, where its suspects come from, and how it puts a question that may be too long.
 
-use eapr_base::error::Error;
-use eapr_base::random::lot;
+use eapr_base::{Error, keyed_draw};
 use eapr_jvm::{TestRun, Validator};
 use eapr_repair::RepairTask;
 use eapr_tables::Formula;
 
 use super::prompts;
-use super::site::Site;
+use super::site::RewriteSite;
 use super::state::{GeneratedTests, Guidance, Specified, Trials};
-use crate::client::{Message, Model, Reply, Request, Stop};
-use crate::code::{Context, Evidence, FailingTest, Index, MethodId};
-use crate::locate::{Suspect, fuse_with_coverage, locate};
+use crate::client::{ChatReply, ChatRequest, Message, Model, Stop};
+use crate::code::{BugEvidence, FailingTest, MethodContext, MethodId, MethodIndex};
+use crate::locate::{SuspiciousLine, fuse_with_coverage, locate};
 use crate::params::LlmParams;
 
 /// Below this, a context holds little but the method.
@@ -21,15 +20,15 @@ pub struct Session<'a> {
     pub task: &'a RepairTask<'a>,
     pub params: &'a LlmParams,
     pub guidance: &'a Guidance,
-    pub index: &'a Index,
+    pub index: &'a MethodIndex,
     pub model: Model,
     pub validator: Validator<'a>,
     /// Best first.
-    pub suspects: Vec<Suspect>,
+    pub suspects: Vec<SuspiciousLine>,
     pub trials: Trials,
     pub specification: Option<Specified>,
     pub tests: Option<GeneratedTests>,
-    evidence: Evidence,
+    evidence: BugEvidence,
     /// Halved whenever the server finds a prompt too long.
     context_tokens: u64,
 }
@@ -39,10 +38,10 @@ impl<'a> Session<'a> {
         task: &'a RepairTask<'a>,
         params: &'a LlmParams,
         guidance: &'a Guidance,
-        index: &'a Index,
+        index: &'a MethodIndex,
         model: Model,
     ) -> Self {
-        let mut evidence = Evidence::new(guidance.report.clone(), &task.spectrum.failures(), index);
+        let mut evidence = BugEvidence::new(guidance.report.clone(), &task.spectrum.failures(), index);
         for (FailingTest { error, .. }, run) in evidence.failing.iter_mut().zip(task.spectrum.failing()) {
             *error = Some(prompts::reason(run, task.project));
         }
@@ -72,21 +71,22 @@ impl<'a> Session<'a> {
         let mut seen = std::collections::BTreeSet::new();
         for ranked in spectrum.ranking(Formula::Ochiai).iter().filter(|ranked| ranked.failing > 0) {
             let (file, line) = (project.file_of(&ranked.line.class), ranked.line.number);
-            let suspect = file.and_then(|file| self.index.method_at(file, line)).map(|method| Suspect { method, line });
-            let site = suspect.and_then(|suspect| Site::line(self.index, suspect));
+            let suspect =
+                file.and_then(|file| self.index.method_at(file, line)).map(|method| SuspiciousLine { method, line });
+            let site = suspect.and_then(|suspect| RewriteSite::line(self.index, suspect));
             if site.is_some_and(|site| seen.insert((site.method, site.span.start))) {
                 self.suspects.extend(suspect);
             }
         }
         if let Some(place) = guidance.at.clone().or_else(|| self.place_of_given_specification()) {
-            let named = Suspect { method: self.index.find(&place)?, line: place.line };
+            let named = SuspiciousLine { method: self.index.find(&place)?, line: place.line };
             if self.index.files[named.method.file].is_test {
                 return Err(Error::new(format!("{} is a test", place.file))
                     .help("a patch may change only the main source")
                     .into());
             }
             self.suspects.retain(|suspect| suspect.method == named.method && *suspect != named);
-            if self.suspects.is_empty() || Site::line(self.index, named).is_some() {
+            if self.suspects.is_empty() || RewriteSite::line(self.index, named).is_some() {
                 self.suspects.insert(0, named);
             }
         } else if guidance.report.is_some() && self.suspects.iter().any(|other| other.method != self.suspects[0].method)
@@ -114,18 +114,24 @@ impl<'a> Session<'a> {
     }
 
     /// A request with the user's settings. `purpose` gives it a seed of its own.
-    pub fn request(&self, messages: Vec<Message>, purpose: &str) -> Request {
+    pub fn request(&self, messages: Vec<Message>, purpose: &str) -> ChatRequest {
         let params = self.params;
         // Some servers take only 31 bits.
-        let seed = (lot(params.seed, purpose) >> 33) as u32;
-        Request { messages, stop: Vec::new(), reply_tokens: params.reply_tokens, temperature: params.temperature, seed }
+        let seed = (keyed_draw(params.seed, purpose) >> 33) as u32;
+        ChatRequest {
+            messages,
+            stop: Vec::new(),
+            reply_tokens: params.reply_tokens,
+            temperature: params.temperature,
+            seed,
+        }
     }
 
-    pub fn context(&self, method: MethodId) -> Context {
+    pub fn context(&self, method: MethodId) -> MethodContext {
         let passing = self.tests_of(method).into_iter().filter(|run| !run.verdict.is_failure());
         let passing = passing.filter_map(|run| self.index.method_named(run.test.class(), run.test.method()?));
         let mut evidence =
-            Evidence { passing: passing.take(Evidence::MOST_PASSING).collect(), ..self.evidence.clone() };
+            BugEvidence { passing: passing.take(BugEvidence::MOST_PASSING).collect(), ..self.evidence.clone() };
         evidence.passing.dedup();
         self.index.context(method, &evidence, self.context_tokens)
     }
@@ -134,8 +140,8 @@ impl<'a> Session<'a> {
     pub fn ask(
         &mut self,
         method: MethodId,
-        request: impl Fn(&Self, &Context) -> Request,
-    ) -> Result<Option<Reply>, Stop> {
+        request: impl Fn(&Self, &MethodContext) -> ChatRequest,
+    ) -> Result<Option<ChatReply>, Stop> {
         let before = self.context_tokens;
         loop {
             let context = self.context(method);

@@ -6,25 +6,25 @@ use eapr_java::Kind;
 use eapr_java::lexer::line_spans;
 use eapr_jvm::{ChangedFile, Patch};
 
-use crate::code::{Index, MethodId};
-use crate::locate::Suspect;
+use crate::code::{MethodId, MethodIndex};
+use crate::locate::SuspiciousLine;
 use crate::params::Form;
 
 #[derive(Clone, Debug)]
-pub struct Site {
+pub struct RewriteSite {
     pub method: MethodId,
     pub form: Form,
     /// In the file's text, without indentation.
     pub span: Range<usize>,
 }
 
-impl Site {
-    pub fn method(index: &Index, method: MethodId) -> Self {
+impl RewriteSite {
+    pub fn method(index: &MethodIndex, method: MethodId) -> Self {
         Self { method, form: Form::Method, span: index.span(method) }
     }
 
     /// The line, or every line of a statement that holds no others. `None` if no statement of the method is there.
-    pub fn line(index: &Index, Suspect { method, line }: Suspect) -> Option<Self> {
+    pub fn line(index: &MethodIndex, SuspiciousLine { method, line }: SuspiciousLine) -> Option<Self> {
         let file = &index.files[method.file];
         let (syntax, lines) = (file.syntax(), line_spans(&file.text));
         let statement = syntax.statement_at(line)?;
@@ -41,24 +41,24 @@ impl Site {
         Some(Self { method, form: Form::Line, span: start..start + text.trim().len() })
     }
 
-    pub fn old<'a>(&self, index: &'a Index) -> &'a str {
+    pub fn old<'a>(&self, index: &'a MethodIndex) -> &'a str {
         &index.files[self.method.file].text[self.span.clone()]
     }
 
     /// The method's text, with its Javadoc, before and after the site.
-    pub fn surroundings<'a>(&self, index: &'a Index) -> (&'a str, &'a str) {
+    pub fn surroundings<'a>(&self, index: &'a MethodIndex) -> (&'a str, &'a str) {
         let (text, whole) = (&index.files[self.method.file].text, index.documented_span(self.method));
         (&text[whole.start..self.span.start], &text[self.span.end..whole.end])
     }
 
     /// That of the line on which it starts.
-    pub fn indentation<'a>(&self, index: &'a Index) -> &'a str {
+    pub fn indentation<'a>(&self, index: &'a MethodIndex) -> &'a str {
         let before = &index.files[self.method.file].text[..self.span.start];
         indentation(before.rsplit(['\r', '\n']).next().unwrap_or_default())
     }
 
     /// With `code` in its place, indented and with lines ended as the file's are.
-    pub fn patch(&self, index: &Index, code: &str) -> Patch {
+    pub fn patch(&self, index: &MethodIndex, code: &str) -> Patch {
         let file = &index.files[self.method.file];
         let ending = if file.text.contains("\r\n") { "\r\n" } else { "\n" };
         let mut text = file.text.clone();

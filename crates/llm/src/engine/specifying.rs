@@ -1,13 +1,13 @@
 //! Getting a specification that the checker accepts: from the model, in a few rounds, or from a person's file.
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 
 use super::session::Session;
 use super::state::Specified;
 use super::{prompts, reading};
-use crate::client::{Request, Stop};
-use crate::code::{MethodId, Place};
-use crate::jml::{Checker, Specification, Verdict};
+use crate::client::{ChatRequest, Stop};
+use crate::code::{FileLine, MethodId};
+use crate::jml::{Checker, Specification, SpecificationVerdict};
 
 /// The first line of a specification's file says which method it is for.
 const PLACE_MARK: &str = "// for ";
@@ -24,7 +24,7 @@ impl Session<'_> {
         self.specification.as_ref().filter(|specified| specified.verdict.is_accepted())
     }
 
-    pub fn place_of_given_specification(&self) -> Option<Place> {
+    pub fn place_of_given_specification(&self) -> Option<FileLine> {
         let (_, text) = self.guidance.specification.as_ref()?;
         text.lines().next()?.strip_prefix(PLACE_MARK)?.trim().parse().ok()
     }
@@ -54,7 +54,7 @@ impl Session<'_> {
                 let messages = prompts::specification(context, session.specification.as_ref(), start);
                 // A started reply is one clause, since each further one is another chance to be malformed.
                 let stop = if start.is_some() { vec!["```", "\n"] } else { Vec::new() };
-                Request { stop, ..session.request(messages, &format!("specification {round}")) }
+                ChatRequest { stop, ..session.request(messages, &format!("specification {round}")) }
             };
             let Some(reply) = self.ask(method, request)? else { break };
             let mut text = format!("{}{}", start.unwrap_or_default(), reading::answer(&reply.text));
@@ -68,7 +68,12 @@ impl Session<'_> {
         Ok(())
     }
 
-    fn check(&mut self, method: MethodId, specification: &Specification, rounds: usize) -> Result<Verdict> {
+    fn check(
+        &mut self,
+        method: MethodId,
+        specification: &Specification,
+        rounds: usize,
+    ) -> Result<SpecificationVerdict> {
         let (task, index, jml) = (self.task, self.index, specification.annotations());
         let checker = Checker {
             project: task.project,
@@ -78,7 +83,7 @@ impl Session<'_> {
             openjml: self.guidance.openjml.as_deref(),
         };
         let verdict = if reading::starts_a_program(&jml.replace("//@", ""), "") {
-            Verdict::Malformed(vec!["a specification may not start another program".into()])
+            SpecificationVerdict::Malformed(vec!["a specification may not start another program".into()])
         } else {
             checker.check(specification, &mut self.validator.runner)?
         };

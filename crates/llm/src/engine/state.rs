@@ -6,15 +6,15 @@ use std::path::PathBuf;
 use eapr_jvm::Patch;
 use serde::Serialize;
 
-use super::site::Site;
-use crate::code::{MethodId, Place};
-use crate::jml::Verdict;
+use super::site::RewriteSite;
+use crate::code::{FileLine, MethodId};
+use crate::jml::SpecificationVerdict;
 
 /// What a person adds.
 #[derive(Default)]
 pub struct Guidance {
     pub report: Option<String>,
-    pub at: Option<Place>,
+    pub at: Option<FileLine>,
     /// A file's name and text.
     pub specification: Option<(String, String)>,
     pub diff: Option<(String, String)>,
@@ -35,7 +35,7 @@ pub struct Trials {
 pub struct Plausible {
     pub patch: Patch,
     /// Where the model wrote what. `None` for a person's patch.
-    pub written: Option<(Site, String)>,
+    pub written: Option<(RewriteSite, String)>,
     pub with_specification: bool,
 }
 
@@ -56,7 +56,7 @@ pub struct Specified {
     pub at: String,
     pub jml: String,
     #[serde(flatten)]
-    pub verdict: Verdict,
+    pub verdict: SpecificationVerdict,
     pub unchecked: Vec<String>,
     /// How many times the model was asked: 0 for a person's.
     pub rounds: usize,

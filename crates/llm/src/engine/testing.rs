@@ -1,7 +1,7 @@
 //! Unit tests that the model writes. One that fails on the bug may still expect the wrong thing, so they rank patches
 //! and never veto one.
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 use eapr_java::lexer::{closing, outermost, tokens};
 use eapr_jvm::{Build, Patch, TestRun, Verdict};
 

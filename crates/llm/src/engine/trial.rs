@@ -1,11 +1,11 @@
 //! Trying a candidate, once: it must stay in its place, compile, pass the tests that reach it, and then the suite.
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 use eapr_java::lexer::canonical;
 use eapr_jvm::{Allowance, Build, Patch, Rejection, TestRun};
 
 use super::session::Session;
-use super::site::Site;
+use super::site::RewriteSite;
 use super::state::{Outcome, Plausible};
 use super::{prompts, reading};
 use crate::code::MethodId;
@@ -13,7 +13,7 @@ use crate::code::MethodId;
 const NO_NEW_CLASS: &str = "A patch may not declare a top-level class.";
 
 impl Session<'_> {
-    pub fn try_code(&mut self, site: &Site, code: &str, with_specification: bool) -> Result<Outcome> {
+    pub fn try_code(&mut self, site: &RewriteSite, code: &str, with_specification: bool) -> Result<Outcome> {
         let (before, after) = site.surroundings(self.index);
         let key = |code: &str| (site.method.file, canonical(&format!("{before}{code}\n{after}")));
         let unchanged = || Outcome::Unusable("That is the same as the buggy code.".into());

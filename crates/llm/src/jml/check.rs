@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use eapr_base::error::Result;
-use eapr_jvm::{CompileError, Limits, Plan, Project, Record, Runner, Selection, TestRun};
+use eapr_base::Result;
+use eapr_jvm::{CompileError, LineRecording, Project, Runner, TestLimits, TestPlan, TestRun, TestSelection};
 use serde::Serialize;
 
 use super::openjml::OpenJml;
 use super::specification::{Specification, cases};
 use super::wrapper::{MethodText, Wrapped, wrap};
-use crate::code::{Index, MethodId};
+use crate::code::{MethodId, MethodIndex};
 
 const RUNTIME_SOURCE: (&str, &str) = ("eapr/jml/Jml.java", include_str!("Jml.java"));
 
@@ -20,7 +20,7 @@ const SPARE_STEPS: u64 = 5_000_000;
 #[derive(Clone, Debug, PartialEq, Serialize, strum::IntoStaticStr)]
 #[serde(tag = "verdict", content = "reasons", rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
-pub enum Verdict {
+pub enum SpecificationVerdict {
     /// Its syntax, names or types are wrong.
     Malformed(Vec<String>),
     /// A passing test violates it.
@@ -33,14 +33,14 @@ pub enum Verdict {
 
 pub struct Checker<'a> {
     pub project: &'a Project,
-    pub index: &'a Index,
+    pub index: &'a MethodIndex,
     pub method: MethodId,
     /// The tests that run the method, as they ran on the bug.
     pub tests: Vec<&'a TestRun>,
     pub openjml: Option<&'a Path>,
 }
 
-impl Verdict {
+impl SpecificationVerdict {
     pub fn is_accepted(&self) -> bool {
         matches!(self, Self::Revealing(_) | Self::Weak)
     }
@@ -67,7 +67,7 @@ impl Specification {
 }
 
 impl Checker<'_> {
-    pub fn check(&self, specification: &Specification, runner: &mut Runner) -> Result<Verdict> {
+    pub fn check(&self, specification: &Specification, runner: &mut Runner) -> Result<SpecificationVerdict> {
         let Some(program) = self.openjml.filter(|_| !specification.bare().is_empty()) else {
             return self.run(specification, runner);
         };
@@ -75,16 +75,18 @@ impl Checker<'_> {
         let annotated = format!("{}\n{}{}", &file.text[..start], specification.annotations(), &file.text[start..]);
         let openjml = OpenJml::new(program, self.project, &file.path, &annotated, self.index.name(self.method))?;
         if let Some(errors) = openjml.errors()? {
-            return Ok(Verdict::Malformed(errors));
+            return Ok(SpecificationVerdict::Malformed(errors));
         }
         // A prover cannot tell that a specification is wrong. Passing tests can, if it is within the subset.
         match self.run(specification, runner)? {
-            tested @ (Verdict::Rejected(_) | Verdict::Revealing(_)) => Ok(tested),
-            Verdict::Malformed(_) | Verdict::Weak => Ok(openjml.unproved()?.map_or(Verdict::Weak, Verdict::Revealing)),
+            tested @ (SpecificationVerdict::Rejected(_) | SpecificationVerdict::Revealing(_)) => Ok(tested),
+            SpecificationVerdict::Malformed(_) | SpecificationVerdict::Weak => {
+                Ok(openjml.unproved()?.map_or(SpecificationVerdict::Weak, SpecificationVerdict::Revealing))
+            }
         }
     }
 
-    fn run(&self, specification: &Specification, runner: &mut Runner) -> Result<Verdict> {
+    fn run(&self, specification: &Specification, runner: &mut Runner) -> Result<SpecificationVerdict> {
         let Self { index, method, .. } = *self;
         let file = &index.files[method.file];
         let (start, body) = (index.span(method).start, index.body_start(method));
@@ -98,19 +100,22 @@ impl Checker<'_> {
         let wrapped =
             match cases(&specification.bare()).map_err(|fault| vec![fault]).and_then(|cases| wrap(&parts, &cases)) {
                 Ok(wrapped) => wrapped,
-                Err(faults) => return Ok(Verdict::Malformed(faults)),
+                Err(faults) => return Ok(SpecificationVerdict::Malformed(faults)),
             };
         let build = match runner.compile(&[(&file.path, &wrapped.text), RUNTIME_SOURCE])? {
             Ok(build) => build,
-            Err(errors) => return Ok(Verdict::Malformed(explain(&errors, &wrapped))),
+            Err(errors) => return Ok(SpecificationVerdict::Malformed(explain(&errors, &wrapped))),
         };
         let select = |run: &&TestRun| {
             let needed = if run.verdict == eapr_jvm::Verdict::TimedOut { 0 } else { run.steps };
             let steps = needed.saturating_mul(SLOWDOWN).saturating_add(SPARE_STEPS);
-            Selection { test: run.test.clone(), limits: Limits { steps, ..self.project.full_limits() } }
+            TestSelection { test: run.test.clone(), limits: TestLimits { steps, ..self.project.full_limits() } }
         };
-        let plan =
-            Plan { selections: self.tests.iter().map(select).collect(), record: Record::Coverage, ..Plan::default() };
+        let plan = TestPlan {
+            selections: self.tests.iter().map(select).collect(),
+            record: LineRecording::Coverage,
+            ..TestPlan::default()
+        };
         let (mut by_passing, mut by_failing) = (Vec::new(), Vec::new());
         for run in runner.run(&build, &plan)? {
             let lines = run.lines.iter().map(|&line| &runner.lines()[line as usize]);
@@ -129,9 +134,9 @@ impl Checker<'_> {
             violations.iter().map(|(clause, test)| format!("the {kind} test {test} violates `{clause}`")).collect()
         };
         Ok(match (by_passing.is_empty(), by_failing.is_empty()) {
-            (false, _) => Verdict::Rejected(sentences("passing", by_passing)),
-            (true, false) => Verdict::Revealing(sentences("failing", by_failing)),
-            (true, true) => Verdict::Weak,
+            (false, _) => SpecificationVerdict::Rejected(sentences("passing", by_passing)),
+            (true, false) => SpecificationVerdict::Revealing(sentences("failing", by_failing)),
+            (true, true) => SpecificationVerdict::Weak,
         })
     }
 }

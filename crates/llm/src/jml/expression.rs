@@ -18,7 +18,7 @@ type Java = Result<String, String>;
 
 /// When a clause is evaluated, which settles what it may name.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Moment {
+pub enum EvaluationTime {
     Entry,
     Return,
     Throw,
@@ -36,14 +36,16 @@ pub struct Translator {
 
 impl Translator {
     /// `variable` is a name that the clause declares, with its Java.
-    pub fn clause(&mut self, tokens: Tokens, moment: Moment, variable: Option<(&str, String)>) -> Java {
+    pub fn clause(&mut self, tokens: Tokens, moment: EvaluationTime, variable: Option<(&str, String)>) -> Java {
         if tokens.len() > MOST_TOKENS {
             return Err("it is too long; split it into several clauses".into());
         }
         for token in tokens {
             match token.text {
-                r"\result" if moment != Moment::Return => return Err(r"\result has a value only in `ensures`".into()),
-                r"\old" if moment == Moment::Entry => return Err(r"\old has no meaning in `requires`".into()),
+                r"\result" if moment != EvaluationTime::Return => {
+                    return Err(r"\result has a value only in `ensures`".into());
+                }
+                r"\old" if moment == EvaluationTime::Entry => return Err(r"\old has no meaning in `requires`".into()),
                 text if ASSIGNMENTS.contains(&text) => {
                     return Err(format!("`{text}` changes a value; compare with `==`"));
                 }

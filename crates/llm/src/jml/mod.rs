@@ -11,5 +11,5 @@ mod specification;
 mod tests;
 mod wrapper;
 
-pub use check::{Checker, Verdict};
+pub use check::{Checker, SpecificationVerdict};
 pub use specification::Specification;

@@ -6,10 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::process;
-use eapr_base::store::write_atomically;
-use eapr_base::text::text;
+use eapr_base::{Error, Result, process, text, write_atomically};
 use eapr_jvm::Project;
 
 const LIMIT: Duration = Duration::from_secs(300);

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use eapr_base::store::Store;
+use eapr_base::Store;
 use eapr_jvm::{Options, Project, Spectrum};
 use eapr_source::discover;
 use proptest::prelude::*;
@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use super::specification::cases;
 use super::wrapper::{MethodText, wrap};
 use super::{Checker, Specification};
-use crate::code::Index;
+use crate::code::MethodIndex;
 
 /// A method of the fixture, its specification, the verdict, and words of the first reason.
 #[rustfmt::skip]
@@ -54,7 +54,8 @@ fn the_tests_tell_a_wrong_specification_from_one_that_reveals_the_bug() {
     let store = Store::open(cache.path());
     let source = discover(&eapr_testing::checkout("tests/fixtures/llm/shelf"), &[]).unwrap().source;
     let project = Project::open(&source, &Options { offline: true, ..Options::default() }, &store).unwrap();
-    let (spectrum, index) = (Spectrum::of(&project, &store).unwrap(), Index::of_project(&project, &store).unwrap());
+    let (spectrum, index) =
+        (Spectrum::of(&project, &store).unwrap(), MethodIndex::of_project(&project, &store).unwrap());
     let mut runner = project.runner();
     for &(name, jml, expected, words) in VERDICTS {
         let method = index.method_named("shop.Shelf", name).unwrap();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use eapr_java::lexer::{Token, closing, joined, line_spans, tokens};
 
-use super::expression::{Moment, RESULT, RUNTIME, Translator};
+use super::expression::{EvaluationTime, RESULT, RUNTIME, Translator};
 use super::specification::{Clause, SpecificationCase, class_name};
 
 const THROWN: &str = "eapr$thrown";
@@ -64,8 +64,8 @@ impl Conditions {
     fn add(&mut self, clause: &Clause, translator: &mut Translator) -> Result<(), String> {
         let first_old = translator.olds.len();
         let (list, java) = match clause.keyword {
-            "requires" => (&mut self.on_entry, translator.clause(&clause.body, Moment::Entry, None)?),
-            "ensures" => (&mut self.on_return, translator.clause(&clause.body, Moment::Return, None)?),
+            "requires" => (&mut self.on_entry, translator.clause(&clause.body, EvaluationTime::Entry, None)?),
+            "ensures" => (&mut self.on_return, translator.clause(&clause.body, EvaluationTime::Return, None)?),
             "normal_behavior" | "normal_behaviour" => (&mut self.on_throw, "false".to_owned()),
             "exceptional_behavior" | "exceptional_behaviour" => (&mut self.on_return, "false".to_owned()),
             "signals_only" if joined(&clause.body) == r"\nothing" => (&mut self.on_throw, "false".to_owned()),
@@ -80,7 +80,7 @@ impl Conditions {
                 let java = if condition.is_empty() {
                     "true".into()
                 } else {
-                    translator.clause(condition, Moment::Throw, variable)?
+                    translator.clause(condition, EvaluationTime::Throw, variable)?
                 };
                 (&mut self.on_throw, format!("!({THROWN} instanceof {class}) || ({java})"))
             }

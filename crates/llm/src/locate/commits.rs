@@ -3,8 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use eapr_base::process;
-use eapr_base::store::{Memo, Store, Unkeyed};
+use eapr_base::{Memo, Store, Unkeyed, process};
 use serde::{Deserialize, Serialize};
 
 const MOST_COMMITS: usize = 500;

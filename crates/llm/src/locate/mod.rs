@@ -9,12 +9,12 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use bm25::{best_first, fuse};
-use eapr_base::store::Store;
+use eapr_base::Store;
 use eapr_java::lexer::line_spans;
 use regex::Regex;
 
-use super::client::{Message, Model, Request, Stop};
-use super::code::{Evidence, Index, MethodId};
+use super::client::{ChatRequest, Message, Model, Stop};
+use super::code::{BugEvidence, MethodId, MethodIndex};
 
 const KEPT_COMMITS: usize = 20;
 const KEPT_FILES: usize = 10;
@@ -30,19 +30,19 @@ const QUERY_BYTES: usize = 3000;
 
 /// A line that may hold the fault.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Suspect {
+pub struct SuspiciousLine {
     pub method: MethodId,
     pub line: u32,
 }
 
 /// The statements of the likeliest methods, best first. `folder` is where to look for a history.
 pub fn locate(
-    index: &Index,
-    evidence: &Evidence,
+    index: &MethodIndex,
+    evidence: &BugEvidence,
     folder: &Path,
     store: &Store,
     model: Option<&mut Model>,
-) -> Result<Vec<Suspect>, Stop> {
+) -> Result<Vec<SuspiciousLine>, Stop> {
     let mut search = Locator { index, query: query(index, evidence), model };
     let touched = search.files_of_commits(folder, store)?;
     let methods = search.methods()?;
@@ -65,14 +65,14 @@ pub fn locate(
         if suspects.is_empty() {
             search.reorder("lines", &mut lines, |(_, text)| text.trim().to_owned())?;
         }
-        suspects.extend(lines.into_iter().map(|(line, _)| Suspect { method, line }));
+        suspects.extend(lines.into_iter().map(|(line, _)| SuspiciousLine { method, line }));
     }
     Ok(suspects)
 }
 
 /// Orders the methods of `covered` by both rankings. Coverage alone says which lines, and in what order within one.
-pub fn fuse_with_coverage(covered: &[Suspect], by_text: &[Suspect]) -> Vec<Suspect> {
-    let methods = |suspects: &[Suspect]| distinct(suspects.iter().map(|suspect| suspect.method));
+pub fn fuse_with_coverage(covered: &[SuspiciousLine], by_text: &[SuspiciousLine]) -> Vec<SuspiciousLine> {
+    let methods = |suspects: &[SuspiciousLine]| distinct(suspects.iter().map(|suspect| suspect.method));
     let (by_coverage, mut by_text) = (methods(covered), methods(by_text));
     by_text.retain(|method| by_coverage.contains(method));
     let fused = fuse(&[(1.0, &by_text), (1.0, &by_coverage)]);
@@ -84,12 +84,12 @@ pub fn fuse_with_coverage(covered: &[Suspect], by_text: &[Suspect]) -> Vec<Suspe
 }
 
 struct Locator<'a> {
-    index: &'a Index,
+    index: &'a MethodIndex,
     query: String,
     model: Option<&'a mut Model>,
 }
 
-fn query(index: &Index, evidence: &Evidence) -> String {
+fn query(index: &MethodIndex, evidence: &BugEvidence) -> String {
     let mut parts: Vec<_> = evidence.report.iter().map(String::as_str).collect();
     for test in &evidence.failing {
         parts.extend([&*test.name].into_iter().chain(test.error.as_deref()));
@@ -160,7 +160,8 @@ impl<'a> Locator<'a> {
             cut(&self.query, QUERY_BYTES),
             list.join("\n")
         );
-        let request = Request { messages: vec![Message::user(prompt)], reply_tokens: 200, ..Request::default() };
+        let request =
+            ChatRequest { messages: vec![Message::user(prompt)], reply_tokens: 200, ..ChatRequest::default() };
         if let Some(reply) = model.chat(&request)? {
             let reordered: Vec<_> = order_in(&reply.text, shown).into_iter().map(|at| items[at].clone()).collect();
             items[..shown].clone_from_slice(&reordered);

@@ -3,14 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::Memo;
+use eapr_base::{Error, Memo, Result};
 use eapr_java::Library;
 use eapr_source::{Discovered, Sources, discover};
 use eapr_tables::{Failure, Formula, RankedLine, Source};
 use serde::{Deserialize, Serialize};
 
-use super::{Extraction, ExtractionParams, Measurer, Subject};
+use super::{Extraction, ExtractionParams, LinkedProgram, Measurer};
 use crate::localise::trace::{Crash, Trace};
 use crate::localise::{Evidence, LocalisationParams, Ranking, formats};
 
@@ -32,7 +31,7 @@ pub struct BuggyProgram {
     pub notes: Vec<String>,
     pub failures: Vec<Failure>,
     pub ranked_lines: Option<Vec<RankedLine>>,
-    pub subject: Subject,
+    pub subject: LinkedProgram,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -77,7 +76,7 @@ impl BuggyProgram {
 
 #[derive(Serialize)]
 struct MeasurementInputs<'a> {
-    subject: &'a Subject,
+    subject: &'a LinkedProgram,
     failures: &'a [Failure],
     ranked_lines: Option<&'a [RankedLine]>,
     localisation: &'a LocalisationParams,

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 use eapr_java::{Consulted, Outline, SymbolTable, Syntax};
 use eapr_source::BlobId;
 use quick_cache::sync::{Cache, DefaultLifecycle};

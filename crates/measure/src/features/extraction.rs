@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 use eapr_java::{Lookup, Name, NodeId, Parse, Resolved, SymbolTable, Syntax};
 use eapr_source::Role;
 use eapr_tables::Failure;
@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::distribution::Distribution;
 use super::file::TreeFile;
-use super::query::{Query, ask};
-use super::{ExtractionParams, Family, Subject, catalogue, class, failure, statement};
-use crate::localise::{Origin, Ranking, Suspect};
+use super::query::{FileQuery, ask};
+use super::{ExtractionParams, Family, LinkedProgram, catalogue, class, failure, statement};
+use crate::localise::{Ranking, RankingOrigin, Suspect};
 
 /// How many unresolved classes are named.
 const EXAMPLES: usize = 3;
@@ -53,7 +53,7 @@ pub struct StatementRow {
     pub values: Vec<f32>,
 }
 
-impl Subject {
+impl LinkedProgram {
     pub fn extract(&self, ranking: &Ranking, failures: &[Failure], params: &ExtractionParams) -> Result<Extraction> {
         let mut extraction =
             Extraction { problems: self.problems()?, unresolved: self.unresolved()?, ..Extraction::default() };
@@ -87,7 +87,7 @@ impl Subject {
     pub fn statement_rows(&self, ranking: &Ranking) -> Result<Vec<StatementRow>> {
         let linked = self.linked()?;
         let all;
-        let statements = if ranking.origin == Origin::WholeProgram {
+        let statements = if ranking.origin == RankingOrigin::WholeProgram {
             all = self.measurer.map(linked.files.len(), |file| self.suspects_in(file))?.concat();
             &all
         } else {
@@ -135,7 +135,7 @@ impl Subject {
         }
         let rows = self.class_rows()?;
         let weight = |row: &ClassRow| {
-            if ranking.origin == Origin::WholeProgram { Some(1.0) } else { weights.get(&*row.class).copied() }
+            if ranking.origin == RankingOrigin::WholeProgram { Some(1.0) } else { weights.get(&*row.class).copied() }
         };
         let weights: Vec<Option<f64>> = rows.iter().map(weight).collect();
         let features = catalogue().iter().take_while(|feature| feature.family < Family::Statement);
@@ -153,7 +153,7 @@ impl Subject {
 
     fn extract_statements(&self, ranking: &Ranking) -> Result<Vec<Distribution>> {
         let mut distributions = vec![Distribution::default(); statement::numbers()];
-        if ranking.origin != Origin::WholeProgram {
+        if ranking.origin != RankingOrigin::WholeProgram {
             let rows = self.statement_rows(ranking)?;
             rows.iter().zip(ranking.weights()).for_each(|(row, weight)| add(&mut distributions, &row.values, weight));
             return Ok(distributions);
@@ -234,7 +234,7 @@ fn add(distributions: &mut [Distribution], row: &[f32], weight: f64) {
 #[derive(Serialize)]
 struct StatementQuery<'a>(&'a [NodeId]);
 
-impl Query for StatementQuery<'_> {
+impl FileQuery for StatementQuery<'_> {
     type Answer = Vec<Vec<f32>>;
 
     const NAME: &'static str = "statements";
@@ -252,7 +252,7 @@ struct DistributionQuery {
     hidden: Vec<usize>,
 }
 
-impl Query for DistributionQuery {
+impl FileQuery for DistributionQuery {
     type Answer = Vec<Distribution>;
 
     const NAME: &str = "all statements";

@@ -3,8 +3,7 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::{Memo, Store, Unkeyed};
+use eapr_base::{Error, Memo, Result, Store, Unkeyed};
 use eapr_java::{Name, Outline, Parse, Syntax};
 use eapr_source::{BlobId, SourceFile, Tree};
 use serde::de::DeserializeOwned;
@@ -48,7 +47,7 @@ impl TreeFile {
     /// Passes over a file that can never be read, with the cause as its problem. Any other error comes back.
     pub fn leave_out(&mut self, error: Error) -> Result<Arc<Outline>> {
         // An object that a clone lacks may be fetched later, and the bug's key would not show it.
-        if error.kind() != eapr_base::error::Kind::Input || self.loader.tree.may_gain(&self.source) {
+        if error.kind() != eapr_base::ErrorKind::Input || self.loader.tree.may_gain(&self.source) {
             return Err(error);
         }
         let syntax = Syntax::unread(format!("is left out: {error}"));

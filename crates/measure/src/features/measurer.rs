@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use eapr_base::error::Result;
-use eapr_base::interrupt;
-use eapr_base::store::Store;
+use eapr_base::{Result, Store, interrupt};
 use eapr_java::{Codebase, Library, Lookup, Resolved};
 use eapr_source::{SourceFile, Tree};
 use rayon::prelude::*;
@@ -13,7 +11,7 @@ use serde::Serialize;
 use super::cache::{FileCache, Reusable};
 use super::class::FileMeasures;
 use super::file::{FileLoader, TreeFile};
-use super::query::{Query, ask, is_shareable};
+use super::query::{FileQuery, ask, is_shareable};
 
 /// Shared by all the bugs of a run, which share most of their files. A clone shares its memory.
 #[derive(Clone, Default)]
@@ -94,7 +92,7 @@ impl Measurer {
 #[derive(Serialize)]
 struct ClassQuery;
 
-impl Query for ClassQuery {
+impl FileQuery for ClassQuery {
     type Answer = FileMeasures;
 
     const NAME: &str = "classes";

@@ -1,6 +1,6 @@
 //! The catalogue of features, and how each family is measured.
 //!
-//! A [`Measurer`] keeps what is known of each distinct file. A [`Subject`] is one program: it ranks its statements,
+//! A [`Measurer`] keeps what is known of each distinct file. A [`LinkedProgram`] is one program: it ranks its statements,
 //! then extracts how each feature is distributed over its classes and suspicious statements. [`aggregate`] makes one
 //! row of that.
 
@@ -29,7 +29,7 @@ pub use extraction::{Extraction, Unresolved};
 pub use feature::{Family, Feature};
 pub use measurer::Measurer;
 pub use params::{AggregationParams, ClassSelection, ExtractionParams, Statistic};
-pub use subject::Subject;
+pub use subject::LinkedProgram;
 
 /// Changes whenever the same source and ranking give another [`Extraction`].
 pub const EXTRACTION_VERSION: u32 = 1;

@@ -1,23 +1,23 @@
 //! The pipeline's `[extraction]` and `[aggregation]` tables.
 
-use eapr_base::error::BadParameter;
+use eapr_base::{BadParameter, parameters};
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use super::Family;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct ExtractionParams {
-    pub families: Vec<Family>,
+parameters! {
+    pub struct ExtractionParams {
+        families: Vec<Family> = Family::VARIANTS.to_vec(),
+    } also Self::check_families
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct AggregationParams {
-    pub statistics: Vec<Statistic>,
-    /// Which classes the class metrics and method counts are taken over.
-    pub classes: ClassSelection,
+parameters! {
+    pub struct AggregationParams {
+        statistics: Vec<Statistic> = vec![Statistic::Mean],
+        /// Which classes the class metrics and method counts are taken over.
+        classes: ClassSelection = ClassSelection::default(),
+    } also Self::check_statistics
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -43,20 +43,8 @@ pub enum ClassSelection {
     Suspicious,
 }
 
-impl Default for ExtractionParams {
-    fn default() -> Self {
-        Self { families: Family::VARIANTS.to_vec() }
-    }
-}
-
-impl Default for AggregationParams {
-    fn default() -> Self {
-        Self { statistics: vec![Statistic::Mean], classes: ClassSelection::default() }
-    }
-}
-
 impl ExtractionParams {
-    pub fn check(&self) -> Result<(), BadParameter> {
+    fn check_families(&self) -> Result<(), BadParameter> {
         listed("families", &self.families, r#"list any of "class", "method", "statement" and "failure", each once"#)
     }
 
@@ -66,7 +54,7 @@ impl ExtractionParams {
 }
 
 impl AggregationParams {
-    pub fn check(&self) -> Result<(), BadParameter> {
+    fn check_statistics(&self) -> Result<(), BadParameter> {
         let help = r#"list any of "mean", "weighted-mean", "median", "maximum" and "standard-deviation", each once"#;
         listed("statistics", &self.statistics, help)
     }

@@ -1,7 +1,6 @@
 //! Questions about one resolved file, whose answers hold in every program that declares the same things around it.
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::{Hash, Memo, Unkeyed};
+use eapr_base::{Error, Hash, Memo, Result, Unkeyed};
 use eapr_java::{Codebase, Lookup, Resolved};
 use eapr_source::BlobId;
 use serde::Serialize;
@@ -11,7 +10,7 @@ use super::cache::Reusable;
 use super::file::TreeFile;
 
 /// Its fields are all that the answer depends on, besides the file and what it looks up.
-pub trait Query: Serialize {
+pub trait FileQuery: Serialize {
     type Answer: Serialize + DeserializeOwned;
 
     const NAME: &str;
@@ -21,7 +20,7 @@ pub trait Query: Serialize {
 
 /// In the store, a file's results form a tree. If the one under a key does not hold here, this program's answers to
 /// what it consulted extend the key.
-pub fn ask<Q: Query>(code: &Codebase<TreeFile>, file: usize, query: Q) -> Result<Reusable<Q::Answer>> {
+pub fn ask<Q: FileQuery>(code: &Codebase<TreeFile>, file: usize, query: Q) -> Result<Reusable<Q::Answer>> {
     let (content, library) = (code.files[file].source.id, code.symbols.library.fingerprint());
     let mut inputs = Resolution { content, library, query, branches: Vec::new(), file: Unkeyed((code, file)) };
     let Some(store) = code.files[file].loader.store.as_ref().filter(|_| is_shareable(code, file)) else {
@@ -52,7 +51,7 @@ struct Resolution<'a, Q> {
     file: Unkeyed<(&'a Codebase<TreeFile>, usize)>,
 }
 
-impl<Q: Query> Memo for Resolution<'_, Q> {
+impl<Q: FileQuery> Memo for Resolution<'_, Q> {
     type Output = Reusable<Q::Answer>;
     type Error = Error;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 use eapr_java::Codebase;
 use eapr_source::{Role, SourceFile, Tree};
 use eapr_tables::{Failure, RankedLine};
@@ -20,7 +20,7 @@ use crate::localise::{CallGraph, Evidence, GraphClass, LocalisationParams, Ranke
 /// The most test files that are read for one bug. A test that names its whole suite would otherwise bring in all.
 const MAX_TEST_FILES: usize = 200;
 
-pub struct Subject {
+pub struct LinkedProgram {
     pub(super) measurer: Measurer,
     pub(super) loader: Arc<FileLoader>,
     linked: OnceLock<Result<Codebase<TreeFile>>>,
@@ -30,20 +30,20 @@ pub struct Subject {
 type Measures = Vec<Arc<Reusable<FileMeasures>>>;
 
 impl Measurer {
-    pub fn subject(&self, tree: impl Into<Arc<Tree>>) -> Subject {
+    pub fn subject(&self, tree: impl Into<Arc<Tree>>) -> LinkedProgram {
         let loader = self.loader(tree.into());
-        Subject { measurer: self.clone(), loader, linked: OnceLock::new(), measures: OnceLock::new() }
+        LinkedProgram { measurer: self.clone(), loader, linked: OnceLock::new(), measures: OnceLock::new() }
     }
 }
 
 /// In a key, it stands for its source and its libraries.
-impl Serialize for Subject {
+impl Serialize for LinkedProgram {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         (self.loader.tree.fingerprint(), self.measurer.library.fingerprint()).serialize(serializer)
     }
 }
 
-impl Subject {
+impl LinkedProgram {
     /// The suspicious statements by the best evidence that there is, and that `params` allows.
     pub fn localise(
         &self,

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::call_graph::{CALL, CallGraph};
 use super::paths::top_level;
-use super::ranking::{Origin, Ranking, ScoredStatement};
+use super::ranking::{Ranking, RankingOrigin, ScoredStatement};
 
 /// More failures than this add time and little else, so an even sample of them is used.
 const MAX_FAILURES: usize = 32;
@@ -59,7 +59,7 @@ pub fn rank_by_distance(graph: &CallGraph<'_>, failures: &[Failure], top: usize)
             known.score = if score > known.score { score } else { known.score };
         }
     }
-    let mut ranking = Ranking { origin: Origin::Failures, ..Ranking::default() };
+    let mut ranking = Ranking { origin: RankingOrigin::Failures, ..Ranking::default() };
     ranking.keep_best(best.into_values().collect(), top);
     ranking
 }

@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 use eapr_java::{Name, NodeId, SymbolTable, Syntax};
 use eapr_source::SourceFile;
 use eapr_tables::{RankedLine, Unit};
@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::paths::{ends_with, file_name, test_file};
-use super::ranking::{Origin, Ranking, ScoredStatement};
+use super::ranking::{Ranking, RankingOrigin, ScoredStatement};
 
 pub struct RankedCode<'a> {
     pub symbols: &'a SymbolTable,
@@ -63,7 +63,7 @@ impl LineMap {
 
 /// The `top` best statements of a tool's lines. It has none if no line has a score above 0.
 pub fn rank_lines(code: &RankedCode<'_>, lines: &[RankedLine], top: usize) -> Result<Ranking> {
-    let mut ranking = Ranking { origin: Origin::Ranking, ..Ranking::default() };
+    let mut ranking = Ranking { origin: RankingOrigin::Ranking, ..Ranking::default() };
     let mut units: FxHashMap<&Unit, UnitFile> = FxHashMap::default();
     let mut maps: FxHashMap<usize, LineMap> = FxHashMap::default();
     let mut places: FxHashMap<(usize, NodeId), usize> = FxHashMap::default();

@@ -10,24 +10,24 @@ pub mod trace;
 
 pub use call_graph::{CallGraph, GraphClass};
 pub use distance::rank_by_distance;
-use eapr_base::error::BadParameter;
+use eapr_base::{BadParameter, parameters};
 use eapr_tables::Formula;
 pub use lines::{LineMap, RankedCode, rank_lines};
 pub use paths::test_file;
-pub use ranking::{Origin, Ranking, Suspect};
+pub use ranking::{Ranking, RankingOrigin, Suspect};
 use serde::{Deserialize, Serialize};
 
 /// Changes whenever the same inputs give another ranking.
 pub const VERSION: u32 = 2;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct LocalisationParams {
-    /// How a spectrum is scored.
-    pub formula: Formula,
-    /// How many statements are kept.
-    pub top: usize,
-    pub evidence: Evidence,
+parameters! {
+    pub struct LocalisationParams {
+        /// How a spectrum is scored.
+        formula: Formula = Formula::default(),
+        /// How many statements are kept.
+        top: usize = 100,
+        evidence: Evidence = Evidence::default(),
+    } also check_top
 }
 
 /// The most that may be known of a bug.
@@ -41,21 +41,7 @@ pub enum Evidence {
     Source,
 }
 
-impl Default for LocalisationParams {
-    fn default() -> Self {
-        Self { formula: Formula::default(), top: 100, evidence: Evidence::default() }
-    }
-}
-
-impl LocalisationParams {
-    pub fn check(&self) -> Result<(), BadParameter> {
-        match self.top {
-            0 => Err(BadParameter::new(
-                "top",
-                "`top` is 0, which keeps no statement",
-                "use 1 or more; the paper keeps 100",
-            )),
-            _ => Ok(()),
-        }
-    }
+fn check_top(params: &LocalisationParams) -> Result<(), BadParameter> {
+    let bad = BadParameter::new("top", "`top` is 0, which keeps no statement", "use 1 or more; the paper keeps 100");
+    if params.top == 0 { Err(bad) } else { Ok(()) }
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Ranking {
-    pub origin: Origin,
+    pub origin: RankingOrigin,
     /// Best first. Empty for the whole program, all of whose statements count.
     pub statements: Vec<Suspect>,
     pub counts: RankingCounts,
@@ -15,7 +15,7 @@ pub struct Ranking {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
-pub enum Origin {
+pub enum RankingOrigin {
     /// A fault-localisation tool's ranking or spectrum.
     Ranking,
     /// Call distance from the failing tests and their stack frames.
@@ -61,7 +61,7 @@ pub(super) struct ScoredStatement<'a> {
     pub node: NodeId,
 }
 
-impl Origin {
+impl RankingOrigin {
     pub fn name(self) -> &'static str {
         self.into()
     }

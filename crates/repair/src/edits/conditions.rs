@@ -4,7 +4,7 @@ use eapr_java::{Kind, NodeId, Operator, Primitive};
 
 use super::place::{EditPoint, PRIMARY, Precedence, UNARY, is_jump, precedence};
 use super::unit::{Variable, is_numeric};
-use crate::candidate::{Edit, Kind as EditKind};
+use crate::candidate::{Edit, EditKind};
 
 /// Variables beyond the nearest this many are not compared with one another.
 const COMPARED: usize = 6;

@@ -12,7 +12,7 @@ const CALL_DEPTH: usize = 3;
 
 /// Variables and fields alias by name; arrays by their primitive element, with all others as one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Memory {
+pub enum AliasClass {
     Local(Name),
     Field(Name),
     Elements(Option<Primitive>),
@@ -20,8 +20,8 @@ pub enum Memory {
 
 #[derive(Debug, Default)]
 pub struct Effects {
-    pub reads: BTreeSet<Memory>,
-    pub writes: BTreeSet<Memory>,
+    pub reads: BTreeSet<AliasClass>,
+    pub writes: BTreeSet<AliasClass>,
     /// It may throw, or never end.
     pub throws: bool,
     /// It jumps, does I/O or calls unknown code.
@@ -41,7 +41,8 @@ impl Effects {
         let mut effects = Self::of(unit, donor.statement);
         for node in unit.free_variables(donor.statement) {
             let Some(variable) = donor.variable(syntax[node].name) else { continue };
-            let memory = if variable.is_field { Memory::Field(variable.name) } else { Memory::Local(variable.name) };
+            let memory =
+                if variable.is_field { AliasClass::Field(variable.name) } else { AliasClass::Local(variable.name) };
             effects.touch(unit, node, memory);
             effects.opaque |= variable.ty != unit.ty(node);
         }
@@ -54,7 +55,7 @@ impl Effects {
                 .any(|node| matches!(syntax[node].kind, Kind::Variable { .. }) && syntax[node].name == name)
         };
         for set in [&mut effects.reads, &mut effects.writes] {
-            set.retain(|memory| !matches!(*memory, Memory::Local(name) if !is_bound(name) && !is_own(name)));
+            set.retain(|memory| !matches!(*memory, AliasClass::Local(name) if !is_bound(name) && !is_own(name)));
         }
         // In another class, a call by a simple name may reach another method.
         let is_moved = unit.file != place.unit.file
@@ -66,7 +67,7 @@ impl Effects {
 
     pub fn conflicts(&self, other: &Self, in_try: bool) -> bool {
         let disturbs = |a: &Self, b: &Self| {
-            let is_seen_after_throw = |memory: &Memory| in_try || !matches!(memory, Memory::Local(_));
+            let is_seen_after_throw = |memory: &AliasClass| in_try || !matches!(memory, AliasClass::Local(_));
             a.opaque
                 || !a.writes.is_disjoint(&b.reads)
                 || !a.writes.is_disjoint(&b.writes)
@@ -87,16 +88,16 @@ impl Effects {
             match kind {
                 Kind::Name if unit.is_value(node) => match unit.declaration_of(node) {
                     Some(_) if depth > 0 => {}
-                    Some(_) => self.touch(unit, node, Memory::Local(name)),
-                    None => self.touch(unit, node, Memory::Field(name)),
+                    Some(_) => self.touch(unit, node, AliasClass::Local(name)),
+                    None => self.touch(unit, node, AliasClass::Field(name)),
                 },
-                Kind::Variable { .. } if depth == 0 => _ = self.writes.insert(Memory::Local(name)),
+                Kind::Variable { .. } if depth == 0 => _ = self.writes.insert(AliasClass::Local(name)),
                 Kind::Select if unit.is_value(node) => {
-                    self.touch(unit, node, Memory::Field(name));
+                    self.touch(unit, node, AliasClass::Field(name));
                     self.throws |= syntax[node + 1].kind != Kind::This;
                 }
                 Kind::Index => {
-                    self.touch(unit, node, Memory::Elements(ty.primitive()));
+                    self.touch(unit, node, AliasClass::Elements(ty.primitive()));
                     self.throws = true;
                 }
                 // Joining an object to a string calls its `toString`.
@@ -125,7 +126,7 @@ impl Effects {
         }
     }
 
-    fn touch(&mut self, unit: &ResolvedUnit, node: NodeId, memory: Memory) {
+    fn touch(&mut self, unit: &ResolvedUnit, node: NodeId, memory: AliasClass) {
         let is_written = unit.is_written(node);
         if is_written {
             self.writes.insert(memory);

@@ -7,7 +7,7 @@ use eapr_java::{Kind, LiteralSort, NodeId, Operator, Primitive};
 
 use super::place::{EditPoint, PRIMARY, UNARY, precedence};
 use super::unit::is_numeric;
-use crate::candidate::{Edit, Kind as EditKind};
+use crate::candidate::{Edit, EditKind};
 
 /// Operators that can stand for one another. The first are for numbers only.
 const FAMILIES: [&[&str]; 9] = [

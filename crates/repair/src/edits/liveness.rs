@@ -2,13 +2,13 @@
 
 use eapr_java::{Kind, Name, NodeId};
 
-use super::effects::{Effects, Memory};
+use super::effects::{AliasClass, Effects};
 use super::place::{EditPoint, is_loop};
 use super::unit::Donor;
 
 /// Whether the donor, put before or `after` the site, only writes locals that nothing then reads.
 pub fn is_dead_store(place: &EditPoint, donor: &Donor, effects: &Effects, after: bool) -> bool {
-    let is_dead = |memory: &Memory| matches!(*memory, Memory::Local(name) if !is_live(place, name, after));
+    let is_dead = |memory: &AliasClass| matches!(*memory, AliasClass::Local(name) if !is_live(place, name, after));
     donor.unit.syntax[donor.statement].kind == Kind::Evaluate
         && !effects.opaque
         && !effects.throws

@@ -1,6 +1,6 @@
 //! Fields and methods: which could stand for one another, and which one a call reaches.
 
-use eapr_java::{ClassInfo, Erased, Kind, Meaning, MethodInfo, Modifiers, Name, NodeId, Primitive, Sort};
+use eapr_java::{ClassInfo, Erased, Kind, Meaning, MethodInfo, Modifiers, Name, NodeId, Primitive, TypeKind};
 
 use super::unit::ResolvedUnit;
 
@@ -76,7 +76,7 @@ impl<'a> ResolvedUnit<'a> {
             let asks = method.name.starts_with("is") || method.name.starts_with("has");
             asks && method.parameters.is_empty() && method.result.erased.primitive() == Some(Primitive::Boolean)
         };
-        let owners = if ty.sort == Sort::Class && ty.dimensions == 0 { self.lineage(ty.name) } else { Vec::new() };
+        let owners = if ty.sort == TypeKind::Class && ty.dimensions == 0 { self.lineage(ty.name) } else { Vec::new() };
         let usable = |owner: &'a ClassInfo| {
             owner
                 .methods

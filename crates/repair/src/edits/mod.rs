@@ -20,14 +20,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use conditions::PredicateSet;
-use eapr_base::error::{self, Result};
+use eapr_base::{self, ErrorKind, Result};
 use eapr_java::{Codebase, CompilationUnit, Kind, Library, NodeId};
 use eapr_jvm::{JavaFile, Project, Spectrum};
 use eapr_tables::Formula;
 use place::EditPoint;
 use unit::ResolvedUnit;
 
-use super::candidate::{Edit, Host, Site};
+use super::candidate::{Edit, EnclosingMember, Site};
 
 /// How far an edit looks for its ingredients. The further, the more edits there are and the less likely each is.
 #[derive(Clone, Copy, Debug, PartialEq, strum::EnumIter)]
@@ -54,7 +54,7 @@ impl Linked {
         let files = main.map(|file| CompilationUnit::new(&file.path, &file.bytes, false));
         // A jar that cannot be read only leaves its types unknown.
         let library = match Library::with_class_path(libraries) {
-            Err(error) if error.kind() == error::Kind::Input => Library::default(),
+            Err(error) if error.kind() == ErrorKind::Input => Library::default(),
             read => read?,
         };
         Ok(Self(Codebase::new(files.collect(), library)))
@@ -165,7 +165,7 @@ impl<'a> Editor<'a> {
             let failing = tests.iter().filter(|&&test| fails[test]).count() as u32;
             let weight =
                 Formula::Ochiai.score(failing, tests.len() as u32 - failing, failed, fails.len() as u32 - failed);
-            let host = Host { range: syntax.span(host), name: unit.code.name_span(host) };
+            let host = EnclosingMember { range: syntax.span(host), name: unit.code.name_span(host) };
             (failing > 0).then(|| (statement, Arc::new(Site { file, line, host, weight, tests })))
         };
         let (statements, sites): (Vec<_>, Vec<_>) = syntax.statements().filter_map(site).unzip();

@@ -52,7 +52,7 @@ impl<'u, 'a> EditPoint<'u, 'a> {
     }
 
     /// Puts an expression in place of `node`, with brackets if it needs them there.
-    pub fn put(&self, kind: candidate::Kind, node: NodeId, text: &str, precedence: Precedence) -> Edit {
+    pub fn put(&self, kind: candidate::EditKind, node: NodeId, text: &str, precedence: Precedence) -> Edit {
         let (syntax, source) = (self.unit.syntax, self.unit.text);
         let (span, parent) = (syntax.span(node), syntax[node].parent);
         let is_first = node == parent + 1;
@@ -69,7 +69,7 @@ impl<'u, 'a> EditPoint<'u, 'a> {
     }
 
     /// Puts the expression `other`, of the same file, in place of `node`.
-    pub fn put_node(&self, kind: candidate::Kind, node: NodeId, other: NodeId) -> Edit {
+    pub fn put_node(&self, kind: candidate::EditKind, node: NodeId, other: NodeId) -> Edit {
         self.put(kind, node, self.unit.source(other), precedence(self.unit.syntax[other].kind))
     }
 
@@ -102,7 +102,7 @@ impl<'u, 'a> EditPoint<'u, 'a> {
         format!("{line_end}{}", self.unit.indentation(self.statement))
     }
 
-    pub fn insert(&self, kind: candidate::Kind, text: &str, after: bool) -> Edit {
+    pub fn insert(&self, kind: candidate::EditKind, text: &str, after: bool) -> Edit {
         let (span, own) = (self.span(), self.unit.source(self.statement));
         if !self.is_in_list() {
             let (first, second) = if after { (own, text) } else { (text, own) };

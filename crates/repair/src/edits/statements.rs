@@ -1,13 +1,13 @@
 //! Edits of whole statements: deletions, and donors from elsewhere in the program put in.
 
-use eapr_base::store::Hash;
+use eapr_base::Hash;
 use eapr_java::{Kind, Name, NodeId};
 
 use super::effects::Effects;
 use super::liveness::is_dead_store;
 use super::place::{EditPoint, is_jump, is_loop};
 use super::unit::{Donor, ResolvedUnit, Variable};
-use crate::candidate::{Edit, Kind as EditKind, Likeness};
+use crate::candidate::{Edit, EditKind, Likeness};
 use crate::tokens::tokens;
 
 const LONGEST_DONOR: usize = 400;

@@ -1,8 +1,8 @@
 //! One resolved file, and the questions that edits ask of it.
 
 use eapr_java::{
-    Codebase, CompilationUnit, Erased, Kind, Lookup, Meaning, Modifiers, Name, NodeId, Primitive, Resolved, Sort,
-    Syntax,
+    Codebase, CompilationUnit, Erased, Kind, Lookup, Meaning, Modifiers, Name, NodeId, Primitive, Resolved, Syntax,
+    TypeKind,
 };
 
 pub struct ResolvedUnit<'a> {
@@ -86,12 +86,12 @@ impl<'a> ResolvedUnit<'a> {
     /// Whether a value of type `new` may do where one of type `old` was. An unknown type may be anything.
     pub fn may_stand_for(&self, new: Erased, old: Erased) -> bool {
         match (new.unboxed(), old.unboxed()) {
-            _ if new.sort == Sort::Void || old.sort == Sort::Void => false,
+            _ if new.sort == TypeKind::Void || old.sort == TypeKind::Void => false,
             _ if new.is_unknown() || old.is_unknown() => true,
             (Some(new), Some(old)) => new.widens_to(old),
             (_, Some(_)) => false,
             (Some(_), None) => old == Erased::object(),
-            _ if new.sort == Sort::Null || old.sort == Sort::Null => true,
+            _ if new.sort == TypeKind::Null || old.sort == TypeKind::Null => true,
             // Where a subtype stands, its supertype often does as well.
             _ => self.lookup.is_subtype(new, old) || (new != Erased::object() && self.lookup.is_subtype(old, new)),
         }
@@ -108,7 +108,7 @@ impl<'a> ResolvedUnit<'a> {
 
     /// What a host returns, if anything.
     pub fn result_of(&self, host: NodeId) -> Option<Erased> {
-        Some(self.declared(host)?.result.erased).filter(|result| result.sort != Sort::Void)
+        Some(self.declared(host)?.result.erased).filter(|result| result.sort != TypeKind::Void)
     }
 
     /// Whether anything under `root` has this name.

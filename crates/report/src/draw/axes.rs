@@ -8,11 +8,11 @@ use crate::words;
 pub struct Axis {
     pub label: String,
     pub range: [f64; 2],
-    values: Values,
+    values: AxisValues,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Values {
+enum AxisValues {
     Any,
     /// Written as percentages.
     Shares,
@@ -27,7 +27,7 @@ impl Axis {
             span if span >= 0.0 => [low, low + 1.0],
             _ => [0.0, 1.0],
         };
-        Self { label: label.into(), range, values: Values::Any }
+        Self { label: label.into(), range, values: AxisValues::Any }
     }
 
     /// An axis that holds `values`, with a margin.
@@ -38,11 +38,11 @@ impl Axis {
     }
 
     pub fn of_shares(self) -> Self {
-        Self { values: Values::Shares, ..self }
+        Self { values: AxisValues::Shares, ..self }
     }
 
     pub fn of_counts(self) -> Self {
-        Self { values: Values::Counts, ..self }
+        Self { values: AxisValues::Counts, ..self }
     }
 
     /// Where `value` lies, from 0 at the low end to 1 at the high one.
@@ -53,8 +53,8 @@ impl Axis {
     /// Round values with their labels, about `spacing` pixels apart on an axis of `length`.
     pub fn ticks(&self, length: f64, spacing: f64) -> Vec<(f64, Text)> {
         let mut ticks = round_values(self.range, (length / spacing).floor().max(3.0));
-        ticks.retain(|tick| self.values != Values::Counts || tick.fract() == 0.0);
-        let shares = self.values == Values::Shares;
+        ticks.retain(|tick| self.values != AxisValues::Counts || tick.fract() == 0.0);
+        let shares = self.values == AxisValues::Shares;
         let shown = |tick: f64| if shares { 100.0 * tick } else { tick };
         let is_whole = |value: f64| (value - value.round()).abs() < 1e-6;
         let exact = |places: &i32| ticks.iter().all(|&tick| is_whole(shown(tick) * libm::exp10(f64::from(*places))));

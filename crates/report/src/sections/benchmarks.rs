@@ -1,7 +1,7 @@
 //! Where each benchmark lies, which tools it favours, and what no benchmark or tool covers.
 
 use eapr_select::space::statistics::ratio;
-use eapr_select::space::{Kind, Named};
+use eapr_select::space::{FootprintKind, NamedFootprint};
 use eapr_study::Finished;
 
 use super::{PANEL_COLUMNS, draw_footprint, has_map, panel, points, tools};
@@ -9,7 +9,7 @@ use crate::draw::colour::{BLUE, CATEGORIES, FAINT, MUTED, VERMILION, category};
 use crate::draw::{Heat, Legend, Pen, Scatter, Swatch, heat_map};
 use crate::figure::Figure;
 use crate::page::Section;
-use crate::table::{Cell, Table};
+use crate::table::{Cell, ReportTable};
 use crate::words::{counted, percent};
 
 pub fn section(study: &Finished) -> Section {
@@ -33,7 +33,7 @@ pub fn section(study: &Finished) -> Section {
     section
 }
 
-fn is_of(study: &Finished, benchmark: &Named) -> impl Fn(usize) -> bool {
+fn is_of(study: &Finished, benchmark: &NamedFootprint) -> impl Fn(usize) -> bool {
     move |bug| study.data.groups.benchmarks[bug] == benchmark.name
 }
 
@@ -59,8 +59,8 @@ fn overview(study: &Finished) -> Figure {
 }
 
 fn small_multiples(study: &Finished) -> Figure {
-    let draw = |(place, benchmark): (usize, &Named)| {
-        let Named { name, footprint, .. } = benchmark;
+    let draw = |(place, benchmark): (usize, &NamedFootprint)| {
+        let NamedFootprint { name, footprint, .. } = benchmark;
         let share = study.map.plane.share(footprint.region().area).unwrap_or(0.0);
         let note = format!("{} · {} of the space", counted(footprint.good, "bug"), percent(share));
         let mut scatter = panel(study, name, &note);
@@ -75,12 +75,12 @@ fn small_multiples(study: &Finished) -> Figure {
         .caption("The other benchmarks' bugs are grey.")
 }
 
-fn benchmark_table(study: &Finished) -> Table {
+fn benchmark_table(study: &Finished) -> ReportTable {
     let (atlas, plane, successes) = (&study.footprints.atlas, &study.map.plane, tools::successes(&study.data));
-    let row = |(place, benchmark): (usize, &Named)| {
+    let row = |(place, benchmark): (usize, &NamedFootprint)| {
         let bugs = || (0..successes.len()).filter(|&bug| is_of(study, benchmark)(bug));
         let tried = || bugs().filter_map(|bug| successes[bug]);
-        let ground = atlas.new_ground.get(place);
+        let ground = atlas.novelty.get(place);
         vec![
             Cell::text(&benchmark.name),
             Cell::count(bugs().count()),
@@ -95,21 +95,21 @@ fn benchmark_table(study: &Finished) -> Table {
         ["Benchmark", "Bugs", "Some tool succeeds", "Share of the space", "New ground", "Bugs outside", "Bugs apart"];
     let caption = "New ground is the share of the space that would be lost without the benchmark. Its bugs are outside \
                    when they lie beyond the hull of all the others, and apart when none of those is near.";
-    (Table::new("benchmarks", "What each benchmark covers", &columns)
+    (ReportTable::new("benchmarks", "What each benchmark covers", &columns)
         .rows(atlas.benchmarks.iter().enumerate().map(row)))
-    .caption(if atlas.new_ground.is_empty() { "" } else { caption })
+    .caption(if atlas.novelty.is_empty() { "" } else { caption })
     .without_blank_columns()
 }
 
 fn bias(study: &Finished) -> Figure {
     let atlas = &study.footprints.atlas;
     let names: Vec<&str> = atlas.benchmarks.iter().map(|benchmark| benchmark.name.as_str()).collect();
-    let within = |kind: Kind, others: &[&str]| {
+    let within = |kind: FootprintKind, others: &[&str]| {
         let cell = |row: usize, column: usize| {
-            let is = |side: &(Kind, String), kind: Kind, name: &str| side.0 == kind && side.1 == name;
+            let is = |side: &(FootprintKind, String), kind: FootprintKind, name: &str| side.0 == kind && side.1 == name;
             let mut crossings = atlas.crossings.iter();
-            let crossing =
-                crossings.find(|one| is(&one.of, Kind::Benchmark, names[row]) && is(&one.within, kind, others[column]));
+            let crossing = crossings
+                .find(|one| is(&one.of, FootprintKind::Benchmark, names[row]) && is(&one.within, kind, others[column]));
             crossing?.bug_share.map(Heat::of_share)
         };
         (
@@ -120,8 +120,8 @@ fn bias(study: &Finished) -> Figure {
     let tools: Vec<&str> =
         tools::by_area(study).iter().map(|&tool| study.footprints.tools[tool].name.as_str()).collect();
     let panels = [
-        (!tools.is_empty()).then(|| within(Kind::Tool, &tools)),
-        (names.len() > 1).then(|| within(Kind::Benchmark, &names)),
+        (!tools.is_empty()).then(|| within(FootprintKind::Tool, &tools)),
+        (names.len() > 1).then(|| within(FootprintKind::Benchmark, &names)),
     ];
     Figure::grid("benchmark-bias", "Benchmarks within footprints", 1, panels.into_iter().flatten().collect())
         .caption("The share of the row's bugs that lie within the column's footprint.")

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use eapr_select::space::Reason;
+use eapr_select::space::DropReason;
 use eapr_select::space::statistics::ratio;
 use eapr_study::Finished;
 use eapr_tables::{Attempt, Ending};
@@ -10,9 +10,9 @@ use eapr_tables::{Attempt, Ending};
 use crate::draw::colour::{BLUE, FAINT, GRID, ORANGE, PURPLE};
 use crate::draw::{Axis, Colour, Heat, Legend, Rows, Swatch, heat_map};
 use crate::figure::Figure;
-use crate::meaning::Meaning;
+use crate::meaning::FeatureMeaning;
 use crate::page::Section;
-use crate::table::{Cell, Table};
+use crate::table::{Cell, ReportTable};
 use crate::words::{count, counted, percent};
 
 const ENDINGS: [(&str, Colour); 5] =
@@ -44,7 +44,7 @@ pub fn section(study: &Finished) -> Section {
     section
 }
 
-fn coverage_table(study: &Finished, benchmarks: &BTreeMap<&str, Vec<usize>>) -> Table {
+fn coverage_table(study: &Finished, benchmarks: &BTreeMap<&str, Vec<usize>>) -> ReportTable {
     let row = |(name, bugs): (&&str, &Vec<usize>)| {
         let counting = |keep: &dyn Fn(usize) -> bool| Cell::count(bugs.iter().filter(|&&bug| keep(bug)).count());
         let mut origins: BTreeMap<&str, usize> = BTreeMap::new();
@@ -65,7 +65,7 @@ fn coverage_table(study: &Finished, benchmarks: &BTreeMap<&str, Vec<usize>>) -> 
     };
     let columns =
         ["Benchmark", "Bugs", "Measured", "With a problem", "On the map", "With an outcome", "Suspicious lines from"];
-    Table::new("coverage", "Bugs, by what is known of them", &columns)
+    ReportTable::new("coverage", "Bugs, by what is known of them", &columns)
         .rows(benchmarks.iter().map(row))
         .without_blank_columns()
 }
@@ -74,7 +74,7 @@ fn missing_values(study: &Finished, benchmarks: &BTreeMap<&str, Vec<usize>>) -> 
     let table = &study.data.table;
     let mut families: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (column, feature) in table.features.iter().enumerate() {
-        let family = Some(Meaning::of(feature).family).filter(|family| !family.is_empty());
+        let family = Some(FeatureMeaning::of(feature).family).filter(|family| !family.is_empty());
         families.entry(family.unwrap_or_else(|| "given".to_owned())).or_default().push(column);
     }
     let (rows, bugs): (Vec<&str>, Vec<&Vec<usize>>) = benchmarks.iter().map(|(name, bugs)| (*name, bugs)).unzip();
@@ -125,7 +125,7 @@ fn endings(study: &Finished) -> Figure {
         .caption(if seen[3] { errors } else { "" })
 }
 
-fn problem_table(study: &Finished) -> Table {
+fn problem_table(study: &Finished) -> ReportTable {
     let rows = study.data.table.bugs.iter().zip(&study.bugs).flat_map(|(bug, record)| {
         let problems = record
             .unmeasured
@@ -134,19 +134,19 @@ fn problem_table(study: &Finished) -> Table {
             .chain(record.problems.iter().map(|cause| ("yes", cause)));
         problems.map(move |(measured, cause)| vec![Cell::text(bug), Cell::text(measured), Cell::text(cause)])
     });
-    Table::new("problems", "Problems met while measuring", &["Bug", "Measured", "Problem"]).rows(rows).folded()
+    ReportTable::new("problems", "Problems met while measuring", &["Bug", "Measured", "Problem"]).rows(rows).folded()
 }
 
-fn dropped_table(study: &Finished) -> Table {
+fn dropped_table(study: &Finished) -> ReportTable {
     let rows = study.selection.dropped.iter().map(|dropped| {
         let reason = match dropped.reason {
-            Reason::Missing => "missing for too many bugs".to_owned(),
-            Reason::Constant => "the same for every bug".to_owned(),
-            Reason::NearDuplicate => format!("nearly a copy of {}", dropped.like.as_deref().unwrap_or("another")),
+            DropReason::Missing => "missing for too many bugs".to_owned(),
+            DropReason::Constant => "the same for every bug".to_owned(),
+            DropReason::NearDuplicate => format!("nearly a copy of {}", dropped.like.as_deref().unwrap_or("another")),
         };
-        vec![Cell::text(&dropped.feature), Cell::text(Meaning::of(&dropped.feature).name), Cell::text(reason)]
+        vec![Cell::text(&dropped.feature), Cell::text(FeatureMeaning::of(&dropped.feature).name), Cell::text(reason)]
     });
-    Table::new("dropped-features", "Features left out of the search", &["Feature", "Name", "Why"])
+    ReportTable::new("dropped-features", "Features left out of the search", &["Feature", "Name", "Why"])
         .rows(rows)
         .without_blank_columns()
         .folded()

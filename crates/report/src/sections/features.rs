@@ -9,9 +9,9 @@ use super::{PANEL_COLUMNS, has_map, panel, points};
 use crate::draw::colour::{BLUE, FAINT, INK, ramp};
 use crate::draw::{Axis, Drawing, Legend, Pen, Rows, Swatch, Text};
 use crate::figure::Figure;
-use crate::meaning::Meaning;
+use crate::meaning::FeatureMeaning;
 use crate::page::Section;
-use crate::table::{Cell, Table};
+use crate::table::{Cell, ReportTable};
 use crate::words::{count, counted, decimal, note, number, percent};
 
 /// Figures show at most this many features; the table has them all.
@@ -59,16 +59,16 @@ fn how_chosen(study: &Finished) -> String {
     format!("{frozen}{chosen}")
 }
 
-fn feature_table(selection: &Selection, projection: &Projection) -> Table {
+fn feature_table(selection: &Selection, projection: &Projection) -> ReportTable {
     let weights = projection.loadings[0].iter().zip(&projection.loadings[1]).zip(&projection.feature_r_squared);
     let rows = projection.features.iter().zip(weights).map(|(feature, ((&z1, &z2), &r_squared))| {
-        let Meaning { name, meaning, .. } = Meaning::of(feature);
+        let FeatureMeaning { name, meaning, .. } = FeatureMeaning::of(feature);
         let chosen = selection.stability.iter().find(|chosen| &chosen.feature == feature);
         let searches = chosen.map_or(Cell::Missing, |chosen| Cell::count(chosen.searches));
         let (z1, z2, r_squared) = (Cell::decimal(z1, 2), Cell::decimal(z2, 2), Cell::decimal(r_squared, 2));
         vec![Cell::text(feature), Cell::text(name), Cell::text(meaning), z1, z2, r_squared, searches]
     });
-    Table::new("features", "The map's features", &["Feature", "Name", "Meaning", "z1", "z2", "R²", "Searches"])
+    ReportTable::new("features", "The map's features", &["Feature", "Name", "Meaning", "z1", "z2", "R²", "Searches"])
         .caption("Each feature's weight on the two axes, and the share of its variance that the axes keep (R²).")
         .rows(rows)
         .without_blank_columns()
@@ -146,7 +146,7 @@ fn feature_footprints(study: &Finished) -> Figure {
             below if below > 0 && known.last() == Some(&value) => SHADES.len() - 1,
             below => SHADES.len() * below / known.len(),
         };
-        let name = Meaning::of(feature).name;
+        let name = FeatureMeaning::of(feature).name;
         let mut scatter = panel(study, feature, if name.is_empty() { &range } else { &name });
         scatter.bugs(points(study, |bug| !values[bug].is_finite()), FAINT, 1.0);
         let shaded = (0..SHADES.len())
@@ -173,7 +173,7 @@ fn stability(selection: &Selection) -> Figure {
     shown.sort_by_key(|chosen| !is_on_map(&chosen.feature));
     shown.truncate(MOST_SHOWN);
     shown.sort_by_key(|chosen| std::cmp::Reverse(chosen.searches));
-    let label = |feature: &String| match Meaning::of(feature).name {
+    let label = |feature: &String| match FeatureMeaning::of(feature).name {
         name if name.is_empty() => feature.clone(),
         name => format!("{name} · {feature}"),
     };

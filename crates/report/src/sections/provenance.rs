@@ -1,10 +1,10 @@
 //! What a reviewer needs to check the study: the lock file's hashes and parameters.
 
-use eapr_base::store::Hash;
+use eapr_base::Hash;
 use eapr_study::Finished;
 
 use crate::page::Section;
-use crate::table::{Cell, Table};
+use crate::table::{Cell, ReportTable};
 
 pub fn section(study: &Finished) -> Section {
     let (provenance, mut section) = (&study.provenance, Section::new("provenance", "Provenance"));
@@ -16,11 +16,11 @@ pub fn section(study: &Finished) -> Section {
     ));
     let hashes = |id, title: &str, hashes: &[(String, Hash)]| {
         let rows = hashes.iter().map(|(name, hash)| vec![Cell::text(name), Cell::text(hash.to_string())]);
-        Table::new(id, title, &["Name", "BLAKE3 hash"]).rows(rows)
+        ReportTable::new(id, title, &["Name", "BLAKE3 hash"]).rows(rows)
     };
     let parameters = provenance.parameters.iter().map(|(key, value)| vec![Cell::text(key), Cell::text(value)]);
     section.table(hashes("inputs", "Inputs", &provenance.inputs));
-    section.table(Table::new("parameters", "Parameters", &["Key", "Value"]).rows(parameters).folded());
+    section.table(ReportTable::new("parameters", "Parameters", &["Key", "Value"]).rows(parameters).folded());
     section.table(hashes("outputs", "Outputs", &provenance.outputs).folded());
     section
 }

@@ -9,7 +9,7 @@ use crate::draw::colour::{BLUE, FAINT, MUTED, ORANGE, category};
 use crate::draw::{Axes, Axis, Estimate, Legend, Pen, Rows, Swatch};
 use crate::figure::Figure;
 use crate::page::Section;
-use crate::table::{Cell, Table};
+use crate::table::{Cell, ReportTable};
 use crate::words::{decimal, note};
 
 /// A calibration bin with fewer attempts than this says too little to draw.
@@ -110,7 +110,7 @@ fn comparison(evaluations: &[Evaluation]) -> Figure {
     .caption("All tools' predictions together. The tick is the best that each tool's overall success rate gives alone.")
 }
 
-fn score_table(evaluations: &[Evaluation]) -> Table {
+fn score_table(evaluations: &[Evaluation]) -> ReportTable {
     let row = |one: &Evaluation| {
         let (micro, averages) = (one.scores.micro(), one.scores.rows.iter().rev().take(2).rev());
         let mut cells = vec![Cell::text(one.protocol.title()), Cell::text(one.learner.name())];
@@ -136,7 +136,7 @@ fn score_table(evaluations: &[Evaluation]) -> Table {
         "Brier",
         "Calibration error",
     ];
-    Table::new("scores", "Scores", &columns)
+    ReportTable::new("scores", "Scores", &columns)
         .caption("Micro averages, unless named otherwise. Brier score and calibration error are better when lower.")
         .rows(evaluations.iter().map(row))
         .without_blank_columns()
@@ -159,7 +159,7 @@ fn per_tool(by_protocol: &[&[Evaluation]]) -> Figure {
         .caption(format!("By {}. A tool with no success has no score.", by_protocol[0][0].learner.name()))
 }
 
-fn tool_table(evaluations: &[Evaluation]) -> Table {
+fn tool_table(evaluations: &[Evaluation]) -> ReportTable {
     let rows = evaluations.iter().flat_map(|one| {
         one.scores.rows.iter().map(|ScoreRow { tool, good, score, .. }| {
             let names = [one.protocol.title(), one.learner.name().to_owned(), tool.clone()].map(Cell::text);
@@ -169,7 +169,7 @@ fn tool_table(evaluations: &[Evaluation]) -> Table {
         })
     });
     let columns = ["Protocol", "Learner", "Tool", "Successes", "Precision", "Recall", "F1", "Average precision"];
-    Table::new("tool-scores", "Scores, tool by tool", &columns).rows(rows).folded()
+    ReportTable::new("tool-scores", "Scores, tool by tool", &columns).rows(rows).folded()
 }
 
 fn calibration(by_protocol: &[&[Evaluation]]) -> Figure {

@@ -1,7 +1,7 @@
 //! Each tool's footprint, and how the footprints overlap.
 
 use eapr_select::space::statistics::ratio;
-use eapr_select::space::{FootprintMethod, Named, verdicts};
+use eapr_select::space::{FootprintMethod, NamedFootprint, verdicts};
 use eapr_study::{Finished, StudyData};
 
 use super::{PANEL_COLUMNS, draw_footprint, has_map, panel, points};
@@ -9,7 +9,7 @@ use crate::draw::colour::{BLUE, FAINT};
 use crate::draw::{Heat, Legend, Pen, Swatch, heat_map};
 use crate::figure::Figure;
 use crate::page::Section;
-use crate::table::{Cell, Table};
+use crate::table::{Cell, ReportTable};
 use crate::words::{count, list, percent};
 
 pub fn section(study: &Finished) -> Section {
@@ -73,7 +73,7 @@ pub fn by_area(study: &Finished) -> Vec<usize> {
 
 fn small_multiples(study: &Finished) -> Figure {
     let draw = |tool: usize| {
-        let Named { name, footprint, .. } = &*study.footprints.tools[tool];
+        let NamedFootprint { name, footprint, .. } = &*study.footprints.tools[tool];
         let verdicts = verdicts(&study.data.tools[tool]);
         let extent = match study.map.plane.share(footprint.region().area).filter(|&share| share > 0.0) {
             Some(share) => format!("{} of the space", percent(share)),
@@ -95,10 +95,10 @@ fn small_multiples(study: &Finished) -> Figure {
         .caption("The same map for each tool, largest footprint first. A bug that the tool did not try is not drawn.")
 }
 
-fn footprint_table(study: &Finished) -> Table {
+fn footprint_table(study: &Finished) -> ReportTable {
     let (plane, successes) = (&study.map.plane, successes(&study.data));
     let row = |tool: usize| {
-        let Named { name, footprint, .. } = &*study.footprints.tools[tool];
+        let NamedFootprint { name, footprint, .. } = &*study.footprints.tools[tool];
         let (region, core) = (footprint.region(), footprint.core().map(|_| &footprint.trace3));
         let verdicts = verdicts(&study.data.tools[tool]);
         let alone = verdicts.iter().zip(&successes).filter(|&(&good, &tools)| good == Some(true) && tools == Some(1));
@@ -134,7 +134,7 @@ fn footprint_table(study: &Finished) -> Table {
     let caption = "Alone counts the bugs on which no other tool succeeds. Share is of the hull of all bugs; density is \
                    bugs per unit of area. Purity is the success rate inside the footprint: it tells something only as \
                    far as it exceeds the base rate, the success rate on all bugs.";
-    Table::new("footprints", "Footprint sizes", &columns)
+    ReportTable::new("footprints", "Footprint sizes", &columns)
         .caption(caption)
         .rows(by_area(study).into_iter().map(row))
         .without_blank_columns()
@@ -159,12 +159,12 @@ fn overlap_figure(study: &Finished) -> Figure {
     )
 }
 
-fn overlap_table(study: &Finished) -> Table {
+fn overlap_table(study: &Finished) -> ReportTable {
     let rows = study.footprints.overlaps.iter().map(|overlap| {
         let [a, b] = overlap.tools.each_ref().map(Cell::text);
         let (tried, good) = (Cell::count(overlap.tried_by_both), Cell::count(overlap.good_for_both));
         vec![a, b, Cell::decimal(overlap.area, 2), Cell::percent(overlap.jaccard()), tried, good]
     });
     let columns = ["First tool", "Second tool", "Shared area", "Of their union", "Both tried", "Both succeed"];
-    Table::new("overlaps", "Overlaps, pair by pair", &columns).rows(rows).folded()
+    ReportTable::new("overlaps", "Overlaps, pair by pair", &columns).rows(rows).folded()
 }

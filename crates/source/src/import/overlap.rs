@@ -6,9 +6,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use eapr_base::store::Hash;
+use eapr_base::Hash;
 use eapr_tables::ids::bare;
-use eapr_tables::table::{Row, Shape, Table};
+use eapr_tables::table::{Row, Table, TableShape};
 use eapr_tables::{Bug, Location};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -20,8 +20,8 @@ const SAMPLE: usize = 24;
 /// Fewer shared files than this may be boilerplate, unless they are half of the program.
 const SHARED_FILES: usize = 3;
 
-static SHAPE: Shape =
-    Shape { kind: "a table of sketches", key: &["source"], others: &[], example: "source,digest,sample" };
+static SHAPE: TableShape =
+    TableShape { kind: "a table of sketches", key: &["source"], others: &[], example: "source,digest,sample" };
 
 /// What a new benchmark shares with a study.
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 
 /// The paths that a pattern such as `buggy/*.java` matches, where the shell has not expanded it.
 pub fn expand(path: &Path) -> Result<Vec<PathBuf>> {

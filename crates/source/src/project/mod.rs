@@ -1,25 +1,21 @@
 //! A failing build as input: which of a project's files are the program, which are its tests, and which
 //! tests fail. Nothing is built or run; build files and test reports are only read.
 
-mod builds;
-mod layout;
 mod reports;
 #[cfg(test)]
 mod tests;
 
 use std::path::Path;
 
-pub use builds::properties;
-use eapr_base::error::{Error, Result};
-use eapr_base::text::text;
 use eapr_base::words::some_of;
+use eapr_base::{Error, Result, text};
 use eapr_tables::table::quoted;
 use eapr_tables::{Failure, Location, Source};
-pub use layout::{BUILD_FILES, DEFECTS4J, Layout, package_of, role_of};
 #[cfg(fuzzing)]
 pub use reports::{failing_tests, junit_xml};
 
 use super::sources::folder;
+use crate::layout::{self, Layout, package_of};
 
 /// What a project's folder says about its bug.
 #[derive(Clone, Debug)]

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use eapr_base::text::text;
+use eapr_base::text;
 use eapr_base::words::some_of;
 use eapr_tables::failures::exception_name;
 use eapr_tables::{Failure, Frame, InputFile};
 use regex::Regex;
 use walkdir::{DirEntry, WalkDir};
 
-use super::builds::{parse_xml, properties};
-use super::layout::DEFECTS4J;
+use crate::files::DEFECTS4J;
+use crate::layout::builds::{parse_xml, properties};
 use crate::sources::folder::relative;
 
 /// As many frames as the built-in study has for a failure, so that a user's bug is measured like its bugs.
@@ -36,17 +36,17 @@ const MACHINERY: [&str; 13] = [
 ];
 
 #[derive(Default)]
-pub struct Reported {
+pub struct ReportedFailures {
     pub failures: Vec<Failure>,
     /// The files or folders that they came from.
     pub origin: String,
 }
 
 /// The failures that the files under `top` record, each test once and in the order of their names.
-pub fn read(top: &Path, notes: &mut Vec<String>) -> Reported {
+pub fn read(top: &Path, notes: &mut Vec<String>) -> ReportedFailures {
     let from = |name: &str, parse: fn(&str) -> Vec<Failure>| {
         let failures = parse(&text(&InputFile::read(&top.join(name)).ok()?.bytes).0);
-        (!failures.is_empty()).then(|| Reported { failures, origin: name.to_owned() })
+        (!failures.is_empty()).then(|| ReportedFailures { failures, origin: name.to_owned() })
     };
     let reported =
         from("failing_tests", failing_tests).or_else(|| xml_reports(top, notes)).or_else(|| from(DEFECTS4J, triggers));
@@ -95,7 +95,7 @@ fn triggers(text: &str) -> Vec<Failure> {
     tests.split(',').filter_map(Failure::of_test).collect()
 }
 
-fn xml_reports(top: &Path, notes: &mut Vec<String>) -> Option<Reported> {
+fn xml_reports(top: &Path, notes: &mut Vec<String>) -> Option<ReportedFailures> {
     // Reports under these folders are some test's fixtures.
     let is_kept = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
@@ -120,7 +120,7 @@ fn xml_reports(top: &Path, notes: &mut Vec<String>) -> Option<Reported> {
                 .push(format!("{} is cut short or damaged, so its tests are left out; run them again", relative(path))),
         }
     }
-    (!failures.is_empty()).then(|| Reported { failures, origin: some_of(&Vec::from_iter(folders), 3) })
+    (!failures.is_empty()).then(|| ReportedFailures { failures, origin: some_of(&Vec::from_iter(folders), 3) })
 }
 
 /// The failures in one report, unless it is not XML. A test that passed when it was run again is none.

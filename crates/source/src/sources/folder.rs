@@ -4,13 +4,12 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::{Error, Result};
-use eapr_base::text::text;
+use eapr_base::{Error, Result, text};
 use eapr_tables::{Source, limits};
 use walkdir::{DirEntry, WalkDir};
 
-use super::{BlobId, Entry, SourceFile, check_count, is_wanted, may_be_output, oversized};
-use crate::project;
+use crate::files::{BlobId, SourceFile, WalkedFile, check_count, is_wanted, may_be_output, oversized};
+use crate::layout::package_of;
 
 /// The folder and roots of a source whose path may be one Java file.
 pub fn split_file(path: &Path, source: &Source) -> Result<(PathBuf, Source)> {
@@ -27,7 +26,7 @@ pub fn split_file(path: &Path, source: &Source) -> Result<(PathBuf, Source)> {
 }
 
 /// Adds the files under `root` of `folder`, and says whether that root exists.
-pub fn walk(folder: &Path, root: &str, entries: &mut Vec<Entry>, notes: &mut Vec<String>) -> Result<bool> {
+pub fn walk(folder: &Path, root: &str, entries: &mut Vec<WalkedFile>, notes: &mut Vec<String>) -> Result<bool> {
     let top = folder.join(root);
     let Ok(real_top) = fs::canonicalize(&top) else { return Ok(false) };
     let name_of = |path: &Path| relative(path.strip_prefix(folder).unwrap_or(path));
@@ -40,7 +39,7 @@ pub fn walk(folder: &Path, root: &str, entries: &mut Vec<Entry>, notes: &mut Vec
                 if path.contains(char::REPLACEMENT_CHARACTER) {
                     notes.push(format!("{path} is left out, since its name is not UTF-8"));
                 } else {
-                    entries.push(Entry { path, id: None });
+                    entries.push(WalkedFile { path, id: None });
                 }
                 check_count(&folder.display(), entries.len())?;
             }
@@ -104,7 +103,7 @@ fn is_package(folder: &Path, name: &str) -> bool {
         let path = relative(file.path().strip_prefix(folder).unwrap_or(file.path()));
         let below =
             path.rsplit_once('/').map_or(String::new(), |(folders, _)| format!(".{}", folders.replace('/', ".")));
-        let package = read(folder, &path).ok().and_then(|bytes| project::package_of(&text(&bytes).0));
+        let package = read(folder, &path).ok().and_then(|bytes| package_of(&text(&bytes).0));
         package.is_some_and(|package| format!(".{package}").ends_with(&format!(".{name}{below}")))
     })
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 use eapr_tables::limits;
 use eapr_tables::repository::{Repository, is_full_hash, is_revision};
 use eapr_tables::table::quoted;
@@ -13,8 +13,7 @@ use gix::ObjectId;
 use gix::objs::{Find, FindHeader};
 use rustc_hash::FxHashMap;
 
-use super::{BlobId, Entry, check_count, is_wanted, may_be_output, oversized};
-use crate::project;
+use crate::files::{BUILD_FILES, BlobId, WalkedFile, check_count, is_wanted, may_be_output, oversized};
 
 /// Bytes of delta bases that each thread keeps.
 const PACK_CACHE_BYTES: usize = 48 << 20;
@@ -120,17 +119,17 @@ impl Commit {
     }
 
     /// Adds the files under `root`, and says whether it exists.
-    pub fn walk(&self, root: &str, entries: &mut Vec<Entry>) -> Result<bool> {
+    pub fn walk(&self, root: &str, entries: &mut Vec<WalkedFile>) -> Result<bool> {
         match self.find(root)? {
             None => return Ok(false),
-            Some((id, false)) => entries.push(Entry { path: root.to_owned(), id: Some(BlobId::from_git(&id)) }),
+            Some((id, false)) => entries.push(WalkedFile { path: root.to_owned(), id: Some(BlobId::from_git(&id)) }),
             Some((id, true)) => {
                 let prefix = if root == "." { String::new() } else { format!("{root}/") };
                 let mut pending = vec![(id, prefix, 0)];
                 let mut folders = 0;
                 while let Some((id, prefix, depth)) = pending.pop() {
                     let folder = self.folder(id, &prefix)?;
-                    let file = |(name, id): &(Box<str>, ObjectId)| Entry {
+                    let file = |(name, id): &(Box<str>, ObjectId)| WalkedFile {
                         path: [&prefix, &**name].concat(),
                         id: Some(BlobId::from_git(id)),
                     };
@@ -138,7 +137,7 @@ impl Commit {
                     // A few small trees that name one another many times can spell out billions of paths.
                     folders += 1;
                     check_count(self, entries.len().max(folders))?;
-                    let has_build = folder.files.iter().any(|(name, _)| project::BUILD_FILES.contains(&&**name));
+                    let has_build = folder.files.iter().any(|(name, _)| BUILD_FILES.contains(&&**name));
                     for (name, id) in &folder.folders {
                         if !(name.starts_with('.') || (has_build && may_be_output(name)))
                             && depth < limits::FOLDER_DEPTH

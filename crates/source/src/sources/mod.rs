@@ -11,14 +11,12 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::Hash;
+use eapr_base::{Error, Hash, Result};
 use eapr_tables::{Location, Source, limits};
 use etcetera::BaseStrategy;
-use serde::{Deserialize, Serialize};
 
-use super::project;
-use super::project::Layout;
+use crate::files::{BlobId, Role, SourceFile, WalkedFile};
+use crate::layout::{Layout, role_of};
 
 /// Opens bugs' sources. Threads share one, and with it the open repositories and their listings.
 pub struct Sources {
@@ -26,27 +24,9 @@ pub struct Sources {
     repositories: Arc<git::Repositories>,
 }
 
-/// Whether a file is part of the program or of its tests.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Main,
-    Test,
-}
-
-/// The git blob id of a file's content.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct BlobId(pub [u8; 20]);
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct SourceFile {
-    /// From the top of the project, with `/` between its parts.
-    pub path: String,
-    pub id: BlobId,
-}
-
 /// One bug's source.
 pub struct Tree {
-    origin: Origin,
+    origin: TreeOrigin,
     source: Source,
     fingerprint: Hash,
     /// Listed on first use, since an unchanged rerun needs only the fingerprint.
@@ -61,7 +41,7 @@ pub(super) enum Presence {
     Partial,
 }
 
-enum Origin {
+enum TreeOrigin {
     Folder(PathBuf),
     Git(git::Commit),
 }
@@ -72,12 +52,6 @@ struct Listing {
     /// The source roots and the test roots, as given or as found.
     roots: (Vec<String>, Vec<String>),
     notes: Vec<String>,
-}
-
-/// A Java file or a build file that a walk found. A folder's file has no id until it is read.
-pub(super) struct Entry {
-    pub path: String,
-    id: Option<BlobId>,
 }
 
 impl Sources {
@@ -106,7 +80,7 @@ impl Sources {
         let (origin, fingerprint, listing) = match &source.location {
             Location::Folder(path) => {
                 let (folder, source) = folder::split_file(path, source)?;
-                let origin = Origin::Folder(folder);
+                let origin = TreeOrigin::Folder(folder);
                 let listing = origin.listing(&source)?;
                 (origin, Hash::of(&("folder", &listing.main, &listing.test)), OnceLock::from(Ok(listing)))
             }
@@ -119,7 +93,7 @@ impl Sources {
                     return Err(no_root(&commit, root));
                 }
                 let roots = (&source.source_roots, main, &source.test_roots, ids(&source.test_roots)?);
-                (Origin::Git(commit), Hash::of(&("git", roots)), OnceLock::new())
+                (TreeOrigin::Git(commit), Hash::of(&("git", roots)), OnceLock::new())
             }
         };
         Ok(Tree { origin, source: source.clone(), fingerprint, listing })
@@ -140,12 +114,12 @@ impl Tree {
 
     /// Whether the files lie in a folder, and not in git.
     pub fn is_folder(&self) -> bool {
-        matches!(self.origin, Origin::Folder(_))
+        matches!(self.origin, TreeOrigin::Folder(_))
     }
 
     /// Whether a fetch could make a file that cannot be read readable.
     pub fn may_gain(&self, file: &SourceFile) -> bool {
-        let Origin::Git(commit) = &self.origin else { return false };
+        let TreeOrigin::Git(commit) = &self.origin else { return false };
         commit.size(file.id).is_none_or(|size| size <= limits::SOURCE_BYTES)
     }
 
@@ -163,8 +137,8 @@ impl Tree {
     /// A file's bytes. One past the size limit is refused unread.
     pub fn read(&self, file: &SourceFile) -> Result<Vec<u8>> {
         match &self.origin {
-            Origin::Folder(folder) => folder::read_unchanged(folder, file),
-            Origin::Git(commit) => commit.read(&file.path, file.id),
+            TreeOrigin::Folder(folder) => folder::read_unchanged(folder, file),
+            TreeOrigin::Git(commit) => commit.read(&file.path, file.id),
         }
     }
 
@@ -173,7 +147,7 @@ impl Tree {
     }
 }
 
-impl Origin {
+impl TreeOrigin {
     fn listing(&self, source: &Source) -> Result<Listing> {
         let (mut main_roots, mut test_roots) = (source.source_roots.clone(), source.test_roots.clone());
         let (mut entries, mut notes) = (Vec::new(), Vec::new());
@@ -199,7 +173,7 @@ impl Origin {
         notes.dedup();
         let (mut main, mut test) = (Vec::new(), Vec::new());
         for entry in entries {
-            let files = match project::role_of(&entry.path, &main_roots, &test_roots) {
+            let files = match role_of(&entry.path, &main_roots, &test_roots) {
                 Some(Role::Main) => &mut main,
                 Some(Role::Test) => &mut test,
                 None => continue,
@@ -219,14 +193,14 @@ impl Origin {
     }
 
     /// Adds the files under `root`, and says whether it exists.
-    fn walk(&self, root: &str, entries: &mut Vec<Entry>, notes: &mut Vec<String>) -> Result<bool> {
+    fn walk(&self, root: &str, entries: &mut Vec<WalkedFile>, notes: &mut Vec<String>) -> Result<bool> {
         match self {
             Self::Folder(folder) => folder::walk(folder, root, entries, notes),
             Self::Git(commit) => commit.walk(root, entries),
         }
     }
 
-    fn layout(&self, entries: &[Entry]) -> Layout {
+    fn layout(&self, entries: &[WalkedFile]) -> Layout {
         let paths: Vec<&str> = entries.iter().map(|entry| entry.path.as_str()).collect();
         Layout::of(&paths, &|path| match self {
             Self::Folder(folder) => folder::read(folder, path).ok(),
@@ -234,7 +208,7 @@ impl Origin {
         })
     }
 
-    fn id_of(&self, entry: &Entry) -> BlobId {
+    fn id_of(&self, entry: &WalkedFile) -> BlobId {
         match (self, entry.id) {
             (_, Some(id)) => id,
             (Self::Folder(folder), None) => folder::id_of(folder, &entry.path),
@@ -243,28 +217,7 @@ impl Origin {
     }
 }
 
-impl BlobId {
-    /// The id that git gives to a file of these bytes.
-    pub fn of(bytes: &[u8]) -> Self {
-        match gix::objs::compute_hash(gix::hash::Kind::Sha1, gix::objs::Kind::Blob, bytes) {
-            Ok(id) => Self::from_git(&id),
-            // git refuses bytes that were made to collide under SHA-1; they still need an id of their own.
-            Err(_) => Self(std::array::from_fn(|index| Hash::of_bytes(bytes).0[index])),
-        }
-    }
-
-    fn from_git(id: &gix::oid) -> Self {
-        Self(std::array::from_fn(|index| id.as_bytes()[index]))
-    }
-}
-
-impl fmt::Debug for BlobId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
-    }
-}
-
-impl fmt::Display for Origin {
+impl fmt::Display for TreeOrigin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Folder(folder) => folder.display().fmt(f),
@@ -273,34 +226,7 @@ impl fmt::Display for Origin {
     }
 }
 
-/// Whether a walk keeps the file called `name`.
-fn is_wanted(name: &str) -> bool {
-    !name.starts_with('.') && (name.ends_with(".java") || project::BUILD_FILES.contains(&name))
-}
-
-/// Whether builds give their output folders this name. Java packages have such names too.
-fn may_be_output(name: &str) -> bool {
-    matches!(name, "target" | "build" | "out" | "bin" | "node_modules")
-}
-
 fn no_root(origin: &impl fmt::Display, root: &str) -> Error {
     Error::new(format!("{origin} has no {root}"))
         .help("correct the bug's `source_roots`, or leave them empty to have them found")
-}
-
-fn oversized(path: &str, bytes: u64) -> Error {
-    let (size, limit) = (limits::mebibytes(bytes), limits::mebibytes(limits::SOURCE_BYTES));
-    Error::new(format!("{path} has {size}, over the limit of {limit} for a source file"))
-        .help("if the file is generated, keep it out of the source roots")
-}
-
-fn check_count(origin: &impl fmt::Display, files: usize) -> Result<()> {
-    if files > limits::SOURCE_FILES {
-        return Err(Error::new(format!(
-            "{origin} has over {} Java files, the limit for one program",
-            limits::SOURCE_FILES
-        ))
-        .help("name one project or module, not a folder of many"));
-    }
-    Ok(())
 }

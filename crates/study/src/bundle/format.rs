@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use eapr_base::store::Hash;
+use eapr_base::Hash;
 use eapr_source::SourceFile;
 use eapr_tables::RankedLine;
 use serde::{Deserialize, Serialize};

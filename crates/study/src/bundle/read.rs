@@ -5,8 +5,7 @@ use std::io::{BufReader, Read};
 use std::path::{Component, Path};
 use std::sync::{Mutex, PoisonError};
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::Hash;
+use eapr_base::{Error, Hash, Result};
 use eapr_source::BlobId;
 use eapr_tables::limits::{SOURCE_FILES, TABLE_BYTES, mebibytes};
 use eapr_tables::table::quoted;
@@ -65,7 +64,7 @@ impl Bundle {
 
     pub fn pipeline(&self) -> Result<PipelineFile> {
         let file = self.entry(PIPELINE)?;
-        PipelineFile::parse(self.host, &eapr_base::text::text(&file.bytes).0, Some(Path::new(&file.name)))
+        PipelineFile::parse(self.host, &eapr_base::text(&file.bytes).0, Some(Path::new(&file.name)))
     }
 
     /// The inputs of `file`, all from inside the bundle.

@@ -5,9 +5,7 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::interrupt;
-use eapr_base::store::{Hash, create_unfinished};
+use eapr_base::{Error, Hash, Result, create_unfinished, interrupt};
 use eapr_source::{Role, Sources, Tree};
 use eapr_tables::{Bug, InputFile, Suspicious};
 use serde::Serialize;

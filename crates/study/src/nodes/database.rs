@@ -6,14 +6,11 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::interrupt;
-use eapr_base::store::{Hash, Key, Memo, Store};
-use eapr_base::threads::map_in_order;
+use eapr_base::{Error, Hash, Key, Memo, Result, Store, interrupt, map_in_order};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::log::{NodeLog, Visit};
-use super::query::{Deferred, Labelled, Query};
+use super::query::{Deferred, LabelledQuery, Query};
 use super::stored::Stored;
 
 /// How a run goes about its work. Nothing here changes a result.
@@ -53,13 +50,13 @@ impl Database {
 
     /// The result of `query`. `label` tells it from the stage's others: a bug, a tool, `random-forest ARJA k-fold 3`.
     pub fn get<Q: Query>(&self, label: impl Into<String>, query: Q) -> Result<Stored<Q::Output>, Halt> {
-        let node = Arc::new(Labelled { stage: self.stage, label: label.into(), query });
+        let node = Arc::new(LabelledQuery { stage: self.stage, label: label.into(), query });
         self.find(node, Store::get_hashed, |value| value)
     }
 
     /// As [`Self::get`], but the result stays in the store, since salsa frees nothing.
     pub fn defer<Q: Query>(&self, label: impl Into<String>, query: Q) -> Result<Deferred<Q>, Halt> {
-        let node = Arc::new(Labelled { stage: self.stage, label: label.into(), query });
+        let node = Arc::new(LabelledQuery { stage: self.stage, label: label.into(), query });
         let hash = self.find(node.clone(), |store, key| Some((store.hash_of(key)?, ())), drop)?.hash;
         Ok(Deferred { hash, node, store: self.settings.store.clone() })
     }
@@ -91,7 +88,7 @@ impl Database {
     /// What salsa has, or else what `look` finds in the store, or else what is kept of a new result.
     fn find<Q: Query, T: Any + Send + Sync>(
         &self,
-        node: Arc<Labelled<Q>>,
+        node: Arc<LabelledQuery<Q>>,
         look: fn(&Store, Key) -> Option<(Hash, T)>,
         keep: fn(Q::Output) -> T,
     ) -> Result<Stored<T>, Halt> {

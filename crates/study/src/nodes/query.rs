@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::{Hash, Memo, Store};
+use eapr_base::{Error, Hash, Memo, Result, Store};
 use serde::de::DeserializeOwned;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
@@ -20,13 +19,13 @@ pub trait Query: Serialize + Send + Sync + 'static {
 }
 
 #[derive(Serialize)]
-pub(super) struct Labelled<Q> {
+pub(super) struct LabelledQuery<Q> {
     pub stage: &'static str,
     pub label: String,
     pub query: Q,
 }
 
-impl<Q: Query> Memo for Labelled<Q> {
+impl<Q: Query> Memo for LabelledQuery<Q> {
     type Output = Q::Output;
     type Error = Error;
     const NAME: &str = "node";
@@ -37,7 +36,7 @@ impl<Q: Query> Memo for Labelled<Q> {
     }
 }
 
-impl<Q: Query> Labelled<Q> {
+impl<Q: Query> LabelledQuery<Q> {
     /// The hash of each field, under its name.
     pub fn parts(&self) -> Vec<(String, Hash)> {
         let mut parts = vec![("the code version".to_owned(), Hash::of(Self::CODE))];
@@ -60,7 +59,7 @@ fn add_parts(name: String, value: Value, parts: &mut Vec<(String, Hash)>) {
 #[derive(Clone)]
 pub struct Deferred<Q> {
     pub(super) hash: Hash,
-    pub(super) node: Arc<Labelled<Q>>,
+    pub(super) node: Arc<LabelledQuery<Q>>,
     pub(super) store: Store,
 }
 

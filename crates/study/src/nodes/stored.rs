@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use eapr_base::store::Hash;
+use eapr_base::Hash;
 use serde::{Serialize, Serializer};
 
 /// It compares and serialises as its hash, so that it is cheap in a key and a NaN inside it equals itself.

@@ -1,11 +1,13 @@
 //! The map's files, and its part of the summary.
 
 use eapr_base::words::{self, some_of};
-use eapr_select::space::{Atlas, Footprint, Named, Plane, Selection, SelectionMethod, Shape, ToolOverlap};
+use eapr_select::space::{
+    Footprint, MapOverview, NamedFootprint, Plane, Polygons, Selection, SelectionMethod, ToolOverlap,
+};
 use eapr_tables::write::{CsvWriter, aligned};
 use serde::Serialize;
 
-use super::{Figure, OutputFile, Outputs};
+use super::{OutputFile, Outputs, SweepScore};
 use crate::stages::footprints::Footprints;
 use crate::stages::inputs::StudyData;
 use crate::stages::projection::Map;
@@ -134,7 +136,7 @@ pub fn footprints(_data: &StudyData, footprints: &Footprints) -> Outputs {
         space_area: plane.area,
         space: &plane.hull,
         footprints: (tools.iter().map(|tool| &**tool).chain(atlas.regions()))
-            .map(|named| Outline {
+            .map(|named| FootprintShapes {
                 kind: named.kind.name(),
                 name: &named.name,
                 hull: &named.footprint.hull.shape,
@@ -160,16 +162,16 @@ pub fn footprints(_data: &StudyData, footprints: &Footprints) -> Outputs {
 #[derive(Serialize)]
 struct Shapes<'a> {
     space_area: f64,
-    space: &'a Shape,
-    footprints: Vec<Outline<'a>>,
+    space: &'a Polygons,
+    footprints: Vec<FootprintShapes<'a>>,
 }
 
 #[derive(Serialize)]
-struct Outline<'a> {
+struct FootprintShapes<'a> {
     kind: &'a str,
     name: &'a str,
-    hull: &'a Shape,
-    trace3: &'a Shape,
+    hull: &'a Polygons,
+    trace3: &'a Polygons,
 }
 
 fn footprint_cells(row: &mut CsvWriter, footprint: &Footprint, plane: &Plane) {
@@ -206,7 +208,7 @@ fn overlap_table(overlaps: &[ToolOverlap]) -> String {
     table.finish()
 }
 
-fn crossing_table(atlas: &Atlas) -> String {
+fn crossing_table(atlas: &MapOverview) -> String {
     let mut table = CsvWriter::new(["a_kind", "a", "b_kind", "b", "area", "share_of_a", "bug_share_of_a"]);
     for crossing in &atlas.crossings {
         for (kind, name) in [&crossing.of, &crossing.within] {
@@ -218,9 +220,9 @@ fn crossing_table(atlas: &Atlas) -> String {
     table.finish()
 }
 
-fn new_ground_table(atlas: &Atlas, plane: &Plane) -> String {
+fn new_ground_table(atlas: &MapOverview, plane: &Plane) -> String {
     let mut table = CsvWriter::new(["benchmark", "bugs", "new_area", "new_share", "bugs_outside", "bugs_apart"]);
-    for ground in &atlas.new_ground {
+    for ground in &atlas.novelty {
         table.text(&ground.benchmark).count(ground.bugs);
         table.number(ground.area).number(plane.share(ground.area).unwrap_or(f64::NAN));
         table.count(ground.outside).count(ground.apart).end_row();
@@ -229,9 +231,9 @@ fn new_ground_table(atlas: &Atlas, plane: &Plane) -> String {
 }
 
 fn footprint_summary(Footprints { plane, tools, .. }: &Footprints) -> String {
-    let mut tools: Vec<&Named> = tools.iter().map(|tool| &**tool).collect();
+    let mut tools: Vec<&NamedFootprint> = tools.iter().map(|tool| &**tool).collect();
     tools.sort_by(|a, b| b.footprint.region().area.total_cmp(&a.footprint.region().area));
-    let row = |Named { name, footprint, .. }: &Named| {
+    let row = |NamedFootprint { name, footprint, .. }: &NamedFootprint| {
         let region = footprint.region();
         vec![
             name.clone(),
@@ -250,7 +252,7 @@ fn footprint_summary(Footprints { plane, tools, .. }: &Footprints) -> String {
 }
 
 fn benchmark_summary(Footprints { plane, atlas, .. }: &Footprints) -> String {
-    let rows = atlas.benchmarks.iter().zip(&atlas.new_ground).map(|(benchmark, ground)| {
+    let rows = atlas.benchmarks.iter().zip(&atlas.novelty).map(|(benchmark, ground)| {
         vec![
             ground.benchmark.clone(),
             ground.bugs.to_string(),
@@ -280,8 +282,8 @@ fn json(name: &str, body: &impl Serialize) -> OutputFile {
     OutputFile::new(name, text + "\n")
 }
 
-fn figure(name: &str, value: f64) -> Figure {
-    Figure { name: name.to_owned(), value, interval: None, higher_is_better: true }
+fn figure(name: &str, value: f64) -> SweepScore {
+    SweepScore { name: name.to_owned(), value, interval: None, higher_is_better: true }
 }
 
 fn percent(share: Option<f64>) -> String {

@@ -27,11 +27,11 @@ pub struct Outputs {
     pub summary: String,
     pub warnings: Vec<String>,
     /// The figures that a sweep can sort by, the most telling first.
-    pub figures: Vec<Figure>,
+    pub figures: Vec<SweepScore>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Figure {
+pub struct SweepScore {
     /// In snake_case, and the same for every point of a sweep, such as `micro_f1`.
     pub name: String,
     pub value: f64,

@@ -1,6 +1,6 @@
 //! The rules that a pipeline's types cannot state.
 
-use eapr_base::error::BadParameter;
+use eapr_base::{BadParameter, Parameters};
 
 use super::{DeclaredBenchmark, Pipeline};
 
@@ -47,5 +47,5 @@ fn benchmark(benchmark: &DeclaredBenchmark) -> Result<(), BadParameter> {
 }
 
 fn within(table: &str, checked: Result<(), BadParameter>) -> Result<(), BadParameter> {
-    checked.map_err(|bad| BadParameter { key: format!("{table}.{}", bad.key), ..bad })
+    checked.map_err(|bad| bad.within(table))
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use eapr_base::error::{Error, nearest};
+use eapr_base::{Error, did_you_mean};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -23,10 +23,8 @@ pub fn explain(message: &str) -> (String, String) {
     for (serde_says, noun) in [("unknown field", "key"), ("unknown variant", "value")] {
         if let (true, Some(word)) = (message.starts_with(serde_says), quoted.clone().next()) {
             let known: Vec<_> = quoted.skip(1).collect();
-            let help = match nearest(word, known.iter().copied()) {
-                Some(near) => format!("did you mean `{near}`?"),
-                None => format!("the {noun}s here are {}", known.join(", ")),
-            };
+            let help = did_you_mean(word, known.iter().copied())
+                .unwrap_or(format!("the {noun}s here are {}", known.join(", ")));
             return (format!("unknown {noun} `{word}`"), help);
         }
     }

@@ -1,6 +1,6 @@
 //! Adds to a pipeline file without disturbing what its author wrote.
 
-use eapr_base::text::unix_lines;
+use eapr_base::unix_lines;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value};
 
 /// `text` with one more table in the list `name`, such as `[[benchmark]]`.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::{Error, Result, nearest};
+use eapr_base::{Error, Result, did_you_mean};
 use eapr_tables::InputFile;
 use toml::{Table, Value};
 
@@ -45,11 +45,11 @@ impl PipelineFile {
             let error = Error::new(format!("the pipeline file {} does not exist", path.display()));
             return Err(error.help(missing_file_help(path).unwrap_or("`eapr init` writes one".into())));
         }
-        Self::parse(host, &eapr_base::text::text(&InputFile::read(path)?.bytes).0, Some(path))
+        Self::parse(host, &eapr_base::text(&InputFile::read(path)?.bytes).0, Some(path))
     }
 
     pub fn parse(host: &'static dyn StudyHost, text: &str, path: Option<&Path>) -> Result<Self> {
-        let text = eapr_base::text::unix_lines(text).into_owned();
+        let text = eapr_base::unix_lines(text).into_owned();
         let mut file = Self {
             pipeline: Pipeline::default(),
             text,
@@ -161,7 +161,7 @@ impl PipelineFile {
         }
     }
 
-    fn bad_parameter(&self, bad: eapr_base::error::BadParameter) -> Error {
+    fn bad_parameter(&self, bad: eapr_base::BadParameter) -> Error {
         self.at_key(&bad.key, Error::new(format!("`{}`: {}", bad.key, bad.message)).help(bad.help))
     }
 }
@@ -186,6 +186,5 @@ fn missing_file_help(path: &Path) -> Option<String> {
     let mut names: Vec<_> =
         folder.read_dir().ok()?.flatten().map(|file| file.file_name().to_string_lossy().into_owned()).collect();
     names.sort();
-    let name = nearest(&path.file_name()?.to_string_lossy(), names.iter().map(String::as_str))?;
-    Some(format!("did you mean `{name}`?"))
+    did_you_mean(&path.file_name()?.to_string_lossy(), names.iter().map(String::as_str))
 }

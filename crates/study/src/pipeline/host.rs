@@ -1,7 +1,6 @@
 //! What a study needs from the program around it. The study knows neither the JVM nor any repair engine.
 
-use eapr_base::error::{BadParameter, Result};
-use eapr_base::store::Store;
+use eapr_base::{BadParameter, Result, Store};
 use eapr_source::Sources;
 use eapr_tables::{Bug, Failure, Formula, RankedLine};
 use serde_json::value::RawValue;

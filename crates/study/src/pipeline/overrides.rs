@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 use toml::{Table, Value};
 
 use super::{Pipeline, diagnose};

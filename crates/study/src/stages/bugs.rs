@@ -2,9 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use eapr_base::error::{Error, Result};
-use eapr_base::store::{Hash, Memo, Unkeyed};
-use eapr_measure::features::{self, AggregationParams, Extraction, ExtractionParams, Measurer, Subject};
+use eapr_base::{Error, Hash, Memo, Result, Unkeyed};
+use eapr_measure::features::{self, AggregationParams, Extraction, ExtractionParams, LinkedProgram, Measurer};
 use eapr_measure::localise::{LocalisationParams, Ranking};
 use eapr_source::{Sources, Tree};
 use eapr_tables::repository::is_full_hash;
@@ -112,7 +111,7 @@ pub struct BugSource {
     open: Box<dyn Fn() -> Result<Arc<Tree>> + Send + Sync>,
     measurer: Measurer,
     /// Localisation and extraction share one link.
-    linked: OnceLock<Result<(Subject, Vec<String>)>>,
+    linked: OnceLock<Result<(LinkedProgram, Vec<String>)>>,
 }
 
 impl BugSource {
@@ -132,7 +131,7 @@ impl BugSource {
         Ok(Self { fingerprint, open, measurer, linked: OnceLock::new() })
     }
 
-    fn linked(&self) -> Result<&(Subject, Vec<String>)> {
+    fn linked(&self) -> Result<&(LinkedProgram, Vec<String>)> {
         let link = || (self.open)().map(|tree| (self.measurer.subject(tree.clone()), tree.notes().to_vec()));
         self.linked.get_or_init(link).as_ref().map_err(Clone::clone)
     }

@@ -1,7 +1,9 @@
 //! Footprints: a node for each tool, then the nodes that read several tools or benchmarks.
 
-use eapr_base::error::Result;
-use eapr_select::space::{self, Atlas, Footprint, FootprintParams, Kind, Named, Plane, ToolOverlap};
+use eapr_base::Result;
+use eapr_select::space::{
+    self, Footprint, FootprintKind, FootprintParams, MapOverview, NamedFootprint, Plane, ToolOverlap,
+};
 use eapr_tables::FeatureTable;
 use serde::{Serialize, Serializer};
 
@@ -14,10 +16,10 @@ pub struct Footprints {
     /// The map that they lie on.
     pub plane: Stored<Plane>,
     /// In the order of the study's tools.
-    pub tools: Vec<Stored<Named>>,
+    pub tools: Vec<Stored<NamedFootprint>>,
     /// Each pair of tools once.
     pub overlaps: Stored<Vec<ToolOverlap>>,
-    pub atlas: Stored<Atlas>,
+    pub atlas: Stored<MapOverview>,
 }
 
 /// Whether a tool was good on each bug. A footprint reads nothing else of its attempts.
@@ -28,7 +30,7 @@ pub fn run(db: &Database, inputs: &StageInputs) -> Result<Footprints, Halt> {
     let map = FootprintInputs { plane: plane.clone(), params: inputs.params::<FootprintParams>().clone() };
     let drawn = db.fan_out("footprints", &inputs.data.tools, |tool| {
         let verdicts = Stored::new(space::verdicts(tool));
-        let footprint = ToolFootprint { map: map.clone(), tool: [(tool.tool.clone(), verdicts.clone())] };
+        let footprint = DrawFootprint { map: map.clone(), tool: [(tool.tool.clone(), verdicts.clone())] };
         Ok((tool.tool.clone(), (db.get(&tool.tool, footprint)?, verdicts)))
     })?;
     let tools = drawn.iter().map(|(_, (footprint, _))| footprint.clone()).collect();
@@ -49,18 +51,22 @@ struct FootprintInputs {
 }
 
 #[derive(Serialize)]
-struct ToolFootprint {
+struct DrawFootprint {
     map: FootprintInputs,
     #[serde(serialize_with = "by_tool")]
     tool: [(String, ToolVerdicts); 1],
 }
 
-impl Query for ToolFootprint {
-    type Output = Named;
+impl Query for DrawFootprint {
+    type Output = NamedFootprint;
 
-    fn compute(&self) -> Result<Named> {
+    fn compute(&self) -> Result<NamedFootprint> {
         let Self { map, tool: [(name, verdicts)] } = self;
-        Ok(Named { kind: Kind::Tool, footprint: Footprint::new(&map.plane, verdicts, &map.params), name: name.clone() })
+        Ok(NamedFootprint {
+            kind: FootprintKind::Tool,
+            footprint: Footprint::new(&map.plane, verdicts, &map.params),
+            name: name.clone(),
+        })
     }
 }
 
@@ -68,11 +74,11 @@ impl Query for ToolFootprint {
 struct ToolOverlaps {
     map: FootprintInputs,
     #[serde(serialize_with = "by_tool")]
-    tools: Vec<(String, (Stored<Named>, ToolVerdicts))>,
+    tools: Vec<(String, (Stored<NamedFootprint>, ToolVerdicts))>,
 }
 
 impl ToolOverlaps {
-    fn tools(&self) -> Vec<space::Tool<'_>> {
+    fn tools(&self) -> Vec<space::ToolFootprint<'_>> {
         self.tools.iter().map(|(_, (tool, verdicts))| (&**tool, verdicts.as_slice())).collect()
     }
 }
@@ -95,11 +101,11 @@ struct OtherFootprints {
 }
 
 impl Query for OtherFootprints {
-    type Output = Atlas;
+    type Output = MapOverview;
 
-    fn compute(&self) -> Result<Atlas> {
+    fn compute(&self) -> Result<MapOverview> {
         let Self { all, benchmarks, table } = self;
-        Ok(Atlas::new(&all.map.plane, &all.tools(), benchmarks, table, &all.map.params))
+        Ok(MapOverview::new(&all.map.plane, &all.tools(), benchmarks, table, &all.map.params))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Projection. Placing the bugs is no node, since it costs less than reading it back would.
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 use eapr_select::space::{Plane, Projection, ProjectionParams, Selection};
 use eapr_tables::{FeatureTable, Outcomes};
 use serde::Serialize;

@@ -2,10 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
-use eapr_base::error::Result;
-use eapr_base::store::Unkeyed;
+use eapr_base::{Result, Unkeyed};
 use eapr_select::space::{
-    self, Problem, ProjectionMethod, ProjectionParams, Search, Selection, SelectionMethod, SelectionParams,
+    self, ProjectionMethod, ProjectionParams, SearchResult, Selection, SelectionMethod, SelectionParams,
+    SelectionProblem,
 };
 use eapr_tables::{Ending, FeatureTable, Outcomes};
 use serde::Serialize;
@@ -68,12 +68,12 @@ struct SearchInputs {
     #[serde(rename = "`seed`")]
     seed: u64,
     /// Made from the fields above and shared by the searches, but too large and too quick to be worth storing.
-    problem: Unkeyed<Arc<OnceLock<Problem>>>,
+    problem: Unkeyed<Arc<OnceLock<SelectionProblem>>>,
 }
 
 impl SearchInputs {
-    fn problem(&self) -> &Problem {
-        self.problem.0.get_or_init(|| Problem::new(&self.table, &self.outcomes, &self.params, &self.scaling))
+    fn problem(&self) -> &SelectionProblem {
+        self.problem.0.get_or_init(|| SelectionProblem::new(&self.table, &self.outcomes, &self.params, &self.scaling))
     }
 }
 
@@ -84,9 +84,9 @@ struct OneSearch {
 }
 
 impl Query for OneSearch {
-    type Output = Option<Search>;
+    type Output = Option<SearchResult>;
 
-    fn compute(&self) -> Result<Option<Search>> {
+    fn compute(&self) -> Result<Option<SearchResult>> {
         Ok(self.inputs.problem().search(self.inputs.seed, self.number))
     }
 }
@@ -95,7 +95,7 @@ impl Query for OneSearch {
 struct BestSearch {
     inputs: SearchInputs,
     #[serde(rename = "the searches")]
-    searches: Stored<Vec<Search>>,
+    searches: Stored<Vec<SearchResult>>,
 }
 
 impl Query for BestSearch {

@@ -4,7 +4,7 @@ macro_rules! stages {
     ($($stage:ident [$($read:ident),*] $(, $table:ident: $params:ty)? $(=> $work:expr, $outputs:expr)?;)*) => {
         use ::std::collections::BTreeMap;
 
-        use ::eapr_base::error::BadParameter;
+        use ::eapr_base::BadParameter;
         use ::strum::VariantArray;
         use $crate::nodes::{Database, Halt, NodeCounts};
         use $crate::stages::inputs::{AnyValue, MakeOutputs, StageInputs};
@@ -61,7 +61,7 @@ macro_rules! stages {
 
             /// Each stage's table, with what its `check` finds.
             pub(crate) fn check_stages(&self) -> Vec<(&'static str, Result<(), BadParameter>)> {
-                vec![$($((stringify!($table), self.$table.check()),)?)*]
+                vec![$($((stringify!($table), eapr_base::Parameters::check(&self.$table)),)?)*]
             }
         }
     };

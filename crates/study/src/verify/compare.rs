@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use eapr_base::error::Result;
-use eapr_base::store::Hash;
+use eapr_base::{Hash, Result};
 use eapr_tables::InputFile;
 use eapr_tables::write::unguard;
 use serde::Serialize;
@@ -24,7 +23,7 @@ pub struct Difference {
 }
 
 /// Gives one of the outputs that came with the lock file.
-type Given<'a> = &'a dyn Fn(&str) -> Result<InputFile>;
+type ReadOutput<'a> = &'a dyn Fn(&str) -> Result<InputFile>;
 
 impl Difference {
     pub fn of_input(bug: Option<&str>, detail: String) -> Self {
@@ -37,7 +36,7 @@ pub fn locks(
     fresh: &Lock,
     study: &Study,
     outputs: &[(Stage, OutputFile)],
-    given: Given<'_>,
+    given: ReadOutput<'_>,
 ) -> Vec<Difference> {
     let mut differences = parameters(locked, fresh);
     let tools = differing(&locked.tools, &fresh.tools).join(" or ");
@@ -99,7 +98,7 @@ fn bug_inputs(pair: (Option<&LockedBug>, Option<&LockedBug>), tools: &str) -> Ve
 }
 
 /// The first feature that differs for each of `bugs`.
-fn rows(bugs: &BTreeSet<&str>, study: &Study, given: Given<'_>) -> Vec<Difference> {
+fn rows(bugs: &BTreeSet<&str>, study: &Study, given: ReadOutput<'_>) -> Vec<Difference> {
     let Some(table) = study.data().map(|data| &data.table).filter(|_| !bugs.is_empty()) else {
         return Vec::new();
     };
@@ -140,7 +139,7 @@ fn first_difference(name: &str, kept: &[u8], fresh: &[u8]) -> String {
             ))
         })
     } else if name.ends_with(".json") {
-        let (kept, fresh) = (eapr_base::text::text(kept).0, eapr_base::text::text(fresh).0);
+        let (kept, fresh) = (eapr_base::text(kept).0, eapr_base::text(fresh).0);
         let found = (1..).zip(kept.lines().zip(fresh.lines())).find(|(_, (before, now))| before != now);
         found.map(|(line, (before, now))| {
             format!(": line {line} is `{:.60}`, but recomputes as `{:.60}`", before.trim(), now.trim())

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 pub use claims::ClaimResult;
 pub use compare::Difference;
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 use eapr_tables::InputFile;
 pub use rederive::RowCounts;
 use serde::Serialize;

@@ -2,8 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use eapr_base::error::{Error, Kind};
-use eapr_base::random::Random;
+use eapr_base::{Error, ErrorKind, Random};
 use eapr_tables::repository::Repository;
 use eapr_tables::{Bug, Location};
 use serde::Serialize;
@@ -118,7 +117,7 @@ fn row(
             }
             Ok((RowSource::Derived, row))
         }
-        (Err(Halt::Failed(error)), stored) if error.kind() == Kind::Input => Ok(match stored {
+        (Err(Halt::Failed(error)), stored) if error.kind() == ErrorKind::Input => Ok(match stored {
             Some((_, row)) if row.record.unmeasured.is_some() => (RowSource::Unmeasured, trusted(&row)),
             Some((_, row)) => (RowSource::WithoutSource, trusted(&row)),
             None => (RowSource::Unmeasured, measuring.unmeasured(bug, &error)),

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use eapr_base::error::{Error, Result, nearest};
+use eapr_base::{Error, Result, nearest};
 
+use super::OutcomeParams;
 use super::params::Threshold;
-use super::status::Verdict;
-use super::{OutcomeParams, OutcomeRows, Record, UNITS, Value, status};
+use super::rows::{OutcomeRow, OutcomeRows, OutcomeValue, UNITS};
+use super::verdict::{StatusVerdict, has_own_words, judge};
 use crate::ids::BugIndex;
 use crate::table::quoted;
 use crate::{Attempt, CostUnit, Ending, Outcomes, ToolOutcomes, ids, limits};
@@ -17,7 +18,7 @@ struct Run<'a> {
     seed: Option<&'a str>,
     attempt: Attempt,
     table: &'a OutcomeRows,
-    record: &'a Record,
+    record: &'a OutcomeRow,
 }
 
 /// The attempts of every tool in `tables` on `bugs`, and what the user should know about them.
@@ -190,9 +191,9 @@ struct Judge<'a> {
     table: &'a OutcomeRows,
     threshold: Option<Threshold>,
     /// One for each of the table's statuses.
-    verdicts: Vec<Verdict>,
+    verdicts: Vec<StatusVerdict>,
     /// What the numbers 0 and 1 mean when there is no threshold.
-    bits: [Verdict; 2],
+    bits: [StatusVerdict; 2],
     unit: Option<usize>,
 }
 
@@ -205,11 +206,11 @@ impl<'a> Judge<'a> {
     ) -> Result<Self> {
         let mut verdicts = Vec::new();
         for (position, (word, line)) in table.statuses.list.iter().enumerate() {
-            let mut verdict = status::judge(word, params);
-            if verdict == Verdict::Unknown && status::has_own_words(params) {
+            let mut verdict = judge(word, params);
+            if verdict == StatusVerdict::Unknown && has_own_words(params) {
                 warnings.push(format!("{}:{line}: the status {} counts as a failure", table.file, quoted(word)));
-                verdict = Verdict::Tried { good: false, ending: Ending::Finished };
-            } else if verdict == Verdict::Unknown {
+                verdict = StatusVerdict::Tried { good: false, ending: Ending::Finished };
+            } else if verdict == StatusVerdict::Unknown {
                 let record = table.records.iter().find(|record| record.status == Some(position));
                 let place = record.map_or(format!("{}:{line}", table.file), |record| cell(table, record));
                 let usual = nearest(word, ["patched", "plausible", "correct", "no-patch", "timeout", "error"]);
@@ -219,18 +220,18 @@ impl<'a> Judge<'a> {
             }
             verdicts.push(verdict);
         }
-        let bits = ["0", "1"].map(|bit| status::judge(bit, params));
+        let bits = ["0", "1"].map(|bit| judge(bit, params));
         Ok(Self { table, threshold: params.threshold(), verdicts, bits, unit })
     }
 
     /// The attempt that `record` describes, unless the tool was not tried.
-    fn attempt(&self, record: &Record) -> Result<Option<Attempt>> {
+    fn attempt(&self, record: &OutcomeRow) -> Result<Option<Attempt>> {
         let mut verdict = record.status.map(|status| self.verdicts[status]);
         let mut value = record.value.map(|value| match value {
-            Value::Number(number) => number,
-            Value::Samples(good, all) => f64::from(good) / f64::from(all),
+            OutcomeValue::Number(number) => number,
+            OutcomeValue::Samples(good, all) => f64::from(good) / f64::from(all),
         });
-        if let (None, None, Some(Value::Number(number))) = (self.threshold, verdict, record.value) {
+        if let (None, None, Some(OutcomeValue::Number(number))) = (self.threshold, verdict, record.value) {
             if number != 0.0 && number != 1.0 {
                 return Err(Error::new(format!(
                     "{}: the study does not say whether {number} is good",
@@ -243,7 +244,7 @@ impl<'a> Judge<'a> {
             (verdict, value) = (Some(self.bits[number as usize]), None);
         }
         let (good, ending) = match (verdict, value) {
-            (Some(Verdict::Tried { good, ending }), _) => (good, ending),
+            (Some(StatusVerdict::Tried { good, ending }), _) => (good, ending),
             (None, Some(share)) => (share > 0.0, Ending::Finished),
             _ => return Ok(None),
         };
@@ -253,6 +254,6 @@ impl<'a> Judge<'a> {
     }
 }
 
-fn cell(table: &OutcomeRows, record: &Record) -> String {
+fn cell(table: &OutcomeRows, record: &OutcomeRow) -> String {
     format!("{}:{}, column {}", table.file, record.line, quoted(&table.columns[record.column]))
 }

@@ -1,27 +1,27 @@
 //! The pipeline's `[outcomes]` table.
 
-use eapr_base::error::BadParameter;
+use eapr_base::{BadParameter, parameters};
 use serde::{Deserialize, Serialize};
 
 use super::status;
 use crate::CostUnit;
 use crate::table::{plain_number, quoted};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct OutcomeParams {
-    /// The statuses that count as success, or a threshold on numbers such as `<= 0.2`.
-    pub good: Good,
-    /// Statuses of the user's own that count as failure.
-    pub bad: Vec<String>,
-    /// Statuses to treat as not tried.
-    pub missing: Vec<String>,
-    /// How several seeds of one attempt combine.
-    pub seeds: Seeds,
-    /// Which cost to use when the tables have several.
-    pub cost: Option<CostUnit>,
-    /// The tools that were told where the fault lies.
-    pub given_location: Vec<String>,
+parameters! {
+    pub struct OutcomeParams {
+        /// The statuses that count as success, or a threshold on numbers such as `<= 0.2`.
+        good: Good = Good::Statuses(vec![status::PATCHED.to_owned()]),
+        /// Statuses of the user's own that count as failure.
+        bad: Vec<String> = Vec::new(),
+        /// Statuses to treat as not tried.
+        missing: Vec<String> = Vec::new(),
+        /// How several seeds of one attempt combine.
+        seeds: Seeds = Seeds::Any,
+        /// Which cost to use when the tables have several.
+        cost: Option<CostUnit> = None,
+        /// The tools that were told where the fault lies.
+        given_location: Vec<String> = Vec::new(),
+    } also Self::check_statuses
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,21 +61,8 @@ const COMPARISONS: [(&str, Comparison); 8] = [
     ("=", f64::eq),
 ];
 
-impl Default for OutcomeParams {
-    fn default() -> Self {
-        Self {
-            good: Good::Statuses(vec![status::PATCHED.to_owned()]),
-            bad: Vec::new(),
-            missing: Vec::new(),
-            seeds: Seeds::Any,
-            cost: None,
-            given_location: Vec::new(),
-        }
-    }
-}
-
 impl OutcomeParams {
-    pub fn check(&self) -> Result<(), BadParameter> {
+    fn check_statuses(&self) -> Result<(), BadParameter> {
         let refuse = |message: String| {
             let help = "give a list of statuses such as [\"patched\"], or one threshold such as \"<= 0.2\"";
             Err(BadParameter::new("good", message, help))

@@ -1,11 +1,12 @@
 //! Reads an outcomes table: long, with a row an attempt, or wide, with a column a tool.
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 
-use super::{OutcomeRows, Record, Value, status};
+use super::rows::{OutcomeRow, OutcomeRows, OutcomeValue};
+use super::status;
 use crate::InputFile;
 use crate::ids::BUG_COLUMN;
-use crate::table::{Column, Numbers, Row, Shape, Table, plain_number, quoted, snake_case};
+use crate::table::{Column, Numbers, Row, Table, TableShape, plain_number, quoted, snake_case};
 
 /// What starts a tool's column in a `metadata.csv`.
 pub const ALGORITHM_PREFIX: &str = "algo_";
@@ -32,7 +33,7 @@ const TIME_UNITS: [(&[&str], f64); 4] = [
     (&["hours", "hrs", "h"], 3600.0),
 ];
 
-static SHAPE: Shape = Shape {
+static SHAPE: TableShape = TableShape {
     kind: "an outcomes table",
     key: BUG_COLUMN,
     others: &[TOOL, STATUS, VALUE, SUCCESSES, SAMPLES, SEED, TIME, TIME_UNITS[0].0, TOKENS, MONEY],
@@ -66,9 +67,9 @@ impl OutcomeRows {
     }
 
     /// A record of `row` with nothing known of its outcome yet.
-    fn start(&mut self, row: Row<'_>, bug: Column, seed: Option<Column>) -> Result<Record> {
+    fn start(&mut self, row: Row<'_>, bug: Column, seed: Option<Column>) -> Result<OutcomeRow> {
         let line = row.line();
-        Ok(Record {
+        Ok(OutcomeRow {
             line,
             column: 0,
             bug: self.bugs.add(&row.id(bug)?, line),
@@ -82,12 +83,12 @@ impl OutcomeRows {
     }
 
     /// Reads a cell that may hold a status, a number, or `3/10`.
-    fn read_cell(&mut self, record: &mut Record, row: Row<'_>, cells: &Numbers<'_>) -> Result<()> {
+    fn read_cell(&mut self, record: &mut OutcomeRow, row: Row<'_>, cells: &Numbers<'_>) -> Result<()> {
         let (column, Some(text)) = (cells.column(), row.value(Some(cells.column()))) else { return Ok(()) };
         if let Some(&status) = self.statuses.positions.get(text) {
             record.status = Some(status);
         } else if let Some(number) = cells.try_get(row)? {
-            record.value = Some(Value::Number(number)).filter(|_| !number.is_nan());
+            record.value = Some(OutcomeValue::Number(number)).filter(|_| !number.is_nan());
         } else if let Some((good, all)) = fraction(text) {
             record.value = samples(row, column, good, all)?;
         } else if text.starts_with(|c: char| c == '#' || c.is_ascii_digit()) {
@@ -113,7 +114,7 @@ fn read_long<'a>(
     };
     let all = successes.as_ref().map(|_| table.required(SAMPLES)).transpose()?.map(|column| table.numbers(column));
     let (seed, given) = (table.column(SEED)?, table.column(GIVEN_LOCATION)?);
-    let costs = Costs::new(table, "")?;
+    let costs = CostColumns::new(table, "")?;
     let mut rows = OutcomeRows::of(table);
     let status_column = rows.columns.add(table.heading(status.as_ref().unwrap_or(outcome).column()), 0);
     rows.records.reserve(table.rows().len());
@@ -145,9 +146,9 @@ pub fn read_wide(table: &Table, bug: Column, tools: Vec<(String, Column)>) -> Re
     let seed = table.column(SEED)?;
     for (name, column) in tools {
         let (tool, heading) = (rows.tools.add(&name, 0), rows.columns.add(table.heading(column), 0));
-        let (cells, costs) = (table.numbers(column), Costs::new(table, &(snake_case(&name) + "_"))?);
+        let (cells, costs) = (table.numbers(column), CostColumns::new(table, &(snake_case(&name) + "_"))?);
         for row in table.rows() {
-            let mut record = Record { tool, column: heading, costs: costs.of(row)?, ..rows.start(row, bug, seed)? };
+            let mut record = OutcomeRow { tool, column: heading, costs: costs.of(row)?, ..rows.start(row, bug, seed)? };
             rows.read_cell(&mut record, row, &cells)?;
             rows.records.push(record);
         }
@@ -197,13 +198,13 @@ fn fraction(text: &str) -> Option<(u32, u32)> {
     Some((good.trim().parse().ok()?, all.trim().parse().ok()?))
 }
 
-fn samples(row: Row<'_>, column: Column, good: u32, all: u32) -> Result<Option<Value>> {
+fn samples(row: Row<'_>, column: Column, good: u32, all: u32) -> Result<Option<OutcomeValue>> {
     if good > all {
         return Err(row
             .error(column, format!("{good} successes cannot come of {all} samples"))
             .help("give the number of good samples, and then the number of all samples"));
     }
-    Ok((all > 0).then_some(Value::Samples(good, all)))
+    Ok((all > 0).then_some(OutcomeValue::Samples(good, all)))
 }
 
 /// The position in `UNITS` of the cost that a heading names, and how many of that unit its numbers count.
@@ -222,9 +223,9 @@ fn cost_named(heading: &str) -> Option<(usize, f64)> {
 }
 
 /// A table's column for each unit of cost, with the size of what it counts.
-struct Costs<'a>([Option<(Numbers<'a>, f64)>; 3]);
+struct CostColumns<'a>([Option<(Numbers<'a>, f64)>; 3]);
 
-impl<'a> Costs<'a> {
+impl<'a> CostColumns<'a> {
     fn new(table: &'a Table, prefix: &str) -> Result<Self> {
         let mut costs = [None, None, None];
         let mut headings: Vec<String> = table.columns().map(|(_, heading)| snake_case(heading)).collect();

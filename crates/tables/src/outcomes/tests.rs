@@ -1,7 +1,7 @@
-use eapr_base::error::Result;
+use eapr_base::{Parameters, Result};
 
 use super::*;
-use crate::{Attempt, Ending, InputFile, Outcomes};
+use crate::{Attempt, CostUnit, Ending, InputFile, Outcomes};
 
 fn join(table: &str, params: &str) -> Result<(Outcomes, Vec<String>)> {
     let params: OutcomeParams = toml::from_str(params).unwrap();

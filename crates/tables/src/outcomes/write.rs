@@ -1,9 +1,9 @@
 //! Outcomes from any tool's own results, written as the one long table that a study keeps.
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 
 use super::join::unit_name;
-use super::{Names, OutcomeRows, Record, UNITS, Value};
+use super::rows::{Names, OutcomeRow, OutcomeRows, OutcomeValue, UNITS};
 use crate::ids::BugIndex;
 use crate::table::quoted;
 use crate::write::CsvWriter;
@@ -30,7 +30,7 @@ impl OutcomeRows {
     }
 
     pub fn push(&mut self, run: &Imported<'_>) {
-        self.records.push(Record {
+        self.records.push(OutcomeRow {
             line: 0,
             column: 0,
             bug: self.bugs.add(run.bug, 0),
@@ -74,11 +74,11 @@ impl OutcomeRows {
         let mut join = index.join(&self.file);
         let positions = self.bugs.list.iter().map(|(id, line)| join.find(id, *line)).collect::<Result<Vec<_>>>()?;
         let tried = self.records.iter().filter(|record| record.status.is_some() || record.value.is_some());
-        let mut records: Vec<(usize, &Record)> =
+        let mut records: Vec<(usize, &OutcomeRow)> =
             tried.filter_map(|record| Some((positions[record.bug]?, record))).collect();
         records.sort_by_key(|&(bug, record)| (bug, &self.tools[record.tool]));
 
-        let any = |has: &dyn Fn(&Record) -> bool| records.iter().any(|(_, record)| has(record));
+        let any = |has: &dyn Fn(&OutcomeRow) -> bool| records.iter().any(|(_, record)| has(record));
         let (has_seeds, has_statuses) = (any(&|record| record.seed.is_some()), any(&|record| record.status.is_some()));
         let (has_values, has_given) =
             (any(&|record| record.value.is_some()), any(&|record| record.given_location.is_some()));
@@ -98,9 +98,9 @@ impl OutcomeRows {
                 csv.text(record.status.map_or("", |status| &self.statuses[status]));
             }
             match record.value {
-                Some(Value::Number(number)) => csv.number(number),
+                Some(OutcomeValue::Number(number)) => csv.number(number),
                 // A spreadsheet would turn `3/10` into a date.
-                Some(Value::Samples(good, all)) => csv.text(&format!("{good} of {all}")),
+                Some(OutcomeValue::Samples(good, all)) => csv.text(&format!("{good} of {all}")),
                 None if has_values => csv.text(""),
                 None => &mut csv,
             };

@@ -3,11 +3,11 @@
 
 use std::io::Read;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::text::{text, unix_lines};
+use eapr_base::{Error, Result, text, unix_lines};
 
-use super::{Grid, Shape};
-use crate::{write, limits};
+use super::TableShape;
+use super::grid::Grid;
+use crate::{limits, write};
 
 const SEPARATORS: [u8; 3] = [b',', b';', b'\t'];
 
@@ -18,7 +18,7 @@ const NO_SEPARATOR: u8 = 0x1f;
 const LAST_ROW: &str = "\n\u{4}";
 
 /// The file's cells and the index of its header.
-pub fn read(name: &str, bytes: &[u8], shape: &Shape) -> Result<(Grid, usize)> {
+pub fn read(name: &str, bytes: &[u8], shape: &TableShape) -> Result<(Grid, usize)> {
     let (text, _) = text(bytes);
     let text = unix_lines(&text);
     let mut best: Option<(u8, usize, usize)> = None;

@@ -1,6 +1,6 @@
 //! Cells in rows, packed into one string so that a large table costs few allocations.
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 
 use crate::limits;
 

@@ -1,11 +1,13 @@
 use std::io::Write;
 
+use eapr_base::Result;
 use proptest::prelude::*;
 
 use super::*;
+use crate::limits;
 use crate::write::CsvWriter;
 
-static SHAPE: Shape = Shape { kind: "a table", key: &["bug"], others: &[&["time"]], example: "bug,time" };
+static SHAPE: TableShape = TableShape { kind: "a table", key: &["bug"], others: &[&["time"]], example: "bug,time" };
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<(String, Option<f64>)>> {
     let table = Table::parse("t.csv", bytes.as_ref(), &SHAPE)?;

@@ -3,9 +3,10 @@
 use std::io::{Cursor, Read};
 
 use calamine::{Data, Reader, Xlsx};
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 
-use super::{Grid, Shape, quoted};
+use super::grid::Grid;
+use super::{TableShape, quoted};
 use crate::limits;
 
 /// Excel's own limit.
@@ -17,7 +18,7 @@ pub fn is_workbook(bytes: &[u8]) -> bool {
 }
 
 /// The cells of the one sheet that has a header of this shape, and the index of that header.
-pub fn read(name: &str, bytes: &[u8], shape: &Shape) -> Result<(Grid, usize)> {
+pub fn read(name: &str, bytes: &[u8], shape: &TableShape) -> Result<(Grid, usize)> {
     check_size(name, bytes)?;
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(|cause| unreadable(name, cause))?;
     let sheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == calamine::SheetType::WorkSheet);

@@ -1,7 +1,7 @@
 //! The object-oriented metrics of ckjm-extended, which reads class files. So "methods" and "fields" here include those
 //! that the compiler adds.
 
-use eapr_java::{CallSite, EmittedClass, Erased, KNOWN, Lookup, Modifiers, Name, Sort};
+use eapr_java::{CallSite, EmittedClass, Erased, KNOWN, Lookup, Modifiers, Name, TypeKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::relations::Relations;
@@ -99,7 +99,7 @@ fn hidden_fields(class: &EmittedClass<'_>) -> usize {
 }
 
 fn is_own_type(ty: Erased, lookup: &Lookup<'_>) -> bool {
-    ty.sort == Sort::Class && lookup.is_project_class(ty.name)
+    ty.sort == TypeKind::Class && lookup.is_project_class(ty.name)
 }
 
 fn response(class: &EmittedClass<'_>) -> usize {

@@ -1,6 +1,6 @@
 //! The words that the definitions share, for names and for types.
 
-use eapr_java::{Erased, KNOWN, LiteralSort, Lookup, Name, Primitive, Sort};
+use eapr_java::{Erased, KNOWN, LiteralSort, Lookup, Name, Primitive, TypeKind};
 
 /// Two different names, at most two edits apart or with one at an end of the other.
 pub fn are_alike(a: Name, b: Name) -> bool {
@@ -49,9 +49,9 @@ pub fn has_no_lower_case(name: Name) -> bool {
 
 /// The same type, a primitive and its box, or one a subtype of the other, `Object` apart.
 pub fn are_compatible(lookup: &Lookup<'_>, a: Erased, b: Erased) -> bool {
-    let has_hierarchy = |ty: Erased| ty.is_reference() && ty.sort != Sort::Unresolved && !ty.is(KNOWN.object);
+    let has_hierarchy = |ty: Erased| ty.is_reference() && ty.sort != TypeKind::Unresolved && !ty.is(KNOWN.object);
     match (a.primitive(), b.primitive()) {
-        _ if a == b => !matches!(a.sort, Sort::Null | Sort::Unknown),
+        _ if a == b => !matches!(a.sort, TypeKind::Null | TypeKind::Unknown),
         (Some(primitive), _) => primitive.boxed() == b,
         (_, Some(primitive)) => primitive.boxed() == a,
         _ => has_hierarchy(a) && has_hierarchy(b) && (lookup.is_subtype(a, b) || lookup.is_subtype(b, a)),
@@ -65,7 +65,7 @@ pub fn is_boolean(ty: Erased) -> bool {
 /// A primitive, `void`, a box, a kind of string or list, or an array of these.
 pub fn is_value_like(ty: Erased) -> bool {
     let is_named_so = || ty.name.simple().contains("String") || ty.name.ends_with("List");
-    ty.sort == Sort::Void || ty.with_dimensions(0).unboxed().is_some() || (ty.names_class() && is_named_so())
+    ty.sort == TypeKind::Void || ty.with_dimensions(0).unboxed().is_some() || (ty.names_class() && is_named_so())
 }
 
 pub fn is_library_like(ty: Erased) -> bool {

@@ -3,7 +3,7 @@
 use eapr_tables::{Failure, Frame, RankedLine, Unit};
 
 use super::*;
-use crate::localise::{Evidence, Origin};
+use crate::localise::{Evidence, RankingOrigin};
 
 const TILL: &str = "package shop;
 public class Till {
@@ -44,11 +44,7 @@ fn failure(class: &str, exception: &str, frames: Vec<Frame>) -> Failure {
     Failure { class: class.into(), method: Some("adds".into()), exception: Some(exception.into()), frames }
 }
 
-fn rank(
-    failures: &[Failure],
-    lines: Option<&[RankedLine]>,
-    params: LocalisationParams,
-) -> eapr_base::error::Result<Ranking> {
+fn rank(failures: &[Failure], lines: Option<&[RankedLine]>, params: LocalisationParams) -> eapr_base::Result<Ranking> {
     open(shop().path()).subject.localise(failures, lines, &params)
 }
 
@@ -100,7 +96,7 @@ fn a_ranking_of_another_program_is_an_error_and_an_empty_one_a_warning() {
     let error = rank(&[], Some(&[ranked("x.Y", 1, 1.0)]), Default::default()).unwrap_err();
     assert!(error.to_string().contains("line 1 of x.Y is in no source file"), "{error}");
     let ranking = rank(&[], Some(&[ranked("shop.Till", 6, 0.0)]), Default::default()).unwrap();
-    assert_eq!(ranking.origin, Origin::WholeProgram);
+    assert_eq!(ranking.origin, RankingOrigin::WholeProgram);
     assert!(ranking.warnings[0].starts_with("the ranking is empty"));
 }
 
@@ -108,7 +104,7 @@ fn a_ranking_of_another_program_is_an_error_and_an_empty_one_a_warning() {
 fn a_failing_test_ranks_what_it_calls_nearest_first() {
     let ranking = rank(&[failure("shop.TillTest", "", vec![])], None, Default::default()).unwrap();
     // `add`; the set-up's constructor; the tax that it creates, and the one that nothing does; a helper.
-    assert_eq!((ranking.origin, lines(&ranking)), (Origin::Failures, vec![6, 7, 3, 13, 15, 14]));
+    assert_eq!((ranking.origin, lines(&ranking)), (RankingOrigin::Failures, vec![6, 7, 3, 13, 15, 14]));
     assert_eq!(rank(&[failure("TillTest", "", vec![])], None, Default::default()).unwrap(), ranking);
 }
 
@@ -127,11 +123,11 @@ fn evidence_is_used_as_far_as_it_is_allowed_and_leads_anywhere() {
         let params = LocalisationParams { evidence, ..Default::default() };
         rank(&[failure(test, "", vec![])], Some(&[ranked("shop.Till", 6, 1.0)]), params).unwrap().origin
     };
-    assert_eq!(origin("shop.TillTest", Evidence::Best), Origin::Ranking);
-    assert_eq!(origin("shop.TillTest", Evidence::Failures), Origin::Failures);
-    assert_eq!(origin("shop.TillTest", Evidence::Source), Origin::WholeProgram);
-    assert_eq!(origin("groovy.TillTests", Evidence::Failures), Origin::Failures);
-    assert_eq!(origin("groovy.Smoke", Evidence::Failures), Origin::WholeProgram);
+    assert_eq!(origin("shop.TillTest", Evidence::Best), RankingOrigin::Ranking);
+    assert_eq!(origin("shop.TillTest", Evidence::Failures), RankingOrigin::Failures);
+    assert_eq!(origin("shop.TillTest", Evidence::Source), RankingOrigin::WholeProgram);
+    assert_eq!(origin("groovy.TillTests", Evidence::Failures), RankingOrigin::Failures);
+    assert_eq!(origin("groovy.Smoke", Evidence::Failures), RankingOrigin::WholeProgram);
 }
 
 #[test]

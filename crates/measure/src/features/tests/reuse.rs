@@ -1,6 +1,6 @@
 //! A result that is reused, from memory or from the store, is the one that a cold run gives.
 
-use eapr_base::store::Store;
+use eapr_base::Store;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -84,5 +84,5 @@ fn values_are_pinned_to_the_versions() {
     let rows =
         (row(&open(&fixture(""))), row(&BuggyProgram::open(shop.path(), &options, &Measurer::default()).unwrap()));
     let versions = (crate::localise::VERSION, EXTRACTION_VERSION, AGGREGATION_VERSION);
-    assert_eq!((versions, eapr_base::store::Hash::of(&rows).to_u64()), ((2, 1, 1), 14983978824845869795));
+    assert_eq!((versions, eapr_base::Hash::of(&rows).to_u64()), ((2, 1, 1), 14983978824845869795));
 }

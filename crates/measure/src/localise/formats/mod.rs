@@ -8,7 +8,7 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::{Error, Kind, Result};
+use eapr_base::{Error, ErrorKind, Result};
 use eapr_tables::{Formula, InputFile, RankedLine};
 use ranking::Content;
 use walkdir::WalkDir;
@@ -70,7 +70,7 @@ fn read_folder(folder: &Path, formula: Formula) -> Result<Vec<RankedLine>> {
     for file in &files {
         match InputFile::read(file).and_then(|file| ranking::parse(&file, formula)) {
             Ok(Content::Ranking(lines)) => rankings.push((file, lines)),
-            Err(error) if error.kind() != Kind::Input => return Err(error),
+            Err(error) if error.kind() != ErrorKind::Input => return Err(error),
             _ => {}
         }
     }
@@ -98,7 +98,7 @@ fn score_spectrum(matrix: &Path, files: &[PathBuf], formula: Formula) -> Result<
             Ok(Content::Elements(elements)) => return spectrum::score_file(matrix, elements, formula),
             // GZoltar 1.6 keeps its scores in the list of elements.
             Ok(Content::Ranking(lines)) if has_usual_name(file) => return spectrum::score_file(matrix, lines, formula),
-            Err(error) if has_usual_name(file) || error.kind() != Kind::Input => return Err(error),
+            Err(error) if has_usual_name(file) || error.kind() != ErrorKind::Input => return Err(error),
             _ => {}
         }
     }

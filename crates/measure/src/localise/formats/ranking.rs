@@ -1,7 +1,6 @@
 //! One file of lines: JSON, a tool's list with no header, or a table.
 
-use eapr_base::error::{Error, Result};
-use eapr_base::text::text;
+use eapr_base::{Error, Result, text};
 use eapr_tables::rankings::{RankingColumns, split_element, unit_named, with_finite_scores};
 use eapr_tables::table::{Table, is_missing, is_workbook, plain_number, quoted, unpack};
 use eapr_tables::{Formula, InputFile, RankedLine, Unit, rankings};

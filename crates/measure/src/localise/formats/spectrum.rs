@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 use eapr_tables::table::is_gzip;
 use eapr_tables::{Formula, RankedLine, limits};
 

@@ -1,6 +1,6 @@
 //! Puts frames with their exceptions, and exceptions in the order of their causes.
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 
 use super::header::ExceptionHeader;
 use super::tokens::{Marker, TraceTokenKind, tokens};

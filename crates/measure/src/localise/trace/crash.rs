@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 use eapr_java::CompilationUnit;
 use eapr_source::{Role, SourceFile, Tree};
 use eapr_tables::{Failure, Frame};
@@ -36,7 +36,7 @@ impl Crash {
     /// Fails if a frame of the main source does not match it, or if no frame is the program's at all.
     pub fn locate(mut trace: Trace, tree: &Tree) -> Result<Self> {
         let files = [tree.files(Role::Main)?, tree.files(Role::Test)?];
-        let mut finder = Finder { tree, files: &files, parsed: BTreeMap::new() };
+        let mut finder = FrameResolver { tree, files: &files, parsed: BTreeMap::new() };
         let (mut places, mut stale_test) = (BTreeMap::new(), None);
         for frame in trace.frames() {
             if places.contains_key(frame) {
@@ -149,14 +149,14 @@ fn mismatch(trace: &Trace, frame: &StackFrame, why: &str) -> Error {
 }
 
 /// Parses only the files that a frame may mean.
-struct Finder<'a> {
+struct FrameResolver<'a> {
     tree: &'a Tree,
     /// The main source, then the tests.
     files: &'a [Vec<SourceFile>; 2],
     parsed: BTreeMap<&'a str, Rc<CompilationUnit>>,
 }
 
-impl<'a> Finder<'a> {
+impl<'a> FrameResolver<'a> {
     /// The file that declares the top-level class around a frame's.
     fn file_of(&mut self, frame: &StackFrame) -> Result<Option<(Role, Rc<CompilationUnit>)>> {
         let (package, simple) = frame.class.rsplit_once('.').unwrap_or(("", &frame.class));

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 
 const JDK_PACKAGES: [&str; 5] = ["java.", "javax.", "jdk.", "sun.", "com.sun."];
 

@@ -18,8 +18,7 @@ use std::path::Path;
 
 pub use crash::Crash;
 pub use declaration::FrameSite;
-use eapr_base::error::Result;
-use eapr_base::text::text;
+use eapr_base::{Result, text};
 use eapr_tables::InputFile;
 pub use exception::{Exception, StackFrame, Trace};
 

@@ -18,7 +18,7 @@ const MUTATION_CHANCE: f64 = 0.7;
 type Subset = Vec<usize>;
 
 /// The best set that a search met.
-pub struct Winner {
+pub struct BestSubset {
     pub subset: Subset,
     pub fitness: f64,
     pub generations: usize,
@@ -31,9 +31,9 @@ pub fn evolve(
     params: &SelectionParams,
     rng: &mut ChaCha8Rng,
     mut score: impl FnMut(&[usize]) -> f64,
-) -> Winner {
+) -> BestSubset {
     let sizes = params.min_features.min(candidates)..=params.max_features.min(candidates);
-    let mut breeder = Breeder { candidates, sizes, rng };
+    let mut breeder = GeneticOperators { candidates, sizes, rng };
     let mut known: BTreeMap<Subset, f64> = BTreeMap::new();
     let mut rank = |subsets: Vec<Subset>| {
         let mut ranked: Vec<(Subset, f64)> = (subsets.into_iter())
@@ -55,16 +55,16 @@ pub fn evolve(
         stalled = if ranked[0].1 > best { 0 } else { stalled + 1 };
     }
     let (subset, fitness) = ranked.swap_remove(0);
-    Winner { subset, fitness, generations, evaluations: known.len() }
+    BestSubset { subset, fitness, generations, evaluations: known.len() }
 }
 
-struct Breeder<'a> {
+struct GeneticOperators<'a> {
     candidates: usize,
     sizes: RangeInclusive<usize>,
     rng: &'a mut ChaCha8Rng,
 }
 
-impl Breeder<'_> {
+impl GeneticOperators<'_> {
     fn random(&mut self) -> Subset {
         let size = self.rng.random_range(self.sizes.clone());
         self.resize(Vec::new(), size)

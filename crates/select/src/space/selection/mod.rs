@@ -7,8 +7,7 @@ mod screen;
 #[cfg(test)]
 mod tests;
 
-use eapr_base::error::{Error, Result, nearest};
-use eapr_base::store::Hash;
+use eapr_base::{Error, Hash, Result, did_you_mean};
 use eapr_tables::{FeatureTable, Outcomes};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -16,8 +15,8 @@ use serde::{Deserialize, Serialize};
 
 use self::fitness::Evaluator;
 pub use self::params::{Fitness, SelectionMethod, SelectionParams};
-pub use self::screen::Reason;
-use self::screen::{Candidates, Dropped, screen};
+pub use self::screen::DropReason;
+use self::screen::{Dropped, UsableFeatures, screen};
 use super::projection::Scale;
 use super::{ProjectionParams, verdicts};
 
@@ -33,8 +32,8 @@ pub struct Selection {
     /// On fresh splits, but of the bugs that the search saw, so it is optimistic. `None` without a search.
     pub fitness: Option<f64>,
     /// How many searches chose each feature, most often first.
-    pub stability: Vec<Chosen>,
-    pub searches: Vec<Search>,
+    pub stability: Vec<ChosenFeature>,
+    pub searches: Vec<SearchResult>,
     /// How many features the searches could choose from.
     pub candidates: usize,
     pub dropped: Vec<Dropped>,
@@ -43,14 +42,14 @@ pub struct Selection {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Chosen {
+pub struct ChosenFeature {
     pub feature: String,
     pub searches: usize,
 }
 
 /// One seed's result.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Search {
+pub struct SearchResult {
     pub features: Vec<String>,
     /// On the split that it searched.
     pub fitness: f64,
@@ -69,7 +68,7 @@ pub fn select(
     if params.method == SelectionMethod::Fixed {
         return fixed(&table.features, &params.features);
     }
-    let problem = Problem::new(table, outcomes, params, projection);
+    let problem = SelectionProblem::new(table, outcomes, params, projection);
     let searches = (0..params.seeds).filter_map(|number| problem.search(seed, number)).collect();
     Ok(problem.conclude(seed, searches))
 }
@@ -77,10 +76,9 @@ pub fn select(
 /// The `wanted` features, which must all be `known`.
 pub fn fixed(known: &[String], wanted: &[String]) -> Result<Selection> {
     if let Some(unknown) = wanted.iter().find(|name| !known.contains(name)) {
-        let help = match nearest(unknown, known.iter().map(String::as_str)) {
-            Some(name) => format!("did you mean `{name}`?"),
-            None => "`eapr run --until aggregation` writes features.csv, whose header lists the features".to_owned(),
-        };
+        let help = did_you_mean(unknown, known.iter().map(String::as_str)).unwrap_or(
+            "`eapr run --until aggregation` writes features.csv, whose header lists the features".to_owned(),
+        );
         return Err(Error::new(format!("`selection.features` names `{unknown}`, which the study lacks")).help(help));
     }
     Ok(Selection { features: wanted.to_vec(), method: SelectionMethod::Fixed, ..Selection::default() })
@@ -88,14 +86,14 @@ pub fn fixed(known: &[String], wanted: &[String]) -> Result<Selection> {
 
 /// What all of a study's searches share.
 #[derive(Serialize)]
-pub struct Problem {
+pub struct SelectionProblem {
     params: SelectionParams,
-    candidates: Candidates,
+    candidates: UsableFeatures,
     /// A column for each tool that has both successes and failures, since only those can be told apart.
     verdicts: Vec<Vec<Option<bool>>>,
 }
 
-impl Problem {
+impl SelectionProblem {
     /// Features are clipped and transformed as `projection` will do, so that the search judges the map that is drawn.
     pub fn new(
         table: &FeatureTable,
@@ -117,15 +115,15 @@ impl Problem {
     }
 
     /// One of the study's searches, or `None` when there is nothing to search for.
-    pub fn search(&self, seed: u64, number: usize) -> Option<Search> {
-        let Candidates { names, columns, .. } = &self.candidates;
+    pub fn search(&self, seed: u64, number: usize) -> Option<SearchResult> {
+        let UsableFeatures { names, columns, .. } = &self.candidates;
         if names.is_empty() || self.verdicts.is_empty() {
             return None;
         }
         let mut rng = stream("search", seed, number);
         let mut evaluator = Evaluator::new(columns, &self.verdicts, &self.params, &mut rng);
         let winner = genetic::evolve(names.len(), &self.params, &mut rng, |subset| evaluator.score(subset));
-        Some(Search {
+        Some(SearchResult {
             features: winner.subset.iter().map(|&feature| names[feature].clone()).collect(),
             fitness: winner.fitness,
             generations: winner.generations,
@@ -134,13 +132,13 @@ impl Problem {
     }
 
     /// Takes the best of the `searches`.
-    pub fn conclude(&self, seed: u64, searches: Vec<Search>) -> Selection {
+    pub fn conclude(&self, seed: u64, searches: Vec<SearchResult>) -> Selection {
         let scored = searches.iter().map(|search| (search, self.final_score(seed, &search.features)));
         let best = scored.reduce(|best, next| if next.1 > best.1 { next } else { best });
-        let Candidates { names, dropped, .. } = &self.candidates;
+        let UsableFeatures { names, dropped, .. } = &self.candidates;
         let times = |name: &String| searches.iter().filter(|search| search.features.contains(name)).count();
-        let mut stability: Vec<Chosen> =
-            names.iter().map(|name| Chosen { feature: name.clone(), searches: times(name) }).collect();
+        let mut stability: Vec<ChosenFeature> =
+            names.iter().map(|name| ChosenFeature { feature: name.clone(), searches: times(name) }).collect();
         stability.retain(|chosen| chosen.searches > 0);
         stability.sort_by_key(|chosen| std::cmp::Reverse(chosen.searches));
         let note = best.is_none().then_some(if names.is_empty() {

@@ -1,33 +1,30 @@
 //! The pipeline's `[selection]`.
 
-use std::ops::RangeInclusive;
-
-use eapr_base::error::BadParameter;
+use eapr_base::{BadParameter, parameters};
 use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
 
-use crate::space::check_share;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct SelectionParams {
-    pub method: SelectionMethod,
-    /// The list that the fixed method takes.
-    pub features: Vec<String>,
-    /// How many independent searches to run.
-    pub seeds: usize,
-    pub min_features: usize,
-    pub max_features: usize,
-    pub population: usize,
-    pub generations: usize,
-    /// A search ends after this many generations without gain.
-    pub patience: usize,
-    pub fitness: Fitness,
-    pub neighbours: usize,
-    pub folds: usize,
-    /// A feature missing for more than this share of the measured bugs is dropped first.
-    pub max_missing: f64,
-    /// So is a feature whose |r| with an earlier one is above this.
-    pub max_correlation: f64,
+parameters! {
+    pub struct SelectionParams {
+        method: SelectionMethod = SelectionMethod::default(),
+        /// The list that the fixed method takes.
+        features: Vec<String> = Vec::new(),
+        /// How many independent searches to run.
+        seeds: usize = 10 => 1..=1_000,
+        min_features: usize = 4 => 2..=1_000,
+        max_features: usize = 10 => 2..=1_000,
+        population: usize = 40 => 4..=10_000,
+        generations: usize = 50 => 1..=10_000,
+        /// A search ends after this many generations without gain.
+        patience: usize = 10 => 1..=10_000,
+        fitness: Fitness = Fitness::default(),
+        neighbours: usize = 5 => 1..=1_000,
+        folds: usize = 5 => 2..=20,
+        /// A feature missing for more than this share of the measured bugs is dropped first.
+        max_missing: f64 = 0.2 => 0.0..=1.0,
+        /// So is a feature whose |r| with an earlier one is above this.
+        max_correlation: f64 = 0.95 => 0.0..=1.0,
+    } also Self::check_features
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -38,64 +35,30 @@ pub enum SelectionMethod {
     Fixed,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
 pub enum Fitness {
     #[default]
+    #[strum(serialize = "balanced accuracy")]
     BalancedAccuracy,
+    #[strum(serialize = "accuracy")]
     Accuracy,
 }
 
 impl Fitness {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::BalancedAccuracy => "balanced accuracy",
-            Self::Accuracy => "accuracy",
-        }
-    }
-}
-
-impl Default for SelectionParams {
-    fn default() -> Self {
-        Self {
-            method: SelectionMethod::default(),
-            features: Vec::new(),
-            seeds: 10,
-            min_features: 4,
-            max_features: 10,
-            population: 40,
-            generations: 50,
-            patience: 10,
-            fitness: Fitness::default(),
-            neighbours: 5,
-            folds: 5,
-            max_missing: 0.2,
-            max_correlation: 0.95,
-        }
+        self.into()
     }
 }
 
 impl SelectionParams {
-    pub fn check(&self) -> Result<(), BadParameter> {
-        check_count("seeds", self.seeds, 1..=1_000)?;
-        check_count("min_features", self.min_features, 2..=1_000)?;
-        check_count("max_features", self.max_features, 2..=1_000)?;
-        check_count("population", self.population, 4..=10_000)?;
-        check_count("generations", self.generations, 1..=10_000)?;
-        check_count("patience", self.patience, 1..=10_000)?;
-        check_count("neighbours", self.neighbours, 1..=1_000)?;
-        check_count("folds", self.folds, 2..=20)?;
-        check_share("max_missing", self.max_missing)?;
-        check_share("max_correlation", self.max_correlation)?;
+    fn check_features(&self) -> Result<(), BadParameter> {
         if self.min_features > self.max_features {
             let (least, most) = (self.min_features, self.max_features);
             let message = format!("`max_features` is {most}, below `min_features`, which is {least}");
             return Err(BadParameter::new("max_features", message, "raise `max_features` or lower `min_features`"));
         }
-        self.check_list()
-    }
 
-    fn check_list(&self) -> Result<(), BadParameter> {
         if self.method == SelectionMethod::Fixed && self.features.is_empty() {
             let help = r#"list them, as in `features = ["MOA", "CAM", "AMC"]`"#;
             return Err(BadParameter::new("method", "a fixed selection names no features", help));
@@ -106,12 +69,4 @@ impl SelectionParams {
             None => Ok(()),
         }
     }
-}
-
-fn check_count(key: &str, value: usize, allowed: RangeInclusive<usize>) -> Result<(), BadParameter> {
-    if allowed.contains(&value) {
-        return Ok(());
-    }
-    let help = format!("give a whole number from {} to {}", allowed.start(), allowed.end());
-    Err(BadParameter::new(key, format!("`{key}` cannot be {value}"), help))
 }

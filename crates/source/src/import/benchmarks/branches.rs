@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::{Error, Result};
-use eapr_base::interrupt;
+use eapr_base::{Error, Result, interrupt};
 use eapr_tables::repository::git_folder;
 use eapr_tables::{Location, Source};
 

@@ -2,15 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::Result;
-use eapr_base::interrupt;
-use eapr_base::text::text;
+use eapr_base::{Result, interrupt, text};
 use eapr_tables::InputFile;
 
 use crate::discover;
+use crate::files::{BUILD_FILES, DEFECTS4J};
 use crate::import::benchmark::{Benchmark, BenchmarkOptions};
 use crate::import::paths::{children, is_java, name_of, names_a_fix};
-use crate::project::{BUILD_FILES, DEFECTS4J, properties};
+use crate::layout::builds::properties;
 use crate::sources::folder::relative;
 
 /// How many folders may group the programs, as `Lang/1` has one.

@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::{Error, Result};
-use eapr_base::text::text;
+use eapr_base::{Error, Result, text};
 use eapr_tables::failures::exception_name;
 use eapr_tables::repository::{Repository, is_full_hash};
 use eapr_tables::{Failure, InputFile, Location, Source};
@@ -18,7 +17,7 @@ pub fn import(paths: &[PathBuf], options: &BenchmarkOptions) -> Option<Result<Be
 }
 
 #[derive(Deserialize)]
-struct Record {
+struct GitBugRecord {
     repository: String,
     clone_url: Option<String>,
     /// The fixing commit. It is only part of the bug's published id.
@@ -28,11 +27,11 @@ struct Record {
     strategy: String,
     /// The runs before the fix, with the new tests, and after the fix.
     #[serde(default)]
-    actions_runs: Vec<Option<Vec<Run>>>,
+    actions_runs: Vec<Option<Vec<GitBugRun>>>,
 }
 
 #[derive(Deserialize)]
-struct Run {
+struct GitBugRun {
     tests: Vec<Test>,
 }
 
@@ -69,7 +68,7 @@ fn read(files: &[PathBuf], options: &BenchmarkOptions) -> Result<Benchmark> {
             Error::new(format!("{} is not a file of GitBug-Java's records: {cause}", file.name))
                 .help("name the gitbug-java checkout, or files of its data/bugs folder")
         };
-        for record in serde_json::Deserializer::from_str(&text(&file.bytes).0).into_iter::<Record>() {
+        for record in serde_json::Deserializer::from_str(&text(&file.bytes).0).into_iter::<GitBugRecord>() {
             let record = record.map_err(|cause| unreadable(cause.to_string()))?;
             let on_github = format!("https://github.com/{}.git", record.repository);
             let repository =
@@ -90,7 +89,7 @@ fn read(files: &[PathBuf], options: &BenchmarkOptions) -> Result<Benchmark> {
     Ok(benchmark)
 }
 
-impl Record {
+impl GitBugRecord {
     fn failures(&self) -> Vec<Failure> {
         let run =
             self.actions_runs.get(usize::from(self.strategy != "FAIL_PASS")).and_then(|runs| runs.as_ref()?.first());

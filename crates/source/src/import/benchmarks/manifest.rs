@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 use eapr_tables::{InputFile, read_manifest};
 
 use crate::import::benchmark::{Benchmark, BenchmarkOptions};

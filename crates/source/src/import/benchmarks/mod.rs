@@ -8,7 +8,7 @@ mod single_files;
 
 use std::path::PathBuf;
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 
 use super::benchmark::{Benchmark, BenchmarkOptions};
 use super::paths::expand;

@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 use eapr_tables::{Location, Source};
 use walkdir::WalkDir;
 

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::text::text;
+use eapr_base::{Error, Result, text};
 use eapr_tables::ids::{BUG_COLUMN, BugIndex};
 use eapr_tables::outcomes::Imported;
 use eapr_tables::table::{quoted, snake_case};

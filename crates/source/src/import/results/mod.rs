@@ -7,7 +7,7 @@ mod repairbench;
 
 use std::path::Path;
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 use eapr_tables::OutcomeRows;
 pub use fixed_list::read_ids;
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use eapr_base::error::{Error, Result};
+use eapr_base::{Error, Result};
 use eapr_tables::{InputFile, OutcomeRows};
 
 use super::fixed_list::is_one_a_line;

@@ -6,8 +6,7 @@ use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use eapr_base::error::{Error, Result};
-use eapr_base::interrupt;
+use eapr_base::{Error, Result, interrupt};
 use eapr_tables::OutcomeRows;
 use eapr_tables::outcomes::Imported;
 use rayon::prelude::*;

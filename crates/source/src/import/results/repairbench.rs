@@ -4,8 +4,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use eapr_base::error::{Error, Result};
-use eapr_base::text::text;
+use eapr_base::{Error, Result, text};
 use eapr_tables::ids::{bare, bare_tails};
 use eapr_tables::outcomes::Imported;
 use eapr_tables::{InputFile, OutcomeRows};
@@ -27,7 +26,7 @@ struct Statistics {
 }
 
 #[derive(Default, Deserialize)]
-struct Usage {
+struct ModelUsage {
     total_tokens: Option<f64>,
     total_cost: Option<f64>,
 }
@@ -89,7 +88,7 @@ fn read(top: &Path, files: &[PathBuf], tried: Option<&[String]>) -> Result<Outco
         let usage = ["usage_", "costs_"]
             .iter()
             .find_map(|start| children(folder).into_iter().find(|file| is_json_named(file, start)));
-        let usage: Usage = usage.map(|file| read_json(&file)).transpose()?.unwrap_or_default();
+        let usage: ModelUsage = usage.map(|file| read_json(&file)).transpose()?.unwrap_or_default();
         let mean =
             |total: Option<f64>| total.filter(|total| *total > 0.0 && prompts > 0).map(|total| total / prompts as f64);
         let (tokens, money) = (mean(usage.total_tokens).map(f64::round), mean(usage.total_cost));

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 use eapr_learn::mlsmote::MlsmoteParams;
 use eapr_select::selector::{Encoded, FeatureChoice, Fold, Imbalance, Protocol, Split, TrainingParams, paper};
 use eapr_select::space::{self, ProjectionParams, SelectionMethod, SelectionParams};

@@ -7,10 +7,10 @@ mod folds;
 mod portfolio;
 mod tools;
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 use eapr_measure::features::{self, Family, Feature};
-use eapr_measure::localise::{Evidence, LocalisationParams, Origin};
-use eapr_select::selector::{self, Contest, Input, LearnerName, Predicted, Protocol, Scores, TrainingParams};
+use eapr_measure::localise::{Evidence, LocalisationParams, RankingOrigin};
+use eapr_select::selector::{self, Input, LearnerName, OrderComparison, Predicted, Protocol, Scores, TrainingParams};
 use eapr_tables::{Groups, Outcomes};
 pub use portfolio::MODEL_VERSION;
 use portfolio::{PlannerInputs, SaveModel};
@@ -27,7 +27,7 @@ pub struct Trained {
     /// For each protocol that could run, each learner; both in the pipeline's order.
     pub evaluations: Vec<Evaluation>,
     /// The first learner's replay under each honest protocol that could run.
-    pub contests: Vec<(Protocol, Stored<Contest>)>,
+    pub contests: Vec<(Protocol, Stored<OrderComparison>)>,
     /// The bytes of `model.eapr`, unless no tool has an outcome.
     pub model: Option<Stored<Vec<u8>>>,
     /// Why a part of the result is absent.
@@ -87,7 +87,7 @@ pub fn run(db: &Database, inputs: &StageInputs) -> Result<Trained, Halt> {
 }
 
 /// What the model of these inputs would record of how it came about.
-pub fn origin(inputs: &StageInputs) -> selector::Origin {
+pub fn origin(inputs: &StageInputs) -> selector::ModelOrigin {
     portfolio::origin(&narrow(inputs), inputs)
 }
 
@@ -117,8 +117,8 @@ fn narrow(inputs @ StageInputs { data, records, .. }: &StageInputs) -> StudyData
     let mut columns: Vec<_> = (0..data.table.features.len()).collect();
     match inputs.params::<TrainingParams>().input {
         Input::Best => return data.clone(),
-        Input::Ranking => bugs.retain(|&bug| records[bug].origin == Origin::Ranking.name()),
-        Input::Failures => bugs.retain(|&bug| records[bug].origin != Origin::Ranking.name()),
+        Input::Ranking => bugs.retain(|&bug| records[bug].origin == RankingOrigin::Ranking.name()),
+        Input::Failures => bugs.retain(|&bug| records[bug].origin != RankingOrigin::Ranking.name()),
         Input::Source => {
             let whole_program = inputs.params::<LocalisationParams>().evidence == Evidence::Source;
             let is_known = |it: Feature| !it.needs_evidence && (whole_program || it.family != Family::Statement);

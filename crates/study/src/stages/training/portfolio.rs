@@ -1,15 +1,13 @@
 //! The nodes that read every tool: each fold's plans, each protocol's replay, and the saved model.
 
-use eapr_base::error::Result;
-use eapr_base::random::Random;
-use eapr_base::store::Hash;
+use eapr_base::{Hash, Random, Result};
 use eapr_measure::MeasureParams;
 use eapr_measure::features::{AggregationParams, ExtractionParams};
 use eapr_measure::localise::LocalisationParams;
-use eapr_select::portfolio::{Forecast, History};
+use eapr_select::portfolio::{Forecast, TrialTable};
 use eapr_select::selector::{
-    Contest, KnownFeature, Model, Origin, Plan, Planned, Planner, PlannerParams, Predicted, Protocol, ToolModel,
-    TrainingParams,
+    KnownFeature, ModelOrigin, OrderComparison, Planned, Planner, PlannerParams, Predicted, Protocol, SelectorModel,
+    ToolModel, ToolOrders, TrainingParams,
 };
 use eapr_select::space::{Plane, Projection};
 use eapr_tables::{Groups, Outcomes};
@@ -39,8 +37,8 @@ impl PlannerInputs {
         Self { outcomes: data.outcomes.clone(), params: params.planner.clone(), time_limit: params.cost.time_limit }
     }
 
-    fn history(&self, rows: &[usize]) -> History {
-        History::new(&self.outcomes, rows, self.time_limit)
+    fn history(&self, rows: &[usize]) -> TrialTable {
+        TrialTable::new(&self.outcomes, rows, self.time_limit)
     }
 
     /// `None` if no training bug was tried.
@@ -53,16 +51,16 @@ impl PlannerInputs {
 /// One fold's plans.
 #[derive(Serialize, Deserialize)]
 struct FoldPlans {
-    fixed: Plan,
+    fixed: ToolOrders,
     /// For each test bug that was tried, its row and its plan.
-    bugs: Vec<(usize, Plan)>,
+    bugs: Vec<(usize, ToolOrders)>,
 }
 
 pub fn contests(
     db: &Database,
     validations: &[(&CrossValidation, &Stored<Vec<Predicted>>)],
     params: &TrainingParams,
-) -> Result<Vec<(Protocol, Stored<Contest>)>, Halt> {
+) -> Result<Vec<(Protocol, Stored<OrderComparison>)>, Halt> {
     let jobs: Vec<_> = validations
         .iter()
         .flat_map(|&(validation, predicted)| validation.folds.iter().map(move |fold| (validation, fold, predicted)))
@@ -109,11 +107,11 @@ impl Query for PlanFold {
             let predictions = &predicted[predicted.partition_point(|other| other.bug < bug)].tools;
             let forecasts: Vec<_> =
                 predictions.iter().map(|one| one.map(|one| Forecast { chance: one.chance, cost: one.cost })).collect();
-            (bug, Plan::for_a_bug(&planner.outlook(encoded.test.row(row), &forecasts), &all_tools))
+            (bug, ToolOrders::for_a_bug(&planner.joint_forecast(encoded.test.row(row), &forecasts), &all_tools))
         };
         let tested = setting.fold.split.test.iter().enumerate();
         let tried = tested.filter(|&(_, &bug)| tools.iter().any(|tool| tool.attempts[bug].is_some()));
-        Ok(Some(FoldPlans { fixed: Plan::fixed(planner.experience()), bugs: tried.map(plan).collect() }))
+        Ok(Some(FoldPlans { fixed: ToolOrders::fixed(planner.outcomes()), bugs: tried.map(plan).collect() }))
     }
 }
 
@@ -131,9 +129,9 @@ struct ReplayPlans {
 }
 
 impl Query for ReplayPlans {
-    type Output = Contest;
+    type Output = OrderComparison;
 
-    fn compute(&self) -> Result<Contest> {
+    fn compute(&self) -> Result<OrderComparison> {
         let mut planned = Vec::new();
         for FoldPlans { fixed, bugs } in self.plans.iter().filter_map(|plans| Option::as_ref(plans)) {
             for &(row, ref selector) in bugs {
@@ -148,12 +146,12 @@ impl Query for ReplayPlans {
         }
         planned.sort_by_key(|bug| bug.row);
         let rows: Vec<usize> = planned.iter().map(|bug| bug.row).collect();
-        Ok(Contest::new(&planned, &self.planning.history(&rows), self.seed))
+        Ok(OrderComparison::new(&planned, &self.planning.history(&rows), self.seed))
     }
 }
 
 /// What a model of this study records of how it came about.
-pub fn origin(data: &StudyData, inputs: &StageInputs) -> Origin {
+pub fn origin(data: &StudyData, inputs: &StageInputs) -> ModelOrigin {
     let measuring = MeasureParams {
         localisation: inputs.params::<LocalisationParams>().clone(),
         extraction: inputs.params::<ExtractionParams>().clone(),
@@ -165,7 +163,7 @@ pub fn origin(data: &StudyData, inputs: &StageInputs) -> Origin {
     // Only this learner's own settings, so that adding another to the table leaves shipped models fresh.
     let method = format!("{:?}", training.method(learner));
     let params = (method, training.imbalance, &training.cost, &training.planner, training.features, &training.without);
-    Origin {
+    ModelOrigin {
         learner: learner.name().to_owned(),
         input: training.input,
         measuring: serde_json::to_string(&measuring).expect("parameters have text keys"),
@@ -183,7 +181,7 @@ pub struct SaveModel {
     #[serde(rename = "the map")]
     pub projection: Stored<Projection>,
     #[serde(rename = "how bugs are measured")]
-    pub origin: Stored<Origin>,
+    pub origin: Stored<ModelOrigin>,
 }
 
 impl Query for SaveModel {
@@ -199,8 +197,8 @@ impl Query for SaveModel {
             given_location: tool.given_location,
         });
         let place = |bug| projection.place(&projection.pick(&table.features, table.row(bug)));
-        let model = Model {
-            origin: Origin::clone(origin),
+        let model = SelectorModel {
+            origin: ModelOrigin::clone(origin),
             features: KnownFeature::of_table(table),
             tools: tools.collect(),
             cost_unit: planning.outcomes.cost_unit,

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use eapr_base::error::Result;
+use eapr_base::Result;
 use eapr_learn::{Classifier, CostModel, CostParams};
 use eapr_select::selector::{Predicted, Prediction, TrainingParams};
 use eapr_tables::{CostUnit, ToolOutcomes};

@@ -1,0 +1,67 @@
+//! A table's attempts as they are written.
+
+use crate::CostUnit;
+
+/// The units of cost, in the order in which a study prefers them.
+pub const UNITS: [CostUnit; 3] = [CostUnit::Seconds, CostUnit::Tokens, CostUnit::Money];
+
+/// One table's attempts, before anything is judged or joined.
+#[derive(Clone, Debug, Default)]
+pub struct OutcomeRows {
+    pub(super) file: String,
+    pub(super) bugs: Names,
+    pub(super) tools: Names,
+    pub(super) statuses: Names,
+    pub(super) seeds: Names,
+    /// The headings of the columns that hold outcomes, for messages.
+    pub(super) columns: Names,
+    pub(super) records: Vec<OutcomeRow>,
+    pub(super) warnings: Vec<String>,
+}
+
+/// One run of one tool on one bug. Its `usize`s are positions in the table's [`Names`].
+#[derive(Clone, Debug)]
+pub struct OutcomeRow {
+    pub(super) line: u32,
+    pub(super) column: usize,
+    pub(super) bug: usize,
+    pub(super) tool: usize,
+    pub(super) seed: Option<usize>,
+    pub(super) status: Option<usize>,
+    pub(super) value: Option<OutcomeValue>,
+    /// One for each of [`UNITS`].
+    pub(super) costs: [Option<f64>; 3],
+    pub(super) given_location: Option<bool>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum OutcomeValue {
+    Number(f64),
+    /// So many good samples out of so many.
+    Samples(u32, u32),
+}
+
+/// Distinct texts in the order in which they were met, each with the line where that was.
+#[derive(Clone, Debug, Default)]
+pub struct Names {
+    pub(super) list: Vec<(String, u32)>,
+    pub(super) positions: rustc_hash::FxHashMap<String, usize>,
+}
+
+impl Names {
+    pub fn add(&mut self, name: &str, line: u32) -> usize {
+        self.positions.get(name).copied().unwrap_or_else(|| {
+            self.positions.insert(name.to_owned(), self.list.len());
+            self.list.push((name.to_owned(), line));
+            self.list.len() - 1
+        })
+    }
+}
+
+impl std::ops::Index<usize> for Names {
+    type Output = str;
+
+    fn index(&self, position: usize) -> &str {
+        &self.list[position].0
+    }
+}
