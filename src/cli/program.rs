@@ -3,13 +3,14 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::TypedValueParser;
 use eapr_base::Result;
 use eapr_measure::features::{BuggyProgram, Measurer, ProgramOptions, Unresolved};
 use eapr_measure::localise::{Ranking, RankingOrigin};
 use eapr_tables::Formula;
 
 use super::Context;
+use super::values::one_of;
 
 /// More problems than this are counted and not listed.
 const MAX_PROBLEMS: usize = 20;
@@ -20,7 +21,7 @@ pub struct ProgramArgs {
     #[arg(long, value_name = "PATH")]
     suspicious: Option<PathBuf>,
     /// How to score a spectrum
-    #[arg(long, value_name = "NAME", ignore_case = true, default_value = "ochiai", value_parser = formula_parser())]
+    #[arg(long, value_name = "NAME", ignore_case = true, default_value = "ochiai", value_parser = one_of::<Formula>())]
     formula: Formula,
     /// A failing test, in place of those in the build's reports; may be repeated
     #[arg(long, value_name = "CLASS#METHOD")]
@@ -87,8 +88,4 @@ pub fn tell_problems(problems: &[String], unresolved: &Unresolved, context: &Con
             unresolved.classes, unresolved.references, unresolved.all_references
         ));
     }
-}
-
-pub fn formula_parser() -> impl TypedValueParser<Value = Formula> {
-    PossibleValuesParser::new(<Formula as strum::VariantNames>::VARIANTS).try_map(|name| name.parse::<Formula>())
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use eapr_base::words::counted;
+use eapr_base::words::{counted, some_of};
 use eapr_base::{Result, Store};
 use eapr_jvm::{Options, Project, Spectrum, TestId};
 use eapr_source::{Discovered, discover};
@@ -95,12 +95,15 @@ impl BugArgs {
             context.note(format_args!("  and {} more", failing - SHOWN));
         }
         if !spectrum.flaky.is_empty() {
-            context.warn(format_args!("left out as flaky, since their verdicts change: {}", listed(&spectrum.flaky)));
+            context.warn(format_args!(
+                "left out as flaky, since their verdicts change: {}",
+                some_of(&names(&spectrum.flaky), SHOWN)
+            ));
         }
         if !spectrum.ignored.is_empty() {
             context.warn(format_args!(
                 "left out, since they fail but --failing does not name them: {}",
-                listed(&spectrum.ignored)
+                some_of(&names(&spectrum.ignored), SHOWN)
             ));
         }
         Ok(spectrum)
@@ -109,9 +112,4 @@ impl BugArgs {
 
 pub fn names(tests: &[TestId]) -> Vec<String> {
     tests.iter().map(TestId::to_string).collect()
-}
-
-fn listed(tests: &[TestId]) -> String {
-    let shown = names(&tests[..tests.len().min(SHOWN)]).join(", ");
-    if tests.len() > SHOWN { format!("{shown} and {} more", tests.len() - SHOWN) } else { shown }
 }

@@ -10,13 +10,13 @@ use serde_json::json;
 use super::java::{BugArgs, names};
 use super::localise_text;
 use super::localise_text::TextArgs;
-use crate::cli::program::formula_parser;
+use crate::cli::values::one_of;
 use crate::cli::{Answer, Context};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// How to score a line from the tests that run it
-    #[arg(long, value_name = "NAME", default_value = "ochiai", value_parser = formula_parser())]
+    #[arg(long, value_name = "NAME", default_value = "ochiai", value_parser = one_of::<Formula>())]
     formula: Formula,
     /// List at most this many lines
     #[arg(long, value_name = "N")]

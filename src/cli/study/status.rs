@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use eapr_base::Result;
+use eapr_base::words::some_of;
 use eapr_study::status;
 use eapr_study::status::{StageState, StageStatus, StudyStatus};
 
@@ -48,9 +49,7 @@ fn text(status: &StudyStatus) -> String {
         let mut by_reason = BTreeMap::<&str, Vec<&str>>::new();
         of_stage.stale.iter().for_each(|stale| by_reason.entry(&stale.because).or_default().push(&stale.node));
         for (because, nodes) in by_reason {
-            let (named, rest) = nodes.split_at(nodes.len().min(NAMED_NODES));
-            let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-            let _ = writeln!(text, "{:<15} {}{more}: {because}", "", named.join(", "));
+            let _ = writeln!(text, "{:<15} {}: {because}", "", some_of(&nodes, NAMED_NODES));
         }
     }
     text + if status.up_to_date { "\nEverything is up to date.\n" } else { "" }
