@@ -66,7 +66,7 @@ model sources input evidence:
 
 # Write datasets/corpus/sketches.csv.gz again, after a change to the corpus's manifest
 sketches sources:
-    EAPR_SOURCES={{ quote(sources) }} cargo test --lib regenerate_sketches -- --ignored
+    EAPR_SOURCES={{ quote(sources) }} cargo test --release -p eapr-source regenerate_sketches -- --ignored
 
 # Measure the tables of docs/evaluation.md again
 results: build
@@ -93,8 +93,8 @@ bench-rerun: build
 
 # Compare with ckjm, and the static ranking with real ones, on the clones in SOURCES
 test-corpus sources:
-    EAPR_SOURCES={{ quote(sources) }} cargo test --lib features::tests::corpus -- --ignored --nocapture
+    EAPR_SOURCES={{ quote(sources) }} cargo test --release -p eapr-measure features::tests::corpus -- --ignored --nocapture
 
 # Write the embedded index of the JDK's signatures again, from a JDK of version 22 or later
 jdk-index jdk:
-    JAVA_HOME={{ quote(jdk) }} cargo test --lib regenerate_the_jdk_index -- --ignored
+    JAVA_HOME={{ quote(jdk) }} cargo test -p eapr-java regenerate_the_jdk_index -- --ignored

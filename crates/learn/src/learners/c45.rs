@@ -1,8 +1,8 @@
 //! C4.5, release 8: splits by gain ratio, then prunes by a pessimistic estimate of the errors, with subtree raising
 //! (Quinlan, "C4.5: Programs for Machine Learning", 1993, and JAIR 4, 1996).
 
-use eapr_base::parameters;
 use eapr_base::Random;
+use eapr_base::parameters;
 use serde::{Deserialize, Serialize};
 
 use crate::encoding::{EncodedRow, Matrix};
@@ -24,7 +24,6 @@ parameters! {
         confidence: f64 = 0.25 => 0.001..=0.5,
     }
 }
-
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct C45 {
@@ -58,7 +57,6 @@ impl Predict for C45 {
 
 impl Learner for C45Params {
     type Model = C45;
-
 
     fn fit(&self, Examples { matrix, samples, .. }: &Examples, _: &mut Random) -> Fit<C45> {
         let grower = Grower { params: self, matrix, deviate: normal_deviate(self.confidence) };

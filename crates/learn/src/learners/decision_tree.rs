@@ -1,7 +1,7 @@
 //! One decision tree, in which every column competes for each split.
 
-use eapr_base::parameters;
 use eapr_base::Random;
+use eapr_base::parameters;
 
 use crate::encoding::EncodedRow;
 use crate::learner::{Examples, Fit, Learner, Predict};
@@ -17,10 +17,8 @@ parameters! {
     }
 }
 
-
 impl Learner for TreeParams {
     type Model = BinnedTree;
-
 
     fn fit(&self, examples: &Examples, random: &mut Random) -> Fit<BinnedTree> {
         let Self { min_leaf, max_depth } = *self;

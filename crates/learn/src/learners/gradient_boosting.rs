@@ -1,7 +1,7 @@
 //! Gradient-boosted trees: each tree is one Newton step on the weighted log loss.
 
-use eapr_base::parameters;
 use eapr_base::Random;
+use eapr_base::parameters;
 use serde::{Deserialize, Serialize};
 
 use crate::encoding::EncodedRow;
@@ -24,7 +24,6 @@ parameters! {
     }
 }
 
-
 /// Trees whose answers add up to log odds.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Boosted {
@@ -40,7 +39,6 @@ impl Predict for Boosted {
 
 impl Learner for BoostingParams {
     type Model = Boosted;
-
 
     fn fit(&self, examples: &Examples, random: &mut Random) -> Fit<Boosted> {
         let columns_tried = (examples.matrix.width() as f64 * self.feature_share).ceil() as usize;

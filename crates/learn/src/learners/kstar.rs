@@ -1,7 +1,7 @@
 //! KStar, which weighs each training row by the chance of turning the query into it (Cleary and Trigg, ICML 1995).
 
-use eapr_base::parameters;
 use eapr_base::Random;
+use eapr_base::parameters;
 use serde::{Deserialize, Serialize};
 
 use crate::encoding::EncodedRow;
@@ -17,7 +17,6 @@ parameters! {
         blend: f64 = 0.2 => 0.0..=1.0,
     }
 }
-
 
 /// The training rows themselves.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -98,7 +97,6 @@ impl DistinctValues {
 
 impl Learner for KStarParams {
     type Model = KStar;
-
 
     fn fit(&self, examples: &Examples, _: &mut Random) -> Fit<KStar> {
         let cells = |column| examples.rows().map(|row| row.values[column]).collect::<Vec<f32>>();

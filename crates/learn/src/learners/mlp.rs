@@ -1,7 +1,7 @@
 //! A multilayer perceptron: one layer of rectified units and a logistic output, trained by Adam.
 
-use eapr_base::parameters;
 use eapr_base::Random;
+use eapr_base::parameters;
 use serde::{Deserialize, Serialize};
 
 use crate::encoding::{EncodedRow, Matrix};
@@ -27,7 +27,6 @@ parameters! {
     }
 }
 
-
 /// A network's weights, or anything of their shape, such as a gradient.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Mlp {
@@ -40,7 +39,6 @@ pub struct Mlp {
 
 impl Learner for MlpParams {
     type Model = Mlp;
-
 
     fn fit(&self, examples: &Examples, random: &mut Random) -> Fit<Mlp> {
         let inputs = examples.matrix.width();

@@ -1,5 +1,16 @@
 //! The table of learners. A new one is a file here that implements [`Learner`], and a line in the table.
 
+mod c45;
+mod decision_tree;
+mod gradient_boosting;
+mod kstar;
+mod mlp;
+mod naive_bayes;
+mod nearest_neighbours;
+pub(crate) mod random_forest;
+mod ridge;
+mod smo;
+mod svm;
 #[cfg(test)]
 mod tests;
 
@@ -39,7 +50,6 @@ macro_rules! with_learners {
 
 macro_rules! declare {
     ($($name:ident $file:ident::$params:ident $border:ident $unwritten:literal;)*) => {
-        $(pub(crate) mod $file;)*
         $(pub use $file::$params;)*
 
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, EnumCount, IntoStaticStr)]

@@ -1,7 +1,7 @@
 //! Multinomial Naive Bayes, which reads a row as counts of words (McCallum and Nigam, 1998).
 
-use eapr_base::parameters;
 use eapr_base::Random;
+use eapr_base::parameters;
 use serde::{Deserialize, Serialize};
 
 use crate::encoding::EncodedRow;
@@ -15,7 +15,6 @@ parameters! {
         smoothing: f64 = 1.0 => 1e-6..=1e6,
     }
 }
-
 
 /// Log odds of the good class: before any count, and for one more of each column.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -34,7 +33,6 @@ impl Predict for Bayes {
 
 impl Learner for BayesParams {
     type Model = Bayes;
-
 
     fn fit(&self, examples: &Examples, _: &mut Random) -> Fit<Bayes> {
         let mut rows = [self.smoothing; 2];

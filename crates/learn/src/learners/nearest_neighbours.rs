@@ -1,8 +1,8 @@
 //! The weighted share of good rows among the nearest, by smartcore's exact search. Its cover tree calls the platform's
 //! `ln` and `powf`, so the search is the linear one, which is also the quicker among hundreds of columns.
 
-use eapr_base::parameters;
 use eapr_base::Random;
+use eapr_base::parameters;
 use serde::{Deserialize, Serialize};
 use smartcore::algorithm::neighbour::linear_search::LinearKNNSearch;
 use smartcore::metrics::distance::Distance;
@@ -18,7 +18,6 @@ parameters! {
     }
 }
 
-
 /// The training rows themselves, as z-scores.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct NearestNeighbours {
@@ -30,7 +29,6 @@ pub struct NearestNeighbours {
 
 impl Learner for NeighboursParams {
     type Model = NearestNeighbours;
-
 
     fn fit(&self, examples: &Examples, _: &mut Random) -> Fit<NearestNeighbours> {
         let points: Vec<_> = examples.rows().map(|row| row.scaled.to_vec()).collect();

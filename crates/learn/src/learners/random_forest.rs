@@ -1,7 +1,7 @@
 //! The random forest, which also serves for costs and proximities.
 
-use eapr_base::parameters;
 use eapr_base::Random;
+use eapr_base::parameters;
 use serde::{Deserialize, Serialize};
 
 use crate::encoding::{EncodedRow, Matrix};
@@ -21,7 +21,6 @@ parameters! {
     }
 }
 
-
 impl ForestParams {
     pub(crate) fn limits(&self, width: usize) -> TreeLimits {
         let width = width as f64;
@@ -37,7 +36,6 @@ impl ForestParams {
 
 impl Learner for ForestParams {
     type Model = Forest;
-
 
     fn fit(&self, examples: &Examples, random: &mut Random) -> Fit<Forest> {
         let (matrix, samples) = (examples.matrix, &examples.samples);

@@ -1,8 +1,8 @@
 //! A linear model: smartcore's ridge regression on targets of -1 and 1. It takes only arithmetic and square roots,
 //! whereas smartcore's logistic regression calls the platform's `exp`, and cannot weigh its rows.
 
-use eapr_base::parameters;
 use eapr_base::Random;
+use eapr_base::parameters;
 use serde::{Deserialize, Serialize};
 use smartcore::linalg::basic::arrays::Array;
 use smartcore::linalg::basic::matrix::DenseMatrix;
@@ -20,7 +20,6 @@ parameters! {
     }
 }
 
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Ridge {
     weights: Vec<f64>,
@@ -29,7 +28,6 @@ pub struct Ridge {
 
 impl Learner for RidgeParams {
     type Model = Ridge;
-
 
     fn fit(&self, examples: &Examples, _: &mut Random) -> Fit<Ridge> {
         let (width, samples) = (examples.matrix.width(), &examples.samples);

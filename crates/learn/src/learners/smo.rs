@@ -1,8 +1,8 @@
 //! A linear support vector machine on inputs scaled to [0, 1], as Weka's SMO is by default. Each step moves weight
 //! between the pair of rows that most breaks the optimum's conditions (Keerthi et al., Neural Computation 13, 2001).
 
-use eapr_base::parameters;
 use eapr_base::Random;
+use eapr_base::parameters;
 use serde::{Deserialize, Serialize};
 
 use crate::encoding::EncodedRow;
@@ -19,7 +19,6 @@ parameters! {
         c: f64 = 1.0 => 1e-6..=1e6,
     }
 }
-
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Smo {
@@ -45,7 +44,6 @@ impl Predict for Smo {
 
 impl Learner for SmoParams {
     type Model = Smo;
-
 
     fn fit(&self, examples: &Examples, _: &mut Random) -> Fit<Smo> {
         let rows: Vec<&[f32]> = examples.rows().map(|row| row.values).collect();

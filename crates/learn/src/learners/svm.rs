@@ -26,7 +26,6 @@ parameters! {
     }
 }
 
-
 /// Support vectors, each with its signed weight.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Svm {
@@ -47,7 +46,6 @@ impl Predict for Svm {
 
 impl Learner for SvmParams {
     type Model = Svm;
-
 
     fn fit(&self, examples: &Examples, _: &mut Random) -> Fit<Svm> {
         let gamma = (self.gamma / examples.matrix.width().max(1) as f64) as f32;
