@@ -3,7 +3,6 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use clap::builder::TypedValueParser;
 use eapr_base::Result;
 use eapr_measure::features::{BuggyProgram, Measurer, ProgramOptions, Unresolved};
 use eapr_measure::localise::{Ranking, RankingOrigin};

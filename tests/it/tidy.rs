@@ -78,14 +78,17 @@ fn a_shared_job_has_one_owner() {
     assert_eq!(strays, [""; 0]);
 }
 
-/// The paths that a `use` names, such as `a::b` and `a::c` for `a::{b, c}`.
+/// The paths that code names, such as `a::b` and `a::c` for `use a::{b, c}`.
 fn used_paths(code: &str) -> Vec<Vec<&str>> {
-    let tree = Regex::new(r"(?m)^(?:pub\S* )?use ([\w:]+)(?:\{([^;]*)\})?").unwrap();
+    let tree = Regex::new(r"(?m)(?:^(?:pub\S* )?use ([\w:]+)|\b((?:crate|super)::[\w:]+))(?:\{([^;]*)\})?").unwrap();
     let mut paths = Vec::new();
     for found in tree.captures_iter(code) {
-        let leaves = found.get(2).map_or("", |leaves| leaves.as_str()).split(',');
-        let parts =
-            |leaf| [found.get(1).unwrap().as_str(), str::trim(leaf)].into_iter().flat_map(|path| path.split("::"));
+        let leaves = found.get(3).map_or("", |leaves| leaves.as_str().trim_end_matches([',', '\n'])).split(',');
+        let parts = |leaf| {
+            [found.get(1).or(found.get(2)).unwrap().as_str(), str::trim(leaf)]
+                .into_iter()
+                .flat_map(|path| path.split("::"))
+        };
         paths.extend(leaves.map(|leaf| parts(leaf).filter(|part| !part.is_empty()).collect()));
     }
     paths

@@ -15,6 +15,7 @@ impl Random {
     }
 
     /// A whole number in `0..n`, or 0 if `n` is 0.
+    #[inline]
     pub fn below(&mut self, n: usize) -> usize {
         ((u128::from(self.0.next_u64()) * n as u128) >> 64) as usize
     }

@@ -1,5 +1,7 @@
 //! How much input eapr accepts. Each limit lies well above real use, and `docs/inputs.md` lists them all.
 
+use eapr_base::Error;
+
 const MIB: u64 = 1 << 20;
 
 /// Bytes in one Java file. The corpus's largest has 3.4 MB.
@@ -20,4 +22,11 @@ pub const TITLE_ROWS: usize = 50;
 /// A size as messages give it.
 pub fn mebibytes(bytes: u64) -> String {
     format!("{} MiB", bytes.div_ceil(MIB))
+}
+
+/// The refusal of a table that passes a limit.
+pub fn too_large(name: &str) -> Error {
+    let (size, cells) = (mebibytes(TABLE_BYTES), TABLE_CELLS / 1_000_000);
+    Error::new(format!("{name} is too large: the limit is {size} unpacked, and {cells} million cells"))
+        .help("remove the columns and rows that eapr does not need, or split the file")
 }

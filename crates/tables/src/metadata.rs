@@ -6,8 +6,9 @@ use eapr_base::{Error, Result};
 use rustc_hash::FxHashMap;
 
 use super::outcomes::{ALGORITHM_PREFIX, read_wide};
-use super::table::{Table, TableShape, quoted, too_large};
+use super::table::{Table, TableShape, quoted};
 use super::{FeatureTable, InputFile, OutcomeRows, limits};
+use crate::limits::too_large;
 
 const INSTANCES: &[&str] = &["instances", "instance", "bug", "id"];
 const SOURCE: &[&str] = &["source", "benchmark"];

@@ -28,7 +28,7 @@ impl InputFile {
             file.take(TABLE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)?;
         }
         if size.max(bytes.len() as u64) > TABLE_BYTES {
-            return Err(super::table::too_large(&name));
+            return Err(super::limits::too_large(&name));
         }
         Ok(Self { name, bytes: bytes.into() })
     }

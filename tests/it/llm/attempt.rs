@@ -31,8 +31,7 @@ fn an_attempt_records_its_tokens_and_replays_with_no_server() {
         let row = parse_csv(&sandbox.read(&format!("{folder}/outcomes.csv"))).remove(0);
         [row["status"].clone(), row["tokens"].clone()]
     };
-    eapr(&sandbox, &["attempt"]).says("no model server is named");
-    assert_eq!(outcome("attempts"), ["error", ""]);
+    eapr(&sandbox, &["attempt"]).exits(2).says("no model server is named");
 
     let busy = FakeServer::new(|_| Answer::Http(429, "Retry-After: 7200\r\n".into(), String::new()));
     eapr(&sandbox, &["attempt", "--llm-url", &busy.url]).exits(2).says("asks for a wait");

@@ -9,7 +9,8 @@ use std::time::{Duration, SystemTime};
 use serde::Serialize;
 
 use super::atomic::UNFINISHED_PREFIX;
-use super::{Hash, Key, pack, pack_folder};
+use super::pack::{self, pack_folder};
+use super::{Hash, Key};
 use crate::error::{Error, Result};
 
 const SMALL_PACK_BYTES: u64 = 4 << 20;

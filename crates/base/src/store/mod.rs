@@ -29,6 +29,7 @@ pub use memo::{Memo, Unkeyed};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use self::pack::pack_folder;
 use crate::interrupt;
 
 const SEAL_AFTER: Duration = Duration::from_secs(3);
@@ -230,10 +231,6 @@ impl Drop for Handle {
             maintenance::merge_small_packs(&shared.pack_folders[0]);
         }
     }
-}
-
-fn pack_folder(cache: &Path) -> PathBuf {
-    cache.join("packs")
 }
 
 fn damage_warning(pack: &Path) -> String {

@@ -24,6 +24,11 @@ pub struct PackEntry {
     length: u64,
 }
 
+/// Where a cache keeps its packs.
+pub fn pack_folder(cache: &Path) -> PathBuf {
+    cache.join("packs")
+}
+
 /// The packs in `folder`, in name order. A folder that does not exist has none.
 pub fn list(folder: &Path) -> Vec<PathBuf> {
     let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path());

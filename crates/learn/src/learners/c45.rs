@@ -1,8 +1,7 @@
 //! C4.5, release 8: splits by gain ratio, then prunes by a pessimistic estimate of the errors, with subtree raising
 //! (Quinlan, "C4.5: Programs for Machine Learning", 1993, and JAIR 4, 1996).
 
-use eapr_base::Random;
-use eapr_base::parameters;
+use eapr_base::{Random, parameters};
 use serde::{Deserialize, Serialize};
 
 use crate::encoding::{EncodedRow, Matrix};

@@ -1,7 +1,6 @@
 //! One decision tree, in which every column competes for each split.
 
-use eapr_base::Random;
-use eapr_base::parameters;
+use eapr_base::{Random, parameters};
 
 use crate::encoding::EncodedRow;
 use crate::learner::{Examples, Fit, Learner, Predict};

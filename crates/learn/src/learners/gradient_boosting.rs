@@ -1,7 +1,6 @@
 //! Gradient-boosted trees: each tree is one Newton step on the weighted log loss.
 
-use eapr_base::Random;
-use eapr_base::parameters;
+use eapr_base::{Random, parameters};
 use serde::{Deserialize, Serialize};
 
 use crate::encoding::EncodedRow;

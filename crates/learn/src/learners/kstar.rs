@@ -1,7 +1,6 @@
 //! KStar, which weighs each training row by the chance of turning the query into it (Cleary and Trigg, ICML 1995).
 
-use eapr_base::Random;
-use eapr_base::parameters;
+use eapr_base::{Random, parameters};
 use serde::{Deserialize, Serialize};
 
 use crate::encoding::EncodedRow;

@@ -1,7 +1,6 @@
 //! A multilayer perceptron: one layer of rectified units and a logistic output, trained by Adam.
 
-use eapr_base::Random;
-use eapr_base::parameters;
+use eapr_base::{Random, parameters};
 use serde::{Deserialize, Serialize};
 
 use crate::encoding::{EncodedRow, Matrix};

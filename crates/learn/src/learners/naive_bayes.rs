@@ -1,7 +1,6 @@
 //! Multinomial Naive Bayes, which reads a row as counts of words (McCallum and Nigam, 1998).
 
-use eapr_base::Random;
-use eapr_base::parameters;
+use eapr_base::{Random, parameters};
 use serde::{Deserialize, Serialize};
 
 use crate::encoding::EncodedRow;

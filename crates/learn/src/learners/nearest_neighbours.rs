@@ -1,8 +1,7 @@
 //! The weighted share of good rows among the nearest, by smartcore's exact search. Its cover tree calls the platform's
 //! `ln` and `powf`, so the search is the linear one, which is also the quicker among hundreds of columns.
 
-use eapr_base::Random;
-use eapr_base::parameters;
+use eapr_base::{Random, parameters};
 use serde::{Deserialize, Serialize};
 use smartcore::algorithm::neighbour::linear_search::LinearKNNSearch;
 use smartcore::metrics::distance::Distance;

@@ -1,7 +1,6 @@
 //! The random forest, which also serves for costs and proximities.
 
-use eapr_base::Random;
-use eapr_base::parameters;
+use eapr_base::{Random, parameters};
 use serde::{Deserialize, Serialize};
 
 use crate::encoding::{EncodedRow, Matrix};

@@ -1,8 +1,7 @@
 //! A linear model: smartcore's ridge regression on targets of -1 and 1. It takes only arithmetic and square roots,
 //! whereas smartcore's logistic regression calls the platform's `exp`, and cannot weigh its rows.
 
-use eapr_base::Random;
-use eapr_base::parameters;
+use eapr_base::{Random, parameters};
 use serde::{Deserialize, Serialize};
 use smartcore::linalg::basic::arrays::Array;
 use smartcore::linalg::basic::matrix::DenseMatrix;

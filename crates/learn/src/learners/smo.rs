@@ -1,8 +1,7 @@
 //! A linear support vector machine on inputs scaled to [0, 1], as Weka's SMO is by default. Each step moves weight
 //! between the pair of rows that most breaks the optimum's conditions (Keerthi et al., Neural Computation 13, 2001).
 
-use eapr_base::Random;
-use eapr_base::parameters;
+use eapr_base::{Random, parameters};
 use serde::{Deserialize, Serialize};
 
 use crate::encoding::EncodedRow;

@@ -1,11 +1,10 @@
 //! A support vector machine with a Gaussian kernel, solved by sequential minimal optimisation with
 //! the second-order choice of pairs of Fan, Chen and Lin (JMLR 6, 2005).
 
-use eapr_base::parameters;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use eapr_base::Random;
+use eapr_base::{Random, parameters};
 use serde::{Deserialize, Serialize};
 
 use crate::encoding::EncodedRow;

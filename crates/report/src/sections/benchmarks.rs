@@ -4,7 +4,8 @@ use eapr_select::space::statistics::ratio;
 use eapr_select::space::{FootprintKind, NamedFootprint};
 use eapr_study::Finished;
 
-use super::{PANEL_COLUMNS, draw_footprint, has_map, panel, points, tools};
+use super::maps::{PANEL_COLUMNS, draw_footprint, has_map, panel, points};
+use super::tools;
 use crate::draw::colour::{BLUE, CATEGORIES, FAINT, MUTED, VERMILION, category};
 use crate::draw::{Heat, Legend, Pen, Scatter, Swatch, heat_map};
 use crate::figure::Figure;

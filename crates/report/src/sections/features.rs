@@ -5,7 +5,7 @@ use eapr_select::space::{Projection, Selection, SelectionMethod};
 use eapr_study::Finished;
 use eapr_study::outputs::map::projection_warnings;
 
-use super::{PANEL_COLUMNS, has_map, panel, points};
+use super::maps::{PANEL_COLUMNS, has_map, panel, points};
 use crate::draw::colour::{BLUE, FAINT, INK, ramp};
 use crate::draw::{Axis, Drawing, Legend, Pen, Rows, Swatch, Text};
 use crate::figure::Figure;

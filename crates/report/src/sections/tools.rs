@@ -4,7 +4,7 @@ use eapr_select::space::statistics::ratio;
 use eapr_select::space::{FootprintMethod, NamedFootprint, verdicts};
 use eapr_study::{Finished, StudyData};
 
-use super::{PANEL_COLUMNS, draw_footprint, has_map, panel, points};
+use super::maps::{PANEL_COLUMNS, draw_footprint, has_map, panel, points};
 use crate::draw::colour::{BLUE, FAINT};
 use crate::draw::{Heat, Legend, Pen, Swatch, heat_map};
 use crate::figure::Figure;

@@ -5,7 +5,7 @@
 
 use eapr_base::{Random, parameters};
 use eapr_learn::learners::ForestParams;
-use eapr_learn::{EncodedRow, Learner, Proximity, TrainingRows};
+use eapr_learn::{EncodedRow, Proximity, TrainingRows};
 use serde::{Deserialize, Serialize};
 
 use crate::portfolio::{Forecast, JointForecast, PlannedAttempt, ToolTrial, TrainingOutcomes, TrialTable};

@@ -28,7 +28,7 @@ impl Grid {
         for cell in cells {
             self.text.push_str(cell.trim_matches(is_padding));
             if self.cell_ends.len() >= limits::TABLE_CELLS || self.text.len() as u64 > limits::TABLE_BYTES {
-                return Err(super::too_large(name));
+                return Err(limits::too_large(name));
             }
             self.cell_ends.push(self.text.len() as u32);
         }

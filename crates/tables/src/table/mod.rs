@@ -16,7 +16,7 @@ mod workbook;
 
 pub use column_numbers::Numbers;
 pub use number::{is_missing, plain_number};
-pub use read::{Column, Row, Table, is_gzip, too_large, unpack};
+pub use read::{Column, Row, Table, is_gzip, unpack};
 pub use shape::TableShape;
 pub use text::{narrow, quoted, snake_case};
 pub use workbook::is_workbook;

@@ -205,7 +205,7 @@ pub fn unpack<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, [u8]>> {
         bytes = Cow::Owned(plain);
     }
     if bytes.len() as u64 > limits::TABLE_BYTES {
-        return Err(too_large(name));
+        return Err(limits::too_large(name));
     }
     Ok(bytes)
 }
@@ -213,13 +213,6 @@ pub fn unpack<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, [u8]>> {
 /// Whether `bytes` start as a gzip file does.
 pub fn is_gzip(bytes: &[u8]) -> bool {
     bytes.starts_with(&[0x1f, 0x8b])
-}
-
-/// The refusal of a table that passes a limit.
-pub fn too_large(name: &str) -> Error {
-    let (size, cells) = (limits::mebibytes(limits::TABLE_BYTES), limits::TABLE_CELLS / 1_000_000);
-    Error::new(format!("{name} is too large: the limit is {size} unpacked, and {cells} million cells"))
-        .help("remove the columns and rows that eapr does not need, or split the file")
 }
 
 /// Whether a row is a comment or a Markdown fence.

@@ -97,7 +97,7 @@ fn check_size(name: &str, bytes: &[u8]) -> Result<()> {
         let mut part = part.take(limits::TABLE_BYTES + 1 - size);
         size += std::io::copy(&mut part, &mut std::io::sink()).map_err(|cause| unreadable(name, cause))?;
         if size > limits::TABLE_BYTES {
-            return Err(super::too_large(name));
+            return Err(limits::too_large(name));
         }
     }
     Ok(())
