@@ -1,6 +1,7 @@
 //! Rules about the code itself, which docs/architecture.md states.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 
 use regex::Regex;
 
@@ -37,13 +38,14 @@ const OWNERS: &[(&str, &str)] = &[
     (".output()", "crates/base/src/process.rs"),
 ];
 
-/// Each file of the product by its path, without its tests.
+/// Each file of the product by its path, without its comments and tests.
 fn product() -> BTreeMap<String, String> {
     let folders = LAYERS.iter().map(|(name, _)| format!("crates/{name}/src")).chain(["src".to_owned()]);
     let files = folders.flat_map(|folder| {
         files_under(&checkout(&folder)).into_iter().map(move |(name, bytes)| (format!("{folder}/{name}"), bytes))
     });
-    let code = |bytes| String::from_utf8(bytes).unwrap().split("#[cfg(test)]\nmod tests {").next().unwrap().to_owned();
+    let not_code = Regex::new(r"//.*|#\[cfg\(test\)\]\n(pub )?mod tests \{(?s:.*)").unwrap();
+    let code = |bytes| not_code.replace_all(&String::from_utf8(bytes).unwrap(), "").into_owned();
     files
         .filter(|(path, _)| path.ends_with(".rs") && !path.contains("tests"))
         .map(|(path, bytes)| (path, code(bytes)))
@@ -78,17 +80,15 @@ fn a_shared_job_has_one_owner() {
     assert_eq!(strays, [""; 0]);
 }
 
-/// The paths that code names, such as `a::b` and `a::c` for `use a::{b, c}`.
+/// The paths that a `use` names, such as `a::b` and `a::c` for `a::{b, c}`.
 fn used_paths(code: &str) -> Vec<Vec<&str>> {
-    let tree = Regex::new(r"(?m)(?:^(?:pub\S* )?use ([\w:]+)|\b((?:crate|super)::[\w:]+))(?:\{([^;]*)\})?").unwrap();
+    static TREE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^(?:pub\S* )?use ([\w:]+)(?:\{([^;]*)\})?").unwrap());
     let mut paths = Vec::new();
-    for found in tree.captures_iter(code) {
-        let leaves = found.get(3).map_or("", |leaves| leaves.as_str().trim_end_matches([',', '\n'])).split(',');
-        let parts = |leaf| {
-            [found.get(1).or(found.get(2)).unwrap().as_str(), str::trim(leaf)]
-                .into_iter()
-                .flat_map(|path| path.split("::"))
-        };
+    for found in TREE.captures_iter(code) {
+        let leaves = found.get(2).map_or("", |leaves| leaves.as_str().trim_end_matches([',', '\n'])).split(',');
+        let parts =
+            |leaf| [found.get(1).unwrap().as_str(), str::trim(leaf)].into_iter().flat_map(|path| path.split("::"));
         paths.extend(leaves.map(|leaf| parts(leaf).filter(|part| !part.is_empty()).collect()));
     }
     paths
@@ -123,12 +123,14 @@ fn no_files_import_each_other_in_a_circle() {
     let files = product();
     let (child, reexport) =
         (Regex::new(r"(?m)^(?:pub\S* )?mod (\w+);").unwrap(), Regex::new(r"(?m)^pub\S* use [^;]*;").unwrap());
+    let in_full = Regex::new(r"\b(?:crate|super)(?:::\w+)+[^:\w]").unwrap();
     let imports_of = |file, code| {
         // A parent needs no `use` to name a child.
         let body = reexport.replace_all(code, "");
         let children = child.captures_iter(code).map(|found| found.extract::<1>().1.to_vec());
         let named = children.filter(|path| body.contains(&format!("{}::", path[0])));
-        named.chain(used_paths(code)).filter_map(|path| declarer(&files, file, &path)).collect()
+        let spelt = in_full.find_iter(code).map(|found| code[found.start()..found.end() - 1].split("::").collect());
+        named.chain(spelt).chain(used_paths(code)).filter_map(|path| declarer(&files, file, &path)).collect()
     };
     let mut imports: BTreeMap<&str, BTreeSet<&str>> =
         files.iter().map(|(file, code)| (file.as_str(), imports_of(file, code))).collect();
