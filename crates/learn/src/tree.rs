@@ -207,6 +207,9 @@ impl Sums {
     }
 }
 
+/// Columns that are summed in one pass. In a sparse column each addition waits for the last, so the others fill the gaps.
+const TOGETHER: usize = 4;
+
 /// The search for a node's best split, with the buffers that nodes share.
 struct SplitSearch<'a> {
     matrix: &'a Matrix,
@@ -215,14 +218,14 @@ struct SplitSearch<'a> {
     rows: Vec<u32>,
     terms: Vec<Sums>,
     /// All zero between columns.
-    histogram: [Sums; BINS],
+    histograms: [[Sums; BINS]; TOGETHER],
 }
 
 impl<'a> SplitSearch<'a> {
     fn new(matrix: &'a Matrix, limits: TreeLimits) -> Self {
         let columns = (0..matrix.width() as u32).collect();
-        let histogram = [Sums::default(); BINS];
-        Self { matrix, limits, columns, rows: Vec::new(), terms: Vec::new(), histogram }
+        let histograms = [[Sums::default(); BINS]; TOGETHER];
+        Self { matrix, limits, columns, rows: Vec::new(), terms: Vec::new(), histograms }
     }
 
     fn best_rule(&mut self, samples: &[Sample], random: &mut Random) -> Option<Rule> {
@@ -240,46 +243,55 @@ impl<'a> SplitSearch<'a> {
         // open the way to one that does.
         let unsplit = Fraction::of(total, self.limits.l2);
         let mut best = (if self.limits.l2 > 0.0 { unsplit } else { Fraction::NONE }, None);
-        let mut tried = 0;
-        for drawn in 0..self.columns.len() {
-            let pick = drawn + random.below(self.columns.len() - drawn);
-            self.columns.swap(drawn, pick);
-            let column = self.columns[drawn];
-            let occupied = self.fill_histogram(column);
-            if occupied.count_ones() > 1 {
-                self.scan(column, occupied, total, &mut best);
-                tried += 1;
-            }
-            for bin in members(occupied) {
-                self.histogram[bin] = Sums::default();
-            }
-            if tried >= self.limits.columns_tried {
-                break;
-            }
+        let (mut drawn, mut tried) = (0, 0);
+        while drawn < self.columns.len() && tried < self.limits.columns_tried.max(1) {
+            let many = (self.columns.len() - drawn).min(self.limits.columns_tried - tried) >= TOGETHER;
+            let try_next = if many { Self::try_next::<TOGETHER> } else { Self::try_next::<1> };
+            tried += try_next(self, drawn, total, random, &mut best);
+            drawn += if many { TOGETHER } else { 1 };
         }
         best.1
     }
 
-    /// Returns the set of bins that hold a sample. Most nodes are small, so only those are visited.
-    fn fill_histogram(&mut self, column: u32) -> u64 {
-        let bins = self.matrix.column(column as usize);
-        let mut occupied = 0;
+    /// Draws `N` more columns and scans them. Returns how many of them vary in this node.
+    fn try_next<const N: usize>(
+        &mut self,
+        drawn: usize,
+        total: Sums,
+        random: &mut Random,
+        best: &mut BestSplit,
+    ) -> usize {
+        let columns: [u32; N] = std::array::from_fn(|next| {
+            let pick = drawn + next + random.below(self.columns.len() - drawn - next);
+            self.columns.swap(drawn + next, pick);
+            self.columns[drawn + next]
+        });
+        // Most nodes are small, so only the bins that hold a sample are visited.
+        let (bins, mut occupied) = (columns.map(|column| self.matrix.column(column as usize)), [0u64; N]);
         for (&row, &term) in self.rows.iter().zip(&self.terms) {
-            let bin = usize::from(bins[row as usize]) % BINS;
-            self.histogram[bin] = self.histogram[bin].plus(term);
-            occupied |= 1 << bin;
+            for ((bins, histogram), occupied) in bins.iter().zip(&mut self.histograms).zip(&mut occupied) {
+                let bin = usize::from(bins[row as usize]) % BINS;
+                histogram[bin] = histogram[bin].plus(term);
+                *occupied |= 1 << bin;
+            }
         }
-        occupied
+        for (place, (column, occupied)) in columns.into_iter().zip(occupied).enumerate() {
+            if occupied.count_ones() > 1 {
+                self.scan(column, &self.histograms[place], occupied, total, best);
+            }
+            members(occupied).for_each(|bin| self.histograms[place][bin] = Sums::default());
+        }
+        occupied.iter().filter(|bins| bins.count_ones() > 1).count()
     }
 
-    fn scan(&self, column: u32, occupied: u64, total: Sums, best: &mut (Fraction, Option<Rule>)) {
+    fn scan(&self, column: u32, histogram: &[Sums; BINS], occupied: u64, total: Sums, best: &mut BestSplit) {
         let (min_leaf, l2) = (self.limits.min_leaf.max(1) as f32, self.limits.l2);
-        let missing = self.histogram[usize::from(MISSING)];
+        let missing = histogram[usize::from(MISSING)];
         let has_missing = occupied >> MISSING == 1;
         for missing_left in [false, true].into_iter().take(1 + usize::from(has_missing)) {
             let mut left = if missing_left { missing } else { Sums::default() };
             for bin in members(occupied & !(1 << MISSING)) {
-                left = left.plus(self.histogram[bin]);
+                left = left.plus(histogram[bin]);
                 let right = total.minus(left);
                 if right.count() < min_leaf {
                     break;
@@ -296,6 +308,8 @@ impl<'a> SplitSearch<'a> {
         }
     }
 }
+
+type BestSplit = (Fraction, Option<Rule>);
 
 /// Squared error explained, kept as a fraction since division would be the slowest step of a scan.
 #[derive(Clone, Copy)]
