@@ -53,7 +53,8 @@ impl Selector {
     /// If a bug has no Java source, its ranking cannot be read, or the limits do not suit the model.
     pub fn recommend(&self, bugs: &[Program], limits: &Limits) -> Result<Recommendation, Error> {
         let measure = |Program { path, options }: &Program| {
-            let program = BuggyProgram::open(path, options, &self.measurer)?;
+            let options = ProgramOptions { formula: self.models.formula()?, ..options.clone() };
+            let program = BuggyProgram::open(path, &options, &self.measurer)?;
             limits.check(self.models.choose(&program)?)?;
             self.models.measure(path.display().to_string(), &program)
         };
@@ -86,7 +87,7 @@ impl Program {
         self
     }
 
-    /// Gives a fault-localisation tool's ranking, or the folder of a spectrum to score by Ochiai.
+    /// Gives a fault-localisation tool's ranking, or the folder of a spectrum to score as the model's own were.
     #[must_use]
     pub fn suspicious(mut self, path: impl Into<PathBuf>) -> Self {
         self.options.suspicious = Some(path.into());

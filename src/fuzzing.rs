@@ -21,7 +21,7 @@ pub fn tables(bytes: &[u8]) {
     let file = file(bytes);
     let manifest = |file: &InputFile| eapr_tables::read_manifest(file, Path::new("/absent"), "B");
     let _ = manifest(&file);
-    let mut bugs = manifest(&self::file(b"bug,path\nD/Lang/1,a\nD/Lang/2,a\nmatrix,a\n")).expect("it is a manifest");
+    let mut bugs = manifest(&self::file(b"bug,path\nD/Lang/1,a\nD/Lang/2,a\nmatrix,a\n")).expect("it is a manifest").0;
     let _ = eapr_tables::read_failures(&file, &mut bugs);
     let _ = eapr_tables::read_suspicious(&file, &mut bugs);
     let _ = eapr_tables::read_metadata(&file);

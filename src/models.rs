@@ -7,7 +7,7 @@ use eapr_base::{Error, Result};
 use eapr_measure::features::BuggyProgram;
 use eapr_measure::{MeasureParams, features};
 use eapr_select::selector::{MeasuredBug, SelectorModel};
-use eapr_tables::InputFile;
+use eapr_tables::{Formula, InputFile};
 
 const LISTED_PROBLEMS: usize = 5;
 
@@ -46,6 +46,12 @@ impl Models {
             None => &SOURCE,
         };
         built_in.as_ref().map_err(Error::clone)
+    }
+
+    /// What scored the spectra of the bugs that the model for rankings was trained on.
+    pub fn formula(&self) -> Result<Formula> {
+        // The built-in model is not unpacked for this; a test holds it to the default.
+        self.0.as_ref().map_or(Ok(Formula::default()), |model| Ok(measure_params(model)?.localisation.formula))
     }
 
     /// `name` is what the recommendation calls the bug.
@@ -108,4 +114,9 @@ fn measure_params(model: &SelectorModel) -> Result<MeasureParams> {
 /// A feature's id, with its plain name.
 pub fn feature_label(id: &str) -> String {
     features::describe(id).map_or_else(|| id.to_owned(), |feature| format!("{id} \"{}\"", feature.name))
+}
+
+#[test]
+fn the_built_in_model_was_trained_on_the_default_formula() {
+    assert_eq!(measure_params(RANKING.as_ref().unwrap()).unwrap().localisation.formula, Formula::default());
 }

@@ -19,9 +19,9 @@ pub struct ProgramArgs {
     /// A fault-localisation tool's ranking, or the folder of its spectrum
     #[arg(long, value_name = "PATH")]
     suspicious: Option<PathBuf>,
-    /// How to score a spectrum
-    #[arg(long, value_name = "NAME", ignore_case = true, default_value = "ochiai", value_parser = one_of::<Formula>())]
-    formula: Formula,
+    /// How to score a spectrum [default: as the model's own bugs were scored, or else ochiai]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of::<Formula>())]
+    formula: Option<Formula>,
     /// A failing test, in place of those in the build's reports; may be repeated
     #[arg(long, value_name = "CLASS#METHOD")]
     failing: Vec<String>,
@@ -34,19 +34,20 @@ pub struct ProgramArgs {
 }
 
 impl ProgramArgs {
-    pub fn options(&self) -> ProgramOptions {
+    /// `usual` is the formula to use if none is named.
+    pub fn options(&self, usual: Formula) -> ProgramOptions {
         ProgramOptions {
             suspicious: self.suspicious.clone(),
             failing: self.failing.clone(),
             trace: self.trace.clone(),
-            formula: self.formula,
+            formula: self.formula.unwrap_or(usual),
             classpath: self.classpath.iter().flat_map(std::env::split_paths).filter(|path| path != "").collect(),
         }
     }
 
     /// Opens the program at `path`, and says what was found there.
     pub fn open(&self, path: &Path, measurer: &Measurer, context: &Context) -> Result<BuggyProgram> {
-        let program = BuggyProgram::open(path, &self.options(), measurer)?;
+        let program = BuggyProgram::open(path, &self.options(Formula::default()), measurer)?;
         program.notes.iter().for_each(|note| context.note(note));
         Ok(program)
     }

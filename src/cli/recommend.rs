@@ -3,8 +3,9 @@
 use std::fmt::Write;
 use std::path::PathBuf;
 
+use eapr_base::guard::SingleOutput;
 use eapr_base::words::percent;
-use eapr_base::{Error, Result, write_atomically};
+use eapr_base::{Error, Result};
 use eapr_measure::features::{BuggyProgram, Measurer};
 use eapr_select::selector::recommendation::{Attempt, Outlook};
 use eapr_select::selector::{Limits, Recommendation, wording};
@@ -53,7 +54,16 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let mut limits = Limits::default();
     (limits.tools, limits.min_chance, limits.budget) =
         (args.tools, args.min_chance, args.budget.map(|budget| budget.amount));
-    let (measurer, options) = (Measurer::new(Some(context.store(None))).in_parallel(), args.program.options());
+    let (measurer, options) =
+        (Measurer::new(Some(context.store(None))).in_parallel(), args.program.options(models.formula()?));
+    if options.formula != models.formula()? && options.suspicious.is_some() {
+        context.warn(format_args!(
+            "the model's own bugs were scored by {}, so its chances may not hold",
+            models.formula()?.name()
+        ));
+    }
+    let inputs: Vec<_> = [&args.model, &options.suspicious, &options.trace].into_iter().flatten().cloned().collect();
+    let page = args.html.as_ref().map(|path| SingleOutput::claim("page", path, &inputs, None)).transpose()?;
     if args.dirs.len() > 1 && (options.suspicious.is_some() || options.trace.is_some() || !options.failing.is_empty()) {
         return Err(Error::new("--suspicious, --failing and --trace describe one bug, but several folders are named")
             .help("name one folder, or leave each bug's failing tests in its build's reports"));
@@ -79,8 +89,8 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         bug.notes.iter().for_each(|note| context.note(format_args!("{about}{note}")));
         bug.warnings.iter().for_each(|warning| context.warn(format_args!("{about}{warning}")));
     }
-    if let Some(path) = &args.html {
-        write_atomically(path, eapr_report::recommendation(measured[0].model, &recommendation)?.as_bytes())?;
+    if let Some(page) = page {
+        page.write(eapr_report::recommendation(measured[0].model, &recommendation)?)?;
     }
     if context.json {
         context.print_json(&recommendation)?;

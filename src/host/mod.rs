@@ -3,8 +3,10 @@
 #[cfg(test)]
 mod tests;
 
-use eapr_base::{BadParameter, Result, Store};
-use eapr_jvm::{Options, Spectrum};
+use std::path::PathBuf;
+
+use eapr_base::{BadParameter, Conditions, Result, Store};
+use eapr_jvm::{ConditionFinder, Options, Spectrum};
 use eapr_source::Sources;
 use eapr_study::pipeline::StudyHost;
 use eapr_tables::{Bug, Failure, Formula, RankedLine};
@@ -34,13 +36,34 @@ impl StudyHost for Eapr {
     }
 
     fn spectrum(&self, bug: &Bug, sources: &Sources, store: &Store) -> Result<Box<RawValue>> {
-        let options = Options { offline: std::env::var_os("EAPR_OFFLINE").is_some(), ..Options::default() };
-        let spectrum = Spectrum::of_bug(bug, sources, &options, store)?;
+        let spectrum = Spectrum::of_bug(bug, sources, &options(), store)?;
         Ok(serde_json::value::to_raw_value(&spectrum).expect("a spectrum has no maps"))
+    }
+
+    fn conditions(
+        &self,
+        bugs: &[&Bug],
+        sources: &Sources,
+        store: &Store,
+        own_files: &[PathBuf],
+        at_a_glance: bool,
+    ) -> Result<Vec<Conditions>> {
+        if bugs.is_empty() {
+            return Ok(Vec::new());
+        }
+        let options = options();
+        let finder = ConditionFinder::new(sources, &options, store, own_files);
+        bugs.iter()
+            .map(|bug| if at_a_glance { finder.at_a_glance(&bug.source) } else { finder.all(&bug.source) })
+            .collect()
     }
 
     fn rank(&self, spectrum: &RawValue, formula: Formula) -> serde_json::Result<(Vec<RankedLine>, Vec<Failure>)> {
         let spectrum: Spectrum = serde_json::from_str(spectrum.get())?;
         Ok((spectrum.ranked_lines(formula), spectrum.failures()))
     }
+}
+
+fn options() -> Options {
+    Options { offline: std::env::var_os("EAPR_OFFLINE").is_some(), ..Options::default() }
 }

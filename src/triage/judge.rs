@@ -131,7 +131,8 @@ impl CrashClassifier<'_> {
         by_project: bool,
     ) -> Option<(Encoding, Classifier)> {
         let Crashes { table, groups, labels, .. } = self.crashes;
-        let fold = Fold::new(name, split, (0..table.features.len()).collect(), by_project.then_some(&groups.projects));
+        let fold =
+            Fold::new(name, split, (0..table.features.len()).collect(), by_project.then(|| groups.units()).as_deref());
         let encoded = fold.encode(table);
         let classifier = fold.classifier(&encoded.train, labels, &self.params.method(learner), self.seed)?;
         Some((encoded.encoding, classifier))

@@ -1,9 +1,8 @@
 //! Labelled crashes. Their table is a `metadata.csv`, so that a pipeline can study it too.
 
-use std::io::Write;
 use std::path::Path;
 
-use eapr_base::{Error, Result, text};
+use eapr_base::{Error, Result, guard, text};
 use eapr_tables::write::CsvWriter;
 use eapr_tables::{FeatureTable, Good, Groups, InputFile, OutcomeParams, ToolOutcomes, join_outcomes, read_metadata};
 
@@ -49,10 +48,8 @@ impl Crashes {
         if labels.attempts.iter().flatten().count() < FEWEST_CRASHES {
             return Err(unfit(format!("has fewer than {FEWEST_CRASHES} labelled crashes")));
         }
-        let projects =
-            metadata.projects.into_iter().zip(&table.bugs).map(|(project, id)| project.unwrap_or(id.clone()));
-        let benchmarks = metadata.benchmarks.into_iter().map(Option::unwrap_or_default).collect();
-        let groups = Groups { benchmarks, projects: projects.collect() };
+        let groups =
+            Groups::new(metadata.benchmarks.into_iter().map(Option::unwrap_or_default).collect(), metadata.projects);
         Ok(Self { name: file.name, table, groups, labels, warnings })
     }
 
@@ -111,23 +108,24 @@ impl NewRow<'_> {
     pub fn append(&self, path: &Path) -> Result<()> {
         let csv = self.csv();
         let (header, row) = csv.split_once('\n').unwrap_or_default();
-        let existing = path.exists().then(|| InputFile::read(path)).transpose()?.filter(|file| !file.bytes.is_empty());
-        let addition = match existing {
+        if !path.exists() {
+            return guard::create(path, csv.as_bytes());
+        }
+        let file = InputFile::read(path)?;
+        let (old, name) = (text(&file.bytes).0, &file.name);
+        if !file.bytes.is_empty() && (old.lines().next() != Some(header) || !file.bytes.ends_with(old.as_bytes())) {
+            return Err(Error::new(format!("{name} does not have the header and encoding that eapr writes"))
+                .help("leave out --append, and paste the printed row into it"));
+        }
+        if old.trim_end().len() > header.len() && read_metadata(&file)?.features.bugs.iter().any(|id| id == self.id) {
+            return Err(Error::new(format!("{name} already has the crash {}", self.id))
+                .help("give this one another name with --id, or delete the old row"));
+        }
+        let addition = match old.chars().next_back() {
             None => csv.clone(),
-            Some(file) => {
-                let (old, name) = (text(&file.bytes).0, &file.name);
-                if old.lines().next() != Some(header) || !file.bytes.ends_with(old.as_bytes()) {
-                    return Err(Error::new(format!("{name} does not have the header and encoding that eapr writes"))
-                        .help("leave out --append, and paste the printed row into it"));
-                }
-                if old.trim_end() != header && read_metadata(&file)?.features.bugs.iter().any(|id| id == self.id) {
-                    return Err(Error::new(format!("{name} already has the crash {}", self.id))
-                        .help("give this one another name with --id, or delete the old row"));
-                }
-                if old.ends_with('\n') { row.to_owned() } else { format!("\n{row}") }
-            }
+            Some('\n') => row.to_owned(),
+            Some(_) => format!("\n{row}"),
         };
-        let file = std::fs::OpenOptions::new().create(true).append(true).open(path);
-        file.and_then(|mut file| file.write_all(addition.as_bytes())).map_err(|error| Error::io(path, error))
+        guard::edit(path, &file.bytes, &[&file.bytes, addition.as_bytes()].concat())
     }
 }

@@ -102,6 +102,11 @@ impl Error {
         Self { place: Some(Arc::new(Excerpt { file: name.to_owned(), text: text.to_owned(), span })), ..self }
     }
 
+    /// Lets only a fault of the input be passed over, or be the reason for a missing value. Any other is `Err`.
+    pub fn of_input(self) -> Result<Self> {
+        if self.kind == ErrorKind::Input { Ok(self) } else { Err(self) }
+    }
+
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
@@ -130,6 +135,11 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// `None` if the input is at fault.
+pub fn if_present<T>(result: Result<T>) -> Result<Option<T>> {
+    result.map(Some).or_else(|error| error.of_input().map(|_| None))
+}
 
 /// The remedy for an unknown `word`, if it looks like one of `candidates`.
 pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {

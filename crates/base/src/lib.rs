@@ -1,6 +1,8 @@
 //! What every part of eapr stands on. It knows nothing of bugs, Java or tables.
 
+mod conditions;
 mod error;
+pub mod guard;
 pub mod interrupt;
 mod parameters;
 pub mod process;
@@ -11,12 +13,13 @@ mod text;
 mod threads;
 pub mod words;
 
-pub use error::{Error, ErrorKind, Result, did_you_mean, nearest};
+pub use conditions::Conditions;
+pub use error::{Error, ErrorKind, Result, did_you_mean, if_present, nearest};
 pub use parameters::{BadParameter, Parameters, check_range};
 pub use random::{Random, keyed_draw};
-pub use records::{Record, Records};
-pub use store::atomic::{Staged, UNFINISHED_PREFIX, create_unfinished, write_atomically};
+pub use records::{Record, Records, Versioned};
+pub use store::atomic::write_atomically;
 pub use store::codec::{decode, encode};
 pub use store::{Hash, Key, Memo, Store, Unkeyed, maintenance};
-pub use text::{text, unix_lines};
+pub use text::{hexadecimal, is_hexadecimal, plain_line_ends, portable_name, text, unix_lines};
 pub use threads::{STACK_BYTES, map_in_order, start_pool};

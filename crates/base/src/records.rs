@@ -43,6 +43,14 @@ pub trait Record: Serialize + DeserializeOwned {
     }
 }
 
+/// A JSON object that starts with the version of its format.
+#[derive(Serialize)]
+pub struct Versioned<'a, T> {
+    pub version: u32,
+    #[serde(flatten)]
+    pub body: &'a T,
+}
+
 /// The records of one kind in one folder. One that is damaged, or from a later eapr, is refused and never replaced.
 pub struct Records<T> {
     folder: PathBuf,
@@ -69,14 +77,8 @@ impl<T: Record> Records<T> {
     }
 
     pub fn write(&self, name: &str, record: &T) -> Result<()> {
-        #[derive(Serialize)]
-        struct Versioned<'a, T> {
-            version: u32,
-            #[serde(flatten)]
-            record: &'a T,
-        }
         self.read(name)?;
-        let json = serde_json::to_string_pretty(&Versioned { version: T::VERSION, record });
+        let json = serde_json::to_string_pretty(&Versioned { version: T::VERSION, body: record });
         let json = json.expect("a record is a struct whose maps have text keys") + "\n";
         write_atomically(&self.path(name), json.as_bytes()).map_err(Error::of_environment)
     }

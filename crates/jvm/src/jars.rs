@@ -113,7 +113,7 @@ impl Jars {
                 (&digest::SHA1_FOR_LEGACY_USE_ONLY, published.split_whitespace().next().unwrap_or("").to_owned())
             }
         };
-        let found: String = digest::digest(algorithm, &jar).as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
+        let found = eapr_base::hexadecimal(digest::digest(algorithm, &jar).as_ref());
         if found != expected {
             return Err(Error::environment(format!(
                 "{url} has the hash {found}, not {expected:.64}, so it was not kept"

@@ -7,6 +7,7 @@
 mod build_tools;
 mod checkout;
 mod classpath;
+mod conditions;
 pub mod diff;
 mod embedded;
 mod jars;
@@ -25,6 +26,7 @@ mod wire;
 mod workspace;
 
 pub use checkout::Checkout;
+pub use conditions::ConditionFinder;
 pub use options::Options;
 pub use patch::{ChangedFile, Patch};
 pub use plan::{Line, LineRecording, TestId, TestLimits, TestPlan, TestRun, TestSelection, Thrown, Verdict};

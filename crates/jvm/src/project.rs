@@ -18,6 +18,7 @@ use super::plan::{TestId, TestLimits, TestSelection};
 use super::pool::JvmPool;
 use super::runner::{CompileError, CompiledClass, Runner};
 use super::workspace::{copy_files, make_parent, project_files};
+use crate::classpath::Classpath;
 
 pub struct JavaFile {
     /// Relative to the project's folder.
@@ -57,10 +58,7 @@ impl Project {
         let files = read_sources(source)?;
         let scratch = tempfile::Builder::new().prefix("eapr-").tempdir();
         let scratch = scratch.map_err(Error::temporary)?;
-        let module = module_of(source, &folder);
-        let resolver =
-            ClasspathResolver { folder: &folder, module: &module, scratch: scratch.path(), jdk: &jdk, options, store };
-        let classpath = resolver.resolve(&Vec::from_iter(files.iter().map(|file| &*file.text)))?;
+        let (module, classpath) = resolve(source, &folder, &files, scratch.path(), (&jdk, options, store))?;
         fs::create_dir(scratch.path().join("classes")).map_err(Error::temporary)?;
         embedded::install(&scratch.path().join("runner"), &jdk, &classpath, store)?;
 
@@ -214,6 +212,26 @@ impl Memo for Compilation<'_> {
     }
 }
 
+/// The libraries that [`Project::open`] would find, with nothing compiled.
+pub(crate) fn classpath_of(source: &Source, folder: &Path, means: (&Jdk, &Options, &Store)) -> Result<Classpath> {
+    let scratch = tempfile::Builder::new().prefix("eapr-").tempdir().map_err(Error::temporary)?;
+    Ok(resolve(source, folder, &read_sources(source)?, scratch.path(), means)?.1)
+}
+
+/// The project's module, and its libraries.
+fn resolve(
+    source: &Source,
+    folder: &Path,
+    files: &[JavaFile],
+    scratch: &Path,
+    (jdk, options, store): (&Jdk, &Options, &Store),
+) -> Result<(PathBuf, Classpath)> {
+    let module = module_of(source, folder);
+    let resolver = ClasspathResolver { folder, module: &module, scratch, jdk, options, store };
+    let classpath = resolver.resolve(&Vec::from_iter(files.iter().map(|file| &*file.text)))?;
+    Ok((module, classpath))
+}
+
 fn does_not_compile(errors: &[CompileError], pool: &JvmPool) -> Error {
     const SHOWN: usize = 5;
     let mut message = format!("the project does not compile on JDK {}:", pool.jdk.version);
@@ -264,14 +282,10 @@ fn hash_files(folder: &Path, files: &[PathBuf]) -> Hash {
     let hashes = files
         .iter()
         .filter(|file| !is_saved_patch(file))
-        .map(|file| (file.to_string_lossy(), hash_file(&folder.join(file))));
+        .map(|file| (file.to_string_lossy(), Hash::of_file(&folder.join(file))));
     Hash::of(&hashes.collect::<Vec<_>>())
 }
 
-fn hash_library(entry: &Path, store: &Store) -> Option<Hash> {
-    if entry.is_dir() { Some(hash_files(entry, &project_files(entry, store.folder()))) } else { hash_file(entry) }
-}
-
-fn hash_file(path: &Path) -> Option<Hash> {
-    Some(Hash(*blake3::Hasher::new().update_reader(fs::File::open(path).ok()?).ok()?.finalize().as_bytes()))
+pub(crate) fn hash_library(entry: &Path, store: &Store) -> Option<Hash> {
+    if entry.is_dir() { Some(hash_files(entry, &project_files(entry, store.folder()))) } else { Hash::of_file(entry) }
 }

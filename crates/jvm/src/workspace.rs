@@ -18,7 +18,10 @@ pub fn project_files(folder: &Path, cache: &Path) -> Vec<PathBuf> {
             Some(".git" | ".hg" | ".svn" | ".gradle" | ".idea" | "node_modules") => false,
             _ if !entry.file_type().is_dir() => true,
             Some("target" | "build") if beside_build_file() => false,
-            _ => !path.join("CACHEDIR.TAG").is_file() && path.canonicalize().ok() != cache,
+            _ => {
+                ["CACHEDIR.TAG", "packs/CACHEDIR.TAG"].iter().all(|tag| !path.join(tag).is_file())
+                    && path.canonicalize().ok() != cache
+            }
         }
     };
     // Links are followed, since a test could write through a copied one. Broken ones are left out.

@@ -1,120 +1,124 @@
-//! Attempts over a benchmark. They cannot be recomputed, so each is recorded beside the study,
-//! under a key made of its bug and its tool, and is never collected.
+//! Attempts over a benchmark. They cannot be recomputed, so each is recorded beside the study and is never collected.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use eapr_assess::{Assessor, Judgement};
-use eapr_base::{Error, ErrorKind, Hash, Record, Records, Result, Store, map_in_order, text, write_atomically};
-use eapr_jvm::{Checkout, Options, Patch, Project, Spectrum};
+use eapr_assess::Assessor;
+use eapr_base::{Conditions, Error, Result, Store, guard, if_present, map_in_order, text};
+use eapr_jvm::{Checkout, ConditionFinder, Options, Patch, Project, Spectrum};
 use eapr_source::Sources;
-use eapr_tables::repository::is_full_hash;
-use eapr_tables::{Bug, Location};
-use serde::{Deserialize, Serialize};
+use eapr_tables::Bug;
 
-use super::engine::{AttemptStatus, Repair, RepairTask};
-use super::tool::{DeclaredTool, RepairTool};
+use crate::engine::{Repair, RepairTask};
+use crate::records::{AttemptRecord, ToolRecords};
+use crate::tool::RepairTool;
+use crate::tool_files::ToolFiles;
 
-/// What is kept of an attempt. Its patch and its log lie beside it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct AttemptRecord {
-    pub bug: String,
-    pub tool: String,
-    pub status: AttemptStatus,
-    /// `None` if the tool could not be tried. Such an attempt is not recorded, so the next run tries again.
-    pub seconds: Option<f64>,
-    /// What a language model read and wrote.
-    pub tokens: Option<u64>,
-    pub note: String,
-    /// The patch's file, relative to the folder of attempts.
-    pub patch: Option<String>,
-    /// The verdict on that patch, once it has been assessed.
-    #[serde(default)]
-    pub assessment: Option<Judgement>,
-}
-
-impl Record for AttemptRecord {
-    const NAME: &str = "attempt record";
-    const VERSION: u32 = 1;
-    const REMAKE: &str = "make the attempt again";
-}
-
-impl AttemptRecord {
-    /// Its status in the table of outcomes. A patch passes assessment unless it is rejected.
-    pub fn outcome(&self) -> &'static str {
-        match self.assessment {
-            Some(Judgement::Kept | Judgement::Unknown) => "passes-assessment",
-            Some(Judgement::Rejected) | None => self.status.into(),
-        }
-    }
-
-    fn untried(bug: &Bug, tool: &RepairTool, note: &str) -> Self {
-        let (bug, tool) = (bug.id.clone(), tool.declared.name.clone());
-        Self {
-            bug,
-            tool,
-            status: AttemptStatus::Error,
-            seconds: None,
-            tokens: None,
-            note: note.into(),
-            patch: None,
-            assessment: None,
-        }
-    }
+/// Where a campaign's files are.
+pub struct CampaignPlaces<'a> {
+    pub records: &'a Path,
+    /// The folder of the pipeline file.
+    pub study: &'a Path,
+    /// The study's own files, which say nothing of a bug even if they lie in its folder.
+    pub own_files: &'a [PathBuf],
 }
 
 /// Tools to run over bugs.
 pub struct Campaign<'a> {
     folder: &'a Path,
-    records: Records<AttemptRecord>,
-    tools: Vec<(&'a RepairTool, Hash)>,
+    tools: Vec<Entrant<'a>>,
+    finder: ConditionFinder<'a>,
     sources: &'a Sources,
     options: &'a Options,
     store: &'a Store,
 }
 
+struct Entrant<'a> {
+    tool: &'a RepairTool,
+    files: ToolFiles,
+    records: ToolRecords,
+}
+
+/// What is known of one bug's attempts.
+pub struct BugAttempts<'b> {
+    pub bug: &'b Bug,
+    /// For each tool, the record that stands under today's conditions, with its stem.
+    current: Vec<Option<(String, AttemptRecord)>>,
+}
+
+struct PreparedBug {
+    project: Project,
+    spectrum: Spectrum,
+    _checkout: Checkout,
+}
+
+impl BugAttempts<'_> {
+    /// One for each tool.
+    pub fn records(&self) -> impl Iterator<Item = Option<&AttemptRecord>> {
+        self.current.iter().map(|found| Some(&found.as_ref()?.1))
+    }
+
+    pub fn missing(&self) -> usize {
+        self.records().filter(Option::is_none).count()
+    }
+}
+
 impl<'a> Campaign<'a> {
-    /// Records go in `folder`. `study` is the folder of the pipeline file.
     pub fn new(
-        folder: &'a Path,
-        study: &Path,
+        places: &CampaignPlaces<'a>,
         tools: &'a [RepairTool],
         sources: &'a Sources,
         options: &'a Options,
         store: &'a Store,
     ) -> Self {
-        let tools = tools.iter().map(|tool| (tool, fingerprint(tool, study))).collect();
-        Self { folder, records: Records::new(folder), tools, sources, options, store }
+        let enter = |tool: &'a RepairTool| {
+            let records = ToolRecords::list(places.records, &tool.declared.name);
+            Entrant { tool, files: ToolFiles::of(tool, places.study), records }
+        };
+        let finder = ConditionFinder::new(sources, options, store, places.own_files);
+        Self { folder: places.records, tools: tools.iter().map(enter).collect(), finder, sources, options, store }
     }
 
-    /// Each tool's record for `bug`, where there is one.
-    pub fn recorded(&self, bug: &Bug) -> Result<Vec<Option<AttemptRecord>>> {
-        match self.stems(bug) {
-            Ok(stems) => stems.iter().map(|stem| self.records.read(stem)).collect(),
-            // Its source is absent, as its attempt will say.
-            Err(error) if error.kind() == ErrorKind::Input => Ok(vec![None; self.tools.len()]),
-            Err(error) => Err(error),
+    /// Takes in the records that have been written since.
+    pub fn refresh(&mut self) {
+        for Entrant { tool, records, .. } in &mut self.tools {
+            *records = ToolRecords::list(self.folder, &tool.declared.name);
         }
     }
 
-    /// An error, with `note`, for each attempt at `bugs` that still has no record.
-    pub fn unrecorded(&self, bugs: &[&Bug], note: &str) -> Result<Vec<AttemptRecord>> {
-        let mut untried = Vec::new();
-        for bug in bugs {
-            let missing = self.recorded(bug)?.into_iter().zip(&self.tools).filter(|(record, _)| record.is_none());
-            untried.extend(missing.map(|(_, (tool, _))| AttemptRecord::untried(bug, tool, note)));
+    pub fn recorded<'b>(&self, bug: &'b Bug) -> Result<BugAttempts<'b>> {
+        let mut current = vec![None; self.tools.len()];
+        // With its source absent, no record can be told to be its own.
+        let Some(names) = if_present(self.names(bug))? else { return Ok(BugAttempts { bug, current }) };
+        let mut of_bug = None;
+        for ((entrant, name), current) in self.tools.iter().zip(names).zip(&mut current) {
+            for (stem, record) in entrant.records.starting_with(&name)? {
+                if of_bug.is_none() && record.conditions != Conditions::default() {
+                    of_bug = Some(self.finder.all(&bug.source)?);
+                }
+                if of_bug.iter().chain([&entrant.files.conditions]).all(|now| record.conditions.agree(now)) {
+                    *current = Some((stem, record));
+                    break;
+                }
+            }
         }
-        Ok(untried)
+        Ok(BugAttempts { bug, current })
+    }
+
+    /// Every record of the tool at `place` on the bug called `id`, current or not.
+    pub fn history(&self, place: usize, id: &str) -> Result<Vec<AttemptRecord>> {
+        Ok(self.tools[place].records.of_bug(id)?.collect())
+    }
+
+    /// An attempt that was not tried, with `note`, for each that has no record.
+    pub fn untried(&self, attempts: &BugAttempts, note: &str) -> Vec<AttemptRecord> {
+        let missing = attempts.records().zip(&self.tools).filter(|(record, _)| record.is_none());
+        missing.map(|(_, it)| AttemptRecord::untried(&attempts.bug.id, &it.tool.declared.name, note)).collect()
     }
 
     /// Makes the attempts that have no record, `jobs` bugs at a time, and tells `ended` of each.
-    pub fn run(
-        &self,
-        bugs: &[&Bug],
-        jobs: usize,
-        ended: &(dyn Fn(&AttemptRecord) + Sync),
-    ) -> Result<Vec<AttemptRecord>> {
-        Ok(map_in_order(bugs, jobs, |_, bug| self.attempt_all(bug, ended))?.concat())
+    pub fn run(&self, bugs: &[&BugAttempts], jobs: usize, ended: &(dyn Fn(&AttemptRecord) + Sync)) -> Result<()> {
+        map_in_order(bugs, jobs, |_, attempts| self.attempt_all(attempts, ended)).map(drop)
     }
 
     /// Assesses each recorded patch that has no verdict yet, and tells `ended` of each. No tool runs again.
@@ -123,59 +127,56 @@ impl<'a> Campaign<'a> {
     }
 
     fn assess_all(&self, bug: &Bug, ended: &(dyn Fn(&AttemptRecord) + Sync)) -> Result<()> {
-        let records = self.recorded(bug)?.into_iter().enumerate().filter_map(|(tool, record)| Some((tool, record?)));
-        let pending: Vec<_> =
-            records.filter(|(_, record)| record.patch.is_some() && record.assessment.is_none()).collect();
+        let records = self.recorded(bug)?.current.into_iter().zip(&self.tools);
+        let mut pending: Vec<_> = records.filter_map(|(found, entrant)| Some((found?, &entrant.records))).collect();
+        pending.retain(|((_, record), _)| record.patch.is_some() && record.assessment.is_none());
         if pending.is_empty() {
             return Ok(());
         }
         let ready = self.prepare(bug)?;
-        let read = |(tool, _): &(usize, AttemptRecord)| {
-            let path = self.file(&ready.stems[*tool], "patch");
+        let read = |((stem, _), records): &((String, _), &ToolRecords)| {
+            let path = records.file(stem, "patch");
             Patch::read(&text(&fs::read(&path).map_err(|error| Error::io(&path, error))?).0, &ready.project)
         };
         let patches: Vec<_> = pending.iter().map(read).collect::<Result<_>>()?;
-        let assessments = Assessor::default().assess(
-            &patches,
-            &ready.project,
-            &ready.spectrum,
-            &eapr_assess::Settings::default(),
-            self.store,
-        )?;
-        for ((tool, mut record), assessment) in pending.into_iter().zip(assessments) {
+        let settings = eapr_assess::Settings::default();
+        let assessments =
+            Assessor::default().assess(&patches, &ready.project, &ready.spectrum, &settings, self.store)?;
+        for (((stem, mut record), records), assessment) in pending.into_iter().zip(assessments) {
             let verdict = assessment.to_string();
             record.note = if record.note.is_empty() { verdict } else { format!("{}; {verdict}", record.note) };
             record.assessment = Some(assessment.verdict);
-            self.records.write(&ready.stems[tool], &record)?;
+            records.write(&stem, &record)?;
             ended(&record);
         }
         Ok(())
     }
 
-    fn attempt_all(&self, bug: &Bug, ended: &(dyn Fn(&AttemptRecord) + Sync)) -> Result<Vec<AttemptRecord>> {
-        let prepared = self.prepare(bug);
-        let mut finished = Vec::new();
-        for (index, _) in self.recorded(bug)?.iter().enumerate().filter(|(_, record)| record.is_none()) {
-            let tool = self.tools[index].0;
-            let mut record = AttemptRecord::untried(bug, tool, "");
-            let attempted = prepared.as_ref().map_err(Error::clone).and_then(|ready| {
-                Ok((tool.attempt(&RepairTask::new(&bug.id, &ready.project, &ready.spectrum, self.store))?, ready))
+    fn attempt_all(&self, attempts: &BugAttempts, ended: &(dyn Fn(&AttemptRecord) + Sync)) -> Result<()> {
+        let bug = attempts.bug;
+        let prepared = (|| Ok::<_, Error>((self.names(bug)?, self.finder.all(&bug.source)?, self.prepare(bug)?)))();
+        for (place, entrant) in self.tools.iter().enumerate().filter(|(place, _)| attempts.current[*place].is_none()) {
+            let mut record = AttemptRecord::untried(&bug.id, &entrant.tool.declared.name, "");
+            let attempted = prepared.as_ref().map_err(Error::clone).and_then(|prepared @ (.., ready)| {
+                Ok((
+                    entrant.tool.attempt(&RepairTask::new(&bug.id, &ready.project, &ready.spectrum, self.store))?,
+                    prepared,
+                ))
             });
             match attempted {
-                Ok((attempted, ready)) => self.keep(attempted, &ready.project, &ready.stems[index], &mut record)?,
-                Err(error) if error.kind() == ErrorKind::Input => {
-                    record.note = error.to_string().lines().take(2).collect::<Vec<_>>().join(" ");
+                Ok((attempted, (names, conditions, ready))) => {
+                    record.conditions.0 =
+                        conditions.0.clone().into_iter().chain(entrant.files.after_running().0).collect();
+                    keep(attempted, &ready.project, &entrant.records, &names[place], &mut record)?;
                 }
-                Err(error) => return Err(error),
+                Err(error) => record.note = error.of_input()?.to_string().lines().take(2).collect::<Vec<_>>().join(" "),
             }
             ended(&record);
-            finished.push(record);
         }
-        Ok(finished)
+        Ok(())
     }
 
     fn prepare(&self, bug: &Bug) -> Result<PreparedBug> {
-        let stems = self.stems(bug)?;
         let checkout = Checkout::of(&bug.source, self.sources)?;
         let project = Project::open(&checkout.source, self.options, self.store)?;
         let mut spectrum = Spectrum::of(&project, self.store)?;
@@ -183,75 +184,34 @@ impl<'a> Campaign<'a> {
         if spectrum.failing().next().is_none() {
             return Err(Error::new("no test fails"));
         }
-        Ok(PreparedBug { project, spectrum, stems, _checkout: checkout })
+        Ok(PreparedBug { project, spectrum, _checkout: checkout })
     }
 
-    /// The record is written last, so that it never names a file that is not there.
-    fn keep(&self, attempted: Repair, project: &Project, stem: &str, record: &mut AttemptRecord) -> Result<()> {
-        if let Some(best) = attempted.patches.first() {
-            write_atomically(&self.file(stem, "patch"), &best.patch.diff(project))?;
-            record.patch = Some(format!("{stem}.patch"));
-        }
-        if !attempted.log.is_empty() {
-            write_atomically(&self.file(stem, "log"), attempted.log.as_bytes())?;
-        }
-        (record.status, record.tokens, record.note) = (attempted.status(), attempted.tokens, attempted.note);
-        record.seconds = Some((attempted.seconds * 100.0).ceil() / 100.0);
-        self.records.write(stem, record)
-    }
-
-    fn file(&self, stem: &str, ending: &str) -> PathBuf {
-        self.folder.join(format!("{stem}.{ending}"))
-    }
-
-    /// For each tool, where the files of its attempt at `bug` go.
-    fn stems(&self, bug: &Bug) -> Result<Vec<String>> {
-        let source = match &bug.source.location {
-            // So that a table can be rebuilt from the records with no clone at hand.
-            Location::Git { revision, .. } if is_full_hash(revision) => {
-                Hash::of(&(revision, &bug.source.source_roots, &bug.source.test_roots))
-            }
-            _ => self.sources.open(&bug.source)?.fingerprint(),
-        };
-        let failing: Vec<_> = bug.failures.iter().map(|failure| (&failure.class, &failure.method)).collect();
-        // Users have records under these names, so the way in which they are hashed must never change.
-        let of_bug = Hash::of(&(Hash::of(&("attempt", 1u32)), &bug.id, source, failing));
-        let stem = |(tool, fingerprint): &(&RepairTool, Hash)| {
-            format!(
-                "{}/{}-{:.16}",
-                file_name(&tool.declared.name),
-                file_name(&bug.id),
-                Hash::of(&(of_bug, fingerprint))
-            )
-        };
-        Ok(self.tools.iter().map(stem).collect())
+    /// For each tool, the name of its attempts at `bug`. A pinned revision needs no clone at hand for that.
+    fn names(&self, bug: &Bug) -> Result<Vec<String>> {
+        let open = || self.sources.open(&bug.source).map(|tree| tree.fingerprint());
+        let source = bug.source.pinned().map_or_else(open, Ok)?;
+        Ok(self.tools.iter().map(|entrant| ToolRecords::name(bug, source, entrant.files.fingerprint)).collect())
     }
 }
 
-struct PreparedBug {
-    project: Project,
-    spectrum: Spectrum,
-    stems: Vec<String>,
-    _checkout: Checkout,
-}
-
-/// The declaration, and the content of each file of the study that the command names.
-fn fingerprint(tool: &RepairTool, study: &Path) -> Hash {
-    let named = tool.declared.command.iter().enumerate().flat_map(|(place, argument)| {
-        let program = (place == 0 && argument.contains('/')).then_some(&**argument);
-        let in_study = argument.split("{study}/").skip(1).filter_map(|rest| rest.split([':', ';']).next());
-        program.into_iter().chain(in_study)
-    });
-    let files: Vec<_> = named
-        .filter(|path| Path::new(path).is_relative())
-        .filter_map(|path| fs::read(study.join(path)).ok())
-        .map(|bytes| Hash::of_bytes(&bytes))
-        .collect();
-    let declaration = DeclaredTool { time_limit: None, ..tool.declared.clone() }.table().to_string();
-    Hash::of(&(declaration, tool.limit, tool.version, files))
-}
-
-/// Enough of a name to be recognised, in characters that every file system takes.
-fn file_name(name: &str) -> String {
-    name.chars().map(|c| if c.is_ascii_alphanumeric() || c == '_' { c } else { '-' }).take(60).collect()
+/// The record is written last, so that it never names a file that is not there.
+fn keep(
+    attempted: Repair,
+    project: &Project,
+    records: &ToolRecords,
+    name: &str,
+    record: &mut AttemptRecord,
+) -> Result<()> {
+    let stem = records.free_stem(name);
+    if let Some(best) = attempted.patches.first() {
+        guard::create(&records.file(&stem, "patch"), &best.patch.diff(project))?;
+        record.patch = Some(format!("{stem}.patch"));
+    }
+    if !attempted.log.is_empty() {
+        guard::create(&records.file(&stem, "log"), attempted.log.as_bytes())?;
+    }
+    (record.status, record.tokens, record.note) = (attempted.status(), attempted.tokens, attempted.note);
+    record.seconds = Some((attempted.seconds * 100.0).ceil() / 100.0);
+    records.write(&stem, record)
 }

@@ -55,6 +55,13 @@ impl Engine for CommandEngine {
         let (stop, note) = match (status, rejections.first()) {
             (Some(exit), None) if !exit.success() && patches.is_empty() => {
                 let last = log.lines().rfind(|line| !line.trim().is_empty() && !line.starts_with('\t'));
+                if is_the_machines_fault(exit, &log) {
+                    let (name, last) = (&self.tool.name, last.unwrap_or_default());
+                    return Err(Error::environment(format!(
+                        "the tool {name} could not run here ({exit}): {last:.200}"
+                    ))
+                    .help("mend the machine or the tool's `command`, or leave the tool out with --tools"));
+                }
                 (StopReason::Crashed, last.map_or(exit.to_string(), |last| format!("{exit}: {last:.200}")))
             }
             (_, first) => (
@@ -64,6 +71,18 @@ impl Engine for CommandEngine {
         };
         Ok(Repair { patches, stop, counts: validator.counts, seconds, note, log, ..Repair::default() })
     }
+}
+
+/// A shell ends with 126 or 127 when it cannot start a program. The rest are the words of the system and of `java`.
+fn is_the_machines_fault(exit: ExitStatus, log: &str) -> bool {
+    const SIGNS: [&str; 5] = [
+        "No space left on device",
+        "Disk quota exceeded",
+        "Error: Unable to access jarfile",
+        "Error occurred during initialization of VM",
+        "insufficient memory for the Java Runtime Environment",
+    ];
+    matches!(exit.code(), Some(126 | 127)) || SIGNS.iter().any(|sign| log.contains(sign))
 }
 
 struct CommandRun {

@@ -94,6 +94,8 @@ pub enum AttemptStatus {
     NoPatch,
     Timeout,
     Error,
+    /// The bug could not be built, which says nothing of the tool.
+    NotTried,
 }
 
 impl<'a> RepairTask<'a> {

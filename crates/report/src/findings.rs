@@ -24,27 +24,37 @@ pub fn findings(study: &Finished) -> Vec<(&'static str, String)> {
 
 fn caution(study: &Finished) -> Option<String> {
     let bugs = study.data.table.bugs.len();
-    (bugs < FEW_BUGS).then(|| format!("With only {}, these figures say little of any other.", counted(bugs, "bug")))
+    let few = (bugs < FEW_BUGS)
+        .then(|| format!("With only {}, these figures say little of any other.", counted(bugs, "bug")));
+    let warnings = study.warnings.len();
+    let warned =
+        (warnings > 0).then(|| format!("The run gave {}, listed under Warnings.", counted(warnings, "warning")));
+    few.into_iter().chain(warned).reduce(|first, second| format!("{first} {second}"))
 }
 
 fn reach(study: &Finished) -> String {
-    let successes: Vec<usize> = tools::successes(&study.data).into_iter().flatten().collect();
+    let of_bugs = tools::successes(study);
+    let successes: Vec<usize> = of_bugs.iter().flatten().copied().collect();
     let solved = successes.iter().filter(|&&tools| tools > 0).count();
-    let tally = study
-        .data
-        .tools
-        .iter()
-        .map(|tool| (tool.tool.as_str(), tool.attempts.iter().flatten().filter(|attempt| attempt.good).count()));
+    let tally = study.data.tools.iter().map(|tool| {
+        let in_common = tool.attempts.iter().zip(&of_bugs).filter(|(_, successes)| successes.is_some());
+        (
+            tool.tool.as_str(),
+            in_common.filter_map(|(attempt, _)| attempt.as_ref()).filter(|attempt| attempt.good).count(),
+        )
+    });
     let most = tally.clone().map(|(_, good)| good).max().unwrap_or(0);
     let leaders: Vec<&str> = tally.filter(|&(_, good)| good == most).map(|(name, _)| name).collect();
-    let tried = counted(successes.len(), "bug");
+    let (tried, ground) = (counted(successes.len(), "bug"), tools::common_ground(study));
     match (successes.len(), solved, study.data.tools.len()) {
+        (0, ..) if ground.is_some() => "No bug was tried by every tool, so the tools are not ranked.".to_owned(),
         (0, ..) => "No bug has a recorded outcome yet.".to_owned(),
-        (_, 0, _) => format!("No tool succeeds on any of the {tried} tried."),
+        (_, 0, _) => format!("No tool succeeds on any of {}.", ground.unwrap_or(format!("the {tried} tried"))),
         (_, _, 1) => format!("{} succeeds on {} of the {tried} tried.", leaders[0], count(solved)),
         _ => format!(
-            "Some tool succeeds on {} of {tried} ({}), and on {} of those only one does. {} {} with {}.",
+            "Some tool succeeds on {} of {} ({}), and on {} of those only one does. {} {} with {}.",
             count(solved),
+            ground.unwrap_or(tried),
             percent(solved as f64 / successes.len() as f64),
             count(successes.iter().filter(|&&tools| tools == 1).count()),
             list(&leaders, 2),
@@ -66,14 +76,20 @@ fn map(study: &Finished) -> String {
         percent(explained),
         counted(projection.features.len(), "feature")
     );
-    let areas = study.footprints.tools.iter().map(|tool| (tool.name.as_str(), tool.footprint.region().area));
+    let compared = study.footprints.tools.iter().zip(&study.footprints.compared.footprints);
+    let areas = compared.map(|(tool, footprint)| (tool.name.as_str(), footprint.region().area));
+    let ground = tools::common_ground(study).map(|ground| format!(" on {ground}")).unwrap_or_default();
     let largest = areas.clone().map(|(_, area)| area).fold(0.0, f64::max);
     let widest: Vec<&str> = areas.filter(|&(_, area)| area == largest).map(|(name, _)| name).collect();
     match plane.share(largest).filter(|&share| share > 0.0) {
         Some(share) => {
-            format!("{axes} The largest footprint, of {}, covers {} of the space.", list(&widest, 2), percent(share))
+            format!(
+                "{axes} The largest footprint{ground}, of {}, covers {} of the space.",
+                list(&widest, 2),
+                percent(share)
+            )
         }
-        None => format!("{axes} No tool's successes enclose an area."),
+        None => format!("{axes} No tool's successes{ground} enclose an area."),
     }
 }
 

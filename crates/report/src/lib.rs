@@ -34,7 +34,7 @@ pub fn render(study: &Finished) -> Result<Vec<OutputFile>> {
         explorer: Some(explorer::explorer(study)),
         sections: sections::sections(study),
     };
-    let mut files = vec![OutputFile::new("report.html", page.html()?)];
+    let mut files = vec![OutputFile::new("report.html", page.html(&study.provenance.eapr_version)?)];
     for block in page.sections.iter().flat_map(|section| &section.blocks) {
         match block {
             Block::Figure(figure) => {
@@ -54,7 +54,7 @@ pub fn render(study: &Finished) -> Result<Vec<OutputFile>> {
 
 fn subtitle(study: &Finished) -> String {
     let data = &study.data;
-    let distinct = |names: &[String]| names.iter().collect::<BTreeSet<_>>().len();
+    let distinct = |names: &[String]| names.iter().filter(|name| !name.is_empty()).collect::<BTreeSet<_>>().len();
     let attempts = data.tools.iter().map(|tool| tool.attempts.iter().flatten().count()).sum();
     [
         (data.table.bugs.len(), "bug"),
@@ -64,6 +64,9 @@ fn subtitle(study: &Finished) -> String {
         (data.tools.len(), "tool"),
         (attempts, "recorded attempt"),
     ]
+    .into_iter()
+    .filter(|&(number, noun)| number > 0 || noun != "project")
     .map(|(number, noun)| words::counted(number, noun))
+    .collect::<Vec<_>>()
     .join(" · ")
 }

@@ -61,7 +61,7 @@ impl Section {
 
 impl Page {
     /// The templates escape every value but those marked safe: the style, the scripts and the drawings.
-    pub fn html(&self) -> Result<String> {
+    pub fn html(&self, eapr_version: &str) -> Result<String> {
         let section = |section: &Section| {
             context! { id => section.id, title => section.title, blocks => each(&section.blocks, block) }
         };
@@ -73,7 +73,7 @@ impl Page {
             sections => each(&self.sections, section),
             style => safe(include_str!("assets/style.css")),
             theme_script => safe(include_str!("assets/theme.js")),
-            version => env!("CARGO_PKG_VERSION"),
+            version => eapr_version,
         };
         let mut templates = Environment::new();
         (TEMPLATES.iter().try_for_each(|(name, text)| templates.add_template(name, text)))

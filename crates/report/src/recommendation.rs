@@ -38,7 +38,7 @@ pub fn recommendation(model: &SelectorModel, advice: &Recommendation) -> Result<
         counted(model.tools.len(), "tool")
     );
     let sections = [map, order].into_iter().filter(|section| !section.blocks.is_empty()).collect();
-    Page { title, subtitle, findings: findings(advice), explorer: None, sections }.html()
+    Page { title, subtitle, findings: findings(advice), explorer: None, sections }.html(env!("CARGO_PKG_VERSION"))
 }
 
 fn findings(advice: &Recommendation) -> Vec<(&'static str, String)> {

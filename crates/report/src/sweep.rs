@@ -9,6 +9,7 @@ use super::figure::Figure;
 use super::page::{Page, Section};
 use super::table::{Cell, ReportTable};
 use super::words::{count, counted};
+use crate::sections::warnings;
 
 /// The ranking draws this many points; the table has them all.
 const MOST_DRAWN: usize = 30;
@@ -28,7 +29,7 @@ impl SweepPoint<'_> {
 }
 
 /// The page for `points`, which are sorted best first by the figure called `measure`.
-pub fn sweep(keys: &[String], points: &[SweepPoint], measure: &str) -> Result<String> {
+pub fn sweep(keys: &[String], points: &[SweepPoint], measure: &str, warnings: &[String]) -> Result<String> {
     let scored: Vec<_> = points.iter().filter_map(|point| Some((point, point.figure(measure)?))).collect();
     let (mut ranking, mut effects) = (Section::new("ranking", "Ranking"), Section::new("effects", "Key by key"));
     let mut findings = Vec::new();
@@ -53,9 +54,13 @@ pub fn sweep(keys: &[String], points: &[SweepPoint], measure: &str) -> Result<St
         ranking.warn(format!("No point has a value for {measure}."));
     }
     ranking.table(point_table(keys, points));
-    let sections = [ranking, effects].into_iter().filter(|section| !section.blocks.is_empty()).collect();
+    let sections = [ranking, effects, warnings::listed(warnings)]
+        .into_iter()
+        .filter(|section| !section.blocks.is_empty())
+        .collect();
     let subtitle = format!("{} · {} · sorted by {measure}", counted(points.len(), "point"), counted(keys.len(), "key"));
-    Page { title: "Parameter sweep".to_owned(), subtitle, findings, explorer: None, sections }.html()
+    Page { title: "Parameter sweep".to_owned(), subtitle, findings, explorer: None, sections }
+        .html(env!("CARGO_PKG_VERSION"))
 }
 
 /// Neighbouring points often differ only in a score's third decimal.

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use eapr_base::{Error, Result, interrupt, process};
-use eapr_tables::repository::{Repository, git_folder, is_full_hash, is_revision, split_revision};
+use eapr_base::{Error, Result, guard, interrupt, process};
+use eapr_tables::repository::{CLAIM_FILE, Repository, git_folder, is_full_hash, is_revision, split_revision};
 use eapr_tables::{Bug, Location};
 
 use super::Sources;
 use super::sources::Presence;
+use crate::sources::roots_to_read;
 
 /// Revisions in one call of git: enough to share most of their files, and few enough for a command line.
 const BATCH: usize = 200;
@@ -18,8 +19,8 @@ const BATCH: usize = 200;
 /// The revisions that a study needs of one repository.
 pub struct NeededRevisions {
     pub repository: String,
-    pub folder: PathBuf,
-    url: Option<String>,
+    parsed: Repository,
+    clones: PathBuf,
     revisions: BTreeMap<String, Presence>,
 }
 
@@ -31,20 +32,23 @@ pub fn wanted(bugs: &[Bug], sources: &Sources) -> Vec<NeededRevisions> {
         let Some(parsed) = Repository::parse(repository).filter(|_| is_revision(revision)) else { continue };
         let wanted = repositories.entry(repository).or_insert_with(|| NeededRevisions {
             repository: repository.clone(),
-            folder: parsed.folder(sources.clones()),
-            url: if let Repository::Remote { url, .. } = parsed { Some(url) } else { None },
+            parsed,
+            clones: sources.clones().to_owned(),
             revisions: BTreeMap::new(),
         });
-        let all = [".".to_owned()];
-        let roots =
-            [if source.source_roots.is_empty() { &all[..] } else { &source.source_roots }, &source.test_roots].concat();
+
         let presence = wanted.revisions.entry(revision.clone()).or_insert(Presence::Whole);
-        *presence = sources.presence(repository, revision, &roots).max(*presence);
+        *presence = sources.presence(repository, revision, &roots_to_read(source)).max(*presence);
     }
     repositories.into_values().collect()
 }
 
 impl NeededRevisions {
+    /// It is asked anew each time, since a repository of the same owner and name may just have taken the usual one.
+    pub fn folder(&self) -> PathBuf {
+        self.parsed.folder(&self.clones)
+    }
+
     /// How many revisions the study needs.
     pub fn needed(&self) -> usize {
         self.revisions.len()
@@ -59,17 +63,18 @@ impl NeededRevisions {
     /// Fetches what is lacking, into a new bare clone if there is none. A revision that the server
     /// does not have is passed over, and stays lacking.
     pub fn fetch(&self) -> Result<()> {
-        let Some(url) = &self.url else {
+        let (Repository::Remote { url, .. }, Some(address)) = (&self.parsed, self.parsed.address()) else {
             return Err(Error::new(format!(
                 "{} is a folder of this machine, so there is nowhere to fetch from",
                 self.repository
             ))
             .help("check its path, fetch into it with git, or give its URL in the manifest"));
         };
-        let clone = match git_folder(&self.folder) {
-            Some(clone) => clone,
-            None => self.create()?,
-        };
+        let folder = self.folder();
+        let clone = git_folder(&folder).map_or_else(|| self.create(folder), Ok)?;
+        if clone.is_dir() && !clone.join(CLAIM_FILE).exists() {
+            guard::create(&clone.join(CLAIM_FILE), format!("{address}\n").as_bytes())?;
+        }
         // A depth would cut the history out of a full clone that the user made.
         let is_shallow = clone.join("shallow").exists()
             || git(&clone, &["for-each-ref", "--count=1"])?.is_ok_and(|refs| refs.trim().is_empty());
@@ -86,14 +91,14 @@ impl NeededRevisions {
         refspecs.chunks(BATCH).try_for_each(|batch| self.fetch_batch(&clone, &options, batch))
     }
 
-    fn create(&self) -> Result<PathBuf> {
-        if self.folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
-            return Err(Error::new(format!("{} holds files and is no git repository", self.folder.display()))
+    fn create(&self, folder: PathBuf) -> Result<PathBuf> {
+        if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
+            return Err(Error::new(format!("{} holds files and is no git repository", folder.display()))
                 .help("move it away, or choose another folder with --sources"));
         }
-        std::fs::create_dir_all(&self.folder).map_err(|error| Error::io(&self.folder, error))?;
-        git(&self.folder, &["init", "--quiet", "--bare"])?.map_err(|said| self.failed(&said))?;
-        Ok(self.folder.clone())
+        std::fs::create_dir_all(&folder).map_err(|error| Error::io(&folder, error))?;
+        git(&folder, &["init", "--quiet", "--bare"])?.map_err(|said| self.failed(&said))?;
+        Ok(folder)
     }
 
     fn fetch_batch(&self, clone: &Path, options: &[&str], refspecs: &[String]) -> Result<()> {

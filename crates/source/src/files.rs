@@ -53,7 +53,7 @@ impl BlobId {
 
 impl fmt::Debug for BlobId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+        f.write_str(&eapr_base::hexadecimal(&self.0))
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Finished {
     pub footprints: Footprints,
     pub trained: Trained,
     pub provenance: Provenance,
+    /// Those that `eapr run` gives.
+    pub warnings: Vec<String>,
 }
 
 /// What the lock file records: no clock time, path or reuse count.

@@ -8,8 +8,6 @@ use eapr_base::{Hash, decode, encode, write_atomically};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::inputs::Inputs;
-use crate::lock;
 use crate::nodes::Visit;
 use crate::pipeline::PipelineFile;
 
@@ -47,13 +45,4 @@ impl RunHistory {
 
 impl LastRun {
     pub const TOPIC: &str = "nodes";
-
-    pub fn named_inputs(file: &PipelineFile, inputs: &Inputs) -> BTreeMap<String, Hash> {
-        let parameters = lock::parameters(&file.pipeline)
-            .into_iter()
-            .map(|(key, value)| (format!("`{key}`"), Hash::of(&value.to_string())));
-        let tools = inputs.tool_hashes().into_iter().map(|(tool, hash)| (format!("the outcomes of {tool}"), hash));
-        let files = inputs.files.iter().map(|(name, hash)| (format!("the file {name}"), *hash));
-        parameters.chain(tools).chain(files).collect()
-    }
 }

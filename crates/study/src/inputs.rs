@@ -1,9 +1,9 @@
 //! Everything that a pipeline names, read and joined, with nothing measured yet.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use eapr_base::{Error, ErrorKind, Hash, Result, did_you_mean};
+use eapr_base::{Error, Hash, Result, did_you_mean};
 use eapr_measure::localise::formats;
 use eapr_tables::table::quoted;
 use eapr_tables::{Bug, FeatureTable, Groups, InputFile, OutcomeRows, Outcomes, Suspicious};
@@ -24,7 +24,10 @@ pub struct Inputs {
     pub programs: Vec<Bug>,
     /// The bugs that came already measured, a table for each `metadata` file.
     pub ready: Vec<FeatureTable>,
+    /// They are the same wherever the study lies, so that the report can show them.
     pub warnings: Vec<String>,
+    /// What went wrong in this run alone.
+    pub mishaps: Vec<String>,
     /// The hash of each file that was read, under the name that the pipeline gives it.
     pub(super) files: BTreeMap<String, Hash>,
     pub(super) stored: Vec<StoredRows>,
@@ -37,13 +40,13 @@ pub struct Inputs {
     pub(super) unranked: HashMap<String, Error>,
 }
 
-/// Gives the file that the pipeline calls by this name.
-pub(super) type ReadInput<'a> = &'a dyn Fn(&str) -> Result<InputFile>;
-
 struct Loader<'a> {
     file: &'a PipelineFile,
-    reader: ReadInput<'a>,
     inputs: Inputs,
+    benchmarks: Vec<String>,
+    projects: Vec<Option<String>>,
+    /// What messages call each file that was read, and what the pipeline does.
+    names: Vec<(String, String)>,
     outcomes: Vec<OutcomeRows>,
     /// Every id of every table, with whether `only` keeps it. Outcomes are joined to them all.
     listed: Vec<(String, bool)>,
@@ -51,8 +54,9 @@ struct Loader<'a> {
 
 impl Inputs {
     pub fn load(file: &PipelineFile) -> Result<Self> {
-        let mut inputs = Self::load_tables(file, &|declared| file.input(declared))?;
+        let mut inputs = Self::load_tables(file)?;
         inputs.read_rankings(file)?;
+        inputs.stored.extend(file.bundle.as_ref().map(|bundle| stored_rows::read(&bundle.rows()?)).transpose()?);
         Ok(inputs)
     }
 
@@ -66,14 +70,15 @@ impl Inputs {
     }
 
     /// Reads the tables, but none of the files that their rows name.
-    pub(super) fn load_tables(file: &PipelineFile, reader: ReadInput<'_>) -> Result<Self> {
+    fn load_tables(file: &PipelineFile) -> Result<Self> {
         let pipeline = &file.pipeline;
         if pipeline.benchmarks.is_empty() {
             return Err(Error::new(format!("{} has no benchmark", file.name())).help(
                 "add one with `eapr add benchmark`, or start from the built-in study with `extends = \"built-in\"`",
             ));
         }
-        let mut loader = Loader { file, reader, inputs: Self::default(), outcomes: Vec::new(), listed: Vec::new() };
+        let (inputs, benchmarks, projects, names, outcomes, listed) = Default::default();
+        let mut loader = Loader { file, inputs, benchmarks, projects, names, outcomes, listed };
         for benchmark in &pipeline.benchmarks {
             loader.add_benchmark(benchmark)?;
         }
@@ -81,12 +86,19 @@ impl Inputs {
             loader.add_outcomes(&results.outcomes)?;
         }
         if let Some(declared) = &pipeline.freeze {
-            let frozen = Lock::frozen_map(&reader(declared)?)?;
+            let frozen = Lock::frozen_map(&file.input(declared)?)?;
             // Of the map alone, so that a study may freeze from the lock file that it rewrites.
             loader.inputs.files.insert(declared.clone(), Hash::of(&frozen));
             loader.inputs.frozen = Some(frozen);
         }
         loader.join()
+    }
+
+    /// The files that were read, which no output may replace. A frozen map is not lost with its lock file, since the
+    /// new one holds it too.
+    pub fn paths(&self, file: &PipelineFile) -> Vec<PathBuf> {
+        let tables = self.files.keys().filter(|declared| file.pipeline.freeze.as_ref() != Some(declared));
+        tables.map(|declared| file.resolve(declared)).chain(file.path().map(Path::to_owned)).collect()
     }
 
     pub(super) fn tool_hashes(&self) -> BTreeMap<String, Hash> {
@@ -102,8 +114,14 @@ impl Inputs {
         self.ranked_by_file = by_file.map(|bug| bug.id.clone()).collect();
         let read = |bug: &mut Bug| {
             let Some(Suspicious::Path(path)) = &bug.suspicious else { return None };
-            let lines = formats::read(path, file.pipeline.localisation.formula);
-            let failed = lines.as_ref().err().map(|error| Ok((bug.id.clone(), fault_of_input(error.clone())?)));
+            let formula = file.pipeline.localisation.formula;
+            let lines = match file.bundle.as_ref().map(|bundle| bundle.ranking(&bug.id, formula)).transpose() {
+                Err(error) => return Some(Err(error)),
+                Ok(Some(Some(packed))) => Ok(packed.to_vec()),
+                Ok(_) if file.is_sealed => Err(Error::new("its ranking is not in the bundle")),
+                Ok(_) => formats::read(path, formula),
+            };
+            let failed = lines.as_ref().err().map(|error| Ok((bug.id.clone(), error.clone().of_input()?)));
             bug.suspicious = lines.ok().map(Suspicious::Lines);
             failed
         };
@@ -112,20 +130,11 @@ impl Inputs {
     }
 }
 
-/// Lets only a fault of the input be passed over, or be the reason for a missing value. Any other stops the run.
-pub(super) fn fault_of_input(error: Error) -> Result<Error> {
-    if error.kind() == ErrorKind::Input { Ok(error) } else { Err(error) }
-}
-
-/// `None` if the input is at fault.
-pub(super) fn if_present<T>(result: Result<T>) -> Result<Option<T>> {
-    result.map(Some).or_else(|error| fault_of_input(error).map(|_| None))
-}
-
 impl Loader<'_> {
     fn read(&mut self, declared: &str) -> Result<InputFile> {
-        let file = (self.reader)(declared)?;
-        self.inputs.files.insert(declared.to_owned(), Hash::of_bytes(&file.bytes));
+        let file = self.file.input(declared)?;
+        self.inputs.files.insert(declared.to_owned(), Hash::of_content(&file.bytes));
+        self.names.push((file.name.clone(), declared.to_owned()));
         Ok(file)
     }
 
@@ -138,7 +147,9 @@ impl Loader<'_> {
             self.add_ready(benchmark, &table, name)?;
         } else {
             let manifest = self.file.resolve(declared);
-            let bugs = eapr_tables::read_manifest(&table, manifest.parent().unwrap_or(Path::new("")), name)?;
+            let (bugs, warnings) =
+                eapr_tables::read_manifest(&table, manifest.parent().unwrap_or(Path::new("")), name)?;
+            self.inputs.warnings.extend(warnings);
             self.add_programs(benchmark, &table, bugs)?;
         }
         benchmark.outcomes.as_ref().map_or(Ok(()), |declared| self.add_outcomes(declared))
@@ -159,7 +170,7 @@ impl Loader<'_> {
         }
         check_only(benchmark, manifest, bugs.iter().map(|bug| bug.benchmark.as_str()))?;
         for bug in bugs {
-            if self.list(benchmark, &bug.id, &bug.benchmark, &bug.project) {
+            if self.list(benchmark, &bug.id, &bug.benchmark, Some(&bug.project)) {
                 self.inputs.to_cover.extend((benchmark.coverage && bug.suspicious.is_none()).then(|| bug.id.clone()));
                 self.inputs.programs.push(bug);
             }
@@ -173,9 +184,7 @@ impl Loader<'_> {
         let mut rows: Vec<_> = (0..metadata.features.bugs.len()).collect();
         check_only(benchmark, table, rows.iter().map(|&row| source_of(row)))?;
         rows.retain(|&row| {
-            let id = &metadata.features.bugs[row];
-            // With no project given, nothing says that two rows are near copies.
-            self.list(benchmark, id, source_of(row), metadata.projects[row].as_ref().unwrap_or(id))
+            self.list(benchmark, &metadata.features.bugs[row], source_of(row), metadata.projects[row].as_deref())
         });
         let columns: Vec<_> = (0..metadata.features.features.len()).collect();
         self.inputs.ready.push(metadata.features.subset(&rows, &columns));
@@ -197,19 +206,20 @@ impl Loader<'_> {
     }
 
     /// Notes one bug, and says whether the study keeps it.
-    fn list(&mut self, from: &DeclaredBenchmark, id: &str, benchmark: &str, project: &str) -> bool {
+    fn list(&mut self, from: &DeclaredBenchmark, id: &str, benchmark: &str, project: Option<&str>) -> bool {
         let kept = from.only.is_empty() || from.only.iter().any(|name| name == benchmark);
         self.listed.push((id.to_owned(), kept));
         if kept {
             self.inputs.ids.push(id.to_owned());
-            self.inputs.groups.benchmarks.push(benchmark.to_owned());
-            self.inputs.groups.projects.push(project.to_owned());
+            self.benchmarks.push(benchmark.to_owned());
+            self.projects.push(project.map(str::to_owned));
         }
         kept
     }
 
     fn join(self) -> Result<Inputs> {
-        let Self { mut inputs, listed, outcomes, file, .. } = self;
+        let Self { mut inputs, listed, outcomes, file, benchmarks, projects, mut names } = self;
+        inputs.groups = Groups::new(benchmarks, projects);
         let mut places = HashMap::new();
         for (place, id) in inputs.ids.iter().enumerate() {
             if let Some(first) = places.insert(id, place) {
@@ -226,6 +236,12 @@ impl Loader<'_> {
         let (joined, warnings) = eapr_tables::join_outcomes(&all, &outcomes, &file.pipeline.outcomes)?;
         inputs.outcomes = joined.subset(&(0..inputs.ids.len()).collect::<Vec<_>>());
         inputs.warnings.extend(warnings);
+        names.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
+        for warning in &mut inputs.warnings {
+            let renamed =
+                names.iter().find_map(|(name, declared)| Some(format!("{declared}{}", warning.strip_prefix(name)?)));
+            *warning = renamed.unwrap_or_else(|| warning.clone());
+        }
         Ok(inputs)
     }
 }

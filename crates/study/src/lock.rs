@@ -1,6 +1,7 @@
 //! `eapr.lock`: the hash of every input and output of a study, and every parameter.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use eapr_base::{Error, Hash, Result};
 use eapr_tables::InputFile;
@@ -8,13 +9,13 @@ use serde::{Deserialize, Serialize};
 
 use super::outputs::OutputFile;
 use crate::finished::Provenance;
-use crate::pipeline::{Pipeline, flatten};
+use crate::pipeline::{Override, Pipeline, flatten};
 use crate::stages::Stage;
 use crate::stages::inputs::FrozenMap;
 
 pub const FILE_NAME: &str = "eapr.lock";
 pub const EAPR_VERSION: &str = env!("CARGO_PKG_VERSION");
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 const HEADER: &str = "# Written by `eapr run`; `eapr verify` checks a study against it. Hashes are blake3.\n";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -24,16 +25,25 @@ pub struct Lock {
     /// The run's `--set` options, which `verify` repeats.
     pub overrides: Vec<String>,
     pub until: Option<Stage>,
-    /// The report's files, which are made from the outputs and not hashed.
-    pub rendered: Vec<String>,
+
     pub parameters_hash: Hash,
     pub parameters: toml::Table,
     pub inputs: BTreeMap<String, Hash>,
     /// Of each tool's outcomes.
     pub tools: BTreeMap<String, Hash>,
     pub outputs: BTreeMap<String, Hash>,
+    pub rendered: Rendered,
     pub map: Option<MapText>,
     pub bugs: BTreeMap<String, LockedBug>,
+}
+
+/// The report's files, which are made from the outputs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Rendered {
+    Hashed(BTreeMap<String, Hash>),
+    /// As version 1 has them.
+    Named(Vec<String>),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,11 +68,57 @@ impl Lock {
         let unreadable = |error: toml::de::Error| {
             let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
             Error::new(format!("{}:{line}: this is not a lock file: {}", file.name, error.message().trim()))
-                .help("name the eapr.lock that `eapr run` wrote, unedited")
+                .help("restore the eapr.lock that `eapr run` wrote, or move its folder away")
         };
         let version = text.parse::<toml::Table>().map_err(unreadable)?.get("version").and_then(toml::Value::as_integer);
         crate::format_version::check(&file.name, version, FORMAT_VERSION)?;
         toml::from_str(&text).map_err(unreadable)
+    }
+
+    /// The lock among the outputs in `out`, with its file, if there is one.
+    pub fn in_folder(out: &Path) -> Result<Option<(Self, InputFile)>> {
+        let path = out.join(FILE_NAME);
+        let file = path.is_file().then(|| InputFile::read(&path)).transpose()?;
+        file.map(|file| Ok((Self::read(&file)?, file))).transpose()
+    }
+
+    /// The `--set` options of its run.
+    pub fn overrides(&self) -> Result<Vec<Override>> {
+        let unreadable =
+            |cause| Error::new(format!("{FILE_NAME} has a bad override: {cause}")).help("run the study again");
+        self.overrides.iter().map(|setting| setting.parse().map_err(unreadable)).collect()
+    }
+
+    /// Each file that its run wrote and hashed, other than the lock.
+    pub fn files(&self) -> impl Iterator<Item = (String, Hash)> {
+        let rendered = if let Rendered::Hashed(files) = &self.rendered { Some(files) } else { None };
+        self.outputs.iter().chain(rendered.into_iter().flatten()).map(|(name, hash)| (name.clone(), *hash))
+    }
+
+    /// Whether its run went on to a later stage than `other`'s.
+    pub fn is_fuller_than(&self, other: &Self) -> bool {
+        other.until.is_some_and(|theirs| self.until.is_none_or(|own| own > theirs))
+    }
+
+    /// All that its run was given, under phrases that name each part.
+    pub fn givens(&self) -> BTreeMap<String, Hash> {
+        let parameters = self.parameters.iter().map(|(key, value)| (format!("`{key}`"), Hash::of(&value.to_string())));
+        let tools = self.tools.iter().map(|(tool, hash)| (format!("the outcomes of {tool}"), *hash));
+        let files = self.inputs.iter().map(|(name, hash)| (format!("the file {name}"), *hash));
+        parameters.chain(tools).chain(files).collect()
+    }
+
+    /// What differs between the inputs of its run and those of `other`'s, in phrases.
+    pub fn changes(&self, other: &Self) -> Vec<String> {
+        let bugs =
+            |lock: &Self| lock.bugs.iter().map(|(id, bug)| (format!("the bug {id}"), Hash::of(&bug.source))).collect();
+        let mut changes = [differing(&self.givens(), &other.givens()), differing(&bugs(self), &bugs(other))].concat();
+        let keys = |lock: &Self| Vec::from_iter(lock.bugs.values().map(|bug| bug.key));
+        changes.extend((changes.is_empty() && keys(self) != keys(other)).then(|| "a bug's ranking".to_owned()));
+        changes
+            .extend((changes.is_empty() && self.overrides != other.overrides).then(|| "the --set options".to_owned()));
+        changes.extend((self.eapr != other.eapr).then(|| "the version of eapr".to_owned()));
+        changes
     }
 
     pub fn to_file(&self) -> OutputFile {
@@ -85,7 +141,7 @@ impl Lock {
         });
         frozen.ok_or_else(|| {
             Error::new(format!("{} holds no map to freeze", file.name))
-                .help("name the lock file of a run that reached the projection")
+                .help("name the lock file of a run that reached the projection, such as one in `earlier-run` beside it")
         })
     }
 }
@@ -97,4 +153,11 @@ pub fn parameters(pipeline: &Pipeline) -> toml::Table {
     let mut table = toml::Table::try_from(pipeline).expect("a pipeline that was read as TOML can be written as TOML");
     table.retain(|key, _| !NOT_PARAMETERS.contains(&key));
     flatten(&table).into_iter().map(|setting| (setting.key, setting.value)).collect()
+}
+
+/// The names that only one side has, or whose hashes differ.
+pub fn differing(before: &BTreeMap<String, Hash>, after: &BTreeMap<String, Hash>) -> Vec<String> {
+    let removed = before.keys().filter(|name| !after.contains_key(*name));
+    let changed = after.keys().filter(|name| before.get(*name) != after.get(*name));
+    changed.chain(removed).cloned().collect()
 }

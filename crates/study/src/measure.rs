@@ -3,22 +3,22 @@
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::Arc;
 
-use eapr_base::{Error, ErrorKind, Hash, Result};
+use eapr_base::{Error, ErrorKind, Hash, Result, if_present};
 use eapr_measure::MeasureParams;
 use eapr_measure::features::{self, Measurer};
 use eapr_measure::localise::{Evidence, LocalisationParams};
 use eapr_source::Sources;
-use eapr_tables::{Bug, Failure, Location, RankedLine, Source, Suspicious};
+use eapr_tables::{Bug, Failure, Location, RankedLine, Suspicious};
 
-use crate::inputs::{Inputs, if_present};
+use crate::inputs::Inputs;
 use crate::nodes::{Database, Halt, Stored, Visit};
 use crate::pipeline::PipelineFile;
 use crate::stages::Stage;
-use crate::stages::bugs::{Aggregate, BugRecord, BugSource, Extract, Localise, pinned};
+use crate::stages::bugs::{Aggregate, BugRecord, BugSource, Extract, Localise};
 use crate::stored_rows::{BugRow, MeasuredRows};
 
 /// Stands for the source of a bug that could not be read.
-const NO_SOURCE: Hash = Hash([0; 32]);
+pub const NO_SOURCE: Hash = Hash([0; 32]);
 
 /// Where a run gets its programs.
 #[derive(Clone, Debug, Default)]
@@ -30,7 +30,7 @@ pub struct SourceOptions {
 }
 
 pub struct Measuring<'a> {
-    file: &'a PipelineFile,
+    pub(super) file: &'a PipelineFile,
     pub(super) inputs: &'a Inputs,
     pub(super) sources: Arc<Sources>,
     measurer: Measurer,
@@ -64,6 +64,7 @@ impl<'a> Measuring<'a> {
 
     /// Every program's row. Before aggregation, the rows have no values.
     pub fn all(&self, db: &Database, last: Stage) -> Result<MeasuredRows, Halt> {
+        self.sources.check_apart(&self.inputs.programs)?;
         let order = self.reading_order();
         let mut rows =
             db.fan_out("measuring", &order, |&place| Ok((place, self.one(db, &self.inputs.programs[place], last)?)))?;
@@ -93,27 +94,56 @@ impl<'a> Measuring<'a> {
     }
 
     pub(super) fn one(&self, db: &Database, bug: &Bug, last: Stage) -> Result<BugRow, Halt> {
-        let stored = self.stored(bug).filter(|(_, row)| !self.from_source && row.record.unmeasured.is_none());
-        let source = self.source_hash(&bug.source)?;
-        if let Some((_, row)) = &stored
-            && row.key == self.key(bug)
-            && source.is_none_or(|source| source == row.source)
-        {
+        if let Some(row) = self.current_row(bug)? {
             for stage in Stage::all().take_while(|&stage| stage <= last.min(Stage::Aggregation)) {
                 let (stage, label) = (stage.name().into(), bug.id.clone());
                 db.log.record(Visit { stage, label, parts: Vec::new(), reused: true });
             }
-            return Ok(row.clone());
+            return Ok(row);
         }
         match self.derive(db, bug, last) {
-            Err(Halt::Failed(error)) if error.kind() == ErrorKind::Input => match stored {
-                Some((table, _)) if if_present(self.sources.open(&bug.source))?.is_none() => {
-                    Err(needs_source(table, bug, &error).into())
+            Err(Halt::Failed(error)) if error.kind() == ErrorKind::Input => {
+                match self.stored(bug).filter(|(_, row)| !self.from_source && row.record.unmeasured.is_none()) {
+                    Some((table, _)) if !self.is_at_hand(bug) => Err(needs_source(table, bug, &error).into()),
+                    _ => Ok(self.unmeasured(bug, &error)),
                 }
-                _ => Ok(BugRow { source: source.unwrap_or(NO_SOURCE), ..self.unmeasured(bug, &error) }),
-            },
+            }
             derived => derived,
         }
+    }
+
+    /// The bug's stored row, unless something that it was measured from is seen to have changed.
+    fn current_row(&self, bug: &Bug) -> Result<Option<BugRow>> {
+        let stored = self.stored(bug).filter(|(_, row)| !self.from_source && row.key == self.key(bug));
+        let Some((_, mut row)) = stored else { return Ok(None) };
+        let is_current = match bug.source.pinned() {
+            _ if row.record.unmeasured.is_some() => self.file.bundle.is_some() && !self.is_at_hand(bug),
+            Some(revision) => revision == row.source,
+            None => match if_present(self.file.open_source(bug, &self.sources))? {
+                Some(tree) => {
+                    let stored = std::mem::replace(&mut row.source, self.source_hash(bug, tree.identity()));
+                    [row.source, tree.fingerprint()].contains(&stored) && row.record.problems.starts_with(tree.notes())
+                }
+                None => !self.is_at_hand(bug),
+            },
+        };
+        Ok(is_current.then_some(row))
+    }
+
+    /// The `source` and `key` of the bug's row, with nothing measured.
+    pub(super) fn hashes(&self, bug: &Bug) -> Result<(Hash, Hash)> {
+        let source = match (self.current_row(bug)?, bug.source.pinned()) {
+            (Some(BugRow { source, .. }), _) | (None, Some(source)) => source,
+            (None, None) => {
+                if_present(self.file.open_source(bug, &self.sources))?.map_or(NO_SOURCE, |tree| tree.identity())
+            }
+        };
+        Ok((source, self.key(bug)))
+    }
+
+    /// Whether there is a source to read, sound or not.
+    pub(super) fn is_at_hand(&self, bug: &Bug) -> bool {
+        self.file.is_packed(bug) || self.file.may_read(bug) && self.sources.is_at_hand(&bug.source)
     }
 
     /// Measures `bug` from its source, through the cache.
@@ -122,8 +152,14 @@ impl<'a> Measuring<'a> {
             return Err(error.clone().into());
         }
         let (pipeline, within) = (&self.file.pipeline, |stage: Stage| db.within(stage.name()));
-        let source = Arc::new(BugSource::new(db, &self.sources, &bug.source, self.measurer.clone())?);
-        let hash = pinned(&bug.source).unwrap_or(source.fingerprint);
+        let source =
+            Arc::new(match bug.source.pinned().filter(|_| !self.file.is_packed(bug) && self.file.may_read(bug)) {
+                Some(revision) => {
+                    BugSource::of_revision(db, &self.sources, &bug.source, revision, self.measurer.clone())?
+                }
+                None => BugSource::of_tree(self.file.open_source(bug, &self.sources)?, self.measurer.clone()),
+            });
+        let hash = self.source_hash(bug, source.identity);
         let row = |(values, record)| Ok(BugRow { source: hash, key: self.key(bug), values, record });
 
         let (failures, ranked) = (Stored::new(self.failures(bug).to_vec()), self.ranking(bug).map(<[_]>::to_vec));
@@ -171,7 +207,7 @@ impl<'a> Measuring<'a> {
             }
         }
         let record = BugRecord { unmeasured: Some(cause), ..BugRecord::default() };
-        let source = pinned(&bug.source).unwrap_or(NO_SOURCE);
+        let source = bug.source.pinned().unwrap_or(NO_SOURCE);
         BugRow { source, key: self.key(bug), values: vec![f64::NAN; self.features.len()], record }
     }
 
@@ -186,12 +222,10 @@ impl<'a> Measuring<'a> {
         }
     }
 
-    /// What a stored row's `source` must be. `None` if the source is not here to say otherwise.
-    fn source_hash(&self, source: &Source) -> Result<Option<Hash>> {
-        if pinned(source).is_some() || self.from_source || self.inputs.stored.is_empty() {
-            return Ok(pinned(source));
-        }
-        if_present(self.sources.open(source).map(|tree| tree.fingerprint()))
+    /// What a row's `source` is for a tree of this identity. A bundle vouches for the tie between a branch and its files.
+    fn source_hash(&self, bug: &Bug, identity: Hash) -> Hash {
+        let vouched = || self.stored(bug).filter(|_| repository(bug).is_some() && self.file.is_packed(bug));
+        bug.source.pinned().or_else(|| Some(vouched()?.1.source)).unwrap_or(identity)
     }
 }
 

@@ -11,10 +11,10 @@ use eapr_source::Sources;
 use eapr_tables::FeatureTable;
 
 use crate::inputs::Inputs;
-use crate::lock::{self, Lock, LockedBug, MapText};
+use crate::lock::{self, Lock, LockedBug, MapText, Rendered};
 use crate::measure::{Measuring, SourceOptions};
 use crate::nodes::{Database, Halt, Stored};
-use crate::outputs::{OutputFile, Outputs};
+use crate::outputs::Outputs;
 use crate::pipeline::{Pipeline, PipelineFile};
 use crate::stages::bugs::BugRecord;
 use crate::stages::inputs::{MakeOutputs, StageInputs, StudyData};
@@ -45,10 +45,8 @@ pub fn run(db: &Database, file: &PipelineFile, options: &SourceOptions, until: O
 /// Loads the inputs, running the tests of benchmarks that ask for it unless `db` only looks.
 pub fn prepare(db: &Database, file: &PipelineFile, options: &SourceOptions) -> Result<Inputs> {
     let mut inputs = Inputs::load(file)?;
-    if !db.settings.look_only {
-        coverage::record(file, &mut inputs, &Sources::new(options.clones.clone()), &db.settings.store)?;
-    }
-    coverage::attach(file, &mut inputs, &|declared| file.input(declared))?;
+    let stale = coverage::record(file, &mut inputs, &Sources::new(options.clones.clone()), &db.settings)?;
+    coverage::attach(file, &mut inputs, |record| !stale.contains(record))?;
     Ok(inputs)
 }
 
@@ -105,40 +103,50 @@ impl Study {
         stored_rows::write(&self.inputs.programs, &self.measured, packed)
     }
 
-    pub(super) fn lock<'a>(&self, outputs: impl IntoIterator<Item = &'a OutputFile>) -> Lock {
-        let inputs = &self.inputs;
-        let rows: BTreeMap<_, _> = inputs.programs.iter().map(|bug| &bug.id).zip(&self.measured.rows).collect();
-        let locked = |(place, id): (usize, &String)| {
-            let tried =
-                inputs.outcomes.tools.iter().filter_map(|tool| Some((&tool.tool, tool.attempts[place].as_ref()?)));
-            let bug = LockedBug {
-                source: rows.get(id).map(|row| row.source),
-                key: rows.get(id).map(|row| row.key),
-                outcomes: Hash::of(&tried.collect::<Vec<_>>()),
-                features: self.data().map(|data| Hash::of(data.table.row(place))),
-            };
-            (id.clone(), bug)
-        };
-        let map = self.result::<Stored<Selection>>().zip(self.result::<Map>()).map(|(selection, map)| MapText {
-            selection: serde_json::to_string(&**selection).expect("a selection has no maps"),
-            projection: serde_json::to_string(&*map.projection).expect("a projection has no maps"),
-        });
-        let parameters = lock::parameters(&self.file.pipeline);
-        let overrides = self.file.overrides.iter().filter(|setting| setting.key != "cache");
-        Lock {
-            version: lock::FORMAT_VERSION,
-            eapr: lock::EAPR_VERSION.to_owned(),
-            overrides: overrides.map(ToString::to_string).collect(),
-            until: self.until,
-            rendered: Vec::new(),
-            parameters_hash: Hash::of(&parameters.to_string()),
-            parameters,
-            inputs: inputs.files.clone(),
-            tools: inputs.tool_hashes(),
-            outputs: outputs.into_iter().map(|file| (file.name.clone(), Hash::of_bytes(&file.bytes))).collect(),
-            map,
-            bugs: inputs.ids.iter().enumerate().map(locked).collect(),
+    /// Its lock, but for the files that are written.
+    pub(super) fn lock(&self) -> Lock {
+        let rows = self.measured.rows.iter().map(|row| (row.source, row.key));
+        let mut lock = Lock { until: self.until, ..lock_of_inputs(&self.file, &self.inputs, rows) };
+        for (place, id) in self.inputs.ids.iter().enumerate() {
+            let features = self.data().map(|data| Hash::of(data.table.row(place)));
+            lock.bugs.entry(id.clone()).and_modify(|bug| bug.features = features);
         }
+        // A run that stops short of the map keeps a frozen one, since this may be the lock that it is frozen from.
+        let drawn = self.result::<Stored<Selection>>().zip(self.result::<Map>());
+        let frozen = self.inputs.frozen.as_ref().map(|frozen| (&frozen.selection, &frozen.projection));
+        lock.map =
+            drawn.map(|(selection, map)| (&**selection, &*map.projection)).or(frozen).map(|(selection, projection)| {
+                MapText {
+                    selection: serde_json::to_string(selection).expect("a selection has no maps"),
+                    projection: serde_json::to_string(projection).expect("a projection has no maps"),
+                }
+            });
+        lock
+    }
+}
+
+/// What a lock says of a study's inputs. `rows` has the `source` and `key` of each program.
+pub(super) fn lock_of_inputs(file: &PipelineFile, inputs: &Inputs, rows: impl Iterator<Item = (Hash, Hash)>) -> Lock {
+    let rows: BTreeMap<_, _> = inputs.programs.iter().map(|bug| &bug.id).zip(rows).collect();
+    let locked = |(place, id): (usize, &String)| {
+        let tried = inputs.outcomes.tools.iter().filter_map(|tool| Some((&tool.tool, tool.attempts[place].as_ref()?)));
+        let (source, key) = rows.get(id).copied().unzip();
+        (id.clone(), LockedBug { source, key, outcomes: Hash::of(&tried.collect::<Vec<_>>()), features: None })
+    };
+    let parameters = lock::parameters(&file.pipeline);
+    Lock {
+        version: lock::FORMAT_VERSION,
+        eapr: lock::EAPR_VERSION.to_owned(),
+        overrides: file.overrides.iter().filter(|setting| setting.key != "cache").map(ToString::to_string).collect(),
+        until: None,
+        parameters_hash: Hash::of(&parameters.to_string()),
+        parameters,
+        inputs: inputs.files.clone(),
+        tools: inputs.tool_hashes(),
+        outputs: BTreeMap::new(),
+        rendered: Rendered::Hashed(BTreeMap::new()),
+        map: None,
+        bugs: inputs.ids.iter().enumerate().map(locked).collect(),
     }
 }
 

@@ -1,6 +1,7 @@
 //! One study under many settings. The points share every node that their settings leave the same.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use eapr_base::{Error, Random, Result, did_you_mean};
@@ -13,6 +14,7 @@ use crate::pipeline::{Override, PipelineFile, flatten};
 use crate::schedule::{Study, prepare};
 use crate::stages::Stage;
 use crate::stored_rows::MeasuredRows;
+use crate::sweep_files::SweepBasis;
 
 /// Far above any sweep that could finish.
 const MAX_POINTS: usize = 10_000;
@@ -23,6 +25,17 @@ const POINTS_KEPT_IN_MEMORY: usize = 8;
 pub struct Sweep {
     pub keys: Vec<String>,
     pub points: Vec<Vec<Override>>,
+}
+
+/// What running some points gave.
+pub struct Swept {
+    pub points: Vec<ScoredPoint>,
+    /// Those that `eapr run` would give for any of them, each once.
+    pub warnings: Vec<String>,
+    /// `None` if no point ran.
+    pub basis: Option<SweepBasis>,
+    /// The files that were read.
+    pub inputs: BTreeSet<PathBuf>,
 }
 
 pub struct ScoredPoint {
@@ -75,9 +88,10 @@ impl Sweep {
         until: Option<Stage>,
         places: &[usize],
         starting: &dyn Fn(usize),
-    ) -> Result<Vec<ScoredPoint>> {
+    ) -> Result<Swept> {
         let mut prepared: Option<(Vec<Override>, Arc<Inputs>, Arc<MeasuredRows>)> = None;
-        let mut scored = Vec::new();
+        let mut swept = Swept { points: Vec::new(), warnings: Vec::new(), basis: None, inputs: BTreeSet::new() };
+        let mut seen = BTreeSet::new();
         for (done, &place) in places.iter().enumerate() {
             starting(place);
             let settings = &self.points[place];
@@ -92,13 +106,19 @@ impl Sweep {
                 }
             };
             let study = Study::from_rows(db, &file, inputs.clone(), measured.clone(), until)?;
-            let figures = study.outputs().into_iter().rev().flat_map(|(_, outputs)| outputs.figures).collect();
-            scored.push(ScoredPoint { settings: settings.clone(), figures });
+            let outputs = study.outputs();
+            let warnings =
+                inputs.mishaps.iter().chain(&inputs.warnings).chain(outputs.iter().flat_map(|(_, it)| &it.warnings));
+            swept.warnings.extend(warnings.filter(|warning| seen.insert(String::clone(warning))).cloned());
+            swept.basis.get_or_insert_with(|| SweepBasis::new(&self.keys, &study.lock()));
+            swept.inputs.extend(inputs.paths(&file));
+            let figures = outputs.into_iter().rev().flat_map(|(_, outputs)| outputs.figures).collect();
+            swept.points.push(ScoredPoint { settings: settings.clone(), figures });
             if (done + 1) % POINTS_KEPT_IN_MEMORY == 0 {
                 db.forget();
             }
         }
-        Ok(scored)
+        Ok(swept)
     }
 }
 

@@ -6,6 +6,7 @@ use super::ids::{BUG_COLUMN, BugIndex};
 use super::table::{Table, TableShape, quoted};
 use super::write::CsvWriter;
 use super::{Bug, Failure, Frame, InputFile};
+use crate::ids::PROJECT_COLUMN;
 
 const TEST: &[&str] = &["test", "failing_test", "test_name"];
 const EXCEPTION: &[&str] = &["exception"];
@@ -23,11 +24,12 @@ pub fn read_failures(file: &InputFile, bugs: &mut [Bug]) -> Result<Vec<String>> 
     let table = Table::read(file, &SHAPE)?;
     let (id, test) = (table.required(BUG_COLUMN)?, table.required(TEST)?);
     let (exception, frames) = (table.column(EXCEPTION)?, table.column(FRAMES)?);
+    let project = table.column(PROJECT_COLUMN)?;
     let index = BugIndex::new(bugs.iter().map(|bug| bug.id.as_str()));
     let mut join = index.join(&file.name);
     let mut found = Vec::with_capacity(table.rows().len());
     for row in table.rows() {
-        let Some(bug) = join.find(&row.id(id)?, row.line())? else { continue };
+        let Some(bug) = join.find_in_row(row, id, project)? else { continue };
         let name = row.id(test)?;
         let mut failure = Failure::of_test(&name).ok_or_else(|| {
             row.error(test, format!("{} is not a test's name", quoted(&name)))

@@ -7,10 +7,12 @@ use eapr_base::{Error, Result, nearest};
 use rustc_hash::FxHashMap;
 
 use super::table::quoted;
+use crate::table::{Column, Row};
 
 /// The names that a table may give its column of bugs.
 pub const BUG_COLUMN: &[&str] = &["bug", "bug_id", "bugid", "bugs", "instance", "instances", "id"];
 
+pub const PROJECT_COLUMN: &[&str] = &["project", "project_id", "project_name", "pid"];
 /// The rule, as it is printed whenever it is used.
 pub const RULE: &str = "letter case, punctuation and leading `folder/` parts are ignored";
 
@@ -23,13 +25,18 @@ pub struct BugIndex<'a> {
     exact: FxHashMap<&'a str, usize>,
     /// Each id's bare tails, built when the first id fails to match exactly.
     tails: OnceCell<FxHashMap<String, Vec<usize>>>,
+    /// Whether all the ids that end in a number have the same parts before it, so that a number alone says enough.
+    has_one_series: bool,
 }
 
 impl<'a> BugIndex<'a> {
     pub fn new(ids: impl IntoIterator<Item = &'a str>) -> Self {
         let ids: Vec<&str> = ids.into_iter().collect();
         let exact = ids.iter().enumerate().map(|(bug, &id)| (id, bug)).collect();
-        Self { ids, exact, tails: OnceCell::new() }
+        let parts = ids.iter().map(|id| id.trim_end_matches(|letter: char| !letter.is_alphabetic()));
+        let mut series = parts.zip(&ids).filter(|(start, id)| start.len() < id.len()).map(|(start, _)| start);
+        let has_one_series = series.next().is_none_or(|first| series.all(|other| other == first));
+        Self { ids, exact, tails: OnceCell::new(), has_one_series }
     }
 
     /// Starts to match the ids of the table called `file`.
@@ -62,7 +69,10 @@ impl<'a> BugIndex<'a> {
             // Only one side may lose parts, and a number alone says too little: `Lang/1` is not `Chart/1`.
             if !whole.is_empty() && (dropped == 0 || tail.contains(char::is_alphabetic)) {
                 return whole;
-            } else if dropped == 0 && !ending_so.is_empty() {
+            } else if dropped == 0
+                && !ending_so.is_empty()
+                && (self.has_one_series || !is_number(id) || ending_so.len() > 1)
+            {
                 return ending_so.to_vec();
             }
         }
@@ -81,6 +91,19 @@ pub struct Join<'a> {
 }
 
 impl Join<'_> {
+    /// As [`Self::find`], for the id in a row's column `id`, with the row's `project` if the table has that column.
+    pub fn find_in_row(&mut self, row: Row<'_>, id: Column, project: Option<Column>) -> Result<Option<usize>> {
+        self.find_in_project(&row.id(id)?, row.value(project), row.line())
+    }
+
+    /// As [`Self::find`]. A number counts within its project, unless it is itself the id of a bug.
+    pub fn find_in_project(&mut self, id: &str, project: Option<&str>, line: u32) -> Result<Option<usize>> {
+        match project.filter(|_| is_number(id) && !self.index.exact.contains_key(id)) {
+            Some(project) => self.find(&format!("{project}/{id}"), line),
+            None => self.find(id, line),
+        }
+    }
+
     /// The position of the bug that `id`, on `line`, names.
     pub fn find(&mut self, id: &str, line: u32) -> Result<Option<usize>> {
         if let Some(&bug) = self.index.exact.get(id) {
@@ -111,7 +134,7 @@ impl Join<'_> {
     /// What the user should know of the join. It is an error when no id matched.
     pub fn finish(self) -> Result<Vec<String>> {
         let file = self.file;
-        let suggest = |id: &str| self.nearest(id).map(|near| format!("did you mean {}?", quoted(near)));
+        let suggest = |id: &str| self.suggestion(id);
         if let (false, Some((id, line))) = (self.matched, self.unknown.first()) {
             let remedy = "use the ids of the manifest's `bug` column";
             return Err(Error::new(format!(
@@ -145,6 +168,14 @@ impl Join<'_> {
         Some(format!("{}: read {} as {}{others}: {RULE}", self.file, quoted(id), quoted(self.index.ids[*bug])))
     }
 
+    /// A question that may help with an id that matched nothing.
+    pub fn suggestion(&self, id: &str) -> Option<String> {
+        if is_number(id) && !self.index.has_one_series {
+            return Some("of which project is that number? A `project` column can say.".to_owned());
+        }
+        self.nearest(id).map(|near| format!("did you mean {}?", quoted(near)))
+    }
+
     fn place(&self, line: u32) -> String {
         place(self.file, line)
     }
@@ -158,6 +189,11 @@ impl Join<'_> {
         close.sort_unstable_by(|a, b| b.cmp(a));
         Some(self.index.ids[tails[nearest(&wanted, close)?][0]])
     }
+}
+
+/// Whether `id` has no letter, and so says nothing of its project.
+pub fn is_number(id: &str) -> bool {
+    !id.contains(char::is_alphabetic)
 }
 
 /// The file, and the line unless it is 0, which stands for a row that came from no table.
@@ -211,6 +247,19 @@ mod tests {
         for id in ["7", "100000", "SORT", "Chart-01", "Other/Chart/1", "Other/007", "x/12-3", "/"] {
             assert_eq!(find(id), None, "{id}");
         }
+    }
+
+    #[test]
+    fn a_number_finds_only_a_bug_of_its_own_project() {
+        let find = |bugs: &[&str], id, project| {
+            BugIndex::new(bugs.iter().copied()).join("t.csv").find_in_project(id, project, 2).unwrap()
+        };
+        assert_eq!(
+            [None, Some("Lang"), Some("chart")].map(|project| find(&BUGS, "11", project)),
+            [None, None, Some(1)]
+        );
+        assert_eq!([None, Some("Lang")].map(|project| find(&BUGS[..2], "11", project)), [Some(1), None]);
+        assert_eq!(find(&BUGS, "007", Some("Any")), Some(4));
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 pub mod failures;
 mod formula;
+mod groups;
 pub mod ids;
 pub mod limits;
 pub mod manifest;
@@ -15,11 +16,12 @@ pub mod write;
 
 pub use failures::{read_failures, write_failures};
 pub use formula::Formula;
+pub use groups::Groups;
 pub use manifest::{read_manifest, write_manifest};
 pub use metadata::read_metadata;
 pub use model::{
-    Attempt, Bug, CostUnit, Ending, Failure, FeatureTable, Frame, Groups, InputFile, Location, Outcomes, RankedLine,
-    Source, Suspicious, ToolOutcomes, Unit,
+    Attempt, Bug, CostUnit, Ending, Failure, FeatureTable, Frame, InputFile, Location, Outcomes, RankedLine, Source,
+    Suspicious, ToolOutcomes, Unit,
 };
 pub use outcomes::{Good, OutcomeParams, OutcomeRows, join_outcomes, read_outcomes};
 pub use rankings::read_suspicious;

@@ -27,8 +27,8 @@ static SHAPE: TableShape = TableShape {
     example: "bug,path` or `bug,repository,revision",
 };
 
-/// The bugs of a manifest, in its order. Its paths are relative to `base`.
-pub fn read_manifest(file: &InputFile, base: &Path, default_benchmark: &str) -> Result<Vec<Bug>> {
+/// The bugs of a manifest, in its order, and warnings. Its paths are relative to `base`.
+pub fn read_manifest(file: &InputFile, base: &Path, default_benchmark: &str) -> Result<(Vec<Bug>, Vec<String>)> {
     let table = Table::read(file, &SHAPE)?;
     let id_column = table.required(BUG_COLUMN)?;
     let (benchmark, project, suspicious) =
@@ -60,7 +60,7 @@ pub fn read_manifest(file: &InputFile, base: &Path, default_benchmark: &str) -> 
         return Err(Error::new(format!("{} lists no bug", file.name))
             .help("add a row for each bug below the header, or let `eapr add benchmark` write the manifest"));
     }
-    Ok(bugs)
+    Ok((bugs, [table.warnings.clone(), table.rivalries(&[&[BUG_COLUMN], SHAPE.others].concat())?].concat()))
 }
 
 /// A manifest of `bugs`, where `spell` gives each path of this machine as the file should have it.
@@ -111,6 +111,12 @@ impl<'a> Locations<'a> {
 
     fn of(&mut self, row: Row<'a>) -> Result<Location> {
         if let Some(path) = row.value(self.path) {
+            if let (Some(column), Some(_), Some(_)) = (self.path, row.value(self.repository), row.value(self.revision))
+            {
+                return Err(row
+                    .error(column, "the bug has both a path and a revision, so it has two sources")
+                    .help("keep one; for a folder within the repository, use the column `source_roots`"));
+            }
             return Ok(Location::Folder(resolve(self.base, path)));
         }
         let (Some(repository), Some(revision)) = (row.value(self.repository), row.value(self.revision)) else {

@@ -62,7 +62,8 @@ pub fn read_metadata(file: &InputFile) -> Result<Metadata> {
     let features = FeatureTable { bugs, features: columns.into_iter().map(|(name, _)| name).collect(), values };
     let names = |column| table.rows().map(|row| row.optional_id(column)).collect::<Result<Vec<_>>>();
     let (benchmarks, projects) = (names(table.column(SOURCE)?)?, names(table.column(PROJECT)?)?);
-    let outcomes = read_wide(&table, id, table.prefixed(ALGORITHM_PREFIX)?)?;
+    let mut outcomes = read_wide(&table, id, table.prefixed(ALGORITHM_PREFIX)?)?;
+    table.rivalries(&[SOURCE])?.into_iter().for_each(|warning| outcomes.warn(warning));
     Ok(Metadata { features, benchmarks, projects, outcomes })
 }
 

@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use eapr_base::{Error, Result};
+use eapr_base::{Error, Hash, Result};
 use serde::{Deserialize, Serialize};
 
 use super::limits::TABLE_BYTES;
+use crate::repository::is_full_hash;
 
 /// A file's bytes, from disk or from the binary, with the name that messages use for it.
 #[derive(Clone, Debug)]
@@ -55,6 +56,12 @@ pub struct Source {
 }
 
 impl Source {
+    /// The hash of a source that can never change. Records and stored rows hold it, so it must never change either.
+    pub fn pinned(&self) -> Option<Hash> {
+        let Location::Git { revision, .. } = &self.location else { return None };
+        is_full_hash(revision).then(|| Hash::of(&(revision, &self.source_roots, &self.test_roots)))
+    }
+
     /// A folder or one file, whose roots are still to be found.
     pub fn of_folder(path: &Path) -> Self {
         Self { location: Location::Folder(path.to_owned()), source_roots: Vec::new(), test_roots: Vec::new() }
@@ -136,13 +143,6 @@ impl FeatureTable {
     }
 }
 
-/// Each bug's benchmark and project, in the feature table's order.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Groups {
-    pub benchmarks: Vec<String>,
-    pub projects: Vec<String>,
-}
-
 /// Every tool's attempts, in the order of the tools' names.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Outcomes {
@@ -159,7 +159,8 @@ impl Outcomes {
             attempts: bugs.iter().map(|&bug| tool.attempts[bug].clone()).collect(),
             given_location: tool.given_location,
         });
-        Self { tools: narrowed.filter(|tool| tool.attempts.iter().any(Option::is_some)).collect(), ..*self }
+        let tools: Vec<_> = narrowed.filter(|tool| tool.attempts.iter().any(Option::is_some)).collect();
+        Self { cost_unit: self.cost_unit.filter(|_| tools.iter().any(ToolOutcomes::has_costs)), tools }
     }
 }
 
@@ -178,6 +179,12 @@ pub struct ToolOutcomes {
     pub attempts: Vec<Option<Attempt>>,
     /// Whether the tool was told where the fault lies, if the study says.
     pub given_location: Option<bool>,
+}
+
+impl ToolOutcomes {
+    pub fn has_costs(&self) -> bool {
+        self.attempts.iter().flatten().any(|attempt| attempt.cost.is_some())
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

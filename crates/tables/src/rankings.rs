@@ -9,6 +9,7 @@ use super::failures::is_java_name;
 use super::ids::{BUG_COLUMN, BugIndex};
 use super::table::{Column, Numbers, Row, Table, TableShape, quoted};
 use super::{Bug, InputFile, RankedLine, Suspicious, Unit};
+use crate::ids::PROJECT_COLUMN;
 
 /// A column of line numbers, or of names that end in one, as the tools write them.
 pub const LINE: &[&str] = &["line", "line_number", "linenumber", "line_no", "statement", "component", "name"];
@@ -33,11 +34,12 @@ pub fn read_suspicious(file: &InputFile, bugs: &mut [Bug]) -> Result<Vec<String>
     let table = Table::read(file, &OF_BENCHMARK)?;
     let id = table.required(BUG_COLUMN)?;
     let columns = RankingColumns::new(&table, FORMULAS[0])?;
+    let project = table.column(PROJECT_COLUMN)?;
     let index = BugIndex::new(bugs.iter().map(|bug| bug.id.as_str()));
     let mut join = index.join(&file.name);
     let mut rows_of_bug = vec![Vec::new(); bugs.len()];
     for row in table.rows() {
-        if let Some(bug) = join.find(&row.id(id)?, row.line())? {
+        if let Some(bug) = join.find_in_row(row, id, project)? {
             rows_of_bug[bug].push(row);
         }
     }

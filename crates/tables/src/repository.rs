@@ -3,14 +3,19 @@
 
 use std::path::{Path, PathBuf};
 
+use eapr_base::Hash;
+
 /// Where a repository is.
 #[derive(Debug, PartialEq)]
 pub enum Repository {
     /// On this machine, and read in place.
     Local(PathBuf),
-    /// Fetched from `url` into `<sources>/<owner>/<name>`.
+    /// Fetched from `url` into `<sources>/<owner>/<name>`, unless another repository has that folder.
     Remote { url: String, owner: String, name: String },
 }
+
+/// In the git folder of a clone that eapr has fetched into: the address of the repository that it is a clone of.
+pub const CLAIM_FILE: &str = "eapr-address";
 
 const SCHEMES: [&str; 5] = ["https", "http", "ssh", "git", "file"];
 
@@ -44,9 +49,22 @@ impl Repository {
             Self::Remote { owner, name, .. } => {
                 // `git clone --mirror` adds `.git` to the name.
                 let (plain, mirror) = (sources.join(owner).join(name), sources.join(owner).join(format!("{name}.git")));
-                if !plain.exists() && mirror.exists() { mirror } else { plain }
+                let usual = if !plain.exists() && mirror.exists() { mirror } else { plain };
+                let address = self.address().unwrap_or_default();
+                let own = sources.join(owner).join(format!("{name}@{:.8}", Hash::of(&address)));
+                let claim = git_folder(&usual).and_then(|clone| std::fs::read_to_string(clone.join(CLAIM_FILE)).ok());
+                if own.exists() || claim.is_some_and(|claim| claim.trim() != address) { own } else { usual }
             }
         }
+    }
+
+    /// A remote repository's host and path, which are the same whichever way it is reached.
+    pub fn address(&self) -> Option<String> {
+        let Self::Remote { url, .. } = self else { return None };
+        let rest = url.split_once("://").map_or_else(|| url.replacen(':', "/", 1), |(_, rest)| rest.to_owned());
+        let (login, path) = rest.trim_end_matches('/').trim_end_matches(".git").split_once('/')?;
+        let host = login.rsplit('@').next()?.to_lowercase();
+        Some(if host == "github.com" { format!("{host}/{}", path.to_lowercase()) } else { format!("{host}/{path}") })
     }
 }
 

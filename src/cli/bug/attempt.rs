@@ -1,25 +1,26 @@
 //! `eapr attempt`: run repair tools over a study's bugs, and write their outcomes.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::collections::{BTreeSet, HashMap};
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use eapr_base::words::counted;
-use eapr_base::{Error, Hash, Record, Result, write_atomically};
-use eapr_repair::{AttemptRecord, AttemptStatus, Campaign, RepairTool};
+use eapr_base::{Error, Hash, Record, Result, Versioned, map_in_order};
+use eapr_repair::{AttemptRecord, AttemptStatus, Campaign, CampaignPlaces, RepairTool};
 use eapr_source::Sources;
 use eapr_study::Inputs;
 use eapr_study::cluster::MAX_TASKS;
-use eapr_study::pipeline::{PipelineFile, edit};
+use eapr_study::pipeline::PipelineFile;
+use eapr_study::pipeline::edit::Addition;
 use eapr_tables::Bug;
-use eapr_tables::write::{CsvWriter, unguard};
+use eapr_tables::write::CsvWriter;
 use serde_json::json;
 use strum::VariantArray;
 
+use super::attempt_table::{AttemptTable, TABLE};
 use super::java::JavaArgs;
 use super::portfolio::{choose_tools, outcome};
-use super::repair::joined;
 use crate::cli::engines::{BUILT_IN_NAME, ServerArgs};
 use crate::cli::study::{Executor, ExecutorArgs, SourcesArg};
 use crate::cli::values::duration;
@@ -27,8 +28,6 @@ use crate::cli::{Answer, Context};
 use crate::host::Eapr;
 
 const FOLDER: &str = "attempts";
-const TABLE: &str = "outcomes.csv";
-const COLUMNS: [&str; 6] = ["bug", "tool", "status", "seconds", "tokens", "note"];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -76,60 +75,67 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let (folder, study) = (args.out.clone().unwrap_or_else(|| file.resolve(FOLDER)), file.resolve(""));
     let (sources, options) = (Sources::new(args.sources.sources.clone()), args.java.options());
     let store = context.store(file.cache_folder().as_deref());
-    let campaign = Campaign::new(&folder, &study, &tools, &sources, &options, &store);
-
-    let missing = |bug: &&Bug| Ok(campaign.recorded(bug)?.iter().filter(|record| record.is_none()).count());
-    let missing: Vec<_> = chosen.iter().map(missing).collect::<Result<_>>()?;
-    let places = || (0..chosen.len()).filter(|&place| missing[place] > 0);
-    let (pending, to_make) = (Vec::from_iter(places().map(|place| chosen[place])), missing.iter().sum::<usize>());
+    let own_files = [file.own_files(), vec![folder.clone()]].concat();
+    let places = CampaignPlaces { records: &folder, study: &study, own_files: &own_files };
+    let mut campaign = Campaign::new(&places, &tools, &sources, &options, &store);
+    sources.check_apart(&bugs)?;
+    let known = map_in_order(&chosen, context.jobs(), |_, bug| campaign.recorded(bug))?;
+    let pending: Vec<_> = known.iter().filter(|attempts| attempts.missing() > 0).collect();
+    let to_make: usize = pending.iter().map(|attempts| attempts.missing()).sum();
     let reused = chosen.len() * tools.len() - to_make;
+    if args.executor.task.is_none() {
+        AttemptTable::read(&folder, &campaign, &tools)?.check(&pending)?;
+    }
     context.note(format_args!("{} to make, {reused} already recorded", counted(to_make, "attempt")));
+
     let is_local = args.executor.executor == Executor::Local || args.executor.task.is_some();
     if is_local && to_make > 0 {
         options.check_jdk()?;
     }
-    let ended = AtomicUsize::new(0);
+    let ended = Mutex::new(Vec::new());
     let tell = |attempt: &AttemptRecord| {
-        let number = ended.fetch_add(1, Ordering::Relaxed) + 1;
-        context.note(format_args!(
-            "[{number}/{to_make}] {} on {}: {}",
-            attempt.tool,
-            attempt.bug,
-            outcome(attempt.status, attempt.seconds, &attempt.note)
-        ));
+        let mut ended = ended.lock().unwrap_or_else(PoisonError::into_inner);
+        ended.push(attempt.clone());
+        let AttemptRecord { tool, bug, status, seconds, note, .. } = attempt;
+        context.note(format_args!("[{}/{to_make}] {tool} on {bug}: {}", ended.len(), outcome(*status, *seconds, note)));
     };
     let made = if is_local {
         campaign.run(&pending, context.jobs(), &tell)
     } else {
-        let tasks: BTreeSet<_> = places().map(|place| place % MAX_TASKS).collect();
-        let note = "it could not be tried on the cluster; attempt it without --executor to see why";
-        args.executor
-            .submit(&Vec::from_iter(tasks), &[eapr_base::process::KEY_VARIABLE], &store, context)
-            .and_then(|()| campaign.unrecorded(&pending, note))
+        let places = (0..known.len()).filter(|&place| known[place].missing() > 0);
+        let tasks = Vec::from_iter(places.map(|place| place % MAX_TASKS).collect::<BTreeSet<_>>());
+        args.executor.submit(&tasks, &[eapr_base::process::KEY_VARIABLE], &store, context)
     };
     if args.executor.task.is_some() {
-        return made.map(|_| Answer::Yes);
+        return made.map(|()| Answer::Yes);
     }
-
+    campaign.refresh();
     let tell =
         |attempt: &AttemptRecord| context.note(format_args!("{} on {}: {}", attempt.tool, attempt.bug, attempt.note));
     let assessed = if args.assess && made.is_ok() { campaign.assess(&chosen, context.jobs(), &tell) } else { Ok(()) };
 
     // Even after Ctrl-C, the table holds what was finished.
-    let untried = made.iter().flatten().filter(|attempt| attempt.seconds.is_none()).cloned();
-    let recorded: Vec<_> = bugs.iter().map(|bug| campaign.recorded(bug)).collect::<Result<_>>()?;
-    let mut rows: Vec<_> = recorded.into_iter().flatten().flatten().chain(untried).collect();
-    let table = folder.join(TABLE);
-    write_table(&table, &rows, &tools)?;
+    let mut rows = ended.into_inner().unwrap_or_else(PoisonError::into_inner);
+    if made.is_ok() {
+        rows.retain(|row| row.status == AttemptStatus::NotTried);
+        for attempts in map_in_order(&chosen, context.jobs(), |_, bug| campaign.recorded(bug))? {
+            let note = "it could not be tried on the cluster; attempt it without --executor to see why";
+            rows.extend(campaign.untried(&attempts, note).into_iter().filter(|_| !is_local));
+            rows.extend(attempts.records().flatten().cloned());
+        }
+    } else {
+        rows.extend(known.iter().flat_map(|attempts| attempts.records().flatten().cloned()));
+    }
+    let order: HashMap<_, _> = bugs.iter().map(|bug| &bug.id).zip(0..).collect();
+    rows.sort_by_key(|row| (order[&row.bug], tools.iter().position(|tool| tool.declared.name == row.tool)));
+    let table = AttemptTable::read(&folder, &campaign, &tools)?.update(&rows, &bugs, &sources)?;
     made.and(assessed)?;
-    rows.retain(|row| chosen.iter().any(|bug| bug.id == row.bug));
     if args.out.is_none() {
         join_study(&file, context)?;
     }
     if context.json {
-        let rows = Vec::from_iter(
-            rows.iter().map(|row| joined(&[&json!({ "version": AttemptRecord::VERSION }), &json!(row)])),
-        );
+        let version = AttemptRecord::VERSION;
+        let rows = Vec::from_iter(rows.iter().map(|body| Versioned { version, body }));
         context.print_json(&json!({ "outcomes": table, "computed": to_make, "reused": reused, "attempts": rows }))?;
     } else {
         context.print(summary(&rows, &tools))?;
@@ -161,34 +167,6 @@ impl Args {
     }
 }
 
-/// Replaces the rows of `tools`, and keeps those of any others.
-fn write_table(path: &Path, rows: &[AttemptRecord], tools: &[RepairTool]) -> Result<()> {
-    let mut table = BTreeMap::new();
-    if path.exists() {
-        let unreadable = |error| {
-            Error::new(format!("cannot read {}: {error}", path.display()))
-                .help("delete it; the records beside it rebuild it")
-        };
-        for row in csv::Reader::from_path(path).map_err(unreadable)?.into_deserialize::<[String; COLUMNS.len()]>() {
-            let [bug, tool, rest @ ..] = row.map_err(unreadable)?.map(|cell| unguard(&cell).to_owned());
-            if tools.iter().all(|run| run.declared.name != tool) {
-                table.insert((bug, tool), rest);
-            }
-        }
-    }
-    for row in rows {
-        let seconds = row.seconds.map(|seconds| seconds.to_string()).unwrap_or_default();
-        let tokens = row.tokens.map(|tokens| tokens.to_string()).unwrap_or_default();
-        table
-            .insert((row.bug.clone(), row.tool.clone()), [row.outcome().to_owned(), seconds, tokens, row.note.clone()]);
-    }
-    let mut csv = CsvWriter::new(COLUMNS);
-    for ((bug, tool), rest) in &table {
-        rest.iter().fold(csv.text(bug).text(tool), |csv, cell| csv.text(cell)).end_row();
-    }
-    write_atomically(path, csv.finish().as_bytes())
-}
-
 /// Lists the table in the pipeline file, so that the next `eapr run` maps these tools too.
 fn join_study(file: &PipelineFile, context: &Context) -> Result<()> {
     let declared = format!("{FOLDER}/{TABLE}");
@@ -199,10 +177,9 @@ fn join_study(file: &PipelineFile, context: &Context) -> Result<()> {
     let of_benchmarks = file.pipeline.benchmarks.iter().filter_map(|benchmark| benchmark.outcomes.as_ref());
     let mut tables = file.pipeline.results.iter().map(|results| &results.outcomes).chain(of_benchmarks);
     if tables.all(|table| file.resolve(table.trim_start_matches("./")) != file.resolve(&declared)) {
-        // Read again, since a benchmark takes long enough for the file to have been edited.
-        let text = std::fs::read_to_string(path).map_err(|error| Error::io(path, error))?;
-        if !text.contains(&format!("\"{declared}\"")) {
-            write_atomically(path, edit::append(&text, "results", &[("outcomes", declared)]).as_bytes())?;
+        // The file may have been edited while the tools ran.
+        if !std::fs::read(path).is_ok_and(|bytes| eapr_base::text(&bytes).0.contains(&format!("\"{declared}\""))) {
+            Addition::new(&Eapr, path, "results", &[("outcomes", declared)])?.write()?;
             context.note(format_args!("added the outcomes to {}, so `eapr run` now maps these tools", path.display()));
         }
     }

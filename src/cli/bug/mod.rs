@@ -2,9 +2,11 @@
 
 mod assess;
 mod attempt;
+mod attempt_table;
 mod java;
 mod localise;
 mod localise_text;
+mod patch_files;
 mod portfolio;
 mod repair;
 

@@ -9,7 +9,6 @@ use eapr_repair::{AttemptStatus, Engine, Repair, RepairTask, RepairTool};
 use eapr_select::selector::{Limits, Recommendation};
 use eapr_source::Sources;
 use eapr_study::pipeline::PipelineFile;
-use eapr_tables::Formula;
 use serde_json::json;
 
 use crate::cli::Context;
@@ -153,7 +152,7 @@ impl Portfolio<'_> {
         let program = BuggyProgram {
             notes: Vec::new(),
             failures: task.spectrum.failures(),
-            ranked_lines: Some(task.spectrum.ranked_lines(Formula::Ochiai)),
+            ranked_lines: Some(task.spectrum.ranked_lines(self.models.formula()?)),
             subject: Measurer::new(Some(task.store.clone())).in_parallel().subject(tree),
         };
         let mut limits = Limits::default();

@@ -1,15 +1,15 @@
 //! `eapr repair`: from a failing test to a plausible patch. The result of every engine is printed here.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use eapr_base::{Error, Result, write_atomically};
-use eapr_jvm::Project;
-use eapr_repair::{PlausiblePatch, Repair, RepairTask, SideFile, StopReason};
+use eapr_base::{Error, Result};
+use eapr_repair::{PlausiblePatch, Repair, RepairTask, StopReason};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
 use super::java::{BugArgs, names};
+use super::patch_files;
 use super::portfolio::PortfolioArgs;
 use crate::cli::engines::{EngineArgs, ModelArgs};
 use crate::cli::values::duration;
@@ -45,6 +45,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         }
         None => args.engine.engine(&args.model, store.folder())?,
     };
+    args.out.as_deref().map(patch_files::check).transpose()?;
     let (project, spectrum) = args.bug.run_tests(&store, context)?;
     if spectrum.failing().next().is_none() {
         return Err(Error::new("no test fails, so there is nothing to repair").help("add a test that shows the bug"));
@@ -74,9 +75,8 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     bar.finish_and_clear();
     let repair = repair?;
 
-    if let Some(folder) = &args.out {
-        save(folder, &repair, &project, context)?;
-    }
+    let saved =
+        args.out.as_ref().map(|folder| patch_files::save(folder, &repair, &project, &args.engine.files(), context));
     repair.summary.iter().for_each(|line| context.note(line));
     for plausible in &repair.patches {
         context.note(format_args!("plausible patch {}", plausible.description));
@@ -88,29 +88,9 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     } else if let Some(best) = repair.patches.first() {
         context.print(best.patch.diff(&project))?;
     }
+    // Only now, so that a patch that could not be saved has still been printed.
+    saved.transpose()?;
     Ok((!repair.patches.is_empty()).into())
-}
-
-fn save(folder: &Path, repair: &Repair, project: &Project, context: &Context) -> Result<()> {
-    for (number, plausible) in (1..).zip(&repair.patches) {
-        write_atomically(&folder.join(format!("{number}.patch")), &plausible.patch.diff(project))?;
-    }
-    for SideFile { name, bytes, flag } in &repair.files {
-        let path = folder.join(name);
-        match flag {
-            Some(flag) if std::fs::read(&path).is_ok_and(|there| there != *bytes) => context.warn(format_args!(
-                "{} may hold your edits, so it is left as it is; use it with {flag}, or delete it",
-                path.display()
-            )),
-            Some(flag) => {
-                write_atomically(&path, bytes)?;
-                context
-                    .note(format_args!("to steer the model, edit {0} and run again with {flag} {0}", path.display()));
-            }
-            None => write_atomically(&path, bytes)?,
-        }
-    }
-    Ok(())
 }
 
 fn describe(repair: &Repair, task: &RepairTask) -> Value {

@@ -5,7 +5,7 @@ mod entry;
 mod llm;
 mod model;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::builder::PossibleValue;
 use clap::{ArgMatches, Command};
@@ -32,6 +32,13 @@ impl EngineArgs {
         let chosen = self.0.get_one::<String>("engine").and_then(|name| named(name)).unwrap_or(&ENGINES[0]);
         self.refuse_others(Some(chosen.name))?;
         (chosen.from_flags)(&self.0, model, cache)
+    }
+
+    /// The files that the engines' options name.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let command = ENGINES.iter().fold(Command::new("engines"), |command, entry| (entry.flags)(command));
+        let path = |flag: &clap::Arg| self.0.try_get_one::<PathBuf>(flag.get_id().as_str()).ok()?.cloned();
+        command.get_arguments().filter_map(path).collect()
     }
 
     /// An option of an engine that does not run would be lost.

@@ -46,12 +46,13 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     bugs.retain(|bug| args.benchmark.is_empty() || args.benchmark.contains(&bug.benchmark));
 
     let sources = Sources::new(args.clones.sources.clone());
+    sources.check_apart(&bugs)?;
     let before = fetch::wanted(&bugs, &sources);
     let pending: Vec<_> = before.iter().filter(|wanted| !args.dry_run && !wanted.lacking().is_empty()).collect();
     let mut failures = Vec::new();
     for wanted in &pending {
         let revisions = counted(wanted.lacking().len(), "revision");
-        context.note(format!("fetching {revisions} of {} into {}", wanted.repository, wanted.folder.display()));
+        context.note(format!("fetching {revisions} of {} into {}", wanted.repository, wanted.folder().display()));
         // One repository that is gone must not cost the others.
         failures.extend(wanted.fetch().err());
         interrupt::check()?;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use eapr_base::{Error, Result, write_atomically};
+use eapr_base::{Error, Result};
 use eapr_study::pipeline::DEFAULT_NAME;
 use serde_json::json;
 
@@ -30,7 +30,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         );
     }
     let text = if args.built_in { TEMPLATE.replace("# extends =", "extends =") } else { TEMPLATE.to_owned() };
-    write_atomically(&path, text.as_bytes())?;
+    eapr_base::guard::create(&path, text.as_bytes())?;
     if context.json {
         context.print_json(&json!({ "pipeline": path.to_string_lossy() }))?;
     } else {

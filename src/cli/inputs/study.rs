@@ -2,10 +2,10 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use eapr_base::{Error, Result, Staged};
+use eapr_base::{Result, guard, portable_name};
 use eapr_study::Inputs;
-use eapr_study::pipeline::{DEFAULT_NAME, PipelineFile, edit};
-use eapr_tables::InputFile;
+use eapr_study::pipeline::edit::Addition;
+use eapr_study::pipeline::{DEFAULT_NAME, PipelineFile};
 
 use crate::host::Eapr;
 
@@ -37,7 +37,7 @@ impl EditedStudy {
     pub fn free_path(&self, name: &str, extension: &str) -> String {
         let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         let slug: String = words.collect::<Vec<_>>().join("-").to_lowercase().chars().take(60).collect();
-        let slug = if slug.is_empty() { "added" } else { &slug };
+        let slug = if slug.is_empty() { "added".into() } else { portable_name(&slug) };
         let numbered = (2..).map(|number| format!("{DATASETS}/{slug}-{number}{extension}"));
         let mut paths = std::iter::once(format!("{DATASETS}/{slug}{extension}")).chain(numbered);
         paths.find(|path| self.file.resolve(path).symlink_metadata().is_err()).expect("the numbers never end")
@@ -60,12 +60,8 @@ impl EditedStudy {
     /// Writes `files`, and then one more table of the list `list` into the pipeline file.
     pub fn add(&self, files: &[(String, String)], list: &str, keys: &[(&str, String)]) -> Result<()> {
         let path = self.file.path().expect("a study that is added to has a file");
-        let text = edit::append(&eapr_base::text(&InputFile::read(path)?.bytes).0, list, keys);
-        PipelineFile::parse(&Eapr, &text, Some(path))?;
-        let staged = files.iter().map(|(name, text)| Staged::write(&self.file.resolve(name), text.as_bytes()));
-        let mut staged = staged.collect::<Result<Vec<_>>>()?;
-        // Through any link, so that a link to the pipeline file stays one.
-        staged.push(Staged::write(&path.canonicalize().map_err(|error| Error::io(path, error))?, text.as_bytes())?);
-        staged.into_iter().try_for_each(Staged::commit)
+        let addition = Addition::new(&Eapr, path, list, keys)?;
+        files.iter().try_for_each(|(name, text)| guard::create(&self.file.resolve(name), text.as_bytes()))?;
+        addition.write()
     }
 }

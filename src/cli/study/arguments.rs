@@ -6,11 +6,11 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use eapr_base::{Result, Store};
-use eapr_study::SourceOptions;
 use eapr_study::cluster::Slurm;
 use eapr_study::nodes::{Database, RunSettings};
 use eapr_study::pipeline::{Override, PipelineFile};
 use eapr_study::stages::Stage;
+use eapr_study::{ClaimResult, Published, SourceOptions, Study};
 
 use crate::cli::Context;
 use crate::host::Eapr;
@@ -25,7 +25,7 @@ pub struct SourcesArg {
 /// Which study, and where its programs come from.
 #[derive(clap::Args)]
 pub struct StudyArgs {
-    /// The pipeline file [default: eapr.toml, or else the built-in study]
+    /// The pipeline file, or a bundle [default: eapr.toml, or else the built-in study]
     pipeline: Option<PathBuf>,
     /// Override a key of the pipeline file, such as localisation.top=50; may be repeated
     #[arg(long = "set", value_name = "KEY=VALUE")]
@@ -70,7 +70,7 @@ pub fn stage_parser() -> impl TypedValueParser<Value = Stage> {
 
 impl StudyArgs {
     pub fn file(&self) -> Result<PipelineFile> {
-        PipelineFile::find(&Eapr, self.pipeline.as_deref())?.with(&self.overrides)
+        eapr_study::as_bundled(PipelineFile::find(&Eapr, self.pipeline.as_deref())?)?.with(&self.overrides)
     }
 
     pub fn source_options(&self) -> SourceOptions {
@@ -102,6 +102,20 @@ pub fn database(store: Store, context: &Context) -> Database {
 /// A database that computes nothing.
 pub fn looking_database(store: Store, context: &Context) -> Database {
     Database::new(RunSettings { store, jobs: context.jobs(), look_only: true, show_progress: false })
+}
+
+/// Says all that a run has to warn of, and gives the warnings.
+pub fn warn_of_run(study: &Study, published: &Published, db: &Database, context: &Context) -> Vec<String> {
+    let warnings = [&study.inputs.mishaps[..], &published.warnings, &published.notes].concat();
+    warnings.iter().for_each(|warning| context.warn(warning));
+    warn_of_cache(db, context);
+    warnings
+}
+
+/// The claims under a heading, or nothing if there are none.
+pub fn claims_as_text(claims: &[ClaimResult]) -> String {
+    let lines: String = claims.iter().map(|claim| format!("  {claim}\n")).collect();
+    if claims.is_empty() { lines } else { format!("Claims:\n{lines}") }
 }
 
 pub fn warn_of_cache(db: &Database, context: &Context) {

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use eapr_base::{Result, write_atomically};
+use eapr_base::Result;
+use eapr_base::guard::SingleOutput;
 use eapr_study::nodes::{Database, NodeCounts};
 use eapr_study::pipeline::PipelineFile;
 use eapr_study::stages::Stage;
@@ -12,7 +13,7 @@ use eapr_tables::write::aligned;
 use serde_json::json;
 
 use super::arguments::{
-    Executor, ExecutorArgs, StudyArgs, database, looking_database, stage_parser, store_of, warn_of_cache,
+    Executor, ExecutorArgs, StudyArgs, claims_as_text, database, looking_database, stage_parser, store_of, warn_of_run,
 };
 use crate::cli::{Answer, Context};
 
@@ -50,21 +51,25 @@ pub fn run(args: RunArgs, context: &Context) -> Result<Answer> {
         measure_on_cluster(&args, &file, &db, context)?;
     }
     let until = args.until.map(|last| if args.save_features.is_some() { last.max(Stage::Aggregation) } else { last });
+    let claim_rows = |inputs: &[PathBuf]| {
+        args.save_features.as_ref().map(|path| SingleOutput::claim("rows", path, inputs, None)).transpose()
+    };
+    claim_rows(&[])?;
     let study = eapr_study::run(&db, &file, &options, until)?;
-    if let Some(path) = &args.save_features {
-        write_atomically(path, &study.stored_rows(path.extension().is_some_and(|end| end == "gz")))?;
+    if let (Some(rows), Some(path)) = (claim_rows(&study.inputs.paths(&file))?, &args.save_features) {
+        rows.write(study.stored_rows(path.extension().is_some_and(|end| end == "gz")))?;
     }
-    let (counts, mut warnings) = (Stage::counts(&db), study.inputs.warnings.clone());
-    let out = args.out.unwrap_or_else(|| file.results_folder());
-    let published = eapr_study::publish(&db, &study, &out, eapr_report::render)?;
-
-    warnings.extend_from_slice(&published.warnings);
-    warnings.iter().for_each(|warning| context.warn(warning));
-    warn_of_cache(&db, context);
+    let (counts, out) = (Stage::counts(&db), args.out.unwrap_or_else(|| file.results_folder()));
+    let mut published = eapr_study::publish(&db, &study, &out, eapr_report::render)?;
+    // A run that stops early has not made every table yet.
+    published.claims.retain(|claim| study.until.is_none() || claim.problem.is_none());
+    let unheld = published.claims.iter().filter(|claim| !claim.held);
+    published.notes.extend(unheld.map(|claim| format!("the claim `{}` does not hold", claim.name)));
+    let warnings = warn_of_run(&study, &published, &db, context);
     if context.json {
         let files: Vec<_> = published.files.iter().map(|(name, _)| name).collect();
         context.print_json(
-            &json!({ "stages": counts, "out": out.to_string_lossy(), "files": files, "warnings": warnings }),
+            &json!({ "stages": counts, "out": out.to_string_lossy(), "files": files, "warnings": warnings, "claims": published.claims }),
         )?;
     } else {
         context.print(summary(&counts, &published, &out))?;
@@ -89,7 +94,7 @@ fn summary(counts: &BTreeMap<Stage, NodeCounts>, published: &Published, out: &Pa
     let visited = counts.iter().filter(|(_, count)| **count != NodeCounts::default());
     let rows = visited
         .map(|(stage, count)| vec![stage.name().to_owned(), count.computed.to_string(), count.reused.to_string()]);
-    let mut paragraphs = published.summary.clone();
+    let mut paragraphs = [published.summary.clone(), vec![claims_as_text(&published.claims)]].concat();
     paragraphs.retain(|paragraph| !paragraph.trim().is_empty());
     paragraphs.insert(paragraphs.len().min(1), aligned(&["stage", "computed", "reused"], rows, 0..1, 2));
     let mut last = format!("The outputs are in {}", out.display());

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use eapr_base::Result;
 use eapr_base::words::some_of;
 use eapr_study::status;
-use eapr_study::status::{StageState, StageStatus, StudyStatus};
+use eapr_study::status::{ResultsState, ResultsStatus, StageState, StageStatus, StudyStatus};
 
 use super::arguments::{StudyArgs, looking_database, store_of};
 use crate::cli::{Answer, Context};
@@ -22,15 +22,16 @@ pub struct StatusArgs {
     /// Print the graph of stages as a Mermaid flowchart
     #[arg(long, conflicts_with = "json")]
     mermaid: bool,
-    /// Unused, so that `run` can be changed to `status` in any command
-    #[arg(long, hide = true)]
+    /// The study's outputs [default: NAME-results beside NAME.toml]
+    #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }
 
 pub fn run(args: StatusArgs, context: &Context) -> Result<Answer> {
     let file = args.study.file()?;
-    let status =
-        status::status(&looking_database(store_of(&file, context), context), &file, &args.study.source_options())?;
+    let (db, out) =
+        (looking_database(store_of(&file, context), context), args.out.unwrap_or_else(|| file.results_folder()));
+    let status = status::status(&db, &file, &args.study.source_options(), &out)?;
     if context.json {
         context.print_json(&status)?;
     } else {
@@ -52,7 +53,15 @@ fn text(status: &StudyStatus) -> String {
             let _ = writeln!(text, "{:<15} {}: {because}", "", some_of(&nodes, NAMED_NODES));
         }
     }
-    text + if status.up_to_date { "\nEverything is up to date.\n" } else { "" }
+    let ResultsStatus { folder, state, because } = &status.results;
+    text + &match state {
+        ResultsState::Current if status.up_to_date => "\nEverything is up to date.\n".to_owned(),
+        ResultsState::Current => {
+            format!("\nThe results in {folder} are of these inputs, though the cache lacks some of the work.\n")
+        }
+        ResultsState::Absent => format!("\nThere are no results in {folder} yet; `eapr run` writes them.\n"),
+        ResultsState::Stale => format!("\nThe results in {folder} are stale: {}.\n", some_of(because, NAMED_NODES)),
+    }
 }
 
 fn state(stage: &StageStatus) -> String {

@@ -3,14 +3,14 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use eapr_base::{Error, Result, write_atomically};
+use eapr_base::{Error, Result, guard};
 use eapr_report::SweepPoint;
 use eapr_study::cluster::MAX_TASKS;
 use eapr_study::nodes::Database;
 use eapr_study::pipeline::Override;
 use eapr_study::stages::Stage;
-use eapr_study::sweep;
-use eapr_study::sweep::{ScoredPoint, Sweep};
+use eapr_study::sweep::{ScoredPoint, Sweep, Swept};
+use eapr_study::{sweep, sweep_files};
 use eapr_tables::write::{CsvWriter, aligned};
 use serde_json::json;
 
@@ -56,9 +56,14 @@ pub struct SweepArgs {
 pub fn run(args: SweepArgs, context: &Context) -> Result<Answer> {
     let file = args.study.file()?;
     let plan = Sweep::new(&file, &args.vary, args.sample.map(NonZeroUsize::get))?;
-    if let Some(path) = args.write_best.as_ref().filter(|path| path.exists()) {
-        return Err(Error::new(format!("{} already exists", path.display())).help("give --write-best a new name"));
+    let out = args.out.clone().unwrap_or_else(|| file.results_folder());
+    if let Some(path) = &args.write_best {
+        if path.symlink_metadata().is_ok() {
+            return Err(Error::new(format!("{} already exists", path.display())).help("give --write-best a new name"));
+        }
+        file.settled_text(path)?;
     }
+    sweep_files::check(&out)?;
     let mut db = database(store_of(&file, context), context);
     let total = plan.points.len();
     let run_points = |db: &mut Database, places: &[usize]| {
@@ -82,23 +87,23 @@ pub fn run(args: SweepArgs, context: &Context) -> Result<Answer> {
         };
         args.executor.submit(&(0..total.min(MAX_TASKS)).filter(is_stale).collect::<Vec<_>>(), &[], &store, context)?;
     }
-    let mut points = run_points(&mut db, &(0..total).collect::<Vec<_>>())?;
+    let Swept { mut points, warnings, basis, inputs } = run_points(&mut db, &(0..total).collect::<Vec<_>>())?;
+    warnings.iter().for_each(|warning| context.warn(warning));
     let measure = sweep::sort(&mut points, args.sort.as_deref())?;
     let mut measures = sweep::measures(&points);
     measures.sort_by_key(|name| *name != measure);
 
-    let out = args.out.clone().unwrap_or_else(|| file.results_folder());
     let csv = csv(&plan.keys, &measures, &points);
-    write_atomically(&out.join("sweep.csv"), csv.as_bytes())?;
-    write_atomically(&out.join("sweep.html"), page(&plan.keys, &points, &measure)?.as_bytes())?;
+    let files = [csv.clone(), page(&plan.keys, &points, &measure, &warnings)?];
+    sweep_files::write(&out, &Vec::from_iter(inputs), files, &basis.expect("a sweep has a point"))?;
     if let Some(path) = &args.write_best {
-        write_atomically(path, file.with(&points[0].settings)?.settled_text(path).as_bytes())?;
+        guard::create(path, file.with(&points[0].settings)?.settled_text(path)?.as_bytes())?;
     }
     warn_of_cache(&db, context);
     if context.json {
         let points: Vec<_> = points.iter().map(point_as_json).collect();
         context.print_json(
-            &json!({ "sorted_by": measure, "points": points, "stages": Stage::counts(&db), "warning": OPTIMISM }),
+            &json!({ "sorted_by": measure, "points": points, "stages": Stage::counts(&db), "warning": OPTIMISM, "warnings": warnings }),
         )?;
     } else {
         context.print(if args.csv { csv } else { table(&plan.keys, &measures, &points) })?;
@@ -156,9 +161,9 @@ fn point_as_json(point: &ScoredPoint) -> serde_json::Value {
     json!({ "settings": settings, "figures": point.figures })
 }
 
-fn page(keys: &[String], points: &[ScoredPoint], measure: &str) -> Result<String> {
+fn page(keys: &[String], points: &[ScoredPoint], measure: &str, warnings: &[String]) -> Result<String> {
     let values: Vec<_> = points.iter().map(values).collect();
     let points: Vec<_> =
         points.iter().zip(&values).map(|(point, values)| SweepPoint { values, figures: &point.figures }).collect();
-    eapr_report::sweep(keys, &points, measure)
+    eapr_report::sweep(keys, &points, measure, warnings)
 }

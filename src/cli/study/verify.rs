@@ -5,12 +5,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use eapr_base::{Error, Result, Store};
-use eapr_study::bundle::Bundle;
 use eapr_study::pipeline::PipelineFile;
 use eapr_study::verify;
-use eapr_study::verify::{ClaimResult, Difference, RowCounts, Verification, VerifyTarget};
+use eapr_study::verify::{Difference, RowCounts, Verification, VerifyOptions};
 
-use super::arguments::{SourcesArg, database};
+use super::arguments::{SourcesArg, claims_as_text, database};
 use crate::cli::{Answer, Context};
 use crate::host::Eapr;
 
@@ -19,7 +18,7 @@ const DIFFERENCES_SHOWN: usize = 8;
 
 #[derive(clap::Args)]
 pub struct VerifyArgs {
-    /// A pipeline file or a bundle [default: eapr.toml, or else the built-in study]
+    /// A pipeline file, or a bundle, unpacked or not [default: eapr.toml, or else the built-in study]
     study: Option<PathBuf>,
     /// The folder that holds the study's eapr.lock [default: NAME-results beside NAME.toml]
     #[arg(long, value_name = "DIR")]
@@ -32,20 +31,12 @@ pub struct VerifyArgs {
 }
 
 pub fn run(args: VerifyArgs, context: &Context) -> Result<Answer> {
-    let target = match args.study.as_deref() {
-        Some(path) if Bundle::is_one(path) => VerifyTarget::Bundle(Box::new(Bundle::open(&Eapr, path)?)),
-        path => {
-            let file = Box::new(PipelineFile::find(&Eapr, path)?);
-            VerifyTarget::Study { out: args.out.unwrap_or_else(|| file.results_folder()), file }
-        }
-    };
+    let file = PipelineFile::find(&Eapr, args.study.as_deref())?;
     let empty_cache = tempfile::tempdir().map_err(Error::temporary)?;
-    let verification = verify::verify(
-        &database(Store::open(empty_cache.path()), context),
-        &target,
-        args.sources.sources,
-        args.budget,
-    )?;
+    let options = VerifyOptions { out: args.out, clones: args.sources.sources, budget: args.budget };
+    let verification =
+        verify::verify(&database(Store::open(empty_cache.path()), context), file, options, eapr_report::render)?;
+    verification.warnings.iter().for_each(|warning| context.warn(warning));
     if context.json {
         context.print_json(&verification)?;
     } else {
@@ -56,6 +47,16 @@ pub fn run(args: VerifyArgs, context: &Context) -> Result<Answer> {
 
 fn text(verification: &Verification) -> String {
     let mut text = coverage(&verification.bugs);
+    let until = verification.until.map(|last| format!("--until {}", last.name()));
+    let options: Vec<_> =
+        verification.overrides.iter().map(|setting| format!("--set {setting}")).chain(until).collect();
+    for (heading, lines) in
+        [("Options of the run, which overrule the pipeline file", &options), ("Taken on trust", &verification.trusted)]
+    {
+        if !lines.is_empty() {
+            text += &format!("{heading}:\n  {}\n", lines.join("\n  "));
+        }
+    }
     if verification.locked_version != verification.version {
         let Verification { locked_version, version, .. } = verification;
         let _ = writeln!(
@@ -64,7 +65,11 @@ fn text(verification: &Verification) -> String {
         );
     }
     if verification.differences.is_empty() {
-        let _ = writeln!(text, "All {} recomputed outputs match the lock file.", verification.outputs_compared);
+        let _ = writeln!(
+            text,
+            "All {} recomputed outputs match the lock file and the files beside it.",
+            verification.outputs_compared
+        );
     } else {
         text += "\nThe study differs from its lock file, first at:\n";
         verification.differences.iter().take(DIFFERENCES_SHOWN).for_each(|one| text += &difference(one));
@@ -74,8 +79,7 @@ fn text(verification: &Verification) -> String {
         }
     }
     if !verification.claims.is_empty() {
-        text += "\nClaims:\n";
-        verification.claims.iter().for_each(|one| text += &claim(one));
+        text += &format!("\n{}", claims_as_text(&verification.claims));
     }
     text + if verification.verified { "\nVerified.\n" } else { "\nNot verified.\n" }
 }
@@ -98,9 +102,4 @@ fn coverage(bugs: &RowCounts) -> String {
 fn difference(Difference { stage, bug, detail }: &Difference) -> String {
     let bug = bug.as_ref().map(|bug| format!("{bug}: ")).unwrap_or_default();
     format!("  {:<12} {bug}{detail}\n", stage.map_or("input", |stage| stage.name()))
-}
-
-fn claim(ClaimResult { name, held, claimed, tolerance, found, problem }: &ClaimResult) -> String {
-    let found = found.map(|found| format!("found {found}")).or(problem.clone()).unwrap_or_default();
-    format!("  {:<9} {name}: claimed {claimed} within {tolerance}, {found}\n", if *held { "held" } else { "not held" })
 }

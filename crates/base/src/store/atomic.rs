@@ -11,13 +11,14 @@ use crate::error::{Error, Result};
 /// Marks a file that is still being written, or whose writer was killed.
 pub const UNFINISHED_PREFIX: &str = ".eapr-unfinished-";
 
-/// Replaces `path`, making its folder if need be.
+/// Replaces `path`, making its folder if need be. It is for the cache, records and scratch folders: a path that a user
+/// chose goes through [`crate::guard`].
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     Staged::write(path, bytes)?.commit()
 }
 
 /// A new file beside `path`, to be persisted under that name once it is whole.
-pub fn create_unfinished(path: &Path) -> Result<NamedTempFile> {
+fn create_unfinished(path: &Path) -> Result<NamedTempFile> {
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // `create_new` gives ordinary permissions; tempfile's own 0600 would break a shared cache.
     let create =
@@ -38,6 +39,20 @@ impl<'a> Staged<'a> {
         let mut file = create_unfinished(path)?;
         file.as_file_mut().write_all(bytes).map_err(|error| Error::io(path, error))?;
         Ok(Self { written: file.into_temp_path(), path: path.to_owned(), bytes })
+    }
+
+    /// As [`Self::write`], but through any symbolic link, and with the mode and owner of the file that is there.
+    pub fn in_place_of(path: &Path, bytes: &'a [u8]) -> Result<Self> {
+        let (Ok(real), Ok(old)) = (path.canonicalize(), path.metadata()) else { return Self::write(path, bytes) };
+        let staged = Self::write(&real, bytes)?;
+        // Only root may give a file away, and some file systems have no modes.
+        #[cfg(unix)]
+        let _ = {
+            use std::os::unix::fs::MetadataExt;
+            std::os::unix::fs::chown(&staged.written, Some(old.uid()), Some(old.gid()))
+        };
+        let _ = fs::set_permissions(&staged.written, old.permissions());
+        Ok(staged)
     }
 
     pub fn commit(mut self) -> Result<()> {

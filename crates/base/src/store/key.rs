@@ -16,6 +16,16 @@ impl Hash {
         Self(*blake3::hash(bytes).as_bytes())
     }
 
+    /// The hash of a file's bytes, whatever line ends it has.
+    pub fn of_content(bytes: &[u8]) -> Self {
+        Self::of_bytes(&crate::text::plain_line_ends(bytes))
+    }
+
+    /// The hash of a file of any size, unless it cannot be read.
+    pub fn of_file(path: &std::path::Path) -> Option<Self> {
+        Some(Self(*blake3::Hasher::new().update_reader(std::fs::File::open(path).ok()?).ok()?.finalize().as_bytes()))
+    }
+
     /// The hash that `value` has in the store.
     pub fn of<T: Serialize + ?Sized>(value: &T) -> Self {
         Self::of_bytes(&encode(value))

@@ -34,7 +34,6 @@ use crate::interrupt;
 
 const SEAL_AFTER: Duration = Duration::from_secs(3);
 const SEAL_BYTES: usize = 32 << 20;
-const CACHEDIR_TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n# eapr's cache: safe to delete.\n";
 
 /// A handle on one cache folder. Clones share it, and the last one to go seals what is pending.
 #[derive(Clone)]
@@ -209,8 +208,7 @@ impl Shared {
             Ok((path, entries)) => {
                 state.index.add(&path, entries);
                 if !std::mem::replace(&mut state.wrote, true) {
-                    // Only a courtesy to backup programs.
-                    let _ = write_atomically(&self.folder.join("CACHEDIR.TAG"), CACHEDIR_TAG.as_bytes());
+                    pack::mark_as_cache(&self.pack_folders[0]);
                 }
             }
             Err(error) => drop(state.warnings.insert(format!("some results were not cached: {error}"))),

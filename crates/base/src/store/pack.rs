@@ -9,8 +9,10 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::atomic::UNFINISHED_PREFIX;
 use super::{Hash, Key, decode, encode, write_atomically};
 use crate::error::Result;
+use crate::text::is_hexadecimal;
 
 const MAGIC: &[u8; 8] = b"eaprpk01";
 const FOOTER_BYTES: usize = 8 + 32 + MAGIC.len();
@@ -29,12 +31,31 @@ pub fn pack_folder(cache: &Path) -> PathBuf {
     cache.join("packs")
 }
 
-/// The packs in `folder`, in name order. A folder that does not exist has none.
+/// The packs in `folder`, in name order. The folder may be a user's, so a file of any other name is none.
 pub fn list(folder: &Path) -> Vec<PathBuf> {
-    let files = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path());
-    let mut packs: Vec<_> = files.filter(|path| path.extension().is_some_and(|end| end == EXTENSION)).collect();
+    let mut packs: Vec<_> = files_in(folder).filter(|path| is_pack(path)).collect();
     packs.sort();
     packs
+}
+
+/// Tells backup programs to skip `folder`, unless it holds anything but packs.
+pub fn mark_as_cache(folder: &Path) {
+    const TAG: &str = "Signature: 8a477f597d28d172789f06886806bc55\n# eapr's cache: safe to delete.\n";
+    let is_unfinished =
+        |path: &Path| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(UNFINISHED_PREFIX));
+    if files_in(folder).all(|path| is_pack(&path) || is_unfinished(&path)) {
+        // It is only a courtesy.
+        let _ = write_atomically(&folder.join("CACHEDIR.TAG"), TAG.as_bytes());
+    }
+}
+
+fn files_in(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    std::fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path())
+}
+
+fn is_pack(path: &Path) -> bool {
+    path.extension().is_some_and(|end| end == EXTENSION)
+        && path.file_stem().is_some_and(|stem| is_hexadecimal(&stem.to_string_lossy(), 32))
 }
 
 /// Writes a pack into `folder`, named by its content.

@@ -209,6 +209,10 @@ impl Model {
 
 fn read_chat(json: &Value, request: &ChatRequest) -> Option<Recorded> {
     let choice = &json["choices"][0];
+    // Gateways pass on a provider's fault with the status 200.
+    if choice["finish_reason"] == "error" || !choice["error"].is_null() || !json["error"].is_null() {
+        return None;
+    }
     // A refusal, or thinking that used up the limit, has a message with no text.
     let content = choice["message"].as_object()?.get("content").unwrap_or(&Value::Null);
     let text = if content.is_null() { "" } else { content.as_str()? };

@@ -86,9 +86,7 @@ impl Server {
                     }
                     fault = format!("its reply is malformed: {}", gist(&reply));
                 }
-                Ok(Response { status, body: reply, .. })
-                    if status == 413 || (status != 429 && TOO_LONG.is_match(&reply)) =>
-                {
+                Ok(Response { status, body: reply, .. }) if is_too_long(status, &reply) => {
                     return Ok(None);
                 }
                 // OpenAI's later models know the limit by this name alone.
@@ -168,6 +166,16 @@ impl Server {
         let error = Error::new(format!("{}/{endpoint} answers {status}: {}", self.base, gist(body))).help(help);
         // These two refuse one prompt. Any other would refuse every bug's.
         if matches!(status, 400 | 422) { error } else { error.of_environment() }
+    }
+}
+
+/// A server that is short of room for a moment uses the same words, and its answer must not be recorded. llama.cpp alone
+/// gives 500 to a text that is always too large to embed.
+fn is_too_long(status: u16, reply: &str) -> bool {
+    match status {
+        413 => true,
+        400 | 422 => TOO_LONG.is_match(reply),
+        _ => status == 500 && reply.contains("input is too large to process"),
     }
 }
 

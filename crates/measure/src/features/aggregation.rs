@@ -50,6 +50,11 @@ pub fn columns(extraction: &ExtractionParams, aggregation: &AggregationParams) -
     spread.chain(single.iter().map(|feature| feature.id.clone())).collect()
 }
 
+/// Whether a column of [`columns`] is a mean that is weighted by suspiciousness.
+pub fn is_weighted(column: &str) -> bool {
+    STATISTICS.iter().any(|(statistic, ending, _)| *statistic == Statistic::WeightedMean && column.ends_with(ending))
+}
+
 /// What a column of [`columns`] measures.
 pub fn describe(column: &str) -> Option<Feature> {
     STATISTICS.iter().find_map(|(_, ending, in_words)| {

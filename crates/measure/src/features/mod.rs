@@ -22,7 +22,7 @@ mod subject;
 #[cfg(test)]
 mod tests;
 
-pub use aggregation::{aggregate, columns, describe};
+pub use aggregation::{aggregate, columns, describe, is_weighted};
 pub use buggy_program::{BuggyProgram, ProgramOptions};
 pub use catalogue::catalogue;
 pub use extraction::{Extraction, Unresolved};

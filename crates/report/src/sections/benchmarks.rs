@@ -1,5 +1,7 @@
 //! Where each benchmark lies, which tools it favours, and what no benchmark or tool covers.
 
+use std::collections::HashMap;
+
 use eapr_select::space::statistics::ratio;
 use eapr_select::space::{FootprintKind, NamedFootprint};
 use eapr_study::Finished;
@@ -77,7 +79,7 @@ fn small_multiples(study: &Finished) -> Figure {
 }
 
 fn benchmark_table(study: &Finished) -> ReportTable {
-    let (atlas, plane, successes) = (&study.footprints.atlas, &study.map.plane, tools::successes(&study.data));
+    let (atlas, plane, successes) = (&study.footprints.atlas, &study.map.plane, tools::successes(study));
     let row = |(place, benchmark): (usize, &NamedFootprint)| {
         let bugs = || (0..successes.len()).filter(|&bug| is_of(study, benchmark)(bug));
         let tried = || bugs().filter_map(|bug| successes[bug]);
@@ -85,6 +87,7 @@ fn benchmark_table(study: &Finished) -> ReportTable {
         vec![
             Cell::text(&benchmark.name),
             Cell::count(bugs().count()),
+            if study.footprints.compared.is_uneven { Cell::count(tried().count()) } else { Cell::Missing },
             Cell::percent(ratio(tried().filter(|&tools| tools > 0).count() as f64, tried().count() as f64)),
             Cell::percent(plane.share(benchmark.footprint.region().area)),
             Cell::percent(ground.and_then(|ground| plane.share(ground.area))),
@@ -92,8 +95,16 @@ fn benchmark_table(study: &Finished) -> ReportTable {
             ground.map_or(Cell::Missing, |ground| Cell::count(ground.apart)),
         ]
     };
-    let columns =
-        ["Benchmark", "Bugs", "Some tool succeeds", "Share of the space", "New ground", "Bugs outside", "Bugs apart"];
+    let columns = [
+        "Benchmark",
+        "Bugs",
+        "Tried by all",
+        "Some tool succeeds",
+        "Share of the space",
+        "New ground",
+        "Bugs outside",
+        "Bugs apart",
+    ];
     let caption = "New ground is the share of the space that would be lost without the benchmark. Its bugs are outside \
                    when they lie beyond the hull of all the others, and apart when none of those is near.";
     (ReportTable::new("benchmarks", "What each benchmark covers", &columns)
@@ -106,20 +117,17 @@ fn bias(study: &Finished) -> Figure {
     let atlas = &study.footprints.atlas;
     let names: Vec<&str> = atlas.benchmarks.iter().map(|benchmark| benchmark.name.as_str()).collect();
     let within = |kind: FootprintKind, others: &[&str]| {
-        let cell = |row: usize, column: usize| {
-            let is = |side: &(FootprintKind, String), kind: FootprintKind, name: &str| side.0 == kind && side.1 == name;
-            let mut crossings = atlas.crossings.iter();
-            let crossing = crossings
-                .find(|one| is(&one.of, FootprintKind::Benchmark, names[row]) && is(&one.within, kind, others[column]));
-            crossing?.bug_share.map(Heat::of_share)
-        };
+        let crossings =
+            atlas.crossings.iter().filter(|one| one.of.0 == FootprintKind::Benchmark && one.within.0 == kind);
+        let shares: HashMap<_, _> = crossings.map(|one| ((&*one.of.1, &*one.within.1), one.bug_share)).collect();
+        let cell = |row: usize, column: usize| shares.get(&(names[row], others[column]))?.map(Heat::of_share);
         (
             format!("The share of each benchmark's bugs within each {}'s footprint", kind.name()),
             heat_map(&names, others, cell),
         )
     };
     let tools: Vec<&str> =
-        tools::by_area(study).iter().map(|&tool| study.footprints.tools[tool].name.as_str()).collect();
+        study.footprints.compared.by_area().iter().map(|&tool| study.footprints.tools[tool].name.as_str()).collect();
     let panels = [
         (!tools.is_empty()).then(|| within(FootprintKind::Tool, &tools)),
         (names.len() > 1).then(|| within(FootprintKind::Benchmark, &names)),
@@ -129,7 +137,7 @@ fn bias(study: &Finished) -> Figure {
 }
 
 fn open_ground(study: &Finished) -> Figure {
-    let (plane, projection, successes) = (&study.map.plane, &study.map.projection, tools::successes(&study.data));
+    let (plane, projection, successes) = (&study.map.plane, &study.map.projection, tools::successes(study));
     let unsolved = &study.footprints.atlas.unsolved.footprint;
     let scatter_outcomes = |scatter: &mut Scatter| {
         scatter.bugs(points(study, |bug| successes[bug].unwrap_or(0) == 0), FAINT, 1.0);
@@ -157,7 +165,7 @@ fn open_ground(study: &Finished) -> Figure {
     ];
     let legend = (Legend::default()
         .with(Swatch::Dot(BLUE), "some tool succeeds")
-        .with(Swatch::Dot(FAINT), "none does, or none tried"))
+        .with(Swatch::Dot(FAINT), "none does, or not all tried"))
     .with(Swatch::Shade(VERMILION), "unsolved ground")
     .with(Swatch::Line(Pen::new(MUTED, 1.2).dashed()), "edge of the possible space");
     Figure::grid("open-ground", "Open ground", 2, panels).legend(legend).caption(

@@ -41,9 +41,14 @@ pub fn section(study: &Finished) -> Section {
     let mut section = Section::new("budget", "Budget");
     let Some((_, first)) = contests.first().filter(|(_, contest)| contest.patched > 0) else { return section };
     section.say(format!(
-        "Running every tool on every bug takes {} {} and solves {}. Here the recorded attempts are replayed in each \
+        "Making {} takes {} {} and solves {}. Here the recorded attempts are replayed in each \
          strategy's order, and a bug's attempts stop at its first success. The selector and the best fixed order are \
          both fitted without the bugs that they order; the oracle knows the outcomes.",
+        if study.data.outcomes.cost_unit.is_none() || study.data.tools.iter().all(|tool| tool.has_costs()) {
+            "every recorded attempt"
+        } else {
+            "every attempt of the tools that have a recorded cost"
+        },
         number(first.full_cost / costs.per_unit),
         costs.unit,
         counted(first.patched, "bug"),

@@ -8,6 +8,7 @@ mod maps;
 mod provenance;
 pub mod scores;
 pub mod tools;
+pub mod warnings;
 
 use eapr_study::Finished;
 
@@ -21,6 +22,7 @@ pub fn sections(study: &Finished) -> Vec<Section> {
         scores::section,
         costs::section,
         coverage::section,
+        warnings::section,
         provenance::section,
     ];
     sections.iter().map(|section| section(study)).filter(|section| !section.blocks.is_empty()).collect()

@@ -1,8 +1,10 @@
 //! Each tool's footprint, and how the footprints overlap.
 
+use std::collections::HashMap;
+
 use eapr_select::space::statistics::ratio;
-use eapr_select::space::{FootprintMethod, NamedFootprint, verdicts};
-use eapr_study::{Finished, StudyData};
+use eapr_select::space::{FootprintMethod, MOST_OVERLAPPED, NamedFootprint, verdicts};
+use eapr_study::Finished;
 
 use super::maps::{PANEL_COLUMNS, draw_footprint, has_map, panel, points};
 use crate::draw::colour::{BLUE, FAINT};
@@ -10,7 +12,7 @@ use crate::draw::{Heat, Legend, Pen, Swatch, heat_map};
 use crate::figure::Figure;
 use crate::page::Section;
 use crate::table::{Cell, ReportTable};
-use crate::words::{count, list, percent};
+use crate::words::{count, counted, list, percent};
 
 pub fn section(study: &Finished) -> Section {
     let mut section = Section::new("tools", "Tools");
@@ -41,45 +43,49 @@ pub fn section(study: &Finished) -> Section {
             list(&told, 30)
         ));
     }
+    if let Some(ground) = common_ground(study) {
+        section
+            .say(format!("The tools tried different bugs. They are ranked, and their shares are given, on {ground}."));
+    }
     if has_map(study) {
         section.figure(small_multiples(study));
         section.table(footprint_table(study));
+        section.table(own_table(study));
     } else {
         section.warn("There are no footprints, since there is no map.");
     }
-    if study.footprints.overlaps.iter().any(|overlap| overlap.jaccard().is_some()) {
+    if study.footprints.compared.overlaps.iter().any(|overlap| overlap.jaccard().is_some()) {
         section.figure(overlap_figure(study));
         section.table(overlap_table(study));
     }
     section
 }
 
-/// For each bug, how many tools succeed on it, or `None` if none was tried.
-pub fn successes(data: &StudyData) -> Vec<Option<usize>> {
-    let of_bug = |bug: usize| {
-        let attempts = data.tools.iter().filter_map(|tool| tool.attempts[bug].as_ref());
-        attempts.map(|attempt| usize::from(attempt.good)).reduce(|a, b| a + b)
+/// For each bug that every tool tried, how many of them succeed on it.
+pub fn successes(study: &Finished) -> Vec<Option<usize>> {
+    let of_bug = |(bug, &is_common): (usize, &bool)| {
+        let attempts = study.data.tools.iter().filter_map(|tool| tool.attempts[bug].as_ref());
+        is_common.then(|| attempts.filter(|attempt| attempt.good).count())
     };
-    (0..data.table.bugs.len()).map(of_bug).collect()
+    study.footprints.compared.in_common.iter().enumerate().map(of_bug).collect()
 }
 
-/// The tools' places in the study, largest footprint first.
-pub fn by_area(study: &Finished) -> Vec<usize> {
-    let area = |tool: usize| study.footprints.tools[tool].footprint.region().area;
-    let mut order: Vec<usize> = (0..study.footprints.tools.len()).collect();
-    order.sort_by(|&a, &b| area(b).total_cmp(&area(a)));
-    order
+/// What a figure that compares tools says of the bugs that it rests on, where that is not all that they tried.
+pub fn common_ground(study: &Finished) -> Option<String> {
+    let compared = &study.footprints.compared;
+    compared.is_uneven.then(|| format!("the {} that every tool tried", counted(compared.common_bugs(), "bug")))
 }
 
 fn small_multiples(study: &Finished) -> Figure {
     let draw = |tool: usize| {
         let NamedFootprint { name, footprint, .. } = &*study.footprints.tools[tool];
         let verdicts = verdicts(&study.data.tools[tool]);
-        let extent = match study.map.plane.share(footprint.region().area).filter(|&share| share > 0.0) {
-            Some(share) => format!("{} of the space", percent(share)),
-            None => "no footprint".to_owned(),
+        let extent = match study.footprints.compared.share(tool, &study.map.plane).filter(|&share| share > 0.0) {
+            _ if study.footprints.compared.is_uneven => String::new(),
+            Some(share) => format!(" · {} of the space", percent(share)),
+            None => " · no footprint".to_owned(),
         };
-        let note = format!("{} of {} bugs · {extent}", count(footprint.good), count(footprint.tried));
+        let note = format!("{} of {} bugs{extent}", count(footprint.good), count(footprint.tried));
         let mut scatter = panel(study, name, &note);
         scatter.bugs(points(study, |bug| verdicts[bug] == Some(false)), FAINT, 1.0);
         draw_footprint(&mut scatter, footprint, BLUE);
@@ -90,15 +96,23 @@ fn small_multiples(study: &Finished) -> Figure {
     if study.pipeline.footprints.method == FootprintMethod::Hull {
         legend = legend.with(Swatch::Line(Pen::new(BLUE, 1.2)), "convex hull");
     }
-    Figure::grid("tool-footprints", "Tool footprints", PANEL_COLUMNS, by_area(study).into_iter().map(draw).collect())
-        .legend(legend.with(Swatch::Shade(BLUE), "TRACE3 shape"))
-        .caption("The same map for each tool, largest footprint first. A bug that the tool did not try is not drawn.")
+    Figure::grid(
+        "tool-footprints",
+        "Tool footprints",
+        PANEL_COLUMNS,
+        study.footprints.compared.by_area().into_iter().map(draw).collect(),
+    )
+    .legend(legend.with(Swatch::Shade(BLUE), "TRACE3 shape"))
+    .caption(format!(
+        "The same map for each tool, largest footprint{} first. A bug that the tool did not try is not drawn.",
+        common_ground(study).map(|ground| format!(" on {ground}")).unwrap_or_default()
+    ))
 }
 
 fn footprint_table(study: &Finished) -> ReportTable {
-    let (plane, successes) = (&study.map.plane, successes(&study.data));
+    let (plane, successes) = (&study.map.plane, successes(study));
     let row = |tool: usize| {
-        let NamedFootprint { name, footprint, .. } = &*study.footprints.tools[tool];
+        let (name, footprint) = (&study.footprints.tools[tool].name, &study.footprints.compared.footprints[tool]);
         let (region, core) = (footprint.region(), footprint.core().map(|_| &footprint.trace3));
         let verdicts = verdicts(&study.data.tools[tool]);
         let alone = verdicts.iter().zip(&successes).filter(|&(&good, &tools)| good == Some(true) && tools == Some(1));
@@ -134,21 +148,39 @@ fn footprint_table(study: &Finished) -> ReportTable {
     let caption = "Alone counts the bugs on which no other tool succeeds. Share is of the hull of all bugs; density is \
                    bugs per unit of area. Purity is the success rate inside the footprint: it tells something only as \
                    far as it exceeds the base rate, the success rate on all bugs.";
-    ReportTable::new("footprints", "Footprint sizes", &columns)
-        .caption(caption)
-        .rows(by_area(study).into_iter().map(row))
-        .without_blank_columns()
+    let title =
+        common_ground(study).map_or("Footprint sizes".to_owned(), |ground| format!("Footprint sizes, on {ground}"));
+    let ranked = study.footprints.compared.by_area().into_iter().filter(|_| successes.iter().any(Option::is_some));
+    ReportTable::new("footprints", title, &columns).caption(caption).rows(ranked.map(row)).without_blank_columns()
+}
+
+/// Empty unless the tools tried different bugs.
+fn own_table(study: &Finished) -> ReportTable {
+    let rows = study.footprints.tools.iter().filter(|_| study.footprints.compared.is_uneven).map(|tool| {
+        let NamedFootprint { name, footprint, .. } = &**tool;
+        let rates = [footprint.region().purity(), footprint.base_rate()].map(Cell::percent);
+        [Cell::text(name), Cell::count(footprint.tried), Cell::count(footprint.good)].into_iter().chain(rates).collect()
+    });
+    ReportTable::new(
+        "own-footprints",
+        "Each tool on all the bugs that it tried",
+        &["Tool", "Tried", "Successes", "Purity", "Base rate"],
+    )
+    .caption("In the order of their names. These rest on different bugs, so they do not rank the tools.")
+    .rows(rows)
 }
 
 fn overlap_figure(study: &Finished) -> Figure {
-    let (order, Finished { footprints, .. }) = (by_area(study), study);
+    let (footprints, mut order) = (&study.footprints, study.footprints.compared.by_area());
+    order.truncate(MOST_OVERLAPPED);
+    let pairs: HashMap<_, _> =
+        footprints.compared.overlaps.iter().map(|one| (one.tools.each_ref().map(String::as_str), one)).collect();
     let names: Vec<&str> = order.iter().map(|&tool| footprints.tools[tool].name.as_str()).collect();
     let cell = |row: usize, column: usize| {
         let share = if row == column {
-            study.map.plane.share(footprints.tools[order[row]].footprint.region().area)?
+            footprints.compared.share(order[row], &study.map.plane)?
         } else {
-            let has = |pair: &[String; 2], tool: usize| pair.iter().any(|name| name == names[tool]);
-            let overlap = footprints.overlaps.iter().find(|one| has(&one.tools, row) && has(&one.tools, column))?;
+            let overlap = pairs.get(&[names[row], names[column]]).or(pairs.get(&[names[column], names[row]]))?;
             ratio(overlap.area, overlap.areas[usize::from(overlap.tools[1] == names[row])])?
         };
         Some(Heat { shade: (row != column).then_some(share), ..Heat::of_share(share) })
@@ -160,7 +192,7 @@ fn overlap_figure(study: &Finished) -> Figure {
 }
 
 fn overlap_table(study: &Finished) -> ReportTable {
-    let rows = study.footprints.overlaps.iter().map(|overlap| {
+    let rows = study.footprints.compared.overlaps.iter().map(|overlap| {
         let [a, b] = overlap.tools.each_ref().map(Cell::text);
         let (tried, good) = (Cell::count(overlap.tried_by_both), Cell::count(overlap.good_for_both));
         vec![a, b, Cell::decimal(overlap.area, 2), Cell::percent(overlap.jaccard()), tried, good]

@@ -129,14 +129,20 @@ impl<'m> BugForecast<'m> {
 ///
 /// One bug with no budget gets the order that reaches a patch soonest. Otherwise the attempts with the
 /// most patches for their cost come first, and their expected costs add up to no more than the budget.
+/// A tool whose cost is unknown comes after the others, and fits no budget.
 pub fn schedule(bugs: &[BugForecast], limits: &Limits) -> Vec<QueueEntry> {
     let steps = |bug: &BugForecast| -> Vec<PlannedAttempt> {
-        let (joint, tools) = (bug.joint_forecast(), bug.allowed_tools(limits));
-        if bugs.len() == 1 && limits.budget.is_none() && bug.model.cost_unit.is_some() {
+        let is_costed = |&tool: &usize| bug.model.cost_unit.is_none() || bug.model.tools[tool].cost.is_some();
+        let (tools, uncosted): (Vec<_>, Vec<_>) = bug.allowed_tools(limits).into_iter().partition(is_costed);
+        let joint = bug.joint_forecast();
+        let mut steps = if bugs.len() == 1 && limits.budget.is_none() && bug.model.cost_unit.is_some() {
             joint.follow(&ToolOrders::for_a_bug(&joint, &tools).quickest)
         } else {
             joint.by_rate(&tools)
-        }
+        };
+        let last = joint.by_chance(&uncosted).into_iter().map(|step| PlannedAttempt { rate: 0.0, ..step });
+        steps.extend(last.filter(|_| limits.budget.is_none()));
+        steps
     };
     let plans: Vec<Vec<PlannedAttempt>> = bugs.iter().map(steps).collect();
     let mut entries = queue(plans.iter().map(Vec::as_slice), &vec![0; plans.len()]);

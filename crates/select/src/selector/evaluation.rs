@@ -6,6 +6,8 @@ use eapr_learn::scores::{CalibrationBin, LabelledChance, Score};
 use eapr_tables::{Ending, Outcomes};
 use serde::{Deserialize, Serialize};
 
+const AVERAGES: [&str; 3] = ["micro", "macro", "weighted"];
+
 /// What one tool's models say of one bug.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Prediction {
@@ -75,12 +77,13 @@ impl Scores {
         let (whole, without_errors) = (all.scores(&once), no_errors.scores(&once));
         let resampled: Vec<Vec<Score>> =
             scores::resamples(project_count, seed).iter().map(|draws| all.scores(draws)).collect();
-        let names = outcomes.tools.iter().map(|tool| tool.tool.as_str()).chain(["micro", "macro", "weighted"]);
-        let row = |(place, name): (usize, &str)| {
+        let apart = |name: &str| if AVERAGES.contains(&name) { format!("{name} (tool)") } else { name.to_owned() };
+        let names = outcomes.tools.iter().map(|tool| apart(&tool.tool)).chain(AVERAGES.map(String::from));
+        let row = |(place, name): (usize, String)| {
             let labelled = all.tools.get(place).unwrap_or(&all.pooled);
             let is_mean = place > all.tools.len();
             ScoreRow {
-                tool: name.to_owned(),
+                tool: name,
                 attempts: labelled.len(),
                 good: labelled.iter().filter(|one| one.good).count(),
                 score: whole[place],

@@ -58,6 +58,7 @@ impl Protocol {
                 let is_split = hashed.iter().any(|&fold| fold != hashed[0]);
                 (if is_split { hashed } else { folds::packed(bugs, folds) }, "there is only one bug")
             }
+            Self::LeaveProjectOut if !groups.has_projects() => return Err("no bug has a project"),
             Self::LeaveProjectOut => (folds::packed(&groups.projects, folds), "all the bugs are of one project"),
             Self::LeaveBenchmarkOut => {
                 (folds::numbered(&groups.benchmarks).0, "no benchmark has a project that another lacks")
@@ -69,7 +70,7 @@ impl Protocol {
         };
         let split = |&fold: &usize| {
             let (test, mut train): (Vec<usize>, Vec<usize>) = (0..bugs.len()).partition(|&bug| fold_of[bug] == fold);
-            if self.holds_out_projects() {
+            if self.holds_out_projects() && groups.has_projects() {
                 let tested: BTreeSet<&String> = test.iter().map(|&bug| &groups.projects[bug]).collect();
                 train.retain(|&bug| !tested.contains(&groups.projects[bug]));
             }

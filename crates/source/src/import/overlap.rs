@@ -145,7 +145,7 @@ mod tests {
     }
 
     fn corpus_bugs() -> Vec<Bug> {
-        read_manifest(&InputFile::read(&corpus("bugs.csv")).unwrap(), &corpus(""), "").unwrap()
+        read_manifest(&InputFile::read(&corpus("bugs.csv")).unwrap(), &corpus(""), "").unwrap().0
     }
 
     #[test]

@@ -71,11 +71,6 @@ pub fn read(folder: &Path, path: &str) -> Result<Vec<u8>> {
     }
 }
 
-/// The id of a file's content. A file that cannot be read is known by the reason.
-pub fn id_of(folder: &Path, path: &str) -> BlobId {
-    BlobId::of(&read(folder, path).unwrap_or_else(|error| error.to_string().into_bytes()))
-}
-
 /// Reads a listed file, refusing one that has changed, since results would be kept under its old id.
 pub fn read_unchanged(folder: &Path, file: &SourceFile) -> Result<Vec<u8>> {
     let bytes = read(folder, &file.path)?;

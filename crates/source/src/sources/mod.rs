@@ -7,12 +7,15 @@ mod git;
 #[cfg(test)]
 pub(super) mod tests;
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use eapr_base::{Error, Hash, Result};
-use eapr_tables::{Location, Source, limits};
+use eapr_base::{Error, Hash, Result, plain_line_ends};
+use eapr_tables::repository::{Repository, is_full_hash};
+use eapr_tables::{Bug, Location, Source, limits};
 use etcetera::BaseStrategy;
 
 use crate::files::{BlobId, Role, SourceFile, WalkedFile};
@@ -44,6 +47,8 @@ pub(super) enum Presence {
 enum TreeOrigin {
     Folder(PathBuf),
     Git(git::Commit),
+    /// Each file's bytes, by its path.
+    Memory(BTreeMap<String, Vec<u8>>),
 }
 
 struct Listing {
@@ -52,6 +57,8 @@ struct Listing {
     /// The source roots and the test roots, as given or as found.
     roots: (Vec<String>, Vec<String>),
     notes: Vec<String>,
+    /// What the ids of files with other line ends would be with `\n`.
+    plain_ids: BTreeMap<BlobId, BlobId>,
 }
 
 impl Sources {
@@ -75,6 +82,41 @@ impl Sources {
         }
     }
 
+    /// Whether there is anything to read. A source that is at hand and cannot be opened is broken, and not absent.
+    pub fn is_at_hand(&self, source: &Source) -> bool {
+        match &source.location {
+            Location::Folder(path) => path.is_file() || path.read_dir().is_ok_and(|mut files| files.next().is_some()),
+            Location::Git { repository, revision } => {
+                self.presence(repository, revision, &roots_to_read(source)) == Presence::Whole
+            }
+        }
+    }
+
+    /// Refuses bugs whose branches would be read from another repository's clone. A hash means the same in any clone.
+    pub fn check_apart(&self, bugs: &[Bug]) -> Result<()> {
+        let mut has_branch = BTreeMap::<&str, bool>::new();
+        for bug in bugs {
+            if let Location::Git { repository, revision } = &bug.source.location {
+                *has_branch.entry(repository).or_default() |= !is_full_hash(revision);
+            }
+        }
+        let mut users = BTreeMap::new();
+        for (name, has_branch) in has_branch {
+            let Some(repository) = Repository::parse(name).filter(|it| it.address().is_some()) else { continue };
+            let folder = repository.folder(&self.clones);
+            if let Some((other, address, had_branch)) =
+                users.insert(folder.clone(), (name, repository.address(), has_branch))
+                && address != repository.address()
+                && (has_branch || had_branch)
+                && folder.exists()
+            {
+                return Err(Error::new(format!("{} may be the clone of {other} or of {name}", folder.display()))
+                    .help("move it away, and `eapr fetch` gives each a clone of its own"));
+            }
+        }
+        Ok(())
+    }
+
     /// Finds a bug's roots. With no source roots, they are found as the project's build would.
     pub fn open(&self, source: &Source) -> Result<Tree> {
         let (origin, fingerprint, listing) = match &source.location {
@@ -82,7 +124,7 @@ impl Sources {
                 let (folder, source) = folder::split_file(path, source)?;
                 let origin = TreeOrigin::Folder(folder);
                 let listing = origin.listing(&source)?;
-                (origin, Hash::of(&("folder", &listing.main, &listing.test)), OnceLock::from(Ok(listing)))
+                (origin, fingerprint_of(&listing.main, &listing.test), OnceLock::from(Ok(listing)))
             }
             Location::Git { repository, revision } => {
                 let commit = self.repositories.commit(&self.clones, repository, revision)?;
@@ -100,7 +142,46 @@ impl Sources {
     }
 }
 
+/// The folders that opening `source` reads.
+pub(super) fn roots_to_read(source: &Source) -> Vec<String> {
+    let all = [".".to_owned()];
+    [if source.source_roots.is_empty() { &all[..] } else { &source.source_roots }, &source.test_roots].concat()
+}
+
 impl Tree {
+    /// A tree of the given paths and bytes, with the `notes` of the listing that they came from.
+    pub fn in_memory(main: Vec<(String, Vec<u8>)>, test: Vec<(String, Vec<u8>)>, notes: Vec<String>) -> Self {
+        let mut plain_ids = BTreeMap::new();
+        let mut list = |files: &[(String, Vec<u8>)]| -> Vec<SourceFile> {
+            files
+                .iter()
+                .map(|(path, bytes)| SourceFile { path: path.clone(), id: id_of(bytes, &mut plain_ids) })
+                .collect()
+        };
+        let (listed_main, listed_test) = (list(&main), list(&test));
+        let listing = Listing { main: listed_main, test: listed_test, roots: Default::default(), notes, plain_ids };
+        Self {
+            origin: TreeOrigin::Memory(main.into_iter().chain(test).collect()),
+            source: Source::of_folder(Path::new("")),
+            fingerprint: fingerprint_of(&listing.main, &listing.test),
+            listing: OnceLock::from(Ok(listing)),
+        }
+    }
+
+    /// Of all that measuring it depends on. It is the fingerprint, but that line ends do not count and notes do.
+    pub fn identity(&self) -> Hash {
+        let Some(listing) = self.is_folder().then(|| self.listing().ok()).flatten() else { return self.fingerprint };
+        let plain = |files: &[SourceFile]| -> Vec<SourceFile> {
+            let id = |file: &SourceFile| *listing.plain_ids.get(&file.id).unwrap_or(&file.id);
+            files.iter().map(|file| SourceFile { path: file.path.clone(), id: id(file) }).collect()
+        };
+        let files = match listing.plain_ids.is_empty() {
+            true => self.fingerprint,
+            false => fingerprint_of(&plain(&listing.main), &plain(&listing.test)),
+        };
+        if listing.notes.is_empty() { files } else { Hash::of(&(files, &listing.notes)) }
+    }
+
     /// Changes whenever a file does, and never with where the source is kept.
     pub fn fingerprint(&self) -> Hash {
         self.fingerprint
@@ -112,9 +193,9 @@ impl Tree {
         Ok(if role == Role::Main { listing.main.clone() } else { listing.test.clone() })
     }
 
-    /// Whether the files lie in a folder, and not in git.
+    /// Whether the files lie anywhere but in git.
     pub fn is_folder(&self) -> bool {
-        matches!(self.origin, TreeOrigin::Folder(_))
+        !matches!(self.origin, TreeOrigin::Git(_))
     }
 
     /// Whether a fetch could make a file that cannot be read readable.
@@ -139,6 +220,7 @@ impl Tree {
         match &self.origin {
             TreeOrigin::Folder(folder) => folder::read_unchanged(folder, file),
             TreeOrigin::Git(commit) => commit.read(&file.path, file.id),
+            TreeOrigin::Memory(files) => Ok(files[&file.path].clone()),
         }
     }
 
@@ -171,14 +253,17 @@ impl TreeOrigin {
         entries.sort_unstable_by(|a, b| a.path.cmp(&b.path));
         entries.dedup_by(|a, b| a.path == b.path);
         notes.dedup();
-        let (mut main, mut test) = (Vec::new(), Vec::new());
+        let (mut main, mut test, mut plain_ids) = (Vec::new(), Vec::new(), BTreeMap::new());
         for entry in entries {
             let files = match role_of(&entry.path, &main_roots, &test_roots) {
                 Some(Role::Main) => &mut main,
                 Some(Role::Test) => &mut test,
                 None => continue,
             };
-            files.push(SourceFile { id: self.id_of(&entry), path: entry.path });
+            // A file that cannot be read is known by the reason.
+            let bytes = || self.read(&entry.path).unwrap_or_else(|error| error.to_string().into_bytes());
+            files
+                .push(SourceFile { id: entry.id.unwrap_or_else(|| id_of(&bytes(), &mut plain_ids)), path: entry.path });
         }
         if main.is_empty() {
             let under = if source.source_roots.is_empty() {
@@ -189,7 +274,7 @@ impl TreeOrigin {
             return Err(Error::new(format!("{self} has no Java source{under}"))
                 .help("name a project's folder, or a folder that holds .java files"));
         }
-        Ok(Listing { main, test, roots: (main_roots, test_roots), notes })
+        Ok(Listing { main, test, roots: (main_roots, test_roots), notes, plain_ids })
     }
 
     /// Adds the files under `root`, and says whether it exists.
@@ -197,22 +282,20 @@ impl TreeOrigin {
         match self {
             Self::Folder(folder) => folder::walk(folder, root, entries, notes),
             Self::Git(commit) => commit.walk(root, entries),
+            Self::Memory(_) => unreachable!("such a tree comes with its listing"),
         }
     }
 
     fn layout(&self, entries: &[WalkedFile]) -> Layout {
         let paths: Vec<&str> = entries.iter().map(|entry| entry.path.as_str()).collect();
-        Layout::of(&paths, &|path| match self {
-            Self::Folder(folder) => folder::read(folder, path).ok(),
-            Self::Git(commit) => commit.read(path, commit.root_id(path).ok()??).ok(),
-        })
+        Layout::of(&paths, &|path| self.read(path).ok())
     }
 
-    fn id_of(&self, entry: &WalkedFile) -> BlobId {
-        match (self, entry.id) {
-            (_, Some(id)) => id,
-            (Self::Folder(folder), None) => folder::id_of(folder, &entry.path),
-            (Self::Git(_), None) => unreachable!("a git tree holds its files' ids"),
+    fn read(&self, path: &str) -> Result<Vec<u8>> {
+        match self {
+            Self::Folder(folder) => folder::read(folder, path),
+            Self::Git(commit) => commit.read(path, commit.root_id(path)?.ok_or_else(|| no_root(commit, path))?),
+            Self::Memory(_) => unreachable!("such a tree comes with its listing"),
         }
     }
 }
@@ -222,8 +305,23 @@ impl fmt::Display for TreeOrigin {
         match self {
             Self::Folder(folder) => folder.display().fmt(f),
             Self::Git(commit) => commit.fmt(f),
+            Self::Memory(_) => f.write_str("the packed source"),
         }
     }
+}
+
+/// Records and stored rows hold it, so the way in which it is hashed must never change.
+fn fingerprint_of(main: &[SourceFile], test: &[SourceFile]) -> Hash {
+    Hash::of(&("folder", main, test))
+}
+
+/// The id of a file's content. If it has other line ends than `\n`, `plain_ids` gets the id that it would have without.
+fn id_of(bytes: &[u8], plain_ids: &mut BTreeMap<BlobId, BlobId>) -> BlobId {
+    let id = BlobId::of(bytes);
+    if let Cow::Owned(plain) = plain_line_ends(bytes) {
+        plain_ids.insert(id, BlobId::of(&plain));
+    }
+    id
 }
 
 fn no_root(origin: &impl fmt::Display, root: &str) -> Error {

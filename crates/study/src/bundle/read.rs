@@ -1,163 +1,147 @@
-//! Reading a bundle, which may come from anyone.
+//! What a bundle gives the study that it holds.
 
-use std::fs::File;
-use std::io::{BufReader, Read};
-use std::path::{Component, Path};
-use std::sync::{Mutex, PoisonError};
+use std::collections::BTreeSet;
+use std::path::{Component, Path, PathBuf};
 
 use eapr_base::{Error, Hash, Result};
-use eapr_source::BlobId;
-use eapr_tables::limits::{SOURCE_FILES, TABLE_BYTES, mebibytes};
+use eapr_source::Tree;
+use eapr_tables::limits::SOURCE_FILES;
 use eapr_tables::table::quoted;
-use eapr_tables::{InputFile, Location, Source, Suspicious};
+use eapr_tables::{Formula, InputFile, RankedLine};
 use serde::de::DeserializeOwned;
-use tempfile::TempDir;
-use zip::ZipArchive;
 
+use super::container::{Container, damaged, too_large};
 use super::format::{
-    BundleIndex, FORMAT_VERSION, INDEX, PIPELINE, PackedFile, PackedSource, RESULTS, ROWS, hexadecimal,
+    BundleIndex, FORMAT_VERSION, INDEX, PIPELINE, PackedFile, PackedSource, RECORD_FOLDERS, RESULTS, ROWS,
 };
-use crate::inputs::Inputs;
-use crate::pipeline::PipelineFile;
-use crate::{coverage, stored_rows};
 
-/// The whole corpus with its sources unpacks to under 2 GiB.
-const UNPACKED_BYTES: u64 = 16 << 30;
 /// One bug's source. The corpus's largest has under 30 MiB.
 const PROGRAM_BYTES: u64 = 1 << 30;
 
 pub struct Bundle {
-    name: String,
-    zip: Mutex<ZipArchive<BufReader<File>>>,
+    container: Container,
     index: BundleIndex,
-    host: &'static dyn crate::pipeline::StudyHost,
-}
-
-/// A bug's source, on disk for as long as this lives.
-pub struct Unpacked {
-    pub source: Source,
-    /// The files whose content is not what the bundle lists.
-    pub altered: Vec<String>,
-    _folder: TempDir,
 }
 
 impl Bundle {
-    /// Whether the file at `path` starts as a zip file does.
-    pub fn is_one(path: &Path) -> bool {
-        let mut start = [0; 4];
-        File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"PK\x03\x04"
-    }
-
-    pub fn open(host: &'static dyn crate::pipeline::StudyHost, path: &Path) -> Result<Self> {
-        let name = path.display().to_string();
-        let file = File::open(path).map_err(|error| Error::io(path, error))?;
-        let zip = ZipArchive::new(BufReader::new(file)).map_err(|error| damaged(&name, error))?;
-        if zip.decompressed_size().is_some_and(|bytes| bytes > UNPACKED_BYTES.into()) {
-            return Err(too_large(&name, UNPACKED_BYTES));
-        }
-        let mut bundle = Self { host, name, zip: Mutex::new(zip), index: BundleIndex::default() };
+    /// The bundle at `path`, if that is a zip file, an unpacked bundle's folder or the pipeline file in one.
+    pub fn find(path: &Path) -> Result<Option<Self>> {
+        let Some(container) = Container::find(path)? else { return Ok(None) };
+        let mut bundle = Self { container, index: BundleIndex::default() };
         let version = bundle.json::<serde_json::Value>(INDEX)?["version"].as_i64();
-        crate::format_version::check(&bundle.name, version, FORMAT_VERSION)?;
+        crate::format_version::check(&bundle.container.name(), version, FORMAT_VERSION)?;
         bundle.index = bundle.json(INDEX)?;
-        Ok(bundle)
+        Ok(Some(bundle))
     }
 
-    pub fn pipeline(&self) -> Result<PipelineFile> {
-        let file = self.entry(PIPELINE)?;
-        PipelineFile::parse(self.host, &eapr_base::text(&file.bytes).0, Some(Path::new(&file.name)))
+    /// Whether the file at `path` is a bundle as eapr wrote it.
+    pub fn is_intact(path: &Path) -> bool {
+        Self::find(path).ok().flatten().is_some_and(|bundle| bundle.is_zip() && bundle.damage().is_empty())
     }
 
-    /// The inputs of `file`, all from inside the bundle.
-    pub fn inputs(&self, file: &PipelineFile) -> Result<Inputs> {
-        let reader = |declared: &str| match self.index.files.get(declared) {
-            Some(entry) => self.entry(entry),
-            None => Err(damaged(&self.name, format!("its pipeline names {}, which is not in it", quoted(declared)))),
-        };
-        let mut inputs = Inputs::load_tables(file, &reader)?;
-        for bug in inputs.programs.iter_mut().filter(|bug| matches!(bug.suspicious, Some(Suspicious::Path(_)))) {
-            bug.suspicious = self.index.rankings.get(&bug.id).cloned().map(Suspicious::Lines);
-            if bug.suspicious.is_none() {
-                inputs.unranked.insert(bug.id.clone(), Error::new("its ranking is not in the bundle"));
+    pub fn is_zip(&self) -> bool {
+        self.container.is_zip()
+    }
+
+    /// What stands for the pipeline file on disk: outputs and the cache go beside it.
+    pub fn path(&self) -> PathBuf {
+        if self.is_zip() { self.container.path.clone() } else { self.container.path.join(PIPELINE) }
+    }
+
+    pub fn pipeline(&self) -> Result<InputFile> {
+        self.container.entry(PIPELINE)
+    }
+
+    pub fn rows(&self) -> Result<InputFile> {
+        self.container.entry(ROWS)
+    }
+
+    /// `None` if the file that the pipeline calls `declared` was not packed.
+    pub fn input(&self, declared: &str) -> Option<Result<InputFile>> {
+        self.index.files.get(declared).map(|entry| self.container.entry(entry))
+    }
+
+    pub fn lacks(&self, declared: &str) -> Error {
+        damaged(&self.container.name(), format!("its pipeline names {}, which is not in it", quoted(declared)))
+    }
+
+    /// The ranking of a bug whose row names a file of its own.
+    pub fn ranking(&self, bug: &str, formula: Formula) -> Result<Option<&[RankedLine]>> {
+        let lines = self.index.rankings.get(bug).map(Vec::as_slice);
+        match self.index.formula.filter(|packed| lines.is_some() && *packed != formula) {
+            Some(packed) => {
+                Err(Error::new(format!("the bundle holds the ranking of {bug} only as {} scores it", packed.name()))
+                    .help("keep `localisation.formula`, or ask the study's author for its spectra"))
             }
+            None => Ok(lines),
         }
-        coverage::attach(file, &mut inputs, &reader)?;
-        inputs.stored.push(stored_rows::read(&self.entry(ROWS)?)?);
-        Ok(inputs)
     }
 
     /// One of the outputs that the bundle's author got.
     pub fn result(&self, name: &str) -> Result<InputFile> {
-        self.entry(&format!("{RESULTS}/{name}"))
+        self.container.entry(&format!("{RESULTS}/{name}"))
     }
 
-    /// The recorded attempts and replies that are absent or not as they were packed.
-    pub fn altered_records(&self) -> Vec<&str> {
-        let is_intact =
-            |entry: &str, hash: &Hash| self.entry(entry).is_ok_and(|file| Hash::of_bytes(&file.bytes) == *hash);
-        let altered = self.index.records.iter().filter(|(entry, hash)| !is_intact(entry, hash));
-        altered.map(|(entry, _)| entry.as_str()).collect()
+    pub fn results(&self) -> Vec<String> {
+        let inside = |entry: String| Some(entry.strip_prefix(RESULTS)?.strip_prefix('/')?.to_owned());
+        self.container.names().into_iter().filter_map(inside).collect()
+    }
+
+    /// How many files of attempts and replies it holds.
+    pub fn records(&self) -> usize {
+        self.index.entries.keys().filter(|entry| RECORD_FOLDERS.iter().any(|folder| entry.starts_with(folder))).count()
+    }
+
+    pub fn has_source(&self, bug: &str) -> bool {
+        self.index.listings.contains_key(bug)
+    }
+
+    /// A sentence for each entry that is missing, extra or not as it was packed.
+    pub fn damage(&self) -> Vec<String> {
+        let (index, mut damage) = (&self.index, Vec::new());
+        let present: BTreeSet<String> = self.container.names().into_iter().collect();
+        if index.version != 1 || index.digest.is_some() {
+            damage
+                .extend((index.digest != Some(index.own_digest())).then(|| format!("{INDEX} is not as it was packed")));
+            let extra = present.iter().filter(|entry| *entry != INDEX && !index.entries.contains_key(*entry));
+            damage.extend(extra.map(|entry| format!("{entry} was added to the bundle")));
+        }
+        for (entry, hash) in &index.entries {
+            match self.container.entry(entry) {
+                Ok(file) if [Hash::of_content(&file.bytes), Hash::of_bytes(&file.bytes)].contains(hash) => {}
+                Err(_) if !present.contains(entry) => damage.push(format!("{entry} is missing from the bundle")),
+                _ => damage.push(format!("{entry} is not as it was packed")),
+            }
+        }
+        damage
     }
 
     /// `None` if the bug's source was not packed.
-    pub fn unpack(&self, bug: &str) -> Result<Option<Unpacked>> {
+    pub fn tree(&self, bug: &str) -> Result<Option<Tree>> {
         let Some(entry) = self.index.listings.get(bug) else { return Ok(None) };
-        let PackedSource { main, test } = self.json(entry)?;
+        let (PackedSource { main, test, notes }, name) = (self.json(entry)?, self.container.name());
         if main.len() + test.len() > SOURCE_FILES {
-            return Err(damaged(&self.name, format!("{bug} has over {SOURCE_FILES} files")));
+            return Err(damaged(&name, format!("{bug} has over {SOURCE_FILES} files")));
         }
-        let folder = tempfile::tempdir().map_err(Error::temporary)?;
-        let (mut altered, mut written) = (Vec::new(), 0);
-        for listed in main.iter().chain(&test) {
+        let mut size = 0;
+        let mut read = |listed: PackedFile| {
             if !Path::new(&listed.path).components().all(|part| matches!(part, Component::Normal(_))) {
-                return Err(damaged(&self.name, format!("the path {} leaves its folder", quoted(&listed.path))));
+                return Err(damaged(&name, format!("the path {} leaves its folder", quoted(&listed.path))));
             }
-            let bytes = self.entry(&listed.entry())?.bytes;
-            written += bytes.len() as u64;
-            if written > PROGRAM_BYTES {
-                return Err(too_large(&format!("{bug} in {}", self.name), PROGRAM_BYTES));
+            let bytes = self.container.entry(&listed.entry())?.bytes.into_owned();
+            size += bytes.len() as u64;
+            if size > PROGRAM_BYTES {
+                Err(too_large(&format!("{bug} in {name}"), PROGRAM_BYTES))
+            } else {
+                Ok((listed.path, bytes))
             }
-            if hexadecimal(&BlobId::of(&bytes).0) != listed.id {
-                altered.push(listed.path.clone());
-            }
-            let path = folder.path().join(&listed.path);
-            let write =
-                path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&path, bytes));
-            write.map_err(|error| Error::io(&path, error))?;
-        }
-        let paths = |files: Vec<PackedFile>| files.into_iter().map(|file| file.path).collect();
-        let source = Source {
-            location: Location::Folder(folder.path().to_owned()),
-            source_roots: paths(main),
-            test_roots: paths(test),
         };
-        Ok(Some(Unpacked { source, altered, _folder: folder }))
-    }
-
-    fn entry(&self, entry: &str) -> Result<InputFile> {
-        let name = format!("{}/{entry}", self.name);
-        let mut zip = self.zip.lock().unwrap_or_else(PoisonError::into_inner);
-        let file = zip.by_name(entry).map_err(|error| damaged(&self.name, format!("{entry}: {error}")))?;
-        // The size that the entry declares may be false.
-        let mut bytes = Vec::new();
-        file.take(TABLE_BYTES + 1).read_to_end(&mut bytes).map_err(|error| damaged(&name, error))?;
-        if bytes.len() as u64 > TABLE_BYTES {
-            return Err(too_large(&name, TABLE_BYTES));
-        }
-        Ok(InputFile { name, bytes: bytes.into() })
+        let main = main.into_iter().map(&mut read).collect::<Result<_>>()?;
+        Ok(Some(Tree::in_memory(main, test.into_iter().map(read).collect::<Result<_>>()?, notes)))
     }
 
     fn json<T: DeserializeOwned>(&self, entry: &str) -> Result<T> {
-        let file = self.entry(entry)?;
+        let file = self.container.entry(entry)?;
         serde_json::from_slice(&file.bytes).map_err(|error| damaged(&file.name, error))
     }
-}
-
-fn damaged(name: &str, cause: impl std::fmt::Display) -> Error {
-    Error::new(format!("{name} is not a sound bundle: {cause}"))
-        .help("get the file again, or make it again with `eapr bundle`")
-}
-
-fn too_large(name: &str, limit: u64) -> Error {
-    Error::new(format!("{name} unpacks to more than the limit of {}", mebibytes(limit)))
-        .help("ask for a bundle made without --with-sources, and get the sources with `eapr fetch`")
 }

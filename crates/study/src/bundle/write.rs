@@ -1,24 +1,24 @@
 //! Packing a study.
 
-use std::collections::HashSet;
-use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{Cursor, Write};
 use std::path::Path;
 
-use eapr_base::{Error, Hash, Result, create_unfinished, interrupt};
+use eapr_base::{Hash, Result, interrupt, is_hexadecimal};
 use eapr_source::{Role, Sources, Tree};
-use eapr_tables::{Bug, InputFile, Suspicious};
+use eapr_tables::{InputFile, Suspicious};
 use serde::Serialize;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::format::{BundleIndex, FORMAT_VERSION, INDEX, PIPELINE, PackedFile, PackedSource, RESULTS, ROWS};
-use crate::inputs::{Inputs, fault_of_input};
+use super::format::{
+    BundleIndex, FORMAT_VERSION, INDEX, PIPELINE, PackedFile, PackedSource, RECORD_FOLDERS, RESULTS, ROWS,
+};
+use crate::inputs::Inputs;
+use crate::listing::visible_files;
 use crate::pipeline::PipelineFile;
-use crate::publish::Published;
+use crate::results::Published;
 
-/// Folders beside the pipeline file that hold what cannot be recomputed.
-const RECORD_FOLDERS: [&str; 2] = ["attempts", "replies"];
+const IN_MEMORY: &str = "memory takes every write, and each entry is added once";
 
 /// A finished study, whose outputs are in `out`.
 pub struct BundleContents<'a> {
@@ -31,109 +31,94 @@ pub struct BundleContents<'a> {
     pub sources: Option<&'a Sources>,
 }
 
-struct Packer<'a> {
-    zip: ZipWriter<BufWriter<&'a File>>,
-    path: &'a Path,
-    packed: HashSet<String>,
+struct Packer {
+    zip: ZipWriter<Cursor<Vec<u8>>>,
+    index: BundleIndex,
 }
 
-/// Writes the bundle, and returns a warning for each program that it could not pack.
-pub fn write(path: &Path, contents: &BundleContents<'_>) -> Result<Vec<String>> {
+/// The bundle's bytes, and a warning for each program that could not be packed.
+pub fn pack(contents: &BundleContents<'_>) -> Result<(Vec<u8>, Vec<String>)> {
     let BundleContents { file, inputs, .. } = contents;
-    let unfinished = create_unfinished(path)?;
-    let mut packer = Packer { zip: ZipWriter::new(BufWriter::new(unfinished.as_file())), path, packed: HashSet::new() };
-    let mut index = BundleIndex { version: FORMAT_VERSION, ..BundleIndex::default() };
-    packer.add(PIPELINE, file.text.as_bytes())?;
-    packer.add(ROWS, contents.rows)?;
+    let formula = Some(file.pipeline.localisation.formula);
+    let index = BundleIndex { version: FORMAT_VERSION, formula, ..BundleIndex::default() };
+    let mut packer = Packer { zip: ZipWriter::new(Cursor::default()), index };
+    packer.add(PIPELINE, file.text.as_bytes());
+    packer.add(ROWS, contents.rows);
     for (number, declared) in inputs.files.keys().enumerate() {
-        let entry = format!("inputs/{number}/{}", declared.rsplit(['/', '\\', ':']).next().unwrap_or_default());
-        packer.add(&entry, &file.input(declared)?.bytes)?;
-        index.files.insert(declared.clone(), entry);
+        let name = declared.rsplit(['/', '\\', ':']).next().unwrap_or_default().trim_start_matches('.');
+        let entry = format!("inputs/{number}/{name}");
+        packer.add(&entry, &file.input(declared)?.bytes);
+        packer.index.files.insert(declared.clone(), entry);
     }
     for (name, _) in &contents.published.files {
-        packer.add(&format!("{RESULTS}/{name}"), &InputFile::read(&contents.out.join(name))?.bytes)?;
+        packer.add(&format!("{RESULTS}/{name}"), &InputFile::read(&contents.out.join(name))?.bytes);
     }
     for folder in RECORD_FOLDERS.into_iter().filter(|_| file.path().is_some()) {
-        packer.add_records(folder, &file.resolve(folder), &mut index)?;
+        for entry in visible_files(&file.resolve(""), folder).iter().filter(|entry| is_record(entry)) {
+            if !file.resolve(entry).is_symlink() {
+                packer.add(entry, &InputFile::read(&file.resolve(entry))?.bytes);
+            }
+        }
     }
     let mut warnings = Vec::new();
     for (number, bug) in inputs.programs.iter().enumerate() {
         interrupt::check()?;
         if let (true, Some(Suspicious::Lines(lines))) = (inputs.ranked_by_file.contains(&bug.id), &bug.suspicious) {
-            index.rankings.insert(bug.id.clone(), lines.clone());
+            packer.index.rankings.insert(bug.id.clone(), lines.clone());
         }
-        match contents.sources.map(|sources| list(sources, bug)) {
-            Some(Ok((tree, listing))) => {
+        let Some(sources) = contents.sources else { continue };
+        match file.open_source(bug, sources).and_then(|tree| packer.add_program(&tree)) {
+            Ok(listing) => {
                 let entry = format!("listings/{number}.json");
-                match packer.add_program(&tree)? {
-                    Some(unread) => warnings.push(format!("the source of {} is not packed: {unread}", bug.id)),
-                    None => {
-                        packer.add_json(&entry, &listing)?;
-                        index.listings.insert(bug.id.clone(), entry);
-                    }
-                }
+                packer.add(&entry, &json(&listing));
+                packer.index.listings.insert(bug.id.clone(), entry);
             }
-            Some(Err(error)) => {
-                warnings.push(format!("the source of {} is not packed: {}", bug.id, fault_of_input(error)?))
-            }
-            None => {}
+            Err(error) => warnings.push(format!("the source of {} is not packed: {}", bug.id, error.of_input()?)),
         }
     }
-    packer.add_json(INDEX, &index)?;
-    let flushed = packer.finish();
-    flushed.and_then(|()| Ok(unfinished.persist(path)?)).map_err(|error| Error::io(path, error))?;
-    Ok(warnings)
+    packer.add(INDEX, &json(&BundleIndex { digest: Some(packer.index.own_digest()), ..packer.index.clone() }));
+    Ok((packer.zip.finish().expect(IN_MEMORY).into_inner(), warnings))
 }
 
-fn list(sources: &Sources, bug: &Bug) -> Result<(Tree, PackedSource)> {
-    let tree = sources.open(&bug.source)?;
-    let of = |role| tree.files(role).map(|files| files.iter().map(PackedFile::new).collect());
-    let listing = PackedSource { main: of(Role::Main)?, test: of(Role::Test)? };
-    Ok((tree, listing))
+/// Whether eapr gives a file this path. Those folders may hold anything else too, such as a key.
+fn is_record(entry: &str) -> bool {
+    let Some((stem, ending)) = entry.rsplit_once('.') else { return false };
+    match (&stem.split('/').collect::<Vec<_>>()[..], ending) {
+        (["attempts", "outcomes"], "csv") => true,
+        (["attempts", _tool, name], "json" | "patch" | "log") => {
+            name.rsplit('-').take(2).any(|part| is_hexadecimal(part, 16))
+        }
+        (["replies", name], "json") => is_hexadecimal(name, 32),
+        _ => false,
+    }
 }
 
-impl Packer<'_> {
-    fn add(&mut self, entry: &str, bytes: &[u8]) -> Result<()> {
+fn json(value: &impl Serialize) -> Vec<u8> {
+    serde_json::to_vec(value).expect("a bundle's maps have text keys")
+}
+
+impl Packer {
+    fn add(&mut self, entry: &str, bytes: &[u8]) {
         // The default options carry a fixed date, so the same study gives the same bundle.
-        let started =
-            self.zip.start_file(entry, SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Deflated));
-        started
-            .map_err(Into::into)
-            .and_then(|()| self.zip.write_all(bytes))
-            .map_err(|error| Error::io(self.path, error))
+        let options = SimpleFileOptions::DEFAULT.compression_method(zip::CompressionMethod::Deflated);
+        self.zip.start_file(entry, options).expect(IN_MEMORY);
+        self.zip.write_all(bytes).expect(IN_MEMORY);
+        self.index.entries.insert(entry.to_owned(), Hash::of_content(bytes));
     }
 
-    fn finish(self) -> std::io::Result<()> {
-        self.zip.finish()?.flush()
-    }
-
-    fn add_json(&mut self, entry: &str, value: &impl Serialize) -> Result<()> {
-        self.add(entry, &serde_json::to_vec(value).expect("a bundle's maps have text keys"))
-    }
-
-    /// Packs the files that no earlier program had. Gives the cause if one cannot be read.
-    fn add_program(&mut self, tree: &Tree) -> Result<Option<Error>> {
-        for file in [tree.files(Role::Main)?, tree.files(Role::Test)?].concat() {
-            let entry = PackedFile::new(&file).entry();
-            if !self.packed.contains(&entry) {
-                match tree.read(&file) {
-                    Ok(bytes) => self.add(&entry, &bytes)?,
-                    Err(unread) => return fault_of_input(unread).map(Some),
+    /// Packs the files that no earlier program had.
+    fn add_program(&mut self, tree: &Tree) -> Result<PackedSource> {
+        let mut pack = |role| -> Result<Vec<PackedFile>> {
+            let mut packed = Vec::new();
+            for file in tree.files(role)? {
+                let listed = PackedFile::new(&file);
+                if !self.index.entries.contains_key(&listed.entry()) {
+                    self.add(&listed.entry(), &tree.read(&file)?);
                 }
-                self.packed.insert(entry);
+                packed.push(listed);
             }
-        }
-        Ok(None)
-    }
-
-    fn add_records(&mut self, name: &str, folder: &Path, index: &mut BundleIndex) -> Result<()> {
-        let found = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
-        for file in found.filter(|file| file.file_type().is_file()) {
-            let relative = file.path().strip_prefix(folder).unwrap_or(file.path()).to_string_lossy().replace('\\', "/");
-            let (entry, bytes) = (format!("{name}/{relative}"), InputFile::read(file.path())?.bytes);
-            self.add(&entry, &bytes)?;
-            index.records.insert(entry, Hash::of_bytes(&bytes));
-        }
-        Ok(())
+            Ok(packed)
+        };
+        Ok(PackedSource { main: pack(Role::Main)?, test: pack(Role::Test)?, notes: tree.notes().to_vec() })
     }
 }

@@ -1,8 +1,10 @@
 //! The map's files, and its part of the summary.
 
+use eapr_base::Versioned;
 use eapr_base::words::{self, some_of};
 use eapr_select::space::{
-    Footprint, MapOverview, NamedFootprint, Plane, Polygons, Selection, SelectionMethod, ToolOverlap,
+    Footprint, MOST_OVERLAPPED, MapOverview, NamedFootprint, Plane, Polygons, Selection, SelectionMethod,
+    ToolComparison, ToolOverlap,
 };
 use eapr_tables::write::{CsvWriter, aligned};
 use serde::Serialize;
@@ -123,14 +125,17 @@ pub fn projection_warnings(map: &Map) -> Vec<String> {
 }
 
 pub fn footprints(_data: &StudyData, footprints: &Footprints) -> Outputs {
-    let Footprints { plane, tools, overlaps, atlas } = footprints;
-    let mut table = CsvWriter::new(["tool"].iter().chain(&FOOTPRINT_COLUMNS));
-    for tool in tools {
-        footprint_cells(table.text(&tool.name), &tool.footprint, plane);
+    let Footprints { plane, tools, compared, atlas } = footprints;
+    let in_common = ["common_bugs", "common_good", "common_area"];
+    let mut table = CsvWriter::new(["tool"].iter().chain(&FOOTPRINT_COLUMNS).chain(&in_common));
+    for (place, (tool, common)) in tools.iter().zip(&compared.footprints).enumerate() {
+        footprint_cells(table.text(&tool.name), &tool.footprint, compared.share(place, plane));
+        table.count(common.tried).count(common.good).number(common.region().area).end_row();
     }
     let mut regions = CsvWriter::new(["kind", "name"].iter().chain(&FOOTPRINT_COLUMNS));
-    for region in atlas.regions() {
-        footprint_cells(regions.text(region.kind.name()).text(&region.name), &region.footprint, plane);
+    for NamedFootprint { kind, name, footprint } in atlas.regions() {
+        footprint_cells(regions.text(kind.name()).text(name), footprint, plane.share(footprint.region().area));
+        regions.end_row();
     }
     let shapes = Shapes {
         space_area: plane.area,
@@ -147,13 +152,14 @@ pub fn footprints(_data: &StudyData, footprints: &Footprints) -> Outputs {
     Outputs {
         files: vec![
             OutputFile::new("footprints.csv", table.finish()),
-            OutputFile::new("overlaps.csv", overlap_table(overlaps)),
+            OutputFile::new("overlaps.csv", overlap_table(&compared.overlaps)),
             OutputFile::new("regions.csv", regions.finish()),
             OutputFile::new("region-overlaps.csv", crossing_table(atlas)),
             OutputFile::new("new-ground.csv", new_ground_table(atlas, plane)),
             json("shapes.json", &shapes),
         ],
         summary: footprint_summary(footprints) + &benchmark_summary(footprints),
+        warnings: comparison_warnings(compared),
         ..Outputs::default()
     }
 }
@@ -174,11 +180,11 @@ struct FootprintShapes<'a> {
     trace3: &'a Polygons,
 }
 
-fn footprint_cells(row: &mut CsvWriter, footprint: &Footprint, plane: &Plane) {
+fn footprint_cells(row: &mut CsvWriter, footprint: &Footprint, share: Option<f64>) {
     let (region, trace3) = (footprint.region(), &footprint.trace3);
     let numbers = [
         Some(region.area),
-        plane.share(region.area),
+        share,
         region.density(),
         region.purity(),
         footprint.base_rate(),
@@ -195,7 +201,21 @@ fn footprint_cells(row: &mut CsvWriter, footprint: &Footprint, plane: &Plane) {
     for number in numbers {
         row.number(number.unwrap_or(f64::NAN));
     }
-    row.text(region.absence.map_or("", |absence| absence.reason())).end_row();
+    row.text(region.absence.map_or("", |absence| absence.reason()));
+}
+
+fn comparison_warnings(compared: &ToolComparison) -> Vec<String> {
+    let uneven = compared.is_uneven.then(|| match compared.common_bugs() {
+        0 => "no bug was tried by every tool, so the tools are not ranked; overlaps.csv compares them in pairs"
+            .to_owned(),
+        bugs => format!(
+            "the tools tried different bugs, so they are compared on the {} that all tried",
+            words::counted(bugs, "bug")
+        ),
+    });
+    let many = (compared.footprints.len() > MOST_OVERLAPPED)
+        .then(|| format!("overlaps are given for the {MOST_OVERLAPPED} tools with the largest footprints"));
+    uneven.into_iter().chain(many).collect()
 }
 
 fn overlap_table(overlaps: &[ToolOverlap]) -> String {
@@ -230,24 +250,27 @@ fn new_ground_table(atlas: &MapOverview, plane: &Plane) -> String {
     table.finish()
 }
 
-fn footprint_summary(Footprints { plane, tools, .. }: &Footprints) -> String {
-    let mut tools: Vec<&NamedFootprint> = tools.iter().map(|tool| &**tool).collect();
-    tools.sort_by(|a, b| b.footprint.region().area.total_cmp(&a.footprint.region().area));
-    let row = |NamedFootprint { name, footprint, .. }: &NamedFootprint| {
-        let region = footprint.region();
+fn footprint_summary(Footprints { plane, tools, compared, .. }: &Footprints) -> String {
+    let row = |tool: usize| {
+        let (footprint, region) = (&compared.footprints[tool], compared.footprints[tool].region());
         vec![
-            name.clone(),
+            tools[tool].name.clone(),
             format!("{} of {}", footprint.good, footprint.tried),
             format!("{:.2}", region.area),
-            percent(plane.share(region.area)),
+            percent(compared.share(tool, plane)),
             percent(region.purity()),
             percent(footprint.base_rate()),
             region.absence.map_or("", |absence| absence.reason()).to_owned(),
         ]
     };
+    let title = match compared.common_bugs() {
+        _ if !compared.is_uneven => "Footprints".to_owned(),
+        0 => return String::new(),
+        bugs => format!("Footprints on {} in common", words::counted(bugs, "bug")),
+    };
     columns(
-        &["Footprints", "good", "area", "of space", "purity", "base rate", ""],
-        tools.into_iter().map(row).collect(),
+        &[&title, "good", "area", "of space", "purity", "base rate", ""],
+        compared.by_area().into_iter().map(row).collect(),
     )
 }
 
@@ -272,12 +295,6 @@ fn columns(heading: &[&str], mut rows: Vec<Vec<String>>) -> String {
 }
 
 fn json(name: &str, body: &impl Serialize) -> OutputFile {
-    #[derive(Serialize)]
-    struct Versioned<'a, T> {
-        version: u32,
-        #[serde(flatten)]
-        body: &'a T,
-    }
     let text = serde_json::to_string_pretty(&Versioned { version: FORMAT_VERSION, body }).expect("every key is text");
     OutputFile::new(name, text + "\n")
 }

@@ -4,20 +4,8 @@ pub mod features;
 pub mod map;
 pub mod training;
 
+pub use eapr_base::guard::OutputFile;
 use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct OutputFile {
-    /// Relative to `--out`, with `/` between its parts.
-    pub name: String,
-    pub bytes: Vec<u8>,
-}
-
-impl OutputFile {
-    pub fn new(name: impl Into<String>, bytes: impl Into<Vec<u8>>) -> Self {
-        Self { name: name.into(), bytes: bytes.into() }
-    }
-}
 
 /// What one stage hands to the user.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

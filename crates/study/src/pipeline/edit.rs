@@ -1,7 +1,42 @@
 //! Adds to a pipeline file without disturbing what its author wrote.
 
-use eapr_base::unix_lines;
+use std::path::{Path, PathBuf};
+
+use eapr_base::{Error, Result, guard, text, unix_lines};
+use eapr_tables::InputFile;
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value};
+
+use super::file::PipelineFile;
+use super::host::StudyHost;
+
+/// A pipeline file with one more table, ready to be written.
+pub struct Addition {
+    path: PathBuf,
+    before: Vec<u8>,
+    after: String,
+}
+
+impl Addition {
+    /// Reads the file again, since it may have been edited while a long command ran.
+    pub fn new(host: &'static dyn StudyHost, path: &Path, list: &str, keys: &[(&str, String)]) -> Result<Self> {
+        let before = InputFile::read(path)?.bytes.into_owned();
+        let (old, has_other_bytes) = text(&before);
+        if has_other_bytes {
+            return Err(Error::new(format!(
+                "{} has bytes that are not UTF-8, which adding to it would lose",
+                path.display()
+            ))
+            .help("save it as UTF-8, or unpack it if it is a bundle"));
+        }
+        let after = append(&old, list, keys);
+        PipelineFile::parse(host, &after, Some(path))?;
+        Ok(Self { path: path.to_owned(), before, after })
+    }
+
+    pub fn write(&self) -> Result<()> {
+        guard::edit(&self.path, &self.before, self.after.as_bytes())
+    }
+}
 
 /// `text` with one more table in the list `name`, such as `[[benchmark]]`.
 pub fn append(text: &str, name: &str, keys: &[(&str, String)]) -> String {

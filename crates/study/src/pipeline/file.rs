@@ -1,13 +1,17 @@
 //! A pipeline with the text and the folder that it came from.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use eapr_base::{Error, Result, did_you_mean};
-use eapr_tables::InputFile;
+use eapr_source::{Sources, Tree};
+use eapr_tables::repository::Repository;
+use eapr_tables::{Bug, InputFile, Location};
 use toml::{Table, Value};
 
-use super::schema::{Base, FORMAT_VERSION};
+use super::schema::{Base, DeclaredBenchmark, FORMAT_VERSION};
 use super::{BUILT_IN_PREFIX, Override, Pipeline, StudyHost, check, diagnose};
+use crate::bundle::Bundle;
 
 /// The file that commands use when none is named.
 pub const DEFAULT_NAME: &str = "eapr.toml";
@@ -23,16 +27,27 @@ pub struct PipelineFile {
     /// The text's keys, over those of the study that it extends, under the overrides.
     table: Table,
     pub(crate) host: &'static dyn StudyHost,
+    /// The bundle that it came in, whose files stand in for those that it names.
+    pub(crate) bundle: Option<Arc<Bundle>>,
+    /// Whether it may read nothing outside that bundle but the user's own clones.
+    pub(crate) is_sealed: bool,
 }
 
 impl PipelineFile {
-    /// The file at `path` or in that folder; with none, `eapr.toml` or else the built-in study.
+    /// The file or bundle at `path` or in that folder; with none, the one here or else the built-in study.
     pub fn find(host: &'static dyn StudyHost, path: Option<&Path>) -> Result<Self> {
-        match path {
-            Some(path) if path.is_dir() => Self::read(host, &path.join(DEFAULT_NAME)),
-            Some(path) => Self::read(host, path),
-            None if Path::new(DEFAULT_NAME).exists() => Self::read(host, Path::new(DEFAULT_NAME)),
-            None => Self::built_in(host),
+        let given = path.unwrap_or(Path::new(""));
+        let is_folder = path.is_none_or(Path::is_dir);
+        if is_folder && given.join(DEFAULT_NAME).exists() {
+            return Self::read(host, &given.join(DEFAULT_NAME));
+        }
+        match (Bundle::find(given)?, path) {
+            (Some(bundle), _) => {
+                let file = Self::parse(host, &eapr_base::text(&bundle.pipeline()?.bytes).0, Some(&bundle.path()))?;
+                Ok(Self { is_sealed: bundle.is_zip(), bundle: Some(Arc::new(bundle)), ..file })
+            }
+            (None, Some(path)) => Self::read(host, &if is_folder { path.join(DEFAULT_NAME) } else { path.to_owned() }),
+            (None, None) => Self::built_in(host),
         }
     }
 
@@ -57,6 +72,8 @@ impl PipelineFile {
             path: path.map(Path::to_owned),
             table: Table::new(),
             host,
+            bundle: None,
+            is_sealed: false,
         };
         let name = file.name();
         file.table = file.text.parse().map_err(|error| diagnose::in_file(&error, &name, &file.text))?;
@@ -80,8 +97,9 @@ impl PipelineFile {
     pub fn with(&self, overrides: &[Override]) -> Result<Self> {
         let mut file = self.clone();
         for setting in overrides {
-            (file.table, file.pipeline) = setting.apply(&file.table, file.host)?;
-            file.overrides.push(setting.clone());
+            let applied;
+            (file.table, file.pipeline, applied) = setting.apply(&file.table, file.host)?;
+            file.overrides.push(applied);
         }
         // Only now, since two keys may be right only together.
         let checked = check::benchmarks(&file.pipeline).and_then(|()| check::parameters(&file.pipeline, file.host));
@@ -105,7 +123,9 @@ impl PipelineFile {
 
     /// The study's own cache folder. The built-in study has none.
     pub fn cache_folder(&self) -> Option<PathBuf> {
-        let declared = self.pipeline.cache.as_deref().or(self.path().map(|_| "cache"));
+        // A bundle may not send eapr to a folder of its own choosing.
+        let declared =
+            self.pipeline.cache.as_deref().filter(|_| self.bundle.is_none()).or(self.path().map(|_| "cache"));
         declared.map(|declared| self.resolve(declared))
     }
 
@@ -120,8 +140,59 @@ impl PipelineFile {
         self.resolve(&format!("{stem}-{ending}"))
     }
 
-    /// A file that the pipeline declares, from disk or from the built-in study.
+    /// The study's own files and folders, which are no part of any bug.
+    pub fn own_files(&self) -> Vec<PathBuf> {
+        let of_benchmarks = self.pipeline.benchmarks.iter().flat_map(DeclaredBenchmark::tables);
+        let tables = of_benchmarks.chain(self.pipeline.results.iter().map(|results| results.outcomes.as_str()));
+        let beside =
+            tables.chain(["attempts", "coverage", "datasets", "replies"]).map(|declared| self.resolve(declared));
+        beside
+            .chain([self.results_folder(), self.beside("bundle.zip")])
+            .chain(self.cache_folder())
+            .chain(self.path.clone())
+            .collect()
+    }
+
+    /// A bug's program: the packed one if there is one, or else what its row names.
+    pub(crate) fn open_source(&self, bug: &Bug, sources: &Sources) -> Result<Tree> {
+        match self
+            .bundle
+            .as_ref()
+            .map(|bundle| bundle.tree(&bug.id))
+            .transpose()
+            .map_err(Error::of_environment)?
+            .flatten()
+        {
+            Some(packed) => Ok(packed),
+            None if self.may_read(bug) => sources.open(&bug.source),
+            None => Err(Error::new("its source is not in the bundle")),
+        }
+    }
+
+    pub(crate) fn is_packed(&self, bug: &Bug) -> bool {
+        self.bundle.as_ref().is_some_and(|bundle| bundle.has_source(&bug.id))
+    }
+
+    /// A sealed bundle may not send eapr to paths of its own choosing.
+    pub(crate) fn may_read(&self, bug: &Bug) -> bool {
+        let Location::Git { repository, .. } = &bug.source.location else { return !self.is_sealed };
+        !self.is_sealed || matches!(Repository::parse(repository), Some(Repository::Remote { .. }))
+    }
+
+    /// The text of one file that gives this study with no `extends` and no overrides.
+    pub(super) fn merged_text(&self) -> String {
+        let mut table = self.table.clone();
+        table.remove("extends");
+        table.to_string()
+    }
+
+    /// A file that the pipeline declares, from its bundle, from disk or from the built-in study.
     pub fn input(&self, declared: &str) -> Result<InputFile> {
+        if let Some(bundle) = &self.bundle
+            && let Some(packed) = bundle.input(declared).or_else(|| self.is_sealed.then(|| Err(bundle.lacks(declared))))
+        {
+            return packed;
+        }
         if let Some(name) = declared.strip_prefix(BUILT_IN_PREFIX) {
             let tables = self.host.built_in_tables();
             if let Some((_, bytes)) = tables.iter().find(|(known, _)| *known == name) {

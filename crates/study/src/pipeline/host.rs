@@ -1,6 +1,8 @@
 //! What a study needs from the program around it. The study knows neither the JVM nor any repair engine.
 
-use eapr_base::{BadParameter, Result, Store};
+use std::path::PathBuf;
+
+use eapr_base::{BadParameter, Conditions, Result, Store};
 use eapr_source::Sources;
 use eapr_tables::{Bug, Failure, Formula, RankedLine};
 use serde_json::value::RawValue;
@@ -26,6 +28,16 @@ pub trait StudyHost: Sync {
 
     /// Runs the tests of `bug`, and says which lines each ran.
     fn spectrum(&self, bug: &Bug, sources: &Sources, store: &Store) -> Result<Box<RawValue>>;
+
+    /// All else that would decide each of `bugs`' spectra. With `at_a_glance`, no build tool is started to tell.
+    fn conditions(
+        &self,
+        bugs: &[&Bug],
+        sources: &Sources,
+        store: &Store,
+        own_files: &[PathBuf],
+        at_a_glance: bool,
+    ) -> Result<Vec<Conditions>>;
 
     /// The ranking and the failing tests that follow from a spectrum.
     fn rank(&self, spectrum: &RawValue, formula: Formula) -> serde_json::Result<(Vec<RankedLine>, Vec<Failure>)>;

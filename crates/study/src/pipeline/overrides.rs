@@ -40,13 +40,14 @@ impl Override {
         }
     }
 
-    pub(super) fn apply(&self, table: &Table, host: &dyn super::StudyHost) -> Result<(Table, Pipeline)> {
-        let attempt = |value: Value| -> Result<(Table, Pipeline), (String, String)> {
+    /// Also gives this setting as the pipeline file would write it: a list, where the key takes one.
+    pub(super) fn apply(&self, table: &Table, host: &dyn super::StudyHost) -> Result<(Table, Pipeline, Self)> {
+        let attempt = |value: Value| -> Result<(Table, Pipeline, Self), (String, String)> {
             let mut table = table.clone();
-            insert(&mut table, &self.key, value)?;
+            insert(&mut table, &self.key, value.clone())?;
             let pipeline =
                 Pipeline::read(&table.to_string(), host).map_err(|error| diagnose::explain(error.message()))?;
-            Ok((table, pipeline))
+            Ok((table, pipeline, Self { key: self.key.clone(), value }))
         };
         attempt(self.value.clone())
             .or_else(|as_given| {

@@ -69,6 +69,14 @@ pub struct DeclaredBenchmark {
     pub metadata: Option<String>,
 }
 
+impl DeclaredBenchmark {
+    /// The paths of its tables.
+    pub fn tables(&self) -> impl Iterator<Item = &str> {
+        let tables = [&self.bugs, &self.outcomes, &self.failures, &self.suspicious, &self.features, &self.metadata];
+        tables.into_iter().filter_map(Option::as_deref)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct DeclaredResults {

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use toml_edit::{DocumentMut, Item, Value};
+use eapr_base::{Error, Result};
+use toml_edit::{DocumentMut, Item, TableLike, Value};
 
 use super::{BUILT_IN_PREFIX, Override, PipelineFile};
 
@@ -10,19 +11,33 @@ const PATH_KEYS: [&str; 8] = ["cache", "freeze", "bugs", "outcomes", "failures",
 
 impl PipelineFile {
     /// The text of a file at `path` that gives this study with no `--set` and no `[sweep]`.
-    pub fn settled_text(&self, path: &Path) -> String {
-        let mut document: DocumentMut = self.text.parse().expect("the text was read as TOML");
-        document.remove("sweep");
+    pub fn settled_text(&self, path: &Path) -> Result<String> {
+        if self.bundle.is_some() {
+            return Err(Error::new("a bundle's pipeline finds its files only in the bundle")
+                .help("leave out --write-best, and give the winning values to `eapr run` with --set"));
+        }
+        let parse = |text: &str| text.parse::<DocumentMut>().expect("the text was read as TOML");
+        let mut document = parse(&self.text);
         self.overrides.iter().for_each(|setting| set(&mut document, setting));
+        // An item of the study that this one extends has no line here, so then the whole study is written out.
+        let edited = Self::parse(self.host, &document.to_string(), self.path());
+        if !edited.is_ok_and(|edited| edited.pipeline == self.pipeline) {
+            document = parse(&self.merged_text());
+        }
+        document.remove("sweep");
         let (from, to) = (absolute(&self.resolve("")), absolute(path.parent().unwrap_or(Path::new(""))));
         if from != to {
-            rebase(document.as_table_mut(), &from, &to);
-            for list in ["benchmark", "results"] {
-                let tables = document.get_mut(list).and_then(Item::as_array_of_tables_mut);
-                tables.into_iter().flat_map(|tables| tables.iter_mut()).for_each(|table| rebase(table, &from, &to));
+            let way = pathdiff::diff_paths(&from, to).unwrap_or(from);
+            rebase(document.as_table_mut(), &way);
+            for list in ["benchmark", "results", "tool"] {
+                for place in 0.. {
+                    let table = document.get_mut(list).and_then(|list| list.get_mut(place)?.as_table_like_mut());
+                    let Some(table) = table else { break };
+                    rebase(table, &way);
+                }
             }
         }
-        document.to_string()
+        Ok(document.to_string())
     }
 }
 
@@ -35,7 +50,6 @@ fn set(document: &mut DocumentMut, setting: &Override) {
         item = match part.parse::<usize>() {
             Ok(place) if item.get(place).is_some() => &mut item[place],
             _ if item.is_table_like() => &mut item[part],
-            // An item of the study that this one extends, which has no line here.
             _ => return,
         };
     }
@@ -50,13 +64,24 @@ fn replace(item: &mut Item, mut value: Value) {
     *item = Item::Value(value);
 }
 
-/// Rewrites the paths in `table`, which are relative to `from`, as relative to `to`.
-fn rebase(table: &mut toml_edit::Table, from: &Path, to: &Path) {
-    let way = pathdiff::diff_paths(from, to).unwrap_or_else(|| from.to_owned());
-    for (_, item) in table.iter_mut().filter(|(key, _)| PATH_KEYS.contains(&key.get())) {
-        if let Some(declared) = item.as_str().filter(|declared| !declared.starts_with(BUILT_IN_PREFIX)) {
-            let moved = way.join(declared).to_string_lossy().replace('\\', "/");
-            replace(item, moved.into());
+/// Rewrites the paths in `table` for a file from whose folder `way` leads to this one's.
+fn rebase(table: &mut dyn TableLike, way: &Path) {
+    let moved = |declared: &str| way.join(declared).to_string_lossy().replace('\\', "/");
+    for (key, item) in table.iter_mut() {
+        match item.as_str() {
+            Some(declared) if PATH_KEYS.contains(&key.get()) && !declared.starts_with(BUILT_IN_PREFIX) => {
+                replace(item, moved(declared).into());
+            }
+            _ => {}
+        }
+        let arguments =
+            item.as_array_mut().filter(|_| key == "command").into_iter().flat_map(|command| command.iter_mut());
+        for (place, argument) in arguments.enumerate() {
+            *argument = match argument.as_str().unwrap_or_default() {
+                program if place == 0 && program.contains('/') && !program.starts_with('{') => moved(program),
+                text => text.replace("{study}", &format!("{{study}}/{}", moved("").trim_end_matches('/'))),
+            }
+            .into();
         }
     }
 }

@@ -6,8 +6,7 @@ use eapr_base::{Error, Hash, Memo, Result, Unkeyed};
 use eapr_measure::features::{self, AggregationParams, Extraction, ExtractionParams, LinkedProgram, Measurer};
 use eapr_measure::localise::{LocalisationParams, Ranking};
 use eapr_source::{Sources, Tree};
-use eapr_tables::repository::is_full_hash;
-use eapr_tables::{Failure, Location, RankedLine, Source};
+use eapr_tables::{Failure, RankedLine, Source};
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::nodes::{Database, Deferred, Query, Stored};
@@ -105,9 +104,10 @@ impl Query for Aggregate {
     }
 }
 
-/// One bug's program, linked only if a stage has to compute. It serialises as its fingerprint.
+/// One bug's program, linked only if a stage has to compute. It serialises as its fingerprint and identity.
 pub struct BugSource {
-    pub fingerprint: Hash,
+    pub identity: Hash,
+    fingerprint: Hash,
     open: Box<dyn Fn() -> Result<Arc<Tree>> + Send + Sync>,
     measurer: Measurer,
     /// Localisation and extraction share one link.
@@ -115,12 +115,19 @@ pub struct BugSource {
 }
 
 impl BugSource {
-    pub fn new(db: &Database, sources: &Arc<Sources>, source: &Source, measurer: Measurer) -> Result<Self> {
-        let Some(revision) = pinned(source) else {
-            let tree = Arc::new(sources.open(source)?);
-            let (fingerprint, open) = (tree.fingerprint(), Box::new(move || Ok(tree.clone())));
-            return Ok(Self { fingerprint, open, measurer, linked: OnceLock::new() });
-        };
+    pub fn of_tree(tree: Tree, measurer: Measurer) -> Self {
+        let (identity, fingerprint, tree) = (tree.identity(), tree.fingerprint(), Arc::new(tree));
+        Self { identity, fingerprint, open: Box::new(move || Ok(tree.clone())), measurer, linked: OnceLock::new() }
+    }
+
+    /// `revision` is the source's pinned hash.
+    pub fn of_revision(
+        db: &Database,
+        sources: &Arc<Sources>,
+        source: &Source,
+        revision: Hash,
+        measurer: Measurer,
+    ) -> Result<Self> {
         let (store, memo) = (&db.settings.store, RevisionFingerprint { revision, place: Unkeyed((sources, source)) });
         let fingerprint = match db.settings.look_only {
             true => store.get(memo.key()).map_or_else(|| memo.compute(), Ok)?,
@@ -128,7 +135,7 @@ impl BugSource {
         };
         let (sources, source) = (sources.clone(), source.clone());
         let open = Box::new(move || sources.open(&source).map(Arc::new));
-        Ok(Self { fingerprint, open, measurer, linked: OnceLock::new() })
+        Ok(Self { identity: fingerprint, fingerprint, open, measurer, linked: OnceLock::new() })
     }
 
     fn linked(&self) -> Result<&(LinkedProgram, Vec<String>)> {
@@ -139,7 +146,7 @@ impl BugSource {
 
 impl Serialize for BugSource {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.fingerprint.serialize(serializer)
+        (self.fingerprint, self.identity).serialize(serializer)
     }
 }
 
@@ -160,10 +167,4 @@ impl Memo for RevisionFingerprint<'_> {
         let Unkeyed((sources, source)) = self.place;
         Ok(sources.open(source)?.fingerprint())
     }
-}
-
-/// The hash of a source that can never change.
-pub fn pinned(source: &Source) -> Option<Hash> {
-    let Location::Git { revision, .. } = &source.location else { return None };
-    is_full_hash(revision).then(|| Hash::of(&(revision, &source.source_roots, &source.test_roots)))
 }

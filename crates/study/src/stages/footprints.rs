@@ -2,7 +2,7 @@
 
 use eapr_base::Result;
 use eapr_select::space::{
-    self, Footprint, FootprintKind, FootprintParams, MapOverview, NamedFootprint, Plane, ToolOverlap,
+    self, Footprint, FootprintKind, FootprintParams, MapOverview, NamedFootprint, Plane, ToolComparison,
 };
 use eapr_tables::FeatureTable;
 use serde::{Serialize, Serializer};
@@ -17,8 +17,7 @@ pub struct Footprints {
     pub plane: Stored<Plane>,
     /// In the order of the study's tools.
     pub tools: Vec<Stored<NamedFootprint>>,
-    /// Each pair of tools once.
-    pub overlaps: Stored<Vec<ToolOverlap>>,
+    pub compared: Stored<ToolComparison>,
     pub atlas: Stored<MapOverview>,
 }
 
@@ -36,10 +35,10 @@ pub fn run(db: &Database, inputs: &StageInputs) -> Result<Footprints, Halt> {
     let tools = drawn.iter().map(|(_, (footprint, _))| footprint.clone()).collect();
 
     let (db, all) = (db.within("overlaps"), ToolOverlaps { map, tools: drawn });
-    let overlaps = db.get("the tools' overlaps", all.clone());
+    let compared = db.get("the tools' overlaps", all.clone());
     let benchmarks = Stored::new(inputs.data.groups.benchmarks.clone());
     let atlas = db.get("benchmarks, features and unsolved bugs", OtherFootprints { all, benchmarks, table });
-    Ok(Footprints { plane, tools, overlaps: overlaps?, atlas: atlas? })
+    Ok(Footprints { plane, tools, compared: compared?, atlas: atlas? })
 }
 
 #[derive(Clone, Serialize)]
@@ -84,10 +83,10 @@ impl ToolOverlaps {
 }
 
 impl Query for ToolOverlaps {
-    type Output = Vec<ToolOverlap>;
+    type Output = ToolComparison;
 
-    fn compute(&self) -> Result<Vec<ToolOverlap>> {
-        Ok(space::tool_overlaps(&self.map.plane, &self.tools(), &self.map.params))
+    fn compute(&self) -> Result<ToolComparison> {
+        Ok(ToolComparison::new(&self.map.plane, &self.tools(), &self.map.params))
     }
 }
 

@@ -1,43 +1,21 @@
 //! Where two runs of a study part ways, in a reviewer's terms.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
-use eapr_base::{Hash, Result};
+use eapr_base::Hash;
 use eapr_tables::InputFile;
 use eapr_tables::write::unguard;
-use serde::Serialize;
 
-use crate::lock::{Lock, LockedBug};
-use crate::outputs::OutputFile;
+use super::difference::Difference;
+use super::files::GivenResults;
+use crate::claims::cells;
+use crate::lock::{EAPR_VERSION, FILE_NAME, Lock, LockedBug, Rendered, differing};
 use crate::outputs::features::FEATURES_FILE;
+use crate::pipeline::flatten;
 use crate::schedule::Study;
 use crate::stages::Stage;
-use crate::status::differing;
 
-#[derive(Serialize)]
-pub struct Difference {
-    /// `None` for an input.
-    pub stage: Option<Stage>,
-    pub bug: Option<String>,
-    pub detail: String,
-}
-
-/// Gives one of the outputs that came with the lock file.
-type ReadOutput<'a> = &'a dyn Fn(&str) -> Result<InputFile>;
-
-impl Difference {
-    pub fn of_input(bug: Option<&str>, detail: String) -> Self {
-        Self { stage: None, bug: bug.map(str::to_owned), detail }
-    }
-}
-
-pub fn locks(
-    locked: &Lock,
-    fresh: &Lock,
-    study: &Study,
-    outputs: &[(Stage, OutputFile)],
-    given: ReadOutput<'_>,
-) -> Vec<Difference> {
+pub fn inputs(locked: &Lock, fresh: &Lock, study: &Study, given: &GivenResults) -> Vec<Difference> {
     let mut differences = parameters(locked, fresh);
     let tools = differing(&locked.tools, &fresh.tools).join(" or ");
     let ids: BTreeSet<_> = locked.bugs.keys().chain(fresh.bugs.keys()).collect();
@@ -55,22 +33,28 @@ pub fn locks(
     let files = differing(&locked.inputs, &fresh.inputs).into_iter();
     differences.extend(files.map(|name| Difference::of_input(None, format!("the file {name} has changed"))));
 
-    for (stage, file) in outputs {
-        let (name, kept) = (&file.name, given(&file.name).ok());
-        let is_locked = |bytes: &[u8]| locked.outputs.get(name) == Some(&Hash::of_bytes(bytes));
-        let place = |kept: &InputFile| first_difference(name, &kept.bytes, &file.bytes);
-        let detail = match (is_locked(&file.bytes), kept) {
-            (true, Some(kept)) if !is_locked(&kept.bytes) => format!("{name} was edited after the run{}", place(&kept)),
-            (true, _) => continue,
-            (false, kept) => format!("{name} differs{}", kept.as_ref().map(place).unwrap_or_default()),
-        };
-        differences.push(Difference { stage: Some(*stage), bug: None, detail });
-    }
-    for name in locked.outputs.keys().filter(|name| !fresh.outputs.contains_key(*name)) {
-        let (stage, detail) = (Stage::all().next_back(), format!("{name} is no longer made"));
-        differences.push(Difference { stage, bug: None, detail });
-    }
     differences
+}
+
+/// Any part of the lock file that the recomputed study would write otherwise.
+pub fn lock_itself(file: &InputFile, locked: &Lock, fresh: &Lock) -> Option<Difference> {
+    let mut fresh = fresh.clone();
+    if locked.eapr != EAPR_VERSION {
+        fresh.parameters.retain(|key, _| locked.parameters.contains_key(key));
+        fresh.parameters_hash = Hash::of(&fresh.parameters.to_string());
+        if let (1, Rendered::Hashed(files)) = (locked.version, &fresh.rendered) {
+            let is_same = |names: &[String]| names.iter().collect::<BTreeSet<_>>().into_iter().eq(files.keys());
+            if matches!(&locked.rendered, Rendered::Named(names) if is_same(names)) {
+                (fresh.version, fresh.rendered) = (1, locked.rendered.clone());
+            }
+        }
+    }
+    let leaves = |bytes: &[u8]| {
+        let table: toml::Table = eapr_base::text(bytes).0.parse().expect("both were read or written as TOML");
+        flatten(&table).into_iter().map(|leaf| (leaf.key, Hash::of(&leaf.value.to_string()))).collect()
+    };
+    let key = differing(&leaves(&file.bytes), &leaves(&fresh.to_file().bytes)).into_iter().next()?;
+    Some(Difference::of_input(None, format!("{FILE_NAME} was edited after the run, at `{key}`")))
 }
 
 /// Keys that only one side has are another version's, and its defaults keep the old behaviour.
@@ -98,13 +82,14 @@ fn bug_inputs(pair: (Option<&LockedBug>, Option<&LockedBug>), tools: &str) -> Ve
 }
 
 /// The first feature that differs for each of `bugs`.
-fn rows(bugs: &BTreeSet<&str>, study: &Study, given: ReadOutput<'_>) -> Vec<Difference> {
+fn rows(bugs: &BTreeSet<&str>, study: &Study, given: &GivenResults) -> Vec<Difference> {
     let Some(table) = study.data().map(|data| &data.table).filter(|_| !bugs.is_empty()) else {
         return Vec::new();
     };
-    let kept = given(FEATURES_FILE).map(|file| cells(&file.bytes)).unwrap_or_default();
+    let kept = given.read(FEATURES_FILE).map(|file| cells(&file.bytes)).unwrap_or_default();
+    let kept_rows: HashMap<&str, _> = kept.iter().skip(1).map(|row| (unguard(&row[0]), row)).collect();
     let describe = |(place, id): (usize, &String)| {
-        let before = kept.iter().skip(1).find(|row| unguard(&row[0]) == id).filter(|_| kept[0][1..] == table.features);
+        let before = kept_rows.get(id.as_str()).filter(|_| kept[0][1..] == table.features);
         let before: Vec<f64> =
             before.iter().flat_map(|row| &row[1..]).map(|cell| cell.parse().unwrap_or(f64::NAN)).collect();
         let now = table.row(place);
@@ -118,34 +103,4 @@ fn rows(bugs: &BTreeSet<&str>, study: &Study, given: ReadOutput<'_>) -> Vec<Diff
 
 pub fn first_unequal(a: &[f64], b: &[f64]) -> Option<usize> {
     a.iter().zip(b).position(|(a, b)| a != b && !(a.is_nan() && b.is_nan()))
-}
-
-/// The rows of a CSV file that eapr wrote, the header first.
-pub fn cells(bytes: &[u8]) -> Vec<Vec<String>> {
-    let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(bytes);
-    reader.records().flatten().map(|row| row.iter().map(str::to_owned).collect()).collect()
-}
-
-/// A clause that says where a kept file and a recomputed one first differ, if they are text.
-fn first_difference(name: &str, kept: &[u8], fresh: &[u8]) -> String {
-    let found = if name.ends_with(".csv") {
-        let (kept, fresh) = (cells(kept), cells(fresh));
-        kept.iter().zip(&fresh).zip(1..).find_map(|((before, now), line)| {
-            let column = before.iter().zip(now).position(|(before, now)| before != now)?;
-            let (heading, before, now) = (fresh[0].get(column)?, &before[column], &now[column]);
-            Some(format!(
-                ": in row {line} ({}), `{heading}` is `{before}`, but recomputes as `{now}`",
-                fresh[line - 1][0]
-            ))
-        })
-    } else if name.ends_with(".json") {
-        let (kept, fresh) = (eapr_base::text(kept).0, eapr_base::text(fresh).0);
-        let found = (1..).zip(kept.lines().zip(fresh.lines())).find(|(_, (before, now))| before != now);
-        found.map(|(line, (before, now))| {
-            format!(": line {line} is `{:.60}`, but recomputes as `{:.60}`", before.trim(), now.trim())
-        })
-    } else {
-        None
-    };
-    found.unwrap_or_default()
 }

@@ -1,34 +1,38 @@
-//! Recomputes a study from nothing, and compares it with its lock file.
+//! Recomputes a study from nothing, and compares it with its lock file and with every file that a reviewer reads.
 
-mod claims;
 mod compare;
+mod difference;
+mod files;
 mod rederive;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use claims::ClaimResult;
-pub use compare::Difference;
-use eapr_base::{Error, Result};
-use eapr_tables::InputFile;
+pub use difference::Difference;
+use eapr_base::Result;
+use eapr_base::words::{counted, some_of};
+use files::GivenResults;
 pub use rederive::RowCounts;
 use serde::Serialize;
 
-use super::bundle::Bundle;
-use super::lock::Lock;
+use crate::claims::ClaimResult;
+use crate::coverage;
 use crate::inputs::Inputs;
+use crate::lock::{self, Lock};
 use crate::measure::{Measuring, SourceOptions};
 use crate::nodes::Database;
-use crate::pipeline::{Override, PipelineFile};
+use crate::pipeline::PipelineFile;
+use crate::results::{Render, Results};
 use crate::schedule::Study;
 use crate::stages::Stage;
-use crate::{coverage, lock};
 
-/// What is to be verified.
-pub enum VerifyTarget {
-    Study { file: Box<PipelineFile>, out: PathBuf },
-    Bundle(Box<Bundle>),
+pub struct VerifyOptions {
+    /// The folder of outputs. With none, they are the bundle's own, or those beside the pipeline file.
+    pub out: Option<PathBuf>,
+    pub clones: Option<PathBuf>,
+    /// Past this, bugs that have a stored row are not derived.
+    pub budget: Option<Duration>,
 }
 
 #[derive(Serialize)]
@@ -38,88 +42,82 @@ pub struct Verification {
     /// The eapr that wrote the lock file, and this one.
     pub locked_version: String,
     pub version: &'static str,
+    /// The run's `--set` options, which take the place of what the pipeline file says.
+    pub overrides: Vec<String>,
+    pub until: Option<Stage>,
     pub bugs: RowCounts,
+    /// What was not recomputed, beside the rows that `bugs` counts.
+    pub trusted: Vec<String>,
     pub outputs_compared: usize,
     /// Causes before their effects.
     pub differences: Vec<Difference>,
     pub claims: Vec<ClaimResult>,
+    pub warnings: Vec<String>,
 }
 
-impl VerifyTarget {
-    fn output(&self, name: &str) -> Result<InputFile> {
-        match self {
-            Self::Study { out, .. } => InputFile::read(&out.join(name)),
-            Self::Bundle(bundle) => bundle.result(name),
-        }
-    }
-
-    fn bundle(&self) -> Option<&Bundle> {
-        if let Self::Bundle(bundle) = self { Some(bundle) } else { None }
-    }
-}
-
-/// The `--set` options and the `--until` of the run whose outputs are in `out`, if there was one.
-pub fn last_options(out: &Path) -> Result<Option<(Vec<Override>, Option<Stage>)>> {
-    let path = out.join(lock::FILE_NAME);
-    let lock = path.exists().then(|| Lock::read(&InputFile::read(&path)?)).transpose()?;
-    lock.map(|lock| Ok((overrides(&lock)?, lock.until))).transpose()
-}
-
-/// `db` must have an empty store. Past `budget`, bugs that have a stored row are not derived.
-pub fn verify(
-    db: &Database,
-    target: &VerifyTarget,
-    clones: Option<PathBuf>,
-    budget: Option<Duration>,
-) -> Result<Verification> {
-    let locked = target.output(lock::FILE_NAME).map_err(|error| match target {
-        VerifyTarget::Study { .. } => error.help("run the study first, or name the folder of its outputs with --out"),
-        VerifyTarget::Bundle(_) => error,
-    })?;
-    let locked = Lock::read(&locked)?;
-    let (file, inputs) = match target {
-        VerifyTarget::Study { file, .. } => {
-            let file = file.with(&overrides(&locked)?)?;
-            let mut inputs = Inputs::load(&file)?;
-            coverage::attach(&file, &mut inputs, &|declared| file.input(declared))?;
-            (file, inputs)
-        }
-        VerifyTarget::Bundle(bundle) => {
-            let file = bundle.pipeline()?.with(&overrides(&locked)?)?;
-            let inputs = bundle.inputs(&file)?;
-            (file, inputs)
-        }
+/// `db` must have an empty store.
+pub fn verify(db: &Database, mut file: PipelineFile, options: VerifyOptions, render: Render) -> Result<Verification> {
+    let bundle = file.bundle.clone().filter(|_| options.out.is_none());
+    file.is_sealed |= bundle.is_some();
+    let given = match &bundle {
+        Some(bundle) => GivenResults::Bundle(bundle),
+        None => GivenResults::Folder(options.out.unwrap_or_else(|| file.results_folder())),
     };
-    let measuring = Measuring::new(db, &file, &inputs, &SourceOptions { clones, from_source: true });
-    let (measured, bugs, mut differences) =
-        rederive::rows(db, &measuring, target.bundle(), budget, file.pipeline.seed)?;
-    let study = Study::from_rows(db, &file, Arc::new(inputs), Arc::new(measured), locked.until)?;
+    let lock_file = given.read(lock::FILE_NAME).map_err(|error| match given {
+        GivenResults::Folder(_) => error.help("run the study first, or name the folder of its outputs with --out"),
+        GivenResults::Bundle(_) => error,
+    })?;
+    let locked = Lock::read(&lock_file)?;
+    let file = file.with(&locked.overrides()?)?;
+    let mut inputs = Inputs::load(&file)?;
+    coverage::attach(&file, &mut inputs, |record| locked.inputs.contains_key(record))?;
 
-    let outputs: Vec<_> = study
-        .outputs()
-        .into_iter()
-        .flat_map(|(stage, outputs)| outputs.files.into_iter().map(move |file| (stage, file)))
-        .collect();
-    let fresh = study.lock(outputs.iter().map(|(_, file)| file));
-    differences.extend(compare::locks(&locked, &fresh, &study, &outputs, &|name| target.output(name)));
-    for record in target.bundle().map(Bundle::altered_records).unwrap_or_default() {
-        differences.push(Difference::of_input(None, format!("the record {record} is not as it was packed")));
+    let measuring = Measuring::new(db, &file, &inputs, &SourceOptions { clones: options.clones, from_source: true });
+    let (measured, bugs, mut differences) = rederive::rows(db, &measuring, options.budget, file.pipeline.seed)?;
+    let study = Study::from_rows(db, &file, Arc::new(inputs), Arc::new(measured), locked.until)?;
+    let results = Results::of(&study, render, &locked.eapr)?;
+
+    differences.extend(compare::inputs(&locked, &results.lock, &study, &given));
+    differences.extend(files::compare(&locked, &results, &given));
+    let (extra, unchecked) = files::others(&locked, &results, &given, &study)?;
+    differences.extend(extra);
+    if differences.is_empty() {
+        differences.extend(compare::lock_itself(&lock_file, &locked, &results.lock));
     }
     differences.sort_by_key(|difference| difference.stage);
-    let claims: Vec<_> = file.pipeline.claims.iter().map(|claim| claims::check(claim, &outputs)).collect();
+    differences
+        .extend(bundle.iter().flat_map(|bundle| bundle.damage()).map(|detail| Difference::of_input(None, detail)));
     Ok(Verification {
-        verified: differences.is_empty() && claims.iter().all(|claim| claim.held),
+        verified: differences.is_empty() && results.claims.iter().all(|claim| claim.held),
         locked_version: locked.eapr,
         version: lock::EAPR_VERSION,
+        overrides: locked.overrides,
+        until: locked.until,
         bugs,
-        outputs_compared: outputs.len(),
+        trusted: trusted(&study, &unchecked),
+        outputs_compared: results.files.len(),
         differences,
-        claims,
+        claims: results.claims,
+        warnings: results.warnings,
     })
 }
 
-fn overrides(lock: &Lock) -> Result<Vec<Override>> {
-    let unreadable =
-        |cause| Error::new(format!("{} has a bad override: {cause}", lock::FILE_NAME)).help("run the study again");
-    lock.overrides.iter().map(|setting| setting.parse().map_err(unreadable)).collect()
+fn trusted(Study { file, inputs, .. }: &Study, unchecked: &[String]) -> Vec<String> {
+    let programs = |keep: &dyn Fn(&eapr_tables::Bug) -> bool| inputs.programs.iter().filter(|bug| keep(bug)).count();
+    let is_covered = |id: &String| inputs.to_cover.contains(id);
+    let is_packed_revision = |bug: &_| crate::measure::repository(bug).is_some() && file.is_packed(bug);
+    let counts = [
+        (inputs.outcomes.tools.len(), "the outcomes of ", "tool", ", as their tables give them"),
+        (programs(&|bug| !bug.failures.is_empty() && !is_covered(&bug.id)), "the failing tests of ", "bug", ""),
+        (programs(&|bug| bug.suspicious.is_some() && !is_covered(&bug.id)), "the rankings of ", "bug", ""),
+        (programs(&|bug| bug.suspicious.is_some() && is_covered(&bug.id)), "the recorded coverage of ", "bug", ""),
+        (programs(&is_packed_revision), "that the packed source of ", "bug", " is that of the revision named"),
+        (file.bundle.as_ref().map_or(0, |bundle| bundle.records()), "", "file", " of attempts and models' replies"),
+    ];
+    let counts = counts.into_iter().filter(|(count, ..)| *count > 0);
+    let frozen =
+        file.pipeline.freeze.iter().map(|lock| format!("the map, which is frozen from {lock} and was not drawn again"));
+    let unchecked = (!unchecked.is_empty()).then(|| format!("what lies beside the outputs: {}", some_of(unchecked, 5)));
+    let counted = counts.map(|(count, before, noun, after)| format!("{before}{}{after}", counted(count, noun)));
+    frozen.chain(counted).chain(unchecked).collect()
 }

@@ -2,17 +2,15 @@
 
 use std::time::{Duration, Instant};
 
-use eapr_base::{Error, ErrorKind, Random};
-use eapr_tables::repository::Repository;
-use eapr_tables::{Bug, Location};
+use eapr_base::{ErrorKind, Random};
+use eapr_tables::Bug;
 use serde::Serialize;
 
-use super::compare::{Difference, first_unequal};
-use crate::bundle::Bundle;
-use crate::measure::{Measuring, repository};
+use super::compare::first_unequal;
+use super::difference::Difference;
+use crate::measure::Measuring;
 use crate::nodes::{Database, Halt};
 use crate::stages::Stage;
-use crate::stages::bugs::pinned;
 use crate::stored_rows::{BugRow, MeasuredRows};
 
 /// How many bugs' rows came about in each way.
@@ -39,10 +37,10 @@ enum RowSource {
 pub fn rows(
     db: &Database,
     measuring: &Measuring<'_>,
-    bundle: Option<&Bundle>,
     budget: Option<Duration>,
     seed: u64,
 ) -> Result<(MeasuredRows, RowCounts, Vec<Difference>), Halt> {
+    measuring.sources.check_apart(&measuring.inputs.programs)?;
     let mut order = measuring.reading_order();
     if budget.is_some() {
         Random::new(seed, "verify").shuffle(&mut order);
@@ -51,7 +49,7 @@ pub fn rows(
     let mut rows = db.fan_out("deriving", &order, |&place| {
         let in_time = budget.is_none_or(|budget| started.elapsed() < budget);
         let mut differences = Vec::new();
-        let (way, row) = row(db, measuring, &measuring.inputs.programs[place], bundle, in_time, &mut differences)?;
+        let (way, row) = row(db, measuring, &measuring.inputs.programs[place], in_time, &mut differences)?;
         Ok((place, way, row, differences))
     })?;
     rows.sort_by_key(|(place, ..)| *place);
@@ -73,60 +71,47 @@ fn row(
     db: &Database,
     measuring: &Measuring<'_>,
     bug: &Bug,
-    bundle: Option<&Bundle>,
     in_time: bool,
     differences: &mut Vec<Difference>,
 ) -> Result<(RowSource, BugRow), Halt> {
+    let mut differ =
+        |detail| differences.push(Difference { stage: Some(Stage::Aggregation), bug: Some(bug.id.clone()), detail });
+    let (key, pinned) = (measuring.key(bug), bug.source.pinned());
     let stored = measuring.stored(bug).filter(|(_, row)| row.values.len() == measuring.features.len());
-    // Its own key and source say what it was measured from, and the lock is to be compared with today's.
-    let trusted = |row: &BugRow| BugRow {
-        key: measuring.key(bug),
-        source: pinned(&bug.source).unwrap_or(row.source),
-        ..row.clone()
-    };
-    if let (false, Some((_, row))) = (in_time, stored.as_ref().filter(|(_, row)| row.key == measuring.key(bug))) {
-        return Ok((RowSource::BeyondBudget, trusted(row)));
-    }
-    let unpacked = bundle.map(|bundle| bundle.unpack(&bug.id)).transpose()?.flatten();
-    let derived = match &unpacked {
-        Some(unpacked) => {
-            let altered = unpacked.altered.iter().map(|path| format!("its source file {path} is not as it was packed"));
-            differences.extend(altered.map(|detail| Difference::of_input(Some(&bug.id), detail)));
-            let derived =
-                measuring.derive(db, &Bug { source: unpacked.source.clone(), ..bug.clone() }, Stage::Aggregation);
-            // The bundle vouches for the tie between a revision and its files.
-            let is_git = matches!(bug.source.location, Location::Git { .. });
-            let source = |row: &BugRow| {
-                stored.as_ref().filter(|_| is_git).map_or(row.source, |(_, stored)| trusted(stored).source)
-            };
-            derived.map(|row| BugRow { source: source(&row), ..row })
+    let is_for_this = |row: &BugRow| row.key == key && pinned.is_none_or(|revision| revision == row.source);
+    // Only a bundle keeps the reason why its author could not measure a bug.
+    let (stored, unmeasured) = match stored {
+        Some((_, row)) if row.record.unmeasured.is_some() => {
+            (None, Some(row).filter(|_| measuring.file.bundle.is_some()))
         }
-        // A bundle may not send eapr to paths of its own choosing.
-        None if bundle.is_some() && !is_a_clone(bug) => Err(Error::new("its source is not in the bundle").into()),
-        None => measuring.derive(db, bug, Stage::Aggregation),
+        measured => (measured, None),
     };
-    match (derived, stored) {
+    match (&stored, &unmeasured) {
+        (Some((_, row)), _) if !in_time && is_for_this(row) => return Ok((RowSource::BeyondBudget, row.clone())),
+        (_, Some(row)) if !measuring.file.is_packed(bug) => return Ok((RowSource::Unmeasured, row.clone())),
+        _ => {}
+    }
+    match (measuring.derive(db, bug, Stage::Aggregation), stored) {
         (Ok(row), stored) => {
             let claims_the_same = stored.filter(|(_, stored)| (stored.key, stored.source) == (row.key, row.source));
             if let Some((table, stored)) = claims_the_same
                 && let Some(place) = first_unequal(&stored.values, &row.values)
             {
                 let (name, stored, derived) = (&measuring.features[place], stored.values[place], row.values[place]);
-                let detail = format!("{name} is {stored} in {table}, but its source gives {derived}");
-                differences.push(Difference { stage: Some(Stage::Aggregation), bug: Some(bug.id.clone()), detail });
+                differ(format!("{name} is {stored} in {table}, but its source gives {derived}"));
             }
             Ok((RowSource::Derived, row))
         }
-        (Err(Halt::Failed(error)), stored) if error.kind() == ErrorKind::Input => Ok(match stored {
-            Some((_, row)) if row.record.unmeasured.is_some() => (RowSource::Unmeasured, trusted(&row)),
-            Some((_, row)) => (RowSource::WithoutSource, trusted(&row)),
-            None => (RowSource::Unmeasured, measuring.unmeasured(bug, &error)),
-        }),
+        (Err(Halt::Failed(error)), stored) if error.kind() == ErrorKind::Input => match stored {
+            Some((table, row)) if !measuring.is_at_hand(bug) => {
+                if !is_for_this(&row) {
+                    differ(format!("its row in {table} was measured from another revision, ranking or parameters"));
+                }
+                Ok((RowSource::WithoutSource, BugRow { key, source: pinned.unwrap_or(row.source), ..row }))
+            }
+            // If the run could measure it, the lock will differ.
+            _ => Ok((RowSource::Unmeasured, unmeasured.unwrap_or_else(|| measuring.unmeasured(bug, &error)))),
+        },
         (Err(halt), _) => Err(halt),
     }
-}
-
-/// Whether the bug's source lies under the user's own folder of clones.
-fn is_a_clone(bug: &Bug) -> bool {
-    repository(bug).and_then(Repository::parse).is_some_and(|repository| !matches!(repository, Repository::Local(_)))
 }

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use eapr_base::words::counted;
 use eapr_base::{Error, Result, nearest};
 
 use super::OutcomeParams;
-use super::params::Threshold;
-use super::rows::{OutcomeRow, OutcomeRows, OutcomeValue, UNITS};
-use super::verdict::{StatusVerdict, has_own_words, judge};
+use super::judge::{Judge, Judged};
+use super::rows::{OutcomeRow, OutcomeRows, UNITS};
 use crate::ids::BugIndex;
 use crate::table::quoted;
 use crate::{Attempt, CostUnit, Ending, Outcomes, ToolOutcomes, ids, limits};
@@ -16,7 +16,8 @@ use crate::{Attempt, CostUnit, Ending, Outcomes, ToolOutcomes, ids, limits};
 struct Run<'a> {
     bug: usize,
     seed: Option<&'a str>,
-    attempt: Attempt,
+    /// `None` for a patch that nobody has judged.
+    attempt: Option<Attempt>,
     table: &'a OutcomeRows,
     record: &'a OutcomeRow,
 }
@@ -33,22 +34,18 @@ pub fn join_outcomes(
     let mut runs_of_tool = BTreeMap::<&str, Vec<Run<'_>>>::new();
     for table in tables {
         let mut join = index.join(&table.file);
-        let positions = table.bugs.list.iter().map(|(id, line)| join.find(id, *line)).collect::<Result<Vec<_>>>()?;
+        let positions = table.find_bugs(&mut join)?;
         warnings.extend(table.warnings.iter().cloned().chain(join.finish()?));
         let judge = Judge::new(table, params, unit, &mut warnings)?;
         for record in &table.records {
-            if let Some(bug) = positions[record.bug]
-                && let Some(attempt) = judge.attempt(record)?
-            {
-                let seed = record.seed.map(|seed| &table.seeds[seed]);
-                runs_of_tool.entry(&table.tools[record.tool]).or_default().push(Run {
-                    bug,
-                    seed,
-                    attempt,
-                    table,
-                    record,
-                });
-            }
+            let Some(bug) = positions[record.bug] else { continue };
+            let attempt = match judge.judge(record)? {
+                Judged::Known(attempt) => Some(attempt),
+                Judged::Unjudged => None,
+                Judged::NotTried => continue,
+            };
+            let seed = record.seed.map(|seed| &table.seeds[seed]);
+            runs_of_tool.entry(&table.tools[record.tool]).or_default().push(Run { bug, seed, attempt, table, record });
         }
     }
     check_tools(&runs_of_tool, bugs.len(), params)?;
@@ -62,7 +59,9 @@ pub fn join_outcomes(
     for (tool, runs) in runs_of_tool {
         tools.push(of_tool(tool, runs, bugs, params, &mut warnings)?);
     }
-    Ok((Outcomes { tools, cost_unit: unit.map(|unit| UNITS[unit]) }, warnings))
+    tools.retain(|tool| tool.attempts.iter().any(Option::is_some));
+    let cost_unit = unit.map(|unit| UNITS[unit]).filter(|_| tools.iter().any(ToolOutcomes::has_costs));
+    Ok((Outcomes { tools, cost_unit }, warnings))
 }
 
 /// The position in `UNITS` of the study's cost.
@@ -140,10 +139,19 @@ fn of_tool(
     }
     runs.dedup_by(|a, b| is_repeat(a, b));
     let mut attempts = vec![None; bugs.len()];
-    let mut repeated = 0;
+    let (mut repeated, mut unjudged) = (0, 0);
     for seeds in runs.chunk_by(|a, b| a.bug == b.bug) {
         repeated += usize::from(seeds.len() > 1);
-        attempts[seeds[0].bug] = Some(combine(seeds, params));
+        attempts[seeds[0].bug] = combine(seeds, params);
+        unjudged += usize::from(attempts[seeds[0].bug].is_none());
+    }
+    if unjudged > 0 {
+        warnings.push(format!(
+            "{} has a patch for {} that is not judged by the study's standard, so those outcomes are unknown; \
+             if their status means a wrong patch, list it under outcomes.bad",
+            quoted(tool),
+            counted(unjudged, "bug"),
+        ));
     }
     if repeated > 0 {
         let rule = format!("{:?}", params.seeds).to_lowercase();
@@ -152,8 +160,9 @@ fn of_tool(
             quoted(tool)
         ));
     }
-    let has_other_cost = |run: &Run<'_>| run.record.costs.iter().any(Option::is_some);
-    if runs.iter().all(|run| run.attempt.cost.is_none()) && runs.iter().any(has_other_cost) {
+    let lacks_cost = |run: &Run<'_>| run.attempt.as_ref().is_none_or(|attempt| attempt.cost.is_none());
+    let has_other_cost = |run: &Run<'_>| run.attempt.is_some() && run.record.costs.iter().any(Option::is_some);
+    if runs.iter().all(lacks_cost) && runs.iter().any(has_other_cost) {
         warnings.push(format!(
             "{} has costs only in another unit than the study's, which outcomes.cost chooses",
             quoted(tool)
@@ -165,95 +174,26 @@ fn of_tool(
     Ok(ToolOutcomes { tool: tool.to_owned(), attempts, given_location })
 }
 
-/// The one attempt that a tool's seeds on a bug amount to.
-fn combine(seeds: &[Run<'_>], params: &OutcomeParams) -> Attempt {
+/// The one attempt that a tool's seeds on a bug amount to, unless that turns on a patch that nobody has judged.
+fn combine(seeds: &[Run<'_>], params: &OutcomeParams) -> Option<Attempt> {
     if let [only] = seeds {
         return only.attempt.clone();
     }
-    let attempts = || seeds.iter().map(|run| &run.attempt);
-    let ended = |ending: &Ending| attempts().any(|attempt| attempt.ending == *ending);
-    Attempt {
-        good: params.seeds.is_met(attempts().filter(|attempt| attempt.good).count(), seeds.len()),
+    let attempts = || seeds.iter().map(|run| run.attempt.as_ref());
+    let ended = |ending: &Ending| attempts().flatten().any(|attempt| attempt.ending == *ending);
+    let [good, at_best] = [false, true].map(|unjudged| {
+        params.seeds.is_met(attempts().filter(|attempt| attempt.map_or(unjudged, |it| it.good)).count(), seeds.len())
+    });
+    (good == at_best).then(|| Attempt {
+        good,
         ending: [Ending::Finished, Ending::Timeout].into_iter().find(ended).unwrap_or(Ending::Error),
-        value: attempts().map(|attempt| attempt.value).sum::<Option<f64>>().map(|sum| sum / seeds.len() as f64),
-        cost: attempts().map(|attempt| attempt.cost).sum(),
-    }
+        value: attempts().map(|attempt| attempt?.value).sum::<Option<f64>>().map(|sum| sum / seeds.len() as f64),
+        cost: attempts().map(|attempt| attempt?.cost).sum(),
+    })
 }
 
 impl Run<'_> {
     fn place(&self) -> String {
         ids::place(&self.table.file, self.record.line)
     }
-}
-
-/// Applies the study's choice of good to one table.
-struct Judge<'a> {
-    table: &'a OutcomeRows,
-    threshold: Option<Threshold>,
-    /// One for each of the table's statuses.
-    verdicts: Vec<StatusVerdict>,
-    /// What the numbers 0 and 1 mean when there is no threshold.
-    bits: [StatusVerdict; 2],
-    unit: Option<usize>,
-}
-
-impl<'a> Judge<'a> {
-    fn new(
-        table: &'a OutcomeRows,
-        params: &OutcomeParams,
-        unit: Option<usize>,
-        warnings: &mut Vec<String>,
-    ) -> Result<Self> {
-        let mut verdicts = Vec::new();
-        for (position, (word, line)) in table.statuses.list.iter().enumerate() {
-            let mut verdict = judge(word, params);
-            if verdict == StatusVerdict::Unknown && has_own_words(params) {
-                warnings.push(format!("{}:{line}: the status {} counts as a failure", table.file, quoted(word)));
-                verdict = StatusVerdict::Tried { good: false, ending: Ending::Finished };
-            } else if verdict == StatusVerdict::Unknown {
-                let record = table.records.iter().find(|record| record.status == Some(position));
-                let place = record.map_or(format!("{}:{line}", table.file), |record| cell(table, record));
-                let usual = nearest(word, ["patched", "plausible", "correct", "no-patch", "timeout", "error"]);
-                let question = usual.map_or(String::new(), |usual| format!("did you mean `{usual}`? If not, "));
-                return Err(Error::new(format!("{place}: {} is not a status that eapr knows", quoted(word)))
-                    .help(question + "list it under `good`, `bad` or `missing` in the pipeline's [outcomes] table"));
-            }
-            verdicts.push(verdict);
-        }
-        let bits = ["0", "1"].map(|bit| judge(bit, params));
-        Ok(Self { table, threshold: params.threshold(), verdicts, bits, unit })
-    }
-
-    /// The attempt that `record` describes, unless the tool was not tried.
-    fn attempt(&self, record: &OutcomeRow) -> Result<Option<Attempt>> {
-        let mut verdict = record.status.map(|status| self.verdicts[status]);
-        let mut value = record.value.map(|value| match value {
-            OutcomeValue::Number(number) => number,
-            OutcomeValue::Samples(good, all) => f64::from(good) / f64::from(all),
-        });
-        if let (None, None, Some(OutcomeValue::Number(number))) = (self.threshold, verdict, record.value) {
-            if number != 0.0 && number != 1.0 {
-                return Err(Error::new(format!(
-                    "{}: the study does not say whether {number} is good",
-                    cell(self.table, record)
-                ))
-                .help(
-                    "give a threshold in the pipeline's [outcomes] table, such as good = \"<= 0.2\" or good = \">= 1\"",
-                ));
-            }
-            (verdict, value) = (Some(self.bits[number as usize]), None);
-        }
-        let (good, ending) = match (verdict, value) {
-            (Some(StatusVerdict::Tried { good, ending }), _) => (good, ending),
-            (None, Some(share)) => (share > 0.0, Ending::Finished),
-            _ => return Ok(None),
-        };
-        let good = self.threshold.zip(value).map_or(good, |(threshold, value)| threshold.passes(value));
-        let cost = self.unit.and_then(|unit| record.costs[unit]);
-        Ok(Some(Attempt { good, ending, value: value.filter(|value| value.is_finite()), cost }))
-    }
-}
-
-fn cell(table: &OutcomeRows, record: &OutcomeRow) -> String {
-    format!("{}:{}, column {}", table.file, record.line, quoted(&table.columns[record.column]))
 }

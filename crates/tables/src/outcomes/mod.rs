@@ -1,14 +1,16 @@
 //! What each tool achieved on each bug. Tables are read as they are written; what counts as good is the
 //! study's choice, and is applied when they are joined to its bugs.
 
+mod columns;
+mod costs;
 mod join;
+mod judge;
 mod params;
 mod read;
 mod rows;
 mod status;
 #[cfg(test)]
 mod tests;
-mod verdict;
 mod write;
 
 pub use join::join_outcomes;

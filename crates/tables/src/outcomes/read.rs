@@ -1,42 +1,34 @@
 //! Reads an outcomes table: long, with a row an attempt, or wide, with a column a tool.
 
-use eapr_base::Result;
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 
-use super::rows::{OutcomeRow, OutcomeRows, OutcomeValue};
+use eapr_base::{Error, Result};
+use rustc_hash::FxHashMap;
+
+use super::columns::{ANY_STATUS, OutcomeColumns, SAMPLES, SUCCESSES, VALUE, fraction};
+use super::costs::{CostColumns, CostHeading, MONEY, TIME, TOKENS};
+use super::rows::{OutcomeRow, OutcomeRows};
 use super::status;
 use crate::InputFile;
-use crate::ids::BUG_COLUMN;
-use crate::table::{Column, Numbers, Row, Table, TableShape, plain_number, quoted, snake_case};
+use crate::ids::{BUG_COLUMN, PROJECT_COLUMN, is_number};
+use crate::table::{Column, Row, Table, TableShape, plain_number, quoted, snake_case};
 
 /// What starts a tool's column in a `metadata.csv`.
 pub const ALGORITHM_PREFIX: &str = "algo_";
 
 const TOOL: &[&str] = &["tool", "algorithm", "algo", "technique", "model"];
-const STATUS: &[&str] = &["status", "outcome", "result", "patched", "plausible", "fixed", "success", "correct"];
-const VALUE: &[&str] = &["value", "score", "performance"];
-const SUCCESSES: &[&str] = &["successes"];
-const SAMPLES: &[&str] = &["samples"];
+
 const SEED: &[&str] = &["seed", "run", "trial", "repetition", "sample"];
 const GIVEN_LOCATION: &[&str] = &["given_location"];
-const TIME: &[&str] = &["time", "runtime", "run_time", "duration", "elapsed"];
-const TOKENS: &[&str] = &["tokens", "total_tokens"];
-const MONEY: &[&str] = &["money", "cost", "cost_usd", "cost_eur", "total_cost", "dollars", "usd"];
-/// Columns of a wide table that are no tool's.
-const NOT_TOOLS: &[&str] =
-    &["benchmark", "project", "source", "note", "notes", "comment", "comments", "total", "unnamed_0"];
 
-/// The seconds in each unit of time that a heading may name.
-const TIME_UNITS: [(&[&str], f64); 4] = [
-    (&["seconds", "secs", "sec", "s"], 1.0),
-    (&["milliseconds", "millis", "ms"], 0.001),
-    (&["minutes", "mins", "min"], 60.0),
-    (&["hours", "hrs", "h"], 3600.0),
-];
+/// Columns of a wide table that are no tool's.
+const NOT_TOOLS: &[&str] = &["benchmark", "source", "note", "notes", "comment", "comments", "total", "unnamed_0"];
 
 static SHAPE: TableShape = TableShape {
     kind: "an outcomes table",
     key: BUG_COLUMN,
-    others: &[TOOL, STATUS, VALUE, SUCCESSES, SAMPLES, SEED, TIME, TIME_UNITS[0].0, TOKENS, MONEY],
+    others: &[TOOL, ANY_STATUS, VALUE, SUCCESSES, SAMPLES, SEED, TIME, TOKENS, MONEY],
     example: "bug,tool,status,seconds` or `bug,ARJA,Nopol",
 };
 
@@ -49,86 +41,115 @@ impl OutcomeRows {
     /// Like [`read_outcomes`]; a long table with no `tool` column is `only_tool`'s.
     pub fn read(file: &InputFile, only_tool: Option<&str>) -> Result<Self> {
         let table = Table::read(file, &SHAPE)?;
-        let (bug, tool) = (table.required(BUG_COLUMN)?, table.column(TOOL)?);
-        let has_outcomes = table.column(&[STATUS, VALUE, SUCCESSES].concat())?.is_some();
-        match (tool, only_tool) {
-            (Some(column), _) => read_long(&table, bug, |row| row.id(column)),
-            (None, Some(name)) if has_outcomes => read_long(&table, bug, |_| Ok(name.into())),
-            (None, None) if has_outcomes => Err(table.lacks("`tool` column")),
-            (None, _) => match tool_columns(&table, bug)? {
+        let bug = table.required(BUG_COLUMN)?;
+        let is_marked_wide = table.column(TOOL)?.is_none() && !table.prefixed(ALGORITHM_PREFIX)?.is_empty();
+        let outcomes = if is_marked_wide { None } else { OutcomeColumns::find(&table)? };
+        match (tool_column(&table)?, outcomes, only_tool) {
+            (Some(column), Some(outcomes), _) => read_long(&table, bug, &outcomes, |row| row.id(column)),
+            (Some(_), None, _) => Err(table.lacks("`status` column")),
+            (None, Some(outcomes), Some(name)) => read_long(&table, bug, &outcomes, |_| Ok(name.into())),
+            (None, Some(_), None) => Err(table.lacks("`tool` column")),
+            (None, None, _) => match tool_columns(&table, bug)? {
                 tools if tools.is_empty() => Err(table.lacks("column of outcomes")),
                 tools => read_wide_without_remarks(&table, bug, tools),
             },
         }
     }
 
-    fn of(table: &Table) -> Self {
-        Self { file: table.name().to_owned(), warnings: table.warnings.clone(), ..Self::default() }
+    /// Whether `file` has the header of a table with several columns, whatever else is wrong with it.
+    pub fn has_header(file: &InputFile) -> bool {
+        Table::read(file, &SHAPE).is_ok_and(|table| table.columns().count() > 1)
+    }
+
+    fn of(table: &Table) -> Result<Self> {
+        let warnings = [table.warnings.clone(), table.rivalries(&[BUG_COLUMN])?].concat();
+        Ok(Self { file: table.name().to_owned(), warnings, ..Self::default() })
+    }
+}
+
+/// The columns that say which run of which bug a row is about.
+struct RunColumns {
+    bug: Column,
+    project: Option<Column>,
+    /// A seed and a sample's number tell runs apart only together.
+    seeds: Vec<Column>,
+}
+
+impl RunColumns {
+    fn new(table: &Table, bug: Column) -> Result<Self> {
+        Ok(Self { bug, project: table.column(PROJECT_COLUMN)?, seeds: table.columns_among(SEED)? })
     }
 
     /// A record of `row` with nothing known of its outcome yet.
-    fn start(&mut self, row: Row<'_>, bug: Column, seed: Option<Column>) -> Result<OutcomeRow> {
-        let line = row.line();
+    fn start(&self, rows: &mut OutcomeRows, row: Row<'_>) -> Result<OutcomeRow> {
+        let (line, id) = (row.line(), row.id(self.bug)?);
+        let seeds: Vec<&str> = self.seeds.iter().filter_map(|&seed| row.value(Some(seed))).collect();
         Ok(OutcomeRow {
             line,
             column: 0,
-            bug: self.bugs.add(&row.id(bug)?, line),
+            bug: rows.add_bug(&id, row.value(self.project).filter(|_| is_number(&id)), line),
             tool: 0,
-            seed: row.value(seed).map(|seed| self.seeds.add(seed, line)),
+            seed: (!seeds.is_empty()).then(|| rows.seeds.add(&seeds.join(" "), line)),
             status: None,
             value: None,
             costs: [None; 3],
             given_location: None,
         })
     }
+}
 
-    /// Reads a cell that may hold a status, a number, or `3/10`.
-    fn read_cell(&mut self, record: &mut OutcomeRow, row: Row<'_>, cells: &Numbers<'_>) -> Result<()> {
-        let (column, Some(text)) = (cells.column(), row.value(Some(cells.column()))) else { return Ok(()) };
-        if let Some(&status) = self.statuses.positions.get(text) {
-            record.status = Some(status);
-        } else if let Some(number) = cells.try_get(row)? {
-            record.value = Some(OutcomeValue::Number(number)).filter(|_| !number.is_nan());
-        } else if let Some((good, all)) = fraction(text) {
-            record.value = samples(row, column, good, all)?;
-        } else if text.starts_with(|c: char| c == '#' || c.is_ascii_digit()) {
-            return Err(row
-                .error(column, format!("{} is neither a status nor a number", quoted(text)))
-                .help("write a status such as `patched`, a number, or `3 of 10`; leave the cell empty if the tool was not tried"));
-        } else {
-            record.status = Some(self.statuses.add(&row.id(column)?, row.line()));
+/// The column of tools. Another, such as `model`, may only describe each tool further.
+fn tool_column(table: &Table) -> Result<Option<Column>> {
+    let columns = table.columns_among(TOOL)?;
+    for &other in columns.iter().skip(1) {
+        let mut first_rows = FxHashMap::default();
+        for row in table.rows() {
+            let first: Row<'_> = *first_rows.entry(row.text(columns[0])).or_insert(row);
+            if first.text(other) != row.text(other) {
+                let (tool, before) = (quoted(row.text(columns[0])), quoted(first.text(other)));
+                return Err(row
+                    .error(
+                        other,
+                        format!("{tool} has {} here, and {before} on line {}", quoted(row.text(other)), first.line()),
+                    )
+                    .help(
+                        "if these are two tools, give each its own name; if they are one, remove or rename this column",
+                    ));
+            }
         }
-        Ok(())
     }
+    Ok(columns.first().copied())
 }
 
 fn read_long<'a>(
     table: &'a Table,
     bug: Column,
-    tool: impl Fn(Row<'a>) -> Result<std::borrow::Cow<'a, str>>,
+    outcomes: &OutcomeColumns<'a>,
+    tool: impl Fn(Row<'a>) -> Result<Cow<'a, str>>,
 ) -> Result<OutcomeRows> {
-    let numbers = |names| table.column(names).map(|column| column.map(|column| table.numbers(column)));
-    let (status, value, successes) = (numbers(STATUS)?, numbers(VALUE)?, numbers(SUCCESSES)?);
-    let Some(outcome) = [&value, &successes, &status].into_iter().flatten().next() else {
-        return Err(table.lacks("`status` column"));
-    };
-    let all = successes.as_ref().map(|_| table.required(SAMPLES)).transpose()?.map(|column| table.numbers(column));
-    let (seed, given) = (table.column(SEED)?, table.column(GIVEN_LOCATION)?);
-    let costs = CostColumns::new(table, "")?;
-    let mut rows = OutcomeRows::of(table);
-    let status_column = rows.columns.add(table.heading(status.as_ref().unwrap_or(outcome).column()), 0);
+    let (mut rows, runs, given) =
+        (OutcomeRows::of(table)?, RunColumns::new(table, bug)?, table.column(GIVEN_LOCATION)?);
+    let costs = CostColumns::of_table(table, &mut rows.warnings)?;
+    let first = outcomes.columns().next().expect("there is a column of outcomes");
+    let [in_words, in_answers] =
+        outcomes.others(table, &[BUG_COLUMN, PROJECT_COLUMN, TOOL, SEED, GIVEN_LOCATION].concat());
+    if let (Some(&other), None) = (in_words.first(), table.column(TOOL)?) {
+        let [first, other] = [first, other].map(|column| quoted(table.heading(column)));
+        return Err(Error::new(format!("{}: both {first} and {other} hold outcomes", table.name()))
+            .help("if each column is a tool's, put `algo_` before their names; if not, remove or rename one"));
+    }
+    let unread = in_words
+        .iter()
+        .chain(&in_answers)
+        .filter(|&&column| CostHeading::of(&snake_case(table.heading(column))).is_none());
+    rows.warnings.extend(unread.map(|&column| table.unread(column, first)));
+
+    let column = rows.columns.add(table.heading(first), 0);
     rows.records.reserve(table.rows().len());
     for row in table.rows() {
-        let mut record = rows.start(row, bug, seed)?;
-        (record.tool, record.column) = (rows.tools.add(&tool(row)?, record.line), status_column);
-        for cells in [&status, &value].into_iter().flatten() {
-            rows.read_cell(&mut record, row, cells)?;
-        }
-        if let (Some(good), Some(all)) = (&successes, &all)
-            && let (Some(good), Some(count)) = (good.whole(row)?, all.whole(row)?)
-        {
-            record.value = samples(row, all.column(), good, count)?;
-        }
+        let mut record = runs.start(&mut rows, row)?;
+        (record.tool, record.column) = (rows.tools.add(&tool(row)?, record.line), column);
+        outcomes.read(&mut rows, &mut record, row)?;
         record.costs = costs.of(row)?;
         if let (Some(column), Some(text)) = (given, row.value(given)) {
             let unclear =
@@ -140,15 +161,32 @@ fn read_long<'a>(
     Ok(rows)
 }
 
+/// Each way to read `heading` as a tool's name and then a cost.
+fn costs_of_tools(heading: &str) -> impl Iterator<Item = (&str, CostHeading)> {
+    heading.match_indices('_').filter_map(|(at, _)| Some((&heading[..at], CostHeading::of(&heading[at + 1..])?)))
+}
+
 /// Reads one column of outcomes for each of `tools`, and its cost from a column such as `ARJA seconds`.
 pub fn read_wide(table: &Table, bug: Column, tools: Vec<(String, Column)>) -> Result<OutcomeRows> {
-    let mut rows = OutcomeRows::of(table);
-    let seed = table.column(SEED)?;
+    let (mut rows, runs) = (OutcomeRows::of(table)?, RunColumns::new(table, bug)?);
+    let mut cost_columns = FxHashMap::<String, Vec<_>>::default();
+    for (column, heading) in table.columns() {
+        let name = snake_case(heading);
+        costs_of_tools(&name)
+            .for_each(|(tool, cost)| cost_columns.entry(tool.to_owned()).or_default().push((column, cost)));
+        if CostHeading::of(&name).is_some() && !tools.is_empty() {
+            let (file, heading) = (table.name(), quoted(heading));
+            rows.warn(format!(
+                "{file}: the column {heading} is no one tool's cost, so it is left out; put the tool's name before it"
+            ));
+        }
+    }
     for (name, column) in tools {
         let (tool, heading) = (rows.tools.add(&name, 0), rows.columns.add(table.heading(column), 0));
-        let (cells, costs) = (table.numbers(column), CostColumns::new(table, &(snake_case(&name) + "_"))?);
+        let own_costs = cost_columns.get(&snake_case(&name)).map_or(&[][..], Vec::as_slice);
+        let (cells, costs) = (table.numbers(column), CostColumns::new(table, own_costs, &mut rows.warnings)?);
         for row in table.rows() {
-            let mut record = OutcomeRow { tool, column: heading, costs: costs.of(row)?, ..rows.start(row, bug, seed)? };
+            let mut record = OutcomeRow { tool, column: heading, costs: costs.of(row)?, ..runs.start(&mut rows, row)? };
             rows.read_cell(&mut record, row, &cells)?;
             rows.records.push(record);
         }
@@ -179,95 +217,15 @@ fn tool_columns(table: &Table, bug: Column) -> Result<Vec<(String, Column)>> {
     let mut tools = table.prefixed(ALGORITHM_PREFIX)?;
     if tools.is_empty() {
         tools = table.prefixed("")?;
-        let names: Vec<String> = tools.iter().map(|(name, _)| snake_case(name)).collect();
-        let is_cost = |name: &str| {
-            let mut splits = name.match_indices('_').map(|(at, _)| (&name[..at], &name[at + 1..]));
-            cost_named(name).is_some()
-                || splits.any(|(tool, rest)| cost_named(rest).is_some() && names.iter().any(|name| name == tool))
-        };
+        let names: BTreeSet<String> = tools.iter().map(|(name, _)| snake_case(name)).collect();
+        let is_cost =
+            |name: &str| CostHeading::of(name).is_some() || costs_of_tools(name).any(|(tool, _)| names.contains(tool));
         tools.retain(|(name, column)| {
             let name = snake_case(name);
-            *column != bug && ![NOT_TOOLS, SEED, BUG_COLUMN].concat().contains(&name.as_str()) && !is_cost(&name)
+            *column != bug
+                && ![NOT_TOOLS, SEED, BUG_COLUMN, PROJECT_COLUMN].concat().contains(&name.as_str())
+                && !is_cost(&name)
         });
     }
     Ok(tools)
-}
-
-fn fraction(text: &str) -> Option<(u32, u32)> {
-    let (good, all) = ["/", "out of", "of"].iter().find_map(|word| text.split_once(word))?;
-    Some((good.trim().parse().ok()?, all.trim().parse().ok()?))
-}
-
-fn samples(row: Row<'_>, column: Column, good: u32, all: u32) -> Result<Option<OutcomeValue>> {
-    if good > all {
-        return Err(row
-            .error(column, format!("{good} successes cannot come of {all} samples"))
-            .help("give the number of good samples, and then the number of all samples"));
-    }
-    Ok((all > 0).then_some(OutcomeValue::Samples(good, all)))
-}
-
-/// The position in `UNITS` of the cost that a heading names, and how many of that unit its numbers count.
-fn cost_named(heading: &str) -> Option<(usize, f64)> {
-    let unit = TIME.iter().find_map(|time| heading.strip_prefix(time)).map(|rest| rest.trim_start_matches('_'));
-    let unit = unit.map(|unit| unit.strip_prefix("in_").unwrap_or(unit));
-    let seconds = |unit: &str| TIME_UNITS.iter().find(|(names, _)| names.contains(&unit)).map(|&(_, size)| (0, size));
-    match unit {
-        Some("") => Some((0, 1.0)),
-        Some(unit) => seconds(unit),
-        None if TOKENS.contains(&heading) => Some((1, 1.0)),
-        None if MONEY.contains(&heading) => Some((2, 1.0)),
-        // Alone, a unit of one or two letters is more likely a tool's name.
-        None => seconds(heading).filter(|_| heading.len() > 2),
-    }
-}
-
-/// A table's column for each unit of cost, with the size of what it counts.
-struct CostColumns<'a>([Option<(Numbers<'a>, f64)>; 3]);
-
-impl<'a> CostColumns<'a> {
-    fn new(table: &'a Table, prefix: &str) -> Result<Self> {
-        let mut costs = [None, None, None];
-        let mut headings: Vec<String> = table.columns().map(|(_, heading)| snake_case(heading)).collect();
-        // Of two columns for one unit, the usual name wins, and then not the one that happens to come first.
-        headings.sort_by_cached_key(|heading| (!heading.ends_with("seconds"), heading.clone()));
-        for heading in headings {
-            if let Some((unit, size)) = heading.strip_prefix(prefix).and_then(cost_named)
-                && costs[unit].is_none()
-            {
-                costs[unit] = Some((table.numbers(table.required(&[&heading])?), size));
-            }
-        }
-        Ok(Self(costs))
-    }
-
-    fn of(&self, row: Row<'_>) -> Result<[Option<f64>; 3]> {
-        let mut costs = [None; 3];
-        for (unit, column) in self.0.iter().enumerate() {
-            let Some((numbers, size)) = column else { continue };
-            let text = row.text(numbers.column());
-            let cost = numbers.try_get(row)?.map(|cost| cost * size).or_else(|| duration(text).filter(|_| unit == 0));
-            costs[unit] = match cost {
-                Some(cost) if cost.is_nan() => None,
-                Some(cost) if cost.is_finite() && cost >= 0.0 => Some(cost),
-                _ => {
-                    let spellings = if unit == 0 { "such as 90, 1:30:00 or 2h" } else { "such as 12.5" };
-                    return Err(row.error(numbers.column(), format!("{} is not a cost", quoted(text))).help(format!(
-                        "write an amount from 0 up, {spellings}, or leave the cell empty if it is unknown"
-                    )));
-                }
-            };
-        }
-        Ok(costs)
-    }
-}
-
-/// The seconds in `1:30:00` or `1h 30m`. `1:30` is left unread, since it may be minutes or hours.
-fn duration(text: &str) -> Option<f64> {
-    if let [hours, minutes, seconds] = text.split(':').collect::<Vec<_>>()[..] {
-        let minutes = f64::from(hours.parse::<u32>().ok()?) * 60.0 + f64::from(minutes.parse::<u8>().ok()?);
-        return Some(minutes * 60.0 + plain_number(seconds).filter(|seconds| (0.0..60.0).contains(seconds))?);
-    }
-    // humantime reads a capital M as months.
-    humantime::parse_duration(&text.to_lowercase()).ok().map(|duration| duration.as_secs_f64())
 }

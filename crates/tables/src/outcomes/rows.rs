@@ -1,6 +1,9 @@
 //! A table's attempts as they are written.
 
+use eapr_base::Result;
+
 use crate::CostUnit;
+use crate::ids::Join;
 
 /// The units of cost, in the order in which a study prefers them.
 pub const UNITS: [CostUnit; 3] = [CostUnit::Seconds, CostUnit::Tokens, CostUnit::Money];
@@ -9,7 +12,9 @@ pub const UNITS: [CostUnit; 3] = [CostUnit::Seconds, CostUnit::Tokens, CostUnit:
 #[derive(Clone, Debug, Default)]
 pub struct OutcomeRows {
     pub(super) file: String,
+    /// Each is told from the others by its project too, where that is known and the id is only a number.
     pub(super) bugs: Names,
+    pub(super) ids: Vec<(String, Option<String>)>,
     pub(super) tools: Names,
     pub(super) statuses: Names,
     pub(super) seeds: Names,
@@ -20,7 +25,7 @@ pub struct OutcomeRows {
 }
 
 /// One run of one tool on one bug. Its `usize`s are positions in the table's [`Names`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct OutcomeRow {
     pub(super) line: u32,
     pub(super) column: usize,
@@ -39,6 +44,35 @@ pub enum OutcomeValue {
     Number(f64),
     /// So many good samples out of so many.
     Samples(u32, u32),
+}
+
+impl OutcomeValue {
+    /// Samples count as the share of them that is good.
+    pub fn number(self) -> f64 {
+        match self {
+            Self::Number(number) => number,
+            Self::Samples(good, all) => f64::from(good) / f64::from(all),
+        }
+    }
+}
+
+impl OutcomeRows {
+    pub(super) fn add_bug(&mut self, id: &str, project: Option<&str>, line: u32) -> usize {
+        let bug = match project {
+            Some(project) => self.bugs.add(&format!("{project}\n{id}"), line),
+            None => self.bugs.add(id, line),
+        };
+        if bug == self.ids.len() {
+            self.ids.push((id.to_owned(), project.map(str::to_owned)));
+        }
+        bug
+    }
+
+    /// The place among the study's bugs of each of this table's.
+    pub(super) fn find_bugs(&self, join: &mut Join<'_>) -> Result<Vec<Option<usize>>> {
+        let named = self.ids.iter().zip(&self.bugs.list);
+        named.map(|((id, project), (_, line))| join.find_in_project(id, project.as_deref(), *line)).collect()
+    }
 }
 
 /// Distinct texts in the order in which they were met, each with the line where that was.

@@ -5,26 +5,39 @@ use crate::table::narrow;
 
 pub const PATCHED: &str = "patched";
 
+/// How good a patch is. One of a higher grade also meets every lower standard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Grade {
+    Plausible,
+    Assessed,
+    Correct,
+    MatchesFix,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StatusMeaning {
     /// Success by whatever standard the study has.
     Yes,
-    /// A patch. One of a higher grade also meets every lower standard.
-    Patch(u8),
+    /// A patch that reaches this grade, and may reach a higher one.
+    Patch(Grade),
+    /// A patch that passes the tests, and was found to fall short of this grade.
+    Wrong(Grade),
     No(Ending),
     NotTried,
 }
 
 /// Each meaning's words, as [`normalise`] leaves them.
-const WORDS: [(StatusMeaning, &[&str]); 9] = [
+const WORDS: [(StatusMeaning, &[&str]); 11] = [
     (StatusMeaning::Yes, &["yes", "y", "true", "t", "1", "✓", "✔", "✅", "☑", "√"]),
     (
-        StatusMeaning::Patch(0),
-        &["patched", "plausible", "fixed", "repaired", "success", "pass", "passed", "overfitting"],
+        StatusMeaning::Patch(Grade::Plausible),
+        &["patched", "plausible", "fixed", "repaired", "success", "pass", "passed"],
     ),
-    (StatusMeaning::Patch(1), &["passesassessment"]),
-    (StatusMeaning::Patch(2), &["correct"]),
-    (StatusMeaning::Patch(3), &["matchesfix"]),
+    (StatusMeaning::Patch(Grade::Assessed), &["passesassessment"]),
+    (StatusMeaning::Patch(Grade::Correct), &["correct"]),
+    (StatusMeaning::Patch(Grade::MatchesFix), &["matchesfix"]),
+    (StatusMeaning::Wrong(Grade::Assessed), &["failsassessment"]),
+    (StatusMeaning::Wrong(Grade::Correct), &["overfitting", "overfit", "incorrect"]),
     (
         StatusMeaning::No(Ending::Finished),
         &[
@@ -55,20 +68,25 @@ const WORDS: [(StatusMeaning, &[&str]); 9] = [
 ];
 
 /// The words that, listed as good, bring in every patch of their grade and above.
-pub const STANDARDS: [(&str, u8); 8] = [
-    ("patched", 0),
-    ("plausible", 0),
-    ("yes", 0),
-    ("true", 0),
-    ("1", 0),
-    ("passesassessment", 1),
-    ("correct", 2),
-    ("matchesfix", 3),
+pub const STANDARDS: [(&str, Grade); 8] = [
+    ("patched", Grade::Plausible),
+    ("plausible", Grade::Plausible),
+    ("yes", Grade::Plausible),
+    ("true", Grade::Plausible),
+    ("1", Grade::Plausible),
+    ("passesassessment", Grade::Assessed),
+    ("correct", Grade::Correct),
+    ("matchesfix", Grade::MatchesFix),
 ];
 
 /// Whether `status` has a meaning in every study.
 pub fn is_known(status: &str) -> bool {
     meaning(&normalise(status)).is_some()
+}
+
+/// Whether `text` answers a question, and says nothing of patches.
+pub fn is_answer(text: &str) -> bool {
+    yes_or_no(text).is_some() && !["patch", "fix"].iter().any(|word| normalise(text).contains(word))
 }
 
 /// A plain yes or no, in any of its spellings.

@@ -55,7 +55,7 @@ fn a_better_patch_meets_a_lower_standard() {
     let table = "bug,A\nLang-1,plausible\nLang-2,correct\nLang-3,matches-fix\n";
     assert_eq!(marks(table, ""), "A +++");
     assert_eq!(marks(table, "good = ['correct']"), "A -++");
-    assert_eq!(marks(table, "good = 'matches-fix'"), "A --+");
+    assert_eq!(marks(table, "good = 'matches-fix'"), "A -.+");
     let assessed = table.replace("matches-fix", "passes-assessment");
     assert_eq!([marks(&assessed, ""), marks(&assessed, "good = 'passes-assessment'")], ["A +++", "A -++"]);
 }
@@ -150,4 +150,87 @@ fn a_senseless_choice_of_good_is_refused() {
     for params in ["good = []", "good = '0.2'", "good = '<= much'", "good = ['error']\nmissing = ['Error']"] {
         assert!(toml::from_str::<OutcomeParams>(params).unwrap().check().is_err(), "{params}");
     }
+}
+
+#[test]
+fn a_patch_that_nobody_judged_is_unknown() {
+    let table = |statuses: [&str; 3]| {
+        format!("bug,A\nLang-1,{}\nLang-2,{}\nLang-3,{}\n", statuses[0], statuses[1], statuses[2])
+    };
+    for (statuses, expected) in [
+        (["patched", "no-patch", "correct"], "A .-+"),
+        (["plausible", "no-patch", "matches-fix"], "A .-+"),
+        (["plausible", "overfitting", "correct"], "A .-+"),
+        (["plausible", "no-patch", "correct"], "A --+"),
+        (["passes-assessment", "fails-assessment", "timeout"], "A ..-"),
+    ] {
+        assert_eq!(marks(&table(statuses), "good = 'correct'"), expected, "{statuses:?}");
+    }
+    let assessed = table(["patched", "fails-assessment", "passes-assessment"]);
+    assert_eq!([marks(&assessed, ""), marks(&assessed, "good = 'passes-assessment'")], ["A +++", "A .-+"]);
+    assert_eq!(marks(&table(["patched", "no", "no"]), "good = 'correct'\nbad = ['patched']"), "A ---");
+    let seeds = "bug,tool,seed,status\nLang-1,A,1,patched\nLang-1,A,2,no\nLang-2,A,1,patched\nLang-2,A,2,correct\n";
+    assert_eq!(marks(seeds, "good = 'correct'"), "A .+.");
+}
+
+#[test]
+fn every_column_of_outcomes_is_read_and_they_must_agree() {
+    for table in [
+        "bug,tool,plausible,correct\nLang-1,A,yes,yes\nLang-2,A,yes,no\nLang-3,A,yes,\n",
+        "bug,tool,correct,status\nLang-1,A,1,patched\nLang-2,A,0,patched\nLang-3,A,,patched\n",
+        "bug,tool,Plausible,Correctness\nLang-1,A,3,correct\nLang-2,A,2,incorrect\nLang-3,A,1,\n",
+    ] {
+        assert_eq!([marks(table, ""), marks(table, "good = 'correct'")], ["A +++", "A +-."], "{table}");
+    }
+    assert_eq!(marks("bug,tool,plausible\nLang-1,A,yes\nLang-2,A,no\n", "good = 'correct'"), "A .-.");
+    assert_eq!(first("bug,tool,status,plausible,correct\nLang-1,A,timeout,no,no\n", "").ending, Ending::Timeout);
+    for table in [
+        "bug,tool,plausible,correct\nLang-1,A,no,yes\n",
+        "bug,tool,status,result\nLang-1,A,patched,failed\n",
+        "bug,tool,status,plausible\nLang-1,A,done,yes\n",
+        "bug,tool,value,score\nLang-1,A,1,0\n",
+        "bug,tool,status,successes,samples\nLang-1,A,no-patch,3,10\n",
+        "bug,tool,status,wall_time,runtime\nLang-1,A,yes,3,10\n",
+    ] {
+        assert!(error(table, "").contains("disagrees with"), "{table}");
+    }
+    assert!(error("bug,tool,model,status\nLang-1,A,x,yes\nLang-2,A,y,no\n", "").contains("and `x` on line 2"));
+    let wide = InputFile { name: "o.csv".into(), bytes: b"bug,ARJA,result\nLang-1,no-patch,patched\n".into() };
+    assert!(OutcomeRows::read(&wide, Some("o")).unwrap_err().to_string().contains("both `result` and `ARJA`"));
+}
+
+#[test]
+fn a_failure_is_no_success_under_a_threshold() {
+    let table = "bug,tool,status,value\nLang-1,A,error,0\nLang-2,A,timeout,0\nLang-3,A,no-patch,0\n\
+                 Lang-1,B,patched,0.1\nLang-2,B,1,0.3\nLang-3,B,patched,\n";
+    assert_eq!((marks(table, "good = '<= 0.2'"), first(table, "good = '<= 0.2'").value), ("A ---, B +-.".into(), None));
+}
+
+#[test]
+fn times_are_known_by_their_ordinary_headings() {
+    for (heading, cell) in [
+        ("Time (hh:mm:ss)", "1:30:00"),
+        ("Time (hh:mm)", "1:30"),
+        ("Time (mm:ss)", "90:00"),
+        ("Execution time (s)", "5400"),
+        ("wall_time", "5400"),
+        ("cpu_time_s", "5400"),
+        ("Repair time (min)", "90"),
+        ("time_taken", "5400"),
+        ("total_seconds", "5400"),
+        ("cpu_time,Wall-clock time", "9,5400"),
+    ] {
+        assert_eq!(
+            first(&format!("bug,tool,status,{heading}\nLang-1,A,yes,{cell}\n"), "").cost,
+            Some(5400.0),
+            "{heading}"
+        );
+    }
+    let (outcomes, warnings) = join("bug,tool,status,compile_time\nD/Lang/1,A,yes,7\n", "").unwrap();
+    assert!(outcomes.cost_unit.is_none() && warnings[0].contains("`compile_time` is not read"), "{warnings:?}");
+}
+
+#[test]
+fn a_number_beside_a_project_is_that_projects_bug() {
+    assert_eq!(marks("project,bug,tool,status\nLang,1,A,yes\nChart,1,A,no\nChart,2,A,yes\n", ""), "A +..");
 }

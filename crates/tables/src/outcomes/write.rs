@@ -30,10 +30,11 @@ impl OutcomeRows {
     }
 
     pub fn push(&mut self, run: &Imported<'_>) {
+        let bug = self.add_bug(run.bug, None, 0);
         self.records.push(OutcomeRow {
             line: 0,
             column: 0,
-            bug: self.bugs.add(run.bug, 0),
+            bug,
             tool: self.tools.add(run.tool, 0),
             seed: run.seed.map(|seed| self.seeds.add(seed, 0)),
             status: Some(self.statuses.add(run.status, 0)),
@@ -72,7 +73,7 @@ impl OutcomeRows {
     pub fn to_csv(&self, bugs: &[String]) -> Result<String> {
         let index = BugIndex::new(bugs.iter().map(String::as_str));
         let mut join = index.join(&self.file);
-        let positions = self.bugs.list.iter().map(|(id, line)| join.find(id, *line)).collect::<Result<Vec<_>>>()?;
+        let positions = self.find_bugs(&mut join)?;
         let tried = self.records.iter().filter(|record| record.status.is_some() || record.value.is_some());
         let mut records: Vec<(usize, &OutcomeRow)> =
             tried.filter_map(|record| Some((positions[record.bug]?, record))).collect();

@@ -1,5 +1,5 @@
-//! The numbers of one column. `1,234` can be read two ways, so the rest of its column decides, and where nothing
-//! does it is an error.
+//! The numbers of one column. `1,234` can be read two ways, so the rest of its column decides, or else the rest of the
+//! file. Where nothing does, it is an error.
 
 use eapr_base::Result;
 
@@ -11,16 +11,47 @@ use super::text::quoted;
 pub struct Numbers<'a> {
     table: &'a Table,
     column: Column,
-    /// The column has no comma and the file no semicolons, so that a point can only be decimal.
-    is_plain: bool,
+
     decimal_mark: std::cell::OnceCell<Option<char>>,
+}
+
+/// How one column writes its numbers.
+#[derive(Default)]
+struct Spellings {
+    /// Whether some number surely has a decimal point, and whether some has a decimal comma.
+    marks: [bool; 2],
+    has_comma: bool,
+    has_whole: bool,
+    has_text: bool,
 }
 
 impl Table {
     /// A reader for the numbers in `column`.
     pub fn numbers(&self, column: Column) -> Numbers<'_> {
-        let is_plain = self.grid.separator != Some(b';') && !self.rows().any(|row| row.text(column).contains(','));
-        Numbers { table: self, column, is_plain, decimal_mark: std::cell::OnceCell::new() }
+        Numbers { table: self, column, decimal_mark: std::cell::OnceCell::new() }
+    }
+
+    /// Only a column that has nothing but numbers counts, since an id or a remark may look like one.
+    fn decimal_marks(&self) -> [bool; 2] {
+        *self.decimal_marks.get_or_init(|| {
+            let columns = self.columns().map(|(column, _)| column).filter(|&column| !self.is_key(column));
+            let numeric = columns.map(|column| self.spellings(column)).filter(|column| !column.has_text);
+            numeric.fold([false; 2], |[point, comma], column| [point || column.marks[0], comma || column.marks[1]])
+        })
+    }
+
+    fn spellings(&self, column: Column) -> Spellings {
+        let mut found = Spellings::default();
+        for text in self.rows().filter_map(|row| row.value(Some(column))) {
+            found.has_comma |= text.contains(',');
+            match read(text) {
+                Some(Reading::Sure(_, Some(mark))) => found.marks[usize::from(mark != '.')] = true,
+                Some(Reading::Sure(value, None)) => found.has_whole |= value.abs() >= 1.0,
+                Some(Reading::Either { .. }) => {}
+                None => found.has_text = true,
+            }
+        }
+        found
     }
 }
 
@@ -36,7 +67,8 @@ impl Numbers<'_> {
         if is_missing(text) {
             return Ok(Some(f64::NAN));
         }
-        if self.is_plain
+        let may_be_grouped = text.len() > 4 && text.as_bytes()[text.len() - 4] == b'.';
+        if !(may_be_grouped && self.table.grid.may_group_with_points())
             && let Ok(value) = text.parse()
         {
             return Ok(Some(value));
@@ -77,21 +109,14 @@ impl Numbers<'_> {
     }
 
     fn find_decimal_mark(&self) -> Option<char> {
-        let (mut point, mut comma, mut has_whole, mut has_comma) = (false, false, false, false);
-        for text in self.table.rows().map(|row| row.text(self.column)) {
-            has_comma |= text.contains(',');
-            match read(text) {
-                Some(Reading::Sure(_, Some('.'))) => point = true,
-                Some(Reading::Sure(_, Some(_))) => comma = true,
-                Some(Reading::Sure(value, None)) => has_whole |= value.abs() >= 1.0,
-                _ => {}
-            }
-        }
-        match (point, comma) {
-            (true, false) => Some('.'),
-            (false, true) => Some(','),
+        let (own, separator) = (self.table.spellings(self.column), self.table.grid.separator);
+        // A workbook's true numbers always have a point, whatever its cells of text have.
+        let has_say = own.marks == [false; 2] && (separator.is_some() || own.has_comma);
+        match if has_say { self.table.decimal_marks() } else { own.marks } {
+            [true, false] => Some('.'),
+            [false, true] => Some(','),
             // Semicolons come from places that write 950 and 1.234 for whole numbers.
-            (false, false) if !has_comma && (self.is_plain || !has_whole) => Some('.'),
+            [false, false] if !own.has_comma && (separator != Some(b';') || !own.has_whole) => Some('.'),
             _ => None,
         }
     }

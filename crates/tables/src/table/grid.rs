@@ -15,6 +15,7 @@ pub struct Grid {
     /// Where each row ends in `cell_ends`.
     row_ends: Vec<u32>,
     lines: Vec<u32>,
+    has_commas: bool,
 }
 
 impl Grid {
@@ -32,6 +33,7 @@ impl Grid {
             }
             self.cell_ends.push(self.text.len() as u32);
         }
+        self.has_commas |= self.text[bytes_before..].contains(',');
         if self.text.len() == bytes_before {
             self.cell_ends.truncate(cells_before);
         } else {
@@ -39,6 +41,11 @@ impl Grid {
             self.lines.push(line);
         }
         Ok(())
+    }
+
+    /// Whether anything suggests that `1.234` could be a whole number here.
+    pub fn may_group_with_points(&self) -> bool {
+        self.has_commas || self.separator == Some(b';')
     }
 
     pub fn rows(&self) -> usize {

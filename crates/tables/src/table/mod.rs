@@ -4,6 +4,7 @@
 //! Cells stay text until a caller asks for numbers, so an id such as `007` is never changed.
 
 mod column_numbers;
+mod data_rows;
 mod delimited;
 mod grid;
 mod number;

@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::Read;
+use std::sync::OnceLock;
 
 use eapr_base::{Error, Result};
 
+use super::data_rows::RawTable;
 use super::grid::Grid;
-use super::number::{is_missing, plain_number};
+use super::number::is_missing;
 use super::shape::TableShape;
 use super::text::{as_id, quoted, snake_case};
 use super::{delimited, workbook};
@@ -22,6 +24,8 @@ pub struct Table {
     rows: Vec<usize>,
     /// What was passed over, for the user to see.
     pub warnings: Vec<String>,
+    /// Whether any number of the file surely has a decimal point, and whether any has a decimal comma.
+    pub(super) decimal_marks: OnceLock<[bool; 2]>,
 }
 
 /// A column of one [`Table`].
@@ -44,14 +48,14 @@ impl Table {
     /// Reads `bytes`; `name` is for messages.
     pub fn parse(name: &str, bytes: &[u8], shape: &'static TableShape) -> Result<Table> {
         let bytes = unpack(name, bytes)?;
+        let mut warnings = Vec::new();
         let (grid, header) = if workbook::is_workbook(&bytes) {
-            workbook::read(name, &bytes, shape)?
+            workbook::read(name, &bytes, shape, &mut warnings)?
         } else {
             delimited::read(name, &bytes, shape)?
         };
-        let mut table = Table { name: name.to_owned(), shape, grid, header, rows: Vec::new(), warnings: Vec::new() };
-        table.keep_data_rows()?;
-        Ok(table)
+        let rows = RawTable { name, shape, grid: &grid, header }.data_rows(&mut warnings)?;
+        Ok(Table { name: name.to_owned(), shape, grid, header, rows, warnings, decimal_marks: OnceLock::new() })
     }
 
     /// The file's name, as messages give it.
@@ -86,6 +90,39 @@ impl Table {
             }
         }
         Ok(None)
+    }
+
+    /// Every column that has one of `names`, in their order.
+    pub fn columns_among(&self, names: &[&str]) -> Result<Vec<Column>> {
+        names.iter().filter_map(|name| self.column(&[name]).transpose()).collect()
+    }
+
+    /// For each group of names that two columns with different cells answer to, a warning that says which is read.
+    pub fn rivalries(&self, groups: &[&[&str]]) -> Result<Vec<String>> {
+        let mut warnings = Vec::new();
+        for names in groups {
+            if let [read, rivals @ ..] = &self.columns_among(names)?[..] {
+                let differing = rivals.iter().filter(|&&rival| self.first_difference(*read, rival).is_some());
+                warnings.extend(differing.map(|&rival| self.unread(rival, *read)));
+            }
+        }
+        Ok(warnings)
+    }
+
+    /// The first row in which two columns differ.
+    pub fn first_difference(&self, a: Column, b: Column) -> Option<Row<'_>> {
+        self.rows().find(|row| row.value(Some(a)) != row.value(Some(b)))
+    }
+
+    /// The warning that `rival` is passed over for `read`.
+    pub fn unread(&self, rival: Column, read: Column) -> String {
+        let [rival, read] = [rival, read].map(|column| quoted(self.heading(column)));
+        format!("{}: the column {read} is read, and not {rival}; to read that one, remove or rename {read}", self.name)
+    }
+
+    /// Whether the column has the name of the table's key.
+    pub(super) fn is_key(&self, column: Column) -> bool {
+        self.shape.names_the_key(self.heading(column))
     }
 
     /// Like [`Table::column`], for a column that the table cannot do without.
@@ -125,34 +162,6 @@ impl Table {
         Error::new(format!("{}:{line}: columns {first} and {second} are both named {}", self.name, quoted(heading)))
             .help("remove or rename one of them")
     }
-
-    /// Leaves out what people put among the data, and refuses a row whose cells have slipped sideways.
-    fn keep_data_rows(&mut self) -> Result<()> {
-        let grid = &self.grid;
-        let named = self.columns().last().map_or(0, |(column, _)| column.0 + 1);
-        for row in self.header + 1..grid.rows() {
-            // Joining files with `cat` repeats the header.
-            if is_remark(grid, row) || grid.cells(row).eq(grid.cells(self.header)) {
-                continue;
-            }
-            let (width, expected) = (grid.width(row), grid.width(self.header));
-            if grid.separator.is_some() && width > expected && grid.cells(row).skip(named).any(|cell| !cell.is_empty())
-            {
-                let line = grid.line(row);
-                return Err(Error::new(format!("{}:{line}: the row has {width} cells, but the header has {expected}", self.name))
-                    .help("put double quotes around a value that holds the separator, such as a decimal comma, or name every column"));
-            }
-            self.rows.push(row);
-        }
-        while let Some(&last) = self.rows.last()
-            && let Some(label) = summary_label(grid, last)
-        {
-            let line = grid.line(last);
-            self.warnings.push(format!("{}:{line}: the closing row {} is left out", self.name, quoted(label)));
-            self.rows.pop();
-        }
-        Ok(())
-    }
 }
 
 impl<'a> Row<'a> {
@@ -187,6 +196,13 @@ impl<'a> Row<'a> {
         column.filter(|_| self.value(column).is_some()).map(|column| self.id(column).map(String::from)).transpose()
     }
 
+    /// The error for two cells of this row that cannot both be right.
+    pub fn contradiction(self, a: Column, b: Column) -> Error {
+        let (other, [a_text, b_text]) = (quoted(self.table.heading(b)), [a, b].map(|column| quoted(self.text(column))));
+        self.error(a, format!("{a_text} disagrees with {b_text} in the column {other}"))
+            .help("correct the row, or remove or rename the column that eapr should not read")
+    }
+
     /// An error that names this row and `column`. The caller adds the remedy.
     pub fn error(self, column: Column, problem: impl Display) -> Error {
         let table = self.table;
@@ -213,17 +229,4 @@ pub fn unpack<'a>(name: &str, bytes: &'a [u8]) -> Result<Cow<'a, [u8]>> {
 /// Whether `bytes` start as a gzip file does.
 pub fn is_gzip(bytes: &[u8]) -> bool {
     bytes.starts_with(&[0x1f, 0x8b])
-}
-
-/// Whether a row is a comment or a Markdown fence.
-fn is_remark(grid: &Grid, row: usize) -> bool {
-    let first = grid.cell(row, 0);
-    (first.starts_with("# ") || first.starts_with("```")) && grid.cells(row).skip(1).all(str::is_empty)
-}
-
-/// The label of a row that sums up the others: one such word, and otherwise only numbers.
-fn summary_label(grid: &Grid, row: usize) -> Option<&str> {
-    const LABELS: [&str; 4] = ["total", "totals", "grand_total", "subtotal"];
-    let mut words = grid.cells(row).filter(|cell| cell.contains(char::is_alphabetic) && plain_number(cell).is_none());
-    words.next().filter(|label| words.next().is_none() && LABELS.contains(&snake_case(label).as_str()))
 }

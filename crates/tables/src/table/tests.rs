@@ -115,6 +115,36 @@ fn the_rest_of_a_column_settles_a_number_with_two_readings() {
 }
 
 #[test]
+fn the_rest_of_the_file_settles_what_a_column_leaves_open() {
+    for separator in [";", "\t", ","] {
+        let with = |time: &str, other: &str| {
+            let text = format!("bug|time|other\nx|\"{time}\"|\"{other}\"\n").replace('|', separator);
+            read(text).map(|rows| rows[0].1.unwrap())
+        };
+        assert_eq!([with("7.200", "0,25"), with("7,200", "0.25")], [Ok(7200.0), Ok(7200.0)], "{separator}");
+        assert_eq!([with("7.200", "0.25"), with("7,200", "0,25"), with("7.200", "a, b")], [Ok(7.2), Ok(7.2), Ok(7.2)]);
+    }
+}
+
+#[test]
+fn no_row_or_sheet_gives_way_to_a_rival() {
+    for text in ["bug,x\na,1\nbug,time\nb,2\n", "bug,time\na,1\ntime,bug\n2,b\n"] {
+        assert_eq!(error(text), "t.csv: lines 1 and 3 are both headers, with different columns");
+    }
+    assert!(error("a,1\nbug,time\nc,2\n").starts_with("t.csv:1 looks like data"));
+    let (fuller, lesser) =
+        ([("A1", "'bug"), ("B1", "'time"), ("A2", "'a")], [("A1", "'time"), ("B1", "'bug"), ("B2", "'b")]);
+    assert!(error(workbook(&[&fuller, &lesser])).contains("both look like"));
+}
+
+#[test]
+fn a_row_that_sums_up_is_no_bug() {
+    let bugs = |text: &str| read(text).unwrap().into_iter().map(|(bug, _)| bug).collect::<Vec<_>>();
+    assert_eq!(bugs("bug,time\nmedian,1\nSubtotal,1\nb,3\nMin,1\nMean,2\nMax,3\n"), ["median", "b"]);
+    assert!(error("bug,time\na,1\nb,3\nMedian,2\n").contains("may be a bug, or sum up the others"));
+}
+
+#[test]
 fn errors_count_lines_as_an_editor_does() {
     for line_end in ["\n", "\r\n", "\r"] {
         let text = ["Title", "", "bug,time,note", "a,1,\"two", "lines\"", "", "", "b,x"].join(line_end);

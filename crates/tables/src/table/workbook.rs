@@ -18,37 +18,32 @@ pub fn is_workbook(bytes: &[u8]) -> bool {
 }
 
 /// The cells of the one sheet that has a header of this shape, and the index of that header.
-pub fn read(name: &str, bytes: &[u8], shape: &TableShape) -> Result<(Grid, usize)> {
+pub fn read(name: &str, bytes: &[u8], shape: &TableShape, warnings: &mut Vec<String>) -> Result<(Grid, usize)> {
     check_size(name, bytes)?;
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(|cause| unreadable(name, cause))?;
     let sheets = workbook.sheets_metadata().iter().filter(|sheet| sheet.typ == calamine::SheetType::WorkSheet);
     let sheets: Vec<String> = sheets.map(|sheet| sheet.name.clone()).collect();
-    let mut best: Option<(&String, Grid, usize, usize)> = None;
-    let (mut rival, mut first_line) = (None, None);
+
+    let (mut headed, mut first_line) = (Vec::new(), None);
     for sheet in &sheets {
         let grid = read_sheet(name, &mut workbook, sheet)?;
         if first_line.is_none() && grid.rows() > 0 {
             first_line = Some(grid.cells(0).collect::<Vec<_>>().join(","));
         }
-        match (shape.header_in(&grid), &best) {
-            (Some((_, names)), Some((.., most))) if names == *most => rival = Some(sheet),
-            (Some((header, names)), _) if best.as_ref().is_none_or(|(.., most)| names > *most) => {
-                (best, rival) = (Some((sheet, grid, header, names)), None);
-            }
-            _ => {}
+        headed.extend(shape.header_in(&grid).map(|(header, names)| (quoted(sheet), grid, header, names)));
+    }
+    headed.sort_by_key(|(_, grid, header, names)| std::cmp::Reverse((grid.rows() > header + 1, *names)));
+    let mut headed = headed.into_iter();
+    let (sheet, grid, header, most) = headed.next().ok_or_else(|| shape.no_header(name, first_line.as_deref()))?;
+    for (rival, _, _, names) in headed.filter(|(_, grid, header, _)| grid.rows() > header + 1) {
+        // A sheet that shares only the key is most likely another kind of table about the same bugs.
+        if names > 1 || names == most {
+            return Err(Error::new(format!("{name}: the sheets {sheet} and {rival} both look like {}", shape.kind))
+                .help("put all the rows on one sheet, or save each sheet as CSV"));
         }
+        warnings.push(format!("{name}: the sheet {sheet} is read as {}, and not the sheet {rival}", shape.kind));
     }
-    match (best, rival) {
-        (None, _) => Err(shape.no_header(name, first_line.as_deref())),
-        (Some((_, grid, header, _)), None) => Ok((grid, header)),
-        (Some((sheet, ..)), Some(rival)) => Err(Error::new(format!(
-            "{name}: the sheets {} and {} both look like {}",
-            quoted(sheet),
-            quoted(rival),
-            shape.kind
-        ))
-        .help("keep one of them, or save the one that you mean as CSV")),
-    }
+    Ok((grid, header))
 }
 
 fn read_sheet(name: &str, workbook: &mut Xlsx<Cursor<&[u8]>>, sheet: &str) -> Result<Grid> {

@@ -61,7 +61,7 @@ fn class_metrics_agree_with_ckjm() {
 fn call_distance_finds_more_of_the_real_rankings_than_chance() {
     let corpus = eapr_testing::checkout("datasets/corpus");
     let read = |name: &str| InputFile::read(&corpus.join(name)).unwrap();
-    let mut bugs = eapr_tables::read_manifest(&read("bugs.csv"), &corpus, "").unwrap();
+    let mut bugs = eapr_tables::read_manifest(&read("bugs.csv"), &corpus, "").unwrap().0;
     eapr_tables::read_failures(&read("failures.csv"), &mut bugs).unwrap();
     eapr_tables::read_suspicious(&read("suspicious.csv.gz"), &mut bugs).unwrap();
     let (sources, measurer, params) = (sources(), Measurer::default().in_parallel(), LocalisationParams::default());

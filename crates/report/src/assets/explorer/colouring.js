@@ -86,12 +86,13 @@ function byDifficulty(study) {
   ]);
   /** @type {[string, Look][]} */
   const none = [
-    ["not tried", { ...background(), symbol: 2, size: 0.7 }],
+    ["not tried by all", { ...background(), symbol: 2, size: 0.7 }],
     ["no tool succeeds", background()],
   ];
   const groups = sortBugs(study, [...none, ...looks], (bug) => {
     const count = successes[bug];
-    return count > 0 ? 2 + classOf(count) : Number(study.tools.some((tool) => tool.outcomes[bug] !== "-"));
+    if (study.tools.some((tool) => tool.outcomes[bug] === "-")) return 0;
+    return count > 0 ? 2 + classOf(count) : 1;
   });
   return { groups, overlays: overlay(study, "unsolved", undefined, VERMILION) };
 }

@@ -7,6 +7,9 @@ use super::{Footprint, FootprintParams};
 use crate::space::statistics::ratio;
 use crate::space::{Plane, Point};
 
+/// Pairs grow with the square of the tools, so only those with the largest footprints are laid over each other.
+pub const MOST_OVERLAPPED: usize = 40;
+
 /// What a footprint is of.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, IntoStaticStr)]
 #[strum(serialize_all = "kebab-case")]
@@ -51,10 +54,60 @@ impl ToolOverlap {
 /// A tool's footprint, with the verdicts that it was drawn from.
 pub type ToolFootprint<'a> = (&'a NamedFootprint, &'a [Option<bool>]);
 
-/// Compares each pair of tools once.
-pub fn tool_overlaps(plane: &Plane, tools: &[ToolFootprint], params: &FootprintParams) -> Vec<ToolOverlap> {
-    let pairs = tools.iter().enumerate().flat_map(|(place, &a)| tools[place + 1..].iter().map(move |&b| [a, b]));
-    pairs.map(|pair| tool_overlap(plane, pair, params)).collect()
+/// The tools side by side. One that tried more bugs would have a larger footprint for that alone, so all are drawn
+/// from the bugs that every tool tried.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ToolComparison {
+    /// For each bug, whether every tool tried it.
+    pub in_common: Vec<bool>,
+    /// Whether some tool tried a bug that another did not.
+    pub is_uneven: bool,
+    /// In the order of the study's tools.
+    pub footprints: Vec<Footprint>,
+    /// Each pair of the [`MOST_OVERLAPPED`] tools once.
+    pub overlaps: Vec<ToolOverlap>,
+}
+
+impl ToolComparison {
+    pub fn new(plane: &Plane, tools: &[ToolFootprint], params: &FootprintParams) -> Self {
+        let is_common = |bug: usize| !tools.is_empty() && tools.iter().all(|(_, verdicts)| verdicts[bug].is_some());
+        let in_common: Vec<bool> = (0..plane.points.len()).map(is_common).collect();
+        let narrowed = |verdicts: &[Option<bool>]| -> Vec<_> {
+            verdicts.iter().zip(&in_common).map(|(verdict, &common)| verdict.filter(|_| common)).collect()
+        };
+        let is_uneven = tools.iter().any(|(_, verdicts)| narrowed(verdicts) != *verdicts);
+        let redrawn = |(own, verdicts): &ToolFootprint| match is_uneven {
+            true => Footprint::new(plane, &narrowed(verdicts), params),
+            false => own.footprint.clone(),
+        };
+        let footprints = tools.iter().map(redrawn).collect();
+        let mut comparison = Self { in_common, is_uneven, footprints, overlaps: Vec::new() };
+        let mut largest = comparison.by_area();
+        largest.truncate(MOST_OVERLAPPED);
+        largest.sort_unstable();
+        let pairs =
+            largest.iter().enumerate().flat_map(|(place, &a)| largest[place + 1..].iter().map(move |&b| [a, b]));
+        comparison.overlaps = pairs.map(|pair| tool_overlap(plane, pair.map(|tool| tools[tool]), params)).collect();
+        comparison
+    }
+
+    pub fn common_bugs(&self) -> usize {
+        self.in_common.iter().filter(|&&common| common).count()
+    }
+
+    /// A tool's share of the space, unless the tools have no bug in common.
+    pub fn share(&self, tool: usize, plane: &Plane) -> Option<f64> {
+        let footprint = &self.footprints[tool];
+        plane.share(footprint.region().area).filter(|_| footprint.tried > 0)
+    }
+
+    /// The tools' places in the study, largest footprint first.
+    pub fn by_area(&self) -> Vec<usize> {
+        let area = |tool: usize| self.footprints[tool].region().area;
+        let mut order: Vec<usize> = (0..self.footprints.len()).collect();
+        order.sort_by(|&a, &b| area(b).total_cmp(&area(a)));
+        order
+    }
 }
 
 fn tool_overlap(plane: &Plane, tools: [ToolFootprint; 2], params: &FootprintParams) -> ToolOverlap {

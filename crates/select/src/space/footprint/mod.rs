@@ -8,6 +8,6 @@ mod region;
 mod trace;
 mod unsolved;
 
-pub use compare::{FootprintKind, NamedFootprint, ToolFootprint, ToolOverlap, tool_overlaps};
+pub use compare::{FootprintKind, MOST_OVERLAPPED, NamedFootprint, ToolComparison, ToolFootprint, ToolOverlap};
 pub use outlines::{Footprint, FootprintMethod, FootprintParams};
 pub use overview::MapOverview;

@@ -11,9 +11,9 @@ const LUCK: f64 = 0.05;
 /// Nothing is known of a gap between bugs whose radius is over this share of the space's width.
 const WIDEST_GAP: f64 = 0.125;
 
-/// `tools` has a column of verdicts a tool.
+/// `tools` has a column of verdicts a tool. Only the bugs that all of them tried count.
 pub fn unsolved(plane: &Plane, tools: &[&[Option<bool>]]) -> Footprint {
-    let is_unsolved = |bug: usize| tools.iter().filter_map(|tool| tool[bug]).map(|good| !good).reduce(|a, b| a && b);
+    let is_unsolved = |bug: usize| tools.iter().map(|tool| tool[bug].map(|good| !good)).reduce(|a, b| Some(a? & b?))?;
     let bugs: Vec<(Point, bool)> =
         plane.points.iter().enumerate().filter_map(|(bug, point)| point.zip(is_unsolved(bug))).collect();
     let good = bugs.iter().filter(|bug| bug.1).count();

@@ -23,7 +23,7 @@ fn read(path: &Path, options: &BenchmarkOptions) -> Result<Benchmark> {
     let stem = stem(path);
     let default_name = if matches!(&*stem, "bugs" | "manifest") { name_of(base) } else { stem };
     let mut benchmark = Benchmark::new(options, &default_name);
-    benchmark.bugs = read_manifest(&InputFile::read(path)?, base, &benchmark.name)?;
+    (benchmark.bugs, benchmark.notes) = read_manifest(&InputFile::read(path)?, base, &benchmark.name)?;
     benchmark.manifest = Some(path.to_owned());
     Ok(benchmark)
 }

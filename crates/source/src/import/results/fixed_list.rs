@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use eapr_base::words::some_of;
 use eapr_base::{Error, Result, text};
 use eapr_tables::ids::{BUG_COLUMN, BugIndex};
 use eapr_tables::outcomes::Imported;
@@ -48,21 +49,24 @@ fn read(file: &InputFile, tool: &str, tried: &[String]) -> Result<OutcomeRows> {
     let tried: Vec<&str> = BTreeSet::from_iter(tried.iter().map(String::as_str)).into_iter().collect();
     let index = BugIndex::new(tried.iter().copied());
     let mut join = index.join(&file.name);
-    let mut fixed = BTreeSet::new();
+    let (mut fixed, mut unknown) = (BTreeSet::new(), Vec::new());
     for id in read_ids(file)? {
         match join.find(&id, 0)? {
             Some(bug) => drop(fixed.insert(bug)),
-            None => {
-                rows.warn(format!("{} has {} as fixed, but it is not among those tried", file.name, quoted(&id)));
-                rows.push(&Imported { bug: &id, tool, status: "patched", ..Imported::default() });
-            }
+            None => unknown.push(id),
         }
     }
-    join.renaming().into_iter().for_each(|warning| rows.warn(warning));
-    if fixed.is_empty() && rows.tools().next().is_some() {
-        return Err(Error::new(format!("none of the bugs in {} is among those tried", file.name))
-            .help("spell the ids alike in both lists, one a line"));
+    // To go on would record the bug that was meant as a failure.
+    if let Some(first) = unknown.first() {
+        let named = some_of(&Vec::from_iter(unknown.iter().map(|id| quoted(id))), 5);
+        let question = join.suggestion(first).map_or(String::new(), |question| question + " ");
+        return Err(Error::new(format!("{} lists {named} as fixed, and no such bug was tried", file.name)).help(
+            question
+                + "Spell each id as the bugs that were tried are spelt, and remove those that the study lacks. \
+            A table needs the columns `bug` and `status`, and no --tried",
+        ));
     }
+    join.renaming().into_iter().for_each(|warning| rows.warn(warning));
     for (position, bug) in tried.iter().enumerate() {
         let status = if fixed.contains(&position) { "patched" } else { "no-patch" };
         rows.push(&Imported { bug, tool, status, ..Imported::default() });

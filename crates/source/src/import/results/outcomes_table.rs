@@ -15,7 +15,7 @@ pub fn import(path: &Path, tried: Option<&[String]>) -> Option<Result<OutcomeRow
             let message = format!("{} is an outcomes table, which says itself what was tried", file.name);
             Some(Err(Error::new(message).help("leave out --tried")))
         }
-        Err(_) if tried.is_some() || is_one_a_line(&file) => None,
+        Err(_) if !OutcomeRows::has_header(&file) && (tried.is_some() || is_one_a_line(&file)) => None,
         rows => Some(rows),
     }
 }

@@ -62,7 +62,7 @@ pub fn split(
     );
     let all_bugs = |name: &str, columns: Vec<usize>| {
         let split = Split { fold: 0, train: bugs.clone(), test: Vec::new() };
-        Fold::new(name.to_owned(), split, columns, Some(&data.groups.projects))
+        Fold::new(name.to_owned(), split, columns, Some(&data.groups.units()))
     };
     let selected_on_all_bugs = || {
         let selection = select(&db.within("selection"), data, inputs.params(), inputs.params())?;
@@ -87,8 +87,9 @@ pub fn split(
             data = StudyData::new(table, groups, outcomes, data.seed);
             splits = protocol.splits(&data.table.bugs, &data.groups, params.folds, data.seed).unwrap_or(splits);
         }
+        let units = data.groups.units();
         let folds = db.fan_out("folds", &splits, |split| {
-            let projects = protocol.holds_out_projects().then_some(data.groups.projects.as_slice());
+            let projects = protocol.holds_out_projects().then_some(units.as_slice());
             let fold =
                 Fold::new(format!("{} {}", protocol.name(), split.fold), split.clone(), columns.clone(), projects);
             if protocol.is_optimistic() {

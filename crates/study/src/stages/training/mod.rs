@@ -7,8 +7,8 @@ mod folds;
 mod portfolio;
 mod tools;
 
-use eapr_base::Result;
-use eapr_measure::features::{self, Family, Feature};
+use eapr_base::{Error, Result};
+use eapr_measure::features::{self, AggregationParams, ClassSelection, Family, Feature};
 use eapr_measure::localise::{Evidence, LocalisationParams, RankingOrigin};
 use eapr_select::selector::{self, Input, LearnerName, OrderComparison, Predicted, Protocol, Scores, TrainingParams};
 use eapr_tables::{Groups, Outcomes};
@@ -47,6 +47,7 @@ pub struct Evaluation {
 
 pub fn run(db: &Database, inputs: &StageInputs) -> Result<Trained, Halt> {
     let (map, params) = (inputs.result::<Map>()?, inputs.params::<TrainingParams>());
+    refuse_traces_of_failures(inputs)?;
     let data = &narrow(inputs);
     let mut trained =
         Trained { data: data.clone(), evaluations: Vec::new(), contests: Vec::new(), model: None, notes: notes(data) };
@@ -107,7 +108,7 @@ impl Query for ScorePredictions {
     type Output = Scores;
 
     fn compute(&self) -> Result<Scores> {
-        Ok(Scores::new(&self.predicted, &self.outcomes, &self.groups.projects, self.seed))
+        Ok(Scores::new(&self.predicted, &self.outcomes, &self.groups.units(), self.seed))
     }
 }
 
@@ -121,13 +122,29 @@ fn narrow(inputs @ StageInputs { data, records, .. }: &StageInputs) -> StudyData
         Input::Failures => bugs.retain(|&bug| records[bug].origin != RankingOrigin::Ranking.name()),
         Input::Source => {
             let whole_program = inputs.params::<LocalisationParams>().evidence == Evidence::Source;
-            let is_known = |it: Feature| !it.needs_evidence && (whole_program || it.family != Family::Statement);
+            // The weights of a weighted mean are the statements' suspiciousness.
+            let follows_ranking = |it: &Feature| it.family == Family::Statement || features::is_weighted(&it.id);
+            let is_known = |it: Feature| !it.needs_evidence && (whole_program || !follows_ranking(&it));
             columns.retain(|&column| features::describe(&data.table.features[column]).is_none_or(is_known));
         }
     }
     let keep = |names: &[String]| bugs.iter().map(|&bug| names[bug].clone()).collect();
     let groups = Groups { benchmarks: keep(&data.groups.benchmarks), projects: keep(&data.groups.projects) };
     StudyData::new(data.table.subset(&bugs, &columns), groups, data.outcomes.subset(&bugs), data.seed)
+}
+
+/// Which classes are suspicious depends on the failures, so a model of the source alone could keep no column.
+fn refuse_traces_of_failures(inputs: &StageInputs) -> Result<()> {
+    if inputs.params::<TrainingParams>().input == Input::Source
+        && inputs.params::<LocalisationParams>().evidence != Evidence::Source
+        && inputs.params::<AggregationParams>().classes == ClassSelection::Suspicious
+    {
+        return Err(Error::new(
+            "a model of the source alone cannot be trained on the suspicious classes, which the failures choose",
+        )
+        .help("set localisation.evidence = \"source\", or aggregation.classes = \"all\""));
+    }
+    Ok(())
 }
 
 /// What the models cannot learn from these tables.
@@ -142,6 +159,14 @@ fn notes(data: &StudyData) -> Vec<String> {
             let verb = if good == 0 { "fails" } else { "succeeds" };
             notes.push(format!("{name} {verb} on every bug that it tried, so its chance does not depend on the bug"));
         }
+    }
+    if let Some(unit) = data.outcomes.cost_unit {
+        let (unit, untimed) = (selector::wording::unit_name(unit), data.tools.iter().filter(|tool| !tool.has_costs()));
+        notes.extend(
+            untimed.map(|tool| {
+                format!("{} has no recorded {unit}, so it is left out of the queue and its costs", tool.tool)
+            }),
+        );
     }
     let varies = |feature| {
         let mut values = data.table.column(feature).map(|value| value.is_finite().then_some(value));

@@ -22,7 +22,7 @@ use crate::stages::inputs::{StageInputs, StudyData};
 pub const MODEL_VERSION: u32 = 1;
 
 /// What planning reads, beside a fold.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct PlannerInputs {
     #[serde(rename = "the outcomes")]
     outcomes: Stored<Outcomes>,
@@ -35,6 +35,15 @@ pub struct PlannerInputs {
 impl PlannerInputs {
     pub fn new(data: &StudyData, params: &TrainingParams) -> Self {
         Self { outcomes: data.outcomes.clone(), params: params.planner.clone(), time_limit: params.cost.time_limit }
+    }
+
+    /// As [`Self::new`], with a tool that has no recorded cost as if it had not been tried.
+    fn of_costed_tools(data: &StudyData, params: &TrainingParams) -> Self {
+        let mut outcomes = Outcomes::clone(&data.outcomes);
+        for tool in outcomes.tools.iter_mut().filter(|tool| outcomes.cost_unit.is_some() && !tool.has_costs()) {
+            tool.attempts.fill(None);
+        }
+        Self { outcomes: Stored::new(outcomes), ..Self::new(data, params) }
     }
 
     fn history(&self, rows: &[usize]) -> TrialTable {
@@ -61,12 +70,14 @@ pub fn contests(
     validations: &[(&CrossValidation, &Stored<Vec<Predicted>>)],
     params: &TrainingParams,
 ) -> Result<Vec<(Protocol, Stored<OrderComparison>)>, Halt> {
+    let Some((first, _)) = validations.first() else { return Ok(Vec::new()) };
+    let planning = PlannerInputs::of_costed_tools(&first.data, params);
     let jobs: Vec<_> = validations
         .iter()
-        .flat_map(|&(validation, predicted)| validation.folds.iter().map(move |fold| (validation, fold, predicted)))
+        .flat_map(|&(validation, predicted)| validation.folds.iter().map(move |fold| (fold, predicted)))
         .collect();
-    let planned = db.fan_out("portfolio", &jobs, |&(validation, setting, predicted)| {
-        let planning = PlannerInputs::new(&validation.data, params);
+    let planned = db.fan_out("portfolio", &jobs, |&(setting, predicted)| {
+        let planning = planning.clone();
         db.get(setting.label("plans"), PlanFold { setting: setting.clone(), planning, predicted: predicted.clone() })
     })?;
 
@@ -77,7 +88,7 @@ pub fn contests(
         .collect();
     db.fan_out("replay", &by_validation, |(CrossValidation { protocol, data, .. }, plans)| {
         let replay = ReplayPlans {
-            planning: PlannerInputs::new(data, params),
+            planning: planning.clone(),
             plans: plans.clone(),
             bugs: Stored::new(data.table.bugs.clone()),
             groups: data.groups.clone(),
@@ -132,16 +143,10 @@ impl Query for ReplayPlans {
     type Output = OrderComparison;
 
     fn compute(&self) -> Result<OrderComparison> {
-        let mut planned = Vec::new();
+        let (mut planned, units) = (Vec::new(), self.groups.units());
         for FoldPlans { fixed, bugs } in self.plans.iter().filter_map(|plans| Option::as_ref(plans)) {
             for &(row, ref selector) in bugs {
-                planned.push(Planned {
-                    row,
-                    id: &self.bugs[row],
-                    project: &self.groups.projects[row],
-                    selector,
-                    fixed,
-                });
+                planned.push(Planned { row, id: &self.bugs[row], project: &units[row], selector, fixed });
             }
         }
         planned.sort_by_key(|bug| bug.row);

@@ -3,12 +3,10 @@
 use eapr_tables::write::unguard;
 use serde::Serialize;
 
-use super::compare::cells;
 use crate::outputs::OutputFile;
 use crate::pipeline::Claim;
-use crate::stages::Stage;
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, serde::Deserialize)]
 pub struct ClaimResult {
     pub name: String,
     pub held: bool,
@@ -19,7 +17,19 @@ pub struct ClaimResult {
     pub problem: Option<String>,
 }
 
-pub fn check(claim: &Claim, outputs: &[(Stage, OutputFile)]) -> ClaimResult {
+impl std::fmt::Display for ClaimResult {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { name, held, claimed, tolerance, found, problem } = self;
+        let found = found.map(|found| format!("found {found}")).or(problem.clone()).unwrap_or_default();
+        write!(
+            f,
+            "{:<9} {name}: claimed {claimed} within {tolerance}, {found}",
+            if *held { "held" } else { "not held" }
+        )
+    }
+}
+
+pub fn check(claim: &Claim, outputs: &[OutputFile]) -> ClaimResult {
     let found = find(claim, outputs);
     let row: Vec<_> = claim.row.values().map(plain).collect();
     // So that 0.84 is within 0.01 of 0.85, as it is on paper.
@@ -37,9 +47,9 @@ pub fn check(claim: &Claim, outputs: &[(Stage, OutputFile)]) -> ClaimResult {
     }
 }
 
-fn find(claim: &Claim, outputs: &[(Stage, OutputFile)]) -> Result<f64, String> {
+fn find(claim: &Claim, outputs: &[OutputFile]) -> Result<f64, String> {
     let name = &claim.table;
-    let tables = || outputs.iter().map(|(_, file)| file).filter(|file| file.name.ends_with(".csv"));
+    let tables = || outputs.iter().filter(|file| file.name.ends_with(".csv"));
     let file = tables().find(|file| file.name == *name).ok_or_else(|| {
         format!(
             "there is no table {name}; the tables are {}",
@@ -53,8 +63,10 @@ fn find(claim: &Claim, outputs: &[(Stage, OutputFile)]) -> Result<f64, String> {
     };
     let wanted =
         claim.row.iter().map(|(key, value)| Ok((column(key)?, plain(value)))).collect::<Result<Vec<_>, String>>()?;
-    let matching: Vec<_> =
-        rows.iter().filter(|row| wanted.iter().all(|(column, value)| unguard(&row[*column]) == value)).collect();
+    let matching: Vec<_> = rows
+        .iter()
+        .filter(|row| wanted.iter().all(|(column, value)| row.get(*column).is_some_and(|cell| unguard(cell) == value)))
+        .collect();
     let [row] = matching[..] else {
         return Err(format!("{} rows of {name} match `row`, and one must", matching.len()));
     };
@@ -64,4 +76,10 @@ fn find(claim: &Claim, outputs: &[(Stage, OutputFile)]) -> Result<f64, String> {
 
 fn plain(value: &toml::Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), str::to_owned)
+}
+
+/// The rows of a CSV file that eapr wrote, the header first.
+pub fn cells(bytes: &[u8]) -> Vec<Vec<String>> {
+    let mut reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(bytes);
+    reader.records().flatten().map(|row| row.iter().map(str::to_owned).collect()).collect()
 }
