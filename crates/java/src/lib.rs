@@ -5,6 +5,7 @@
 //! expression of one file means, and [`compile`] lists what javac would make of it. Both ask about other classes only
 //! through a [`Lookup`], which notes what it was asked, so that a result can be reused wherever the answers are the same.
 
+mod by_name;
 mod codebase;
 mod compiled;
 pub mod lexer;

@@ -4,6 +4,7 @@ use std::ops::{BitOr, BitOrAssign};
 
 use serde::{Deserialize, Serialize};
 
+use super::by_name::ByName;
 use super::name::{KNOWN, Name};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -56,6 +57,14 @@ pub struct ClassDecl {
     pub fields: Vec<FieldDecl>,
     /// Constructors too; the implicit members come last.
     pub methods: Vec<MethodDecl>,
+    #[serde(skip)]
+    pub(crate) fields_by_name: ByName,
+}
+
+impl ClassDecl {
+    pub(crate) fn field(&self, name: Name) -> Option<&FieldDecl> {
+        self.fields_by_name.find(&self.fields, |field| field.name, name).next()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]

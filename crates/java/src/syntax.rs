@@ -281,6 +281,18 @@ impl Syntax {
         })
     }
 
+    /// Each statement, with the index in the outline of the innermost class around it.
+    pub fn statements_by_class(&self) -> impl Iterator<Item = (NodeId, usize)> + '_ {
+        let mut open: Vec<(NodeId, usize)> = Vec::new();
+        self.all().filter_map(move |node| {
+            while open.pop_if(|(after, _)| *after <= node).is_some() {}
+            if let Kind::Class(index) = self[node].kind {
+                open.push((self[node].after, index as usize));
+            }
+            Some((node, open.last()?.1)).filter(|_| self[node].kind.is_statement())
+        })
+    }
+
     /// The methods, constructors, initialisers, fields and enum constants that lie in no other.
     pub fn members(&self) -> impl Iterator<Item = NodeId> + '_ {
         let is_member = |node: NodeId| node != 0 && !self[node].kind.is_class();

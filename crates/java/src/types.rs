@@ -5,6 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
 
+use super::by_name::ByName;
 use super::name::{KNOWN, Name, mix};
 use super::outline::{ClassSort, Modifiers, NamedClass};
 
@@ -229,6 +230,22 @@ pub struct ClassInfo {
     pub member_types: Vec<NamedClass>,
     pub fields: Vec<FieldInfo>,
     pub methods: Vec<MethodInfo>,
+    #[serde(skip)]
+    pub(crate) fields_by_name: ByName,
+    #[serde(skip)]
+    pub(crate) methods_by_name: ByName,
+}
+
+impl ClassInfo {
+    /// A field that it declares itself.
+    pub fn field(&self, name: Name) -> Option<&FieldInfo> {
+        self.fields_by_name.find(&self.fields, |field| field.name, name).next()
+    }
+
+    /// The methods or constructors of one name that it declares itself.
+    pub fn methods_named(&self, name: Name) -> impl Iterator<Item = &MethodInfo> {
+        self.methods_by_name.find(&self.methods, |method| method.name, name)
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -15,10 +15,10 @@ impl<'a> Compiler<'_, 'a> {
         let ancestors = self.lookup.ancestors(info.name);
         let can_override = |method: &&MethodInfo| method.is_inherited_from(info) && !method.is_static();
         let mut emitted: FxHashSet<u64> = info.methods.iter().map(descriptor).collect();
-        let names: FxHashSet<_> = info.methods.iter().filter(can_override).map(|method| method.name).collect();
+
         for (ancestor, owner) in resolved(&ancestors[1..]) {
-            for inherited in owner.methods.iter().filter(|method| names.contains(&method.name)).filter(can_override) {
-                let mut own = info.methods.iter().filter(can_override);
+            for inherited in owner.methods.iter().filter(can_override) {
+                let mut own = info.methods_named(inherited.name).filter(can_override);
                 if let Some(target) = own.find(|method| overrides(method, inherited, ancestor))
                     && emitted.insert(descriptor(inherited))
                 {
@@ -34,19 +34,22 @@ impl<'a> Compiler<'_, 'a> {
     /// A public class repeats the public methods that it inherits from superclasses that are not public.
     fn publish(&mut self, ancestors: &[Ancestor<'a>]) {
         let is_hidden = |owner: &ClassInfo| !owner.sort.is_interface() && !owner.modifiers.has(Modifiers::PUBLIC);
-        let mut nearer: Vec<&MethodInfo> = self.info.methods.iter().collect();
+        let mut nearer = vec![self.info];
         for (ancestor, owner) in resolved(&ancestors[1..]).take_while(|(_, owner)| is_hidden(owner)) {
             for inherited in owner.methods.iter().filter(|method| !method.is_constructor()) {
                 let modifiers = inherited.modifiers;
                 if modifiers.has(Modifiers::PUBLIC)
                     && !modifiers.has(Modifiers::STATIC | Modifiers::FINAL | Modifiers::ABSTRACT)
-                    && !nearer.iter().any(|method| overrides(method, inherited, ancestor))
+                    && !nearer
+                        .iter()
+                        .flat_map(|class| class.methods_named(inherited.name))
+                        .any(|method| overrides(method, inherited, ancestor))
                 {
                     let target = CallSite { class: ancestors[1].ty.erased.name.id(), signature: inherited.signature() };
                     self.bridge(inherited, Modifiers::PUBLIC, target);
                 }
             }
-            nearer.extend(&owner.methods);
+            nearer.push(owner);
         }
     }
 
@@ -65,13 +68,13 @@ fn descriptor(method: &MethodInfo) -> u64 {
     mix(method.signature(), method.result.erased.id())
 }
 
+/// Of two methods of one name.
 fn overrides(method: &MethodInfo, inherited: &MethodInfo, ancestor: &Ancestor<'_>) -> bool {
     let as_member = |owner: &ClassInfo| {
         let mut bindings = owner.bind(&ancestor.ty);
         bindings.retain(|binding| !inherited.variables.contains(&binding.0));
         method.erased_parameters().eq(inherited.parameters.iter().map(|ty| ty.substitute(&bindings).erased))
     };
-    method.name == inherited.name
-        && method.parameters.len() == inherited.parameters.len()
+    method.parameters.len() == inherited.parameters.len()
         && (method.erased_parameters().eq(inherited.erased_parameters()) || ancestor.info.is_some_and(as_member))
 }

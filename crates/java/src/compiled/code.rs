@@ -106,7 +106,7 @@ impl Compiler<'_, '_> {
             }
             Meaning::Local(local) => {
                 let local = self.resolved.local(local);
-                if self.captures.of(self.info.name).contains(&local.declaration) {
+                if self.captures.of(self.info.name).binary_search(&local.declaration).is_ok() {
                     code.own_fields.push(captured_field(local.name));
                 } else if local.declaration < self.node && !local.is_constant {
                     code.own_fields.push(HIDDEN.outer);
@@ -164,9 +164,9 @@ impl Compiler<'_, '_> {
     fn pass_hidden_arguments(&mut self, creation: NodeId, class: Name, code: &mut Code) {
         let syntax = self.resolved.syntax;
         self.captures.of(class).iter().for_each(|&local| self.note_use(self.resolved.ty(local)));
-        let declared = syntax.outline.classes.iter().find(|declared| declared.name == class && declared.is_inner);
+
         if let (Some(outer), Kind::New { has_receiver: false, .. }) =
-            (declared.and_then(|c| c.outer), syntax[creation].kind)
+            (self.captures.enclosing_instance(class), syntax[creation].kind)
         {
             let outer = Erased::class(self.resolved.classes[outer].name);
             self.note_use(outer);

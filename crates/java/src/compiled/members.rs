@@ -210,7 +210,7 @@ impl<'r, 'a> Compiler<'r, 'a> {
             let callee = if method.parameters.is_empty() { "clone" } else { "valueOf" };
             code.calls.push(CallSite { class: KNOWN.enumeration.id(), signature: Name::new(callee).id() });
             code.own_fields.extend(method.parameters.is_empty().then_some(HIDDEN.values_field));
-        } else if self.info.fields.iter().any(|field| field.name == method.name) {
+        } else if self.info.field(method.name).is_some() {
             code.own_fields.push(method.name);
         }
         self.add_like(method, method.modifiers, &[], code);

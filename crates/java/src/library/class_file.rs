@@ -31,6 +31,8 @@ pub fn read(bytes: &[u8]) -> Option<ClassInfo> {
         member_types: Vec::new(),
         fields: Vec::new(),
         methods: Vec::new(),
+        fields_by_name: Default::default(),
+        methods_by_name: Default::default(),
     };
 
     let mut scope = Vec::new();

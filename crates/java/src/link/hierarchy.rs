@@ -117,7 +117,7 @@ impl<'p> Lookup<'p> {
     /// A field that `class` declares or inherits, with its declaring class.
     pub fn field(&self, class: Name, name: Name) -> Option<(&'p ClassInfo, &'p FieldInfo)> {
         self.ancestors(class).iter().filter_map(|ancestor| ancestor.info).find_map(|owner| {
-            let field = owner.fields.iter().find(|field| field.name == name)?;
+            let field = owner.field(name)?;
             (owner.name == class || !field.modifiers.has(Modifiers::PRIVATE)).then_some((owner, field))
         })
     }
@@ -127,7 +127,7 @@ impl<'p> Lookup<'p> {
         let mut found: SmallVec<[(&ClassInfo, &MethodInfo); 4]> = SmallVec::new();
         for owner in self.ancestors(class).iter().filter_map(|ancestor| ancestor.info) {
             let nearer = found.len();
-            for method in owner.methods.iter().filter(|method| method.name == name) {
+            for method in owner.methods_named(name) {
                 let is_inherited = owner.name == class || method.is_inherited_from(owner);
                 let same = |other: &MethodInfo| other.erased_parameters().eq(method.erased_parameters());
                 if is_inherited && !found[..nearer].iter().any(|(_, other)| same(other)) {

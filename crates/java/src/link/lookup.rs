@@ -15,7 +15,7 @@ pub struct Lookup<'p> {
     pub(super) program: &'p SymbolTable,
     classes: RefCell<FxHashMap<Name, Option<KnownClass<'p>>>>,
     simple_names: RefCell<FxHashSet<u64>>,
-    member_types: RefCell<FxHashMap<Name, Vec<NamedClass>>>,
+    member_types: RefCell<FxHashMap<Name, FxHashMap<Name, Name>>>,
     pub(super) ancestors: RefCell<FxHashMap<Name, Arc<[Ancestor<'p>]>>>,
 }
 
@@ -122,8 +122,9 @@ impl<'p> Lookup<'p> {
     /// A member class that `owner` declares or inherits.
     pub fn member_type(&self, owner: Name, simple: Name) -> Option<Name> {
         let mut known = self.member_types.borrow_mut();
-        let all = || self.lineage(owner).into_iter().flat_map(KnownClass::member_types).copied().collect();
-        known.entry(owner).or_insert_with(all).iter().find(|member| member.simple == simple).map(|member| member.binary)
+        let farthest_first = || self.lineage(owner).into_iter().flat_map(KnownClass::member_types).rev();
+        let all = || farthest_first().map(|member| (member.simple, member.binary)).collect();
+        known.entry(owner).or_insert_with(all).get(&simple).copied()
     }
 }
 

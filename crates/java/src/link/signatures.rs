@@ -1,5 +1,6 @@
 //! Resolves a declared class's supertypes, fields and methods.
 
+use rustc_hash::FxHashSet;
 use smallvec::{SmallVec, smallvec};
 
 use super::lookup::{KnownClass, Lookup};
@@ -53,6 +54,8 @@ fn class_info(names: &TypeNames<'_, '_>, index: usize, supertypes: &[Erased]) ->
     let superclass = generic.pop();
     generic.reverse();
     ClassInfo {
+        fields_by_name: Default::default(),
+        methods_by_name: Default::default(),
         name: class.name,
         sort: class.sort,
         modifiers: class.modifiers,
@@ -94,13 +97,12 @@ enum ConstantReference<'p> {
 fn is_constant(names: &TypeNames<'_, '_>, class: usize, field: &FieldDecl) -> bool {
     let Some(paths) = &field.constant_if else { return false };
     let mut pending: Vec<_> = paths.iter().map(|&path| (names.outline, class, path)).collect();
-    let mut seen: Vec<&FieldDecl> = Vec::new();
+    let mut seen: FxHashSet<*const FieldDecl> = FxHashSet::default();
     while let Some((outline, class, path)) = pending.pop() {
         match named_field(&names.lookup.names_in(outline), class, path) {
             Some(ConstantReference::Library(modifiers)) if modifiers.has(Modifiers::CONSTANT) => {}
             Some(ConstantReference::Source(outline, class, part @ FieldDecl { constant_if: Some(paths), .. })) => {
-                if seen.len() < MAX_CONSTANT_PARTS && !seen.iter().any(|&other| std::ptr::eq(other, part)) {
-                    seen.push(part);
+                if seen.len() < MAX_CONSTANT_PARTS && seen.insert(part) {
                     pending.extend(paths.iter().map(|&path| (outline, class, path)));
                 }
             }
@@ -114,12 +116,10 @@ fn named_field<'p>(names: &TypeNames<'_, 'p>, class: usize, path: Name) -> Optio
     let inherited = |owner: Name, name: Name| {
         names.lookup.lineage(owner).into_iter().find_map(|found| match found {
             KnownClass::Source(declared @ Declared { class, .. }) => {
-                let field = declared.declaration().fields.iter().find(|field| field.name == name)?;
+                let field = declared.declaration().field(name)?;
                 Some(ConstantReference::Source(declared.outline(), class.index, field))
             }
-            KnownClass::Library(info) => {
-                Some(ConstantReference::Library(info.fields.iter().find(|field| field.name == name)?.modifiers))
-            }
+            KnownClass::Library(info) => Some(ConstantReference::Library(info.field(name)?.modifiers)),
         })
     };
     if let Some((owner, name)) = path.rsplit_once('.') {

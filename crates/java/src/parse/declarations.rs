@@ -68,6 +68,7 @@ impl Lowering<'_> {
             Some(outer) => Name::new(&format!("{}${simple}", self.outline.classes[outer].name)),
         };
         ClassDecl {
+            fields_by_name: Default::default(),
             name,
             simple,
             sort,

@@ -93,9 +93,7 @@ impl<'a> Resolver<'_, 'a> {
 
     pub(super) fn constructors(&self, class: Erased) -> Overloads<'a> {
         let info = self.lookup.class(class.name).filter(|_| class.sort == TypeKind::Class);
-        info.into_iter()
-            .flat_map(|info| info.methods.iter().filter(|m| m.is_constructor()).map(move |m| (info, m)))
-            .collect()
+        info.into_iter().flat_map(|info| info.methods_named(KNOWN.constructor).map(move |m| (info, m))).collect()
     }
 
     /// Resolves the arguments, the constructor and any class body of a creation.

@@ -9,6 +9,8 @@ mod statements;
 
 use std::collections::BTreeSet;
 
+use rustc_hash::FxHashMap;
+
 use super::link::{Lookup, TypeNames, TypeScope};
 use super::name::Name;
 use super::outline::{NamedClass, TypeParameter};
@@ -62,7 +64,9 @@ pub struct Local {
     pub ty: Type,
     pub is_constant: bool,
     /// What was in scope before it.
-    previous: LocalChain,
+    pub previous: LocalChain,
+    /// The local of the same name that it hides.
+    hides: Option<u32>,
 }
 
 /// The last of a chain of locals.
@@ -84,7 +88,15 @@ impl<'a> Resolved<'a> {
                 missing_classes: BTreeSet::new(),
             };
             let names = lookup.names(file);
-            let mut resolver = Resolver { syntax, lookup, names, resolved, frames: Vec::new(), scope: None };
+            let mut resolver = Resolver {
+                syntax,
+                lookup,
+                names,
+                resolved,
+                frames: Vec::new(),
+                scope: None,
+                visible: FxHashMap::default(),
+            };
             syntax.children(0).for_each(|class| resolver.class(class));
             resolver.resolved
         })
@@ -105,17 +117,19 @@ impl<'a> Resolved<'a> {
 
     /// The locals and parameters that are visible where a statement starts, the last declared first.
     pub fn locals_at(&self, statement: NodeId) -> impl Iterator<Item = &Local> {
-        self.chain(self.scopes[statement as usize]).map(|index| self.local(index))
+        std::iter::successors(self.last_local_at(statement), |&index| self.local(index).previous)
+            .map(|index| self.local(index))
+    }
+
+    /// The index of the first of [`Self::locals_at`]. Those of the others fall.
+    pub fn last_local_at(&self, statement: NodeId) -> Option<u32> {
+        self.scopes[statement as usize]
     }
 
     /// Whether the node reads or writes a local, a parameter or a field.
     pub fn is_variable(&self, node: NodeId) -> bool {
         matches!(self.syntax[node].kind, Kind::Name | Kind::Select)
             && !matches!(self.meaning(node), Meaning::None | Meaning::Type | Meaning::Package(_))
-    }
-
-    fn chain(&self, scope: LocalChain) -> impl Iterator<Item = u32> {
-        std::iter::successors(scope, |&index| self.local(index).previous)
     }
 }
 
@@ -127,6 +141,8 @@ struct Resolver<'l, 'a> {
     /// The classes around the code in hand, innermost last.
     frames: Vec<ClassScope<'a>>,
     scope: LocalChain,
+    /// The last local of each name in `scope`.
+    visible: FxHashMap<Name, u32>,
 }
 
 struct ClassScope<'a> {
@@ -189,21 +205,34 @@ impl<'a> Resolver<'_, 'a> {
     fn declare(&mut self, declaration: NodeId, ty: Type) -> u32 {
         let ty = self.typed(declaration, ty);
         let name = self.syntax[declaration].name;
-        self.enter(Local { name, declaration, ty, is_constant: false, previous: None })
+        self.enter(Local { name, declaration, ty, is_constant: false, previous: None, hides: None })
     }
 
     fn enter(&mut self, local: Local) -> u32 {
         let index = self.resolved.locals.len() as u32;
         self.mean(local.declaration, Meaning::Local(index));
-        self.resolved.locals.push(Local { previous: self.scope.replace(index), ..local });
+        let hides = self.visible.insert(local.name, index);
+        self.resolved.locals.push(Local { previous: self.scope.replace(index), hides, ..local });
         index
+    }
+
+    /// Takes the locals that were declared after `scope` out of scope.
+    fn leave_to(&mut self, scope: LocalChain) {
+        while let Some(last) = self.scope.filter(|_| self.scope > scope) {
+            let Local { name, hides, previous, .. } = *self.resolved.local(last);
+            match hides {
+                Some(hidden) => self.visible.insert(name, hidden),
+                None => self.visible.remove(&name),
+            };
+            self.scope = previous;
+        }
     }
 
     /// Runs `work`, then takes what it declared out of scope.
     fn scoped<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
         let (scope, local_classes) = (self.scope, self.frame().local_classes.len());
         let result = work(self);
-        self.scope = scope;
+        self.leave_to(scope);
         self.frame().local_classes.truncate(local_classes);
         result
     }

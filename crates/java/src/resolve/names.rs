@@ -36,16 +36,14 @@ impl<'a> Resolver<'_, 'a> {
 
     /// Each class's locals, then its fields, from the innermost outwards; then static imports.
     fn variable(&self, name: Name) -> Option<(Meaning<'a>, Type)> {
-        let mut scope = self.scope;
+        let local = self.visible.get(&name).copied();
         for frame in self.frames.iter().rev() {
-            let mut locals = self.resolved.chain(scope).take_while(|&local| Some(local) != frame.outside);
-            if let Some(local) = locals.find(|&local| self.resolved.local(local).name == name) {
+            if let Some(local) = local.filter(|_| local > frame.outside) {
                 return Some((Meaning::Local(local), self.resolved.local(local).ty.clone()));
             }
             if let Some(field) = self.field(&frame.this, name) {
                 return Some(field);
             }
-            scope = frame.outside;
         }
         let (owner, field) = self.names.static_owners(name).find_map(|class| self.lookup.field(class, name))?;
         Some((Meaning::Field { qualifier: owner.name, field }, field.ty.clone()))

@@ -55,7 +55,7 @@ impl Resolver<'_, '_> {
             }
             Kind::Field { .. } => {
                 for variable in syntax.children(node) {
-                    let Some(field) = info.fields.iter().find(|field| field.name == syntax[variable].name) else {
+                    let Some(field) = info.field(syntax[variable].name) else {
                         continue;
                     };
                     self.mean(variable, Meaning::Field { qualifier: info.name, field });
@@ -240,7 +240,7 @@ impl Resolver<'_, '_> {
                 }
             }
             if binds_patterns {
-                self.scope = before;
+                self.leave_to(before);
             }
         }
     }

@@ -222,8 +222,7 @@ fn hidden_classes(symbols: &SymbolTable, file: usize) -> Vec<usize> {
 
 /// A file's statements with their classes, less those of `hidden` classes.
 fn visible_statements(syntax: &Syntax, hidden: &[usize]) -> impl Iterator<Item = (NodeId, usize)> {
-    let with_class = syntax.statements().filter_map(|node| Some((node, syntax.class_around(node)?.1)));
-    with_class.filter(|(_, class)| hidden.binary_search(class).is_err())
+    syntax.statements_by_class().filter(|(_, class)| hidden.binary_search(class).is_err())
 }
 
 fn add(distributions: &mut [Distribution], row: &[f32], weight: f64) {

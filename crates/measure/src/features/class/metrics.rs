@@ -109,20 +109,22 @@ fn response(class: &EmittedClass<'_>) -> usize {
 }
 
 fn lack_of_cohesion(class: &EmittedClass<'_>) -> usize {
-    // For each field, a bit for each method that uses it: a class may have thousands of methods.
+    // For each field, a bit for each method that uses it, less the words that are 0: there may be thousands of both.
+    let mut users: FxHashMap<Name, Vec<(usize, u64)>> = FxHashMap::default();
     let methods = class.methods.len();
-    let words = methods.div_ceil(64);
-    let mut users: FxHashMap<Name, Vec<u64>> = FxHashMap::default();
+    let mut partners = vec![0u64; methods.div_ceil(64)];
     let mut sharing = 0;
     for (index, method) in class.methods.iter().enumerate() {
-        let mut partners = vec![0; words];
+        let earlier = || method.code.own_fields.iter().filter_map(|field| users.get(field)).flatten();
+        earlier().for_each(|&(word, bits)| partners[word] |= bits);
+        sharing += earlier().map(|&(word, _)| std::mem::take(&mut partners[word]).count_ones() as usize).sum::<usize>();
         for &field in &method.code.own_fields {
-            let earlier = users.entry(field).or_insert_with(|| vec![0; words]);
-            partners.iter_mut().zip(&*earlier).for_each(|(all, these)| *all |= these);
-            earlier[index / 64] |= 1u64 << (index % 64);
+            let (words, bit) = (users.entry(field).or_default(), 1 << (index % 64));
+            match words.last_mut() {
+                Some((word, bits)) if *word == index / 64 => *bits |= bit,
+                _ => words.push((index / 64, bit)),
+            }
         }
-        partners[index / 64] &= !(1u64 << (index % 64));
-        sharing += partners.iter().map(|word| word.count_ones() as usize).sum::<usize>();
     }
     (methods * methods.saturating_sub(1) / 2).saturating_sub(2 * sharing)
 }
@@ -133,15 +135,22 @@ fn henderson_sellers(class: &EmittedClass<'_>) -> f64 {
         return 2.0;
     }
     let declared: FxHashSet<Name> = class.fields.iter().map(|field| field.name).collect();
-    let by_signature: FxHashMap<u64, _> = class.methods.iter().rev().map(|method| (method.signature, method)).collect();
-    let mut used: FxHashSet<Name> = FxHashSet::default();
+    let with_fields = class.methods.iter().map(|method| {
+        (method, method.code.own_fields.iter().copied().filter(|field| declared.contains(field)).collect())
+    });
+    let with_fields: Vec<(_, FxHashSet<Name>)> = with_fields.collect();
+    let by_signature: FxHashMap<u64, _> =
+        with_fields.iter().rev().map(|(method, own)| (method.signature, own)).collect();
     let mut uses = 0;
-    for method in &class.methods {
+    for (method, own) in &with_fields {
         let own_calls = method.code.calls.iter().filter(|call| call.class == class.info.name.id());
-        let reached = own_calls.filter_map(|call| by_signature.get(&call.signature).copied()).chain([method]);
-        used.clear();
-        used.extend(reached.flat_map(|method| &method.code.own_fields).filter(|&field| declared.contains(field)));
-        uses += used.len();
+        let mut reached: Vec<_> = own_calls.filter_map(|call| by_signature.get(&call.signature).copied()).collect();
+        reached.push(own);
+        // Every method may call one that uses every field, so the largest set is counted without being read.
+        reached.sort_by_key(|fields| fields.len());
+        let largest = reached.pop().unwrap_or(own);
+        let others: FxHashSet<_> = reached.into_iter().flat_map(|fields| fields.difference(largest)).collect();
+        uses += largest.len() + others.len();
     }
     (methods - uses as f64 / fields) / (methods - 1.0)
 }

@@ -58,10 +58,8 @@ impl FileMeasures {
                 Meaning::Field { .. } | Meaning::Method { .. } | Meaning::Missing { .. }
             ));
             file.missing_references += usize::from(matches!(meaning, Meaning::Missing { .. }));
-            if let Some((_, class)) = syntax[node].kind.is_statement().then(|| syntax.class_around(node)).flatten() {
-                file.classes[class].statements += 1;
-            }
         }
+        syntax.statements_by_class().for_each(|(_, class)| file.classes[class].statements += 1);
         file
     }
 

@@ -3,46 +3,44 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use eapr_java::{ClassInfo, Erased, KNOWN, Kind, MethodInfo, Modifiers, Name, NodeId, mix};
+use eapr_java::{ClassInfo, Erased, KNOWN, Kind, MethodInfo, Modifiers, Name, NodeId, Primitive, mix};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::file_facts::{FileFacts, Guard, NOWHERE};
-use super::vocabulary::{LiteralKind, SetSample, are_alike, echoes, has_no_lower_case, is_boolean};
+use super::index::Index;
+use super::keys;
+use super::scope::VisibleVariable;
+use super::signatures::Signatures;
+use super::vocabulary::{LiteralKind, SetSample, are_alike, echoes, has_no_lower_case};
 
-pub struct ClassFacts<'a> {
-    pub info: &'a ClassInfo,
+#[derive(Default)]
+pub struct ClassFacts {
     /// Those that it declares, or inherits from the program's classes.
-    pub fields: Vec<VisibleVariable>,
+    pub fields: Index<VisibleVariable>,
     /// For each name, the methods that use a field of it.
     pub field_users: FxHashMap<Name, SetSample>,
     /// For each name, the routines that assign it.
     pub assigners: FxHashMap<Name, SetSample>,
     /// The fields that it declares with an initialiser other than `null`.
     pub initialised: FxHashSet<Name>,
-    /// The statements that read each variable.
-    pub reads: FxHashMap<Name, Vec<(Erased, Readers)>>,
+    /// The statements that read each variable of a primitive type or its box.
+    pub primitive_readers: FxHashMap<(Name, Primitive), Readers>,
+    /// The statements that read each name in a test.
+    pub testers: FxHashMap<Name, SetSample>,
     /// The values of each kind of literal.
     pub literals: [SetSample; LiteralKind::COUNT],
     /// For each type, the names of the constants that it qualifies.
     pub constants: FxHashMap<Name, SetSample>,
+    /// The methods that its code calls, with the types at each call.
+    pub called: Signatures,
     pub calls: FxHashMap<Name, Namesakes>,
     pub creations: FxHashMap<Name, Namesakes>,
+    created: Index<Name>,
     /// For a call with one argument left open, the texts of the variables and of the calls that stand there.
     near_copies: FxHashMap<u64, [SetSample; 2]>,
-    /// The methods with each result and parameter type, and with each result and name.
-    parameters: FxHashMap<Erased, FxHashMap<Erased, SetSample>>,
-    results: FxHashMap<Erased, FxHashMap<Name, SetSample>>,
     readers_by_type: FxHashMap<Erased, Readers>,
-    by_type: RefCell<FxHashMap<Erased, TypeFacts>>,
-    echoed: RefCell<FxHashMap<Name, bool>>,
-    similar: RefCell<FxHashMap<(Name, Erased), SetSample>>,
-}
-
-#[derive(Clone, Copy)]
-pub struct VisibleVariable {
-    pub name: Name,
-    pub ty: Erased,
-    pub is_final: bool,
+    read_types: Index<Erased>,
+    readers_of_like: RefCell<FxHashMap<Erased, Readers>>,
 }
 
 /// The statements that read a variable under each guard, and in a test.
@@ -53,66 +51,29 @@ pub struct Readers {
     pub in_test: SetSample,
 }
 
-/// The methods or constructors of one name, and the texts of the calls to them.
+/// The texts of the calls or creations of one name.
 #[derive(Clone, Copy, Default)]
 pub struct Namesakes {
-    pub methods: SetSample,
+    /// Those that the class declares or calls; none for a method's name.
+    pub constructors: SetSample,
     pub under_normal_guard: SetSample,
     pub under_null_guard: SetSample,
     pub in_try: SetSample,
     pub is_nested: bool,
 }
 
-/// What the class has for the types that are compatible with one type.
-#[derive(Clone, Copy, Default)]
-pub struct TypeFacts {
-    pub is_taken: bool,
-    pub is_given: bool,
-    pub has_predicate: bool,
-    /// The methods that both take and give it.
-    pub wrappers: SetSample,
-    pub readers: Readers,
-}
-
-impl<'a> ClassFacts<'a> {
-    pub fn new(file: &FileFacts<'_, 'a>, node: NodeId, index: usize) -> Self {
-        let mut class = Self::empty(file.resolved.classes[index]);
-        class.add_fields(file, node);
-        class.add_methods(file, class.info);
-        if let Some(outer) = file.syntax.outline.classes[index].outer {
-            class.add_methods(file, file.resolved.classes[outer]);
-        }
+impl ClassFacts {
+    pub fn new(file: &FileFacts<'_, '_>, node: NodeId, info: &ClassInfo) -> Self {
+        let mut class = Self::default();
+        class.add_fields(file, node, info);
         class.add_code(file, file.syntax.subtree(node));
+        class.created = Index::of(class.creations.keys().copied(), |&name| keys::of_name(name));
+        class.read_types = Index::of(class.readers_by_type.keys().copied(), |&ty| keys::of_type(file.lookup, ty));
         class
     }
 
-    fn empty(info: &'a ClassInfo) -> Self {
-        let (fields, field_users, assigners, initialised, reads, literals, constants, calls) = Default::default();
-        let (creations, near_copies, parameters, results, readers_by_type, by_type, echoed, similar) =
-            Default::default();
-        Self {
-            info,
-            fields,
-            field_users,
-            assigners,
-            initialised,
-            reads,
-            literals,
-            constants,
-            calls,
-            creations,
-            near_copies,
-            parameters,
-            results,
-            readers_by_type,
-            by_type,
-            echoed,
-            similar,
-        }
-    }
-
-    fn add_fields(&mut self, file: &FileFacts<'_, 'a>, node: NodeId) {
-        let ancestors = file.lookup.ancestors(self.info.name);
+    fn add_fields(&mut self, file: &FileFacts<'_, '_>, node: NodeId, info: &ClassInfo) {
+        let ancestors = file.lookup.ancestors(info.name);
         let mut seen = FxHashSet::from_iter([Name::new("serialVersionUID")]);
         for (height, ancestor) in ancestors.iter().enumerate() {
             let Some(owner) = ancestor.info.filter(|owner| file.lookup.is_project_class(owner.name)) else { continue };
@@ -120,7 +81,7 @@ impl<'a> ClassFacts<'a> {
             for field in owner.fields.iter().filter(|field| height == 0 || !field.modifiers.has(Modifiers::PRIVATE)) {
                 if seen.insert(field.name) {
                     let (ty, is_final) = (field.ty.substitute(&bindings).erased, field.modifiers.has(Modifiers::FINAL));
-                    self.fields.push(VisibleVariable { name: field.name, ty, is_final });
+                    self.fields.push(VisibleVariable { name: field.name, ty, is_final }, |field| field.keys(file));
                 }
             }
         }
@@ -137,33 +98,7 @@ impl<'a> ClassFacts<'a> {
         }
     }
 
-    /// The methods that `class` declares or inherits, but for `Object`'s.
-    fn add_methods(&mut self, file: &FileFacts<'_, 'a>, class: &ClassInfo) {
-        let mut seen = FxHashSet::default();
-        for (height, ancestor) in file.lookup.ancestors(class.name).iter().enumerate() {
-            let Some(owner) = ancestor.info.filter(|owner| owner.name != KNOWN.object) else { continue };
-            let bindings = if height == 0 { Default::default() } else { owner.bind(&ancestor.ty) };
-            let is_member = |method: &&MethodInfo| {
-                if height == 0 { !method.is_constructor() } else { method.is_inherited_from(owner) }
-            };
-            for method in owner.methods.iter().filter(is_member) {
-                let parameters = method.parameters.iter().map(|ty| ty.substitute(&bindings).erased);
-                if seen.insert(parameters.clone().fold(method.name.id(), |hash, ty| mix(hash, ty.id()))) {
-                    let result = method.result.substitute(&bindings).erased;
-                    self.add_signature(method.name, std::ptr::from_ref(method) as u64, parameters, result);
-                }
-            }
-        }
-    }
-
-    fn add_signature(&mut self, name: Name, method: u64, parameters: impl Iterator<Item = Erased>, result: Erased) {
-        self.calls.entry(name).or_default().methods.add(method);
-        self.results.entry(result).or_default().entry(name).or_default().add(method);
-        parameters
-            .for_each(|parameter| self.parameters.entry(parameter).or_default().entry(result).or_default().add(method));
-    }
-
-    fn add_code(&mut self, file: &FileFacts<'_, 'a>, nodes: Range<NodeId>) {
+    fn add_code(&mut self, file: &FileFacts<'_, '_>, nodes: Range<NodeId>) {
         for node in nodes.clone() {
             match file.kind(node) {
                 Kind::Literal(literal) => self.literals[LiteralKind::of(literal.sort) as usize].add(literal.value),
@@ -175,7 +110,7 @@ impl<'a> ClassFacts<'a> {
                         self.creations
                             .entry(file.name(node))
                             .or_default()
-                            .methods
+                            .constructors
                             .add(std::ptr::from_ref(constructor) as u64);
                     }
                 }
@@ -186,19 +121,16 @@ impl<'a> ClassFacts<'a> {
         }
     }
 
-    fn add_call(&mut self, file: &FileFacts<'_, 'a>, node: NodeId, class: NodeId) {
+    fn add_call(&mut self, file: &FileFacts<'_, '_>, node: NodeId, class: NodeId) {
         let (name, method, place) = (file.callee(node), file.method_id(node), file.place(node));
         let is_call = file.kind(node).is_call();
-        if is_call {
-            self.add_signature(
-                name,
-                method,
-                file.syntax.arguments(node).map(|argument| file.ty(argument)),
-                file.ty(node),
-            );
-        }
         let namesakes = if is_call { &mut self.calls } else { &mut self.creations }.entry(name).or_default();
-        namesakes.methods.add(method);
+        if is_call {
+            let arguments = file.syntax.arguments(node).map(|argument| file.ty(argument));
+            self.called.add(name, method, arguments, file.ty(node));
+        } else {
+            namesakes.constructors.add(method);
+        }
         namesakes.is_nested |= place.argument_of > class;
         match place.guard {
             Guard::Normal => namesakes.under_normal_guard.add(file.text(node)),
@@ -217,7 +149,7 @@ impl<'a> ClassFacts<'a> {
         }
     }
 
-    fn add_variable(&mut self, file: &FileFacts<'_, 'a>, node: NodeId) {
+    fn add_variable(&mut self, file: &FileFacts<'_, '_>, node: NodeId) {
         let (name, ty, place) = (file.name(node), file.ty(node), file.place(node));
         let member = file.kind(place.member);
         if file.is_field(node) && matches!(member, Kind::Method(_)) && file.name(place.member) != KNOWN.constructor {
@@ -237,54 +169,33 @@ impl<'a> ClassFacts<'a> {
                 in_test: witness(place.in_test),
             };
             self.readers_by_type.entry(ty).or_default().merge(readers);
-            let of_name = self.reads.entry(name).or_default();
-            match of_name.iter_mut().find(|known| known.0 == ty) {
-                Some(known) => known.1.merge(readers),
-                None => of_name.push((ty, readers)),
+            self.testers.entry(name).or_default().merge(readers.in_test);
+            if let Some(primitive) = ty.unboxed() {
+                self.primitive_readers.entry((name, primitive)).or_default().merge(readers);
             }
         }
     }
 
-    pub fn for_type(&self, file: &FileFacts<'_, 'a>, ty: Erased) -> TypeFacts {
-        *self.by_type.borrow_mut().entry(ty).or_insert_with(|| {
-            let fits = |other: &Erased| file.compatible(ty, *other);
-            let mut facts = TypeFacts { is_given: self.results.keys().any(fits), ..TypeFacts::default() };
-            for (result, &methods) in
-                self.parameters.iter().filter(|(parameter, _)| fits(parameter)).flat_map(|entry| entry.1)
-            {
-                facts.is_taken = true;
-                facts.has_predicate |= is_boolean(*result);
-                facts.wrappers.merge(if fits(result) { methods } else { SetSample::None });
-            }
-            self.readers_by_type
-                .iter()
-                .filter(|(read, _)| fits(read))
-                .for_each(|(_, &readers)| facts.readers.merge(readers));
-            facts
+    /// The statements that read a variable of a compatible type.
+    pub fn readers_of_like(&self, file: &FileFacts<'_, '_>, ty: Erased) -> Readers {
+        *self.readers_of_like.borrow_mut().entry(ty).or_insert_with(|| {
+            let (mut readers, read) =
+                (Readers::default(), self.read_types.candidates(|| keys::compatible_with(file.lookup, ty)));
+            read.filter(|&&read| file.compatible(ty, read)).for_each(|read| readers.merge(self.readers_by_type[read]));
+            readers
         })
     }
 
-    /// Whether the name of a signature or a creation echoes the variable's.
-    pub fn echoes(&self, variable: Name) -> bool {
-        let mut names = self.calls.keys().chain(self.creations.keys());
-        *self.echoed.borrow_mut().entry(variable).or_insert_with(|| names.any(|&name| echoes(name, variable)))
+    pub fn creation_echoes(&self, variable: Name) -> bool {
+        self.created.any(("echo", variable), || keys::echoing(variable), |&name| echoes(name, variable))
     }
 
-    /// The methods with a compatible result, and this name or one alike.
-    pub fn similar_methods(&self, file: &FileFacts<'_, 'a>, name: Name, result: Erased) -> SetSample {
-        *self.similar.borrow_mut().entry((name, result)).or_insert_with(|| {
-            let mut similar = SetSample::None;
-            let fitting =
-                self.results.iter().filter(|(other, _)| file.compatible(result, **other)).flat_map(|entry| entry.1);
-            fitting
-                .filter(|(other, _)| **other == name || are_alike(name, **other))
-                .for_each(|(_, &methods)| similar.merge(methods));
-            similar
-        })
+    pub fn creates_one_alike(&self, name: Name) -> bool {
+        self.created.any(("alike", name), || keys::alike(name), |&other| are_alike(name, other))
     }
 
     /// Whether `argument` is a whole argument, in whose place a near copy has another variable; and another call.
-    pub fn swaps(&self, file: &FileFacts<'_, 'a>, argument: NodeId) -> [bool; 2] {
+    pub fn swaps(&self, file: &FileFacts<'_, '_>, argument: NodeId) -> [bool; 2] {
         let call = file.syntax[argument].parent;
         let shape =
             (file.place(argument).argument_of == call).then(|| open_shapes(file, call).find(|open| open.0 == argument));

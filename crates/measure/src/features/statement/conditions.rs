@@ -1,29 +1,28 @@
 //! Features of each logical expression (`L_`). Its atoms are what remains when `&&`, `||` and `!` are peeled off.
 
-use eapr_java::{Kind, NodeId, Operator};
+use eapr_java::{Kind, NodeId, Operator, Primitive};
 use rustc_hash::FxHashSet;
 
-use super::class_facts::VisibleVariable;
 use super::definition::Definition;
 use super::file_facts::NOWHERE;
 use super::history::{HAS_NEGATION, marks_of};
+use super::scope::VisibleVariable;
 use super::statement_facts::{Element, StatementFacts};
-use super::vocabulary::is_boolean;
 
 #[rustfmt::skip]
 pub fn definitions() -> Vec<Definition> {
     let define = |id, name, clause, holds| Element::Condition.define(id, name, clause, holds);
     vec![
         define("L_RELATED_TEST", "same type tested elsewhere", "another statement tests a variable compatible with one of its own",
-            |s, l| variables(s, l).any(|v| s.for_type(s.ty(v)).readers.in_test.any_but(s.statement))),
+            |s, l| variables(s, l).any(|v| s.class.readers_of_like(s, s.ty(v)).in_test.any_but(s.statement))),
         define("L_PREDICATE_FITS", "a predicate could be added", "a signature with a boolean result could take one of its variables",
             |s, l| variables(s, l).any(|v| s.for_type(s.ty(v)).has_predicate)),
         define("CVNI", "compatible variable left out", "it operates on a primitive, and leaves out a compatible variable in scope",
             leaves_out_compatible_variable),
         define("L_BOOLEAN_LEFT_OUT", "boolean left out", "it leaves out a boolean variable in scope",
-            |s, l| s.scope().any(|other| is_boolean(other.ty) && is_left_out(s, l, other))),
+            |s, l| leaves_out(s, l, Primitive::Boolean)),
         define("L_TESTED_LEFT_OUT", "tested variable left out", "it leaves out a variable in scope that another statement tests",
-            |s, l| s.scope().any(|other| is_tested_elsewhere(s, other) && is_left_out(s, l, other))),
+            |s, l| s.scope.maybe_tested().any(|other| is_tested_elsewhere(s, other) && is_left_out(s, l, other))),
         define("L_CHAIN", "long reference", "it has a chain such as `a.b.c` or `a.b().c()`",
             |s, l| s.within(l).any(|node| is_chain(s, node))),
         define("L_NEGATION", "compound with a negation", "it has several atoms and a `!`",
@@ -100,19 +99,17 @@ fn is_left_out(site: &StatementFacts<'_, '_>, condition: NodeId, variable: &Visi
 }
 
 fn is_tested_elsewhere(site: &StatementFacts<'_, '_>, variable: &VisibleVariable) -> bool {
-    site.class
-        .reads
-        .get(&variable.name)
-        .into_iter()
-        .flatten()
-        .any(|(_, readers)| readers.in_test.any_but(site.statement))
+    site.class.testers.get(&variable.name).is_some_and(|testers| testers.any_but(site.statement))
 }
 
 fn leaves_out_compatible_variable(site: &StatementFacts<'_, '_>, condition: NodeId) -> bool {
     let operated_on = variables(site, condition).filter(|&variable| site.place(variable).operator != NOWHERE);
     let types: FxHashSet<_> = operated_on.filter_map(|variable| site.ty(variable).primitive()).collect();
-    let fits = |other: &VisibleVariable| other.ty.unboxed().is_some_and(|primitive| types.contains(&primitive));
-    !types.is_empty() && site.scope().any(|other| fits(other) && is_left_out(site, condition, other))
+    types.into_iter().any(|primitive| leaves_out(site, condition, primitive))
+}
+
+fn leaves_out(site: &StatementFacts<'_, '_>, condition: NodeId, primitive: Primitive) -> bool {
+    site.scope.compatible_with(primitive.erased()).any(|other| is_left_out(site, condition, other))
 }
 
 fn is_chain(site: &StatementFacts<'_, '_>, node: NodeId) -> bool {

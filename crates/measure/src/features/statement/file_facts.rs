@@ -1,10 +1,10 @@
 //! Where each node of a file stands, found in one pass down the tree and one pass up.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::hash::BuildHasher;
 
 use eapr_java::{Erased, Kind, Lookup, Meaning, Name, NodeId, Operator, Resolved, Syntax, VariableRole, mix};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::vocabulary::{are_compatible, is_boolean};
 
@@ -23,6 +23,11 @@ pub struct FileFacts<'r, 'a> {
     texts: Vec<u64>,
     /// The uses and declarations of each variable's name, in source order.
     mentions: FxHashMap<Name, Vec<NodeId>>,
+    tested: OnceCell<FxHashSet<Name>>,
+    /// The sibling before each node.
+    previous: Vec<NodeId>,
+    /// The nearest statement that is earlier than each node, and is no `if` and no loop.
+    last_plain: Vec<NodeId>,
     /// Filled for each statement's focus when it is measured.
     pub marks: Vec<Cell<Marks>>,
 }
@@ -64,8 +69,14 @@ impl<'r, 'a> FileFacts<'r, 'a> {
         let nodes = syntax.all().len();
         let (texts, marks) = (vec![0; nodes], vec![Cell::new(0); nodes]);
         let places = vec![NodeFacts::default(); nodes];
-        let mut file = Self { syntax, resolved, lookup, places, texts, mentions: FxHashMap::default(), marks };
+        let (previous, last_plain) = (vec![NOWHERE; nodes], vec![NOWHERE; nodes]);
+        let (mentions, tested) = Default::default();
+        let mut file = Self { syntax, resolved, lookup, places, texts, mentions, tested, previous, last_plain, marks };
         for node in syntax.all().skip(1) {
+            if syntax.contains(syntax[node].parent, syntax[node].after) {
+                file.previous[syntax[node].after as usize] = node;
+            }
+            file.last_plain[node as usize] = file.find_last_plain(node);
             file.places[node as usize] = file.descend(node);
             if resolved.is_variable(node) || matches!(syntax[node].kind, Kind::Variable { .. }) {
                 file.mentions.entry(syntax[node].name).or_default().push(node);
@@ -120,6 +131,28 @@ impl<'r, 'a> FileFacts<'r, 'a> {
         }
         place.in_test |= self.is_logical(node) && !self.resolved.is_variable(node);
         place
+    }
+
+    fn find_last_plain(&self, node: NodeId) -> NodeId {
+        let parent = self.syntax[node].parent;
+        let is_in_sequence = matches!(self.kind(parent), Kind::Block | Kind::Case);
+        let before = self.siblings_before(node).next().filter(|_| is_in_sequence).unwrap_or(parent);
+        match self.kind(before) {
+            Kind::Class(_) if before == parent => NOWHERE,
+            Kind::If | Kind::While | Kind::Do | Kind::For | Kind::ForEach => self.last_plain[before as usize],
+            kind if kind.is_statement() => before,
+            _ => self.last_plain[before as usize],
+        }
+    }
+
+    /// Nearest first.
+    pub fn siblings_before(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        follow(&self.previous, node)
+    }
+
+    /// The earlier statements but for `if`s and loops, nearest first.
+    pub fn plain_statements_before(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        follow(&self.last_plain, node)
     }
 
     /// The root of the part of a statement that is measured.
@@ -206,6 +239,17 @@ impl<'r, 'a> FileFacts<'r, 'a> {
         &all[all.partition_point(|&node| node < root)..all.partition_point(|&node| node < self.syntax[root].after)]
     }
 
+    /// Whether any test in the file mentions the name.
+    pub fn is_tested(&self, name: Name) -> bool {
+        self.tested
+            .get_or_init(|| {
+                let in_tests =
+                    self.syntax.all().filter(|&node| self.place(node).in_test && self.resolved.is_variable(node));
+                in_tests.map(|node| self.name(node)).collect()
+            })
+            .contains(&name)
+    }
+
     /// The assignment whose target the node is.
     pub fn assignment_to(&self, node: NodeId) -> Option<NodeId> {
         let parent = self.syntax[node].parent;
@@ -279,4 +323,9 @@ impl<'r, 'a> FileFacts<'r, 'a> {
             _ => mix(self.callee(node).id(), self.syntax.arguments(node).count() as u64),
         }
     }
+}
+
+fn follow(links: &[NodeId], from: NodeId) -> impl Iterator<Item = NodeId> {
+    let step = |&node: &NodeId| Some(links[node as usize]).filter(|&next| next != NOWHERE);
+    std::iter::successors(step(&from), step)
 }

@@ -130,12 +130,11 @@ fn of_variable(site: &StatementFacts<'_, '_>, variable: NodeId) -> Marks {
         local.filter(|&declaration| matches!(site.kind(declaration), Kind::Variable { role: VariableRole::Local, .. }));
     let has_no_value = local.is_some_and(|local| site.syntax.children(local).all(|value| site.kind(value).is_null()));
     let is_object_field = is_object && site.is_field(variable) && site.is_in_method();
-    let past = PriorUses::of(site, variable);
+    let past = site.histories.before(site, variable);
 
-    let like_objects = if is_object { site.for_type(ty).readers } else { Readers::default() };
-    let mut same_primitive = Readers::default();
-    let namesakes = class.reads.get(&name).filter(|_| is_primitive).into_iter().flatten();
-    namesakes.filter(|read| site.compatible(ty, read.0)).for_each(|read| same_primitive.merge(read.1));
+    let like_objects = if is_object { class.readers_of_like(site, ty) } else { Readers::default() };
+    let same_primitive =
+        ty.primitive().and_then(|ty| class.primitive_readers.get(&(name, ty)).copied()).unwrap_or_default();
     let is_used_elsewhere = || class.field_users.get(&name).is_some_and(|users| users.any_but(site.member));
     let is_set_elsewhere =
         || class.initialised.contains(&name) || class.assigners.get(&name).is_some_and(|all| all.any_but(site.member));
@@ -151,36 +150,4 @@ fn of_variable(site: &StatementFacts<'_, '_>, variable: NodeId) -> Marks {
         is_object && past.ends_with_setting,
         is_primitive && past.ends_with_setting,
     ])
-}
-
-/// What the earlier statements do with a variable's name.
-#[derive(Default)]
-struct PriorUses {
-    is_read: bool,
-    is_assigned: bool,
-    /// One of them is an assignment to it, and does not merely contain one.
-    has_assignment: bool,
-    /// The last that mentions it is its declaration or an assignment to it.
-    ends_with_setting: bool,
-}
-
-impl PriorUses {
-    fn of(site: &StatementFacts<'_, '_>, variable: NodeId) -> Self {
-        let mut past = Self::default();
-        let mut last = (0, false);
-        for &mention in site.mentions(site.name(variable), site.member) {
-            let statement = site.place(mention).statement;
-            if statement >= site.statement || !site.is_earlier(statement) {
-                continue;
-            }
-            let is_declaration = matches!(site.kind(mention), Kind::Variable { .. });
-            let assignment = site.assignment_to(mention);
-            let is_whole = assignment == Some(statement + 1) && site.kind(statement) == Kind::Evaluate;
-            past.is_read |= !is_declaration && site.is_read(mention);
-            past.is_assigned |= assignment.is_some();
-            past.has_assignment |= is_whole;
-            last = last.max((statement, is_whole || is_declaration && site.kind(statement) == Kind::Declare));
-        }
-        Self { ends_with_setting: last.1, ..past }
-    }
 }

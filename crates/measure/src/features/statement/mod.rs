@@ -1,6 +1,6 @@
 //! The features of one statement and its surroundings, after Coming's code features.
 //!
-//! Three layers of facts keep the work near linear: [`FileFacts`] once for a file, [`ClassFacts`] once for a class, and a
+//! Three layers of facts keep the work near linear: [`FileFacts`] once for a file, `ClassFacts` once for a class, and a
 //! [`StatementFacts`] for each statement. Each definition is then a short question about one subject of the statement.
 
 mod calls;
@@ -9,7 +9,12 @@ mod conditions;
 mod definition;
 mod file_facts;
 mod history;
+mod index;
+mod keys;
 mod operands;
+mod prior_uses;
+mod scope;
+mod signatures;
 mod statement_facts;
 mod variables;
 mod vocabulary;
@@ -17,12 +22,10 @@ mod whole;
 
 use std::sync::LazyLock;
 
-use class_facts::ClassFacts;
 use definition::{Computation, Definition};
 use eapr_java::{Lookup, NodeId, Resolved};
 use file_facts::FileFacts;
-use rustc_hash::FxHashMap;
-use statement_facts::{Element, StatementFacts};
+use statement_facts::{Element, StatementFacts, Surroundings};
 
 use super::Feature;
 
@@ -49,13 +52,10 @@ pub fn features() -> impl Iterator<Item = Feature> {
 
 /// Gives `each` the values of [`features`] for each of `statements`, in order. A word is its place from 1, or 0.
 pub fn measure<'a>(resolved: &Resolved<'a>, lookup: &Lookup<'a>, statements: &[NodeId], mut each: impl FnMut(&[f32])) {
-    let places = FileFacts::new(resolved, lookup);
-    let mut classes: FxHashMap<NodeId, ClassFacts<'_>> = FxHashMap::default();
+    let (file, mut around) = (FileFacts::new(resolved, lookup), Surroundings::new(resolved.classes.len()));
     let mut row = Vec::new();
     for &statement in statements {
-        let Some((class, index)) = resolved.syntax.class_around(statement) else { continue };
-        let class = classes.entry(class).or_insert_with(|| ClassFacts::new(&places, class, index));
-        let site = StatementFacts::new(&places, class, statement);
+        let Some(site) = StatementFacts::new(&file, &mut around, statement) else { continue };
         history::mark(&site);
         row.clear();
         row.extend(DEFINITIONS.iter().map(|definition| match definition.test {

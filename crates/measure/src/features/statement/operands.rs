@@ -1,11 +1,10 @@
 //! Features of each binary operator (`O_`), literal and qualified field (`C_`), and operand (`E_`).
 
-use eapr_java::{Kind, Meaning, Modifiers, NodeId, Operator};
+use eapr_java::{Kind, Meaning, Modifiers, Operator};
 
-use super::class_facts::VisibleVariable;
 use super::definition::Definition;
 use super::history::{HAS_LOGICAL_OPERATOR, HAS_NEGATION, marks_of};
-use super::statement_facts::{Element, StatementFacts};
+use super::statement_facts::Element;
 use super::vocabulary::{LiteralKind, has_no_lower_case};
 use super::whole::kind_name;
 
@@ -36,9 +35,9 @@ pub fn definitions() -> Vec<Definition> {
         literal("C_OTHER_LITERAL", "another literal fits", "the class has a literal of the same kind and another value",
             |s, c| matches!(s.kind(c), Kind::Literal(own) if s.class.literals[LiteralKind::of(own.sort) as usize].any_but(own.value))),
         literal("C_CONSTANT_FITS", "a constant fits", "a variable in scope matches its kind, and is `final` or has no lower-case letter",
-            |s, c| matching(s, c).any(|variable| variable.is_final || has_no_lower_case(variable.name))),
+            |s, c| s.scope.has_like_literal(s.ty(c), true)),
         literal("C_VARIABLE_FITS", "a variable fits", "a variable in scope matches its kind",
-            |s, c| matching(s, c).next().is_some()),
+            |s, c| s.scope.has_like_literal(s.ty(c), false)),
         field("C_NAMED_CONSTANT", "named constant", "the field has no lower-case letter",
             |s, c| has_no_lower_case(s.name(c))),
         field("C_SIBLING_CONSTANT", "sibling constant in use", "it is a named constant, and the class uses another of the same class",
@@ -52,10 +51,4 @@ pub fn definitions() -> Vec<Definition> {
         operand("E_METHOD_WRAPS", "a method could wrap the operand", "it is not a variable, and one signature has a compatible parameter and result",
             |s, e| !s.resolved.is_variable(e) && s.for_type(s.ty(e)).wrappers.any()),
     ]
-}
-
-/// The variables in scope whose type matches a literal's kind.
-fn matching<'s>(site: &'s StatementFacts<'_, '_>, literal: NodeId) -> impl Iterator<Item = &'s VisibleVariable> {
-    let kind = LiteralKind::matching(site.ty(literal));
-    site.scope().filter(move |variable| kind.is_some() && LiteralKind::matching(variable.ty) == kind)
 }

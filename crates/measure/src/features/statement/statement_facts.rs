@@ -1,12 +1,16 @@
 //! One statement, with the subjects that its features speak of.
 
+use std::cell::OnceCell;
 use std::ops::Deref;
 
-use eapr_java::{Erased, KNOWN, Kind, MethodInfo, NodeId, Operator};
+use eapr_java::{ClassInfo, Erased, KNOWN, Kind, MethodInfo, NodeId, Operator};
 use rustc_hash::FxHashSet;
 
-use super::class_facts::{ClassFacts, TypeFacts, VisibleVariable};
+use super::class_facts::ClassFacts;
 use super::file_facts::FileFacts;
+use super::prior_uses::Histories;
+use super::scope::{Locals, Scope};
+use super::signatures::{Signatures, TypeFacts};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Element {
@@ -26,26 +30,52 @@ pub enum Element {
 
 const SUBJECTS: usize = Element::Operand as usize + 1;
 
+/// What the statements of a file share. Each class's facts are found when one of its statements is first measured.
+pub struct Surroundings {
+    classes: Vec<OnceCell<ClassFacts>>,
+    methods: Vec<OnceCell<Signatures>>,
+    histories: Histories,
+    locals: Locals,
+}
+
+impl Surroundings {
+    pub fn new(classes: usize) -> Self {
+        let (histories, locals) = Default::default();
+        let methods = (0..classes).map(|_| OnceCell::new()).collect();
+        Self { classes: (0..classes).map(|_| OnceCell::new()).collect(), methods, histories, locals }
+    }
+}
+
 pub struct StatementFacts<'s, 'a> {
     file: &'s FileFacts<'s, 'a>,
-    pub class: &'s ClassFacts<'a>,
+    pub info: &'a ClassInfo,
+    pub class: &'s ClassFacts,
+    /// The locals and parameters that are visible, and the class's fields.
+    pub scope: Scope<'s, 'a>,
+    pub histories: &'s Histories,
     pub statement: NodeId,
     /// The method, constructor, initialiser or field declaration around it.
     pub member: NodeId,
     /// The nodes that its features speak of.
     pub focus_nodes: Vec<NodeId>,
-    locals: Vec<VisibleVariable>,
+    signatures: [Option<&'s Signatures>; 3],
     subjects: [Vec<NodeId>; SUBJECTS],
 }
 
 impl<'s, 'a> StatementFacts<'s, 'a> {
-    pub fn new(file: &'s FileFacts<'s, 'a>, class: &'s ClassFacts<'a>, statement: NodeId) -> Self {
-        let locals = file.resolved.locals_at(statement).map(|local| VisibleVariable {
-            name: local.name,
-            ty: local.ty.erased,
-            is_final: matches!(file.kind(local.declaration), Kind::Variable { is_final: true, .. }),
-        });
+    /// `None` if the statement is in no class.
+    pub fn new(file: &'s FileFacts<'s, 'a>, around: &'s mut Surroundings, statement: NodeId) -> Option<Self> {
+        around.locals.move_to(file, statement);
+        let Surroundings { classes, methods, histories, locals } = &*around;
         let member = file.place(statement).member;
+        let (class, index) = file.syntax.class_around(member)?;
+        let info = file.resolved.classes[index];
+        let class = classes[index].get_or_init(|| ClassFacts::new(file, class, info));
+        let of =
+            |index: usize| methods[index].get_or_init(|| Signatures::of(file.lookup, file.resolved.classes[index]));
+        let signatures = [Some(&class.called), Some(of(index)), file.syntax.outline.classes[index].outer.map(of)];
+        let scope = Scope::new(file, locals, &class.fields);
+
         let mut subjects: [Vec<NodeId>; SUBJECTS] = Default::default();
         subjects[Element::Statement as usize].push(statement);
 
@@ -79,55 +109,30 @@ impl<'s, 'a> StatementFacts<'s, 'a> {
         variables.sort_by_key(|&node| (file.name(node).id(), file.syntax[node].after, std::cmp::Reverse(node)));
         variables.dedup_by_key(|node| file.name(*node));
         subjects[Element::Variable as usize] = variables;
-        Self { file, class, statement, member, focus_nodes: focus, locals: locals.collect(), subjects }
+        Some(Self { file, info, class, scope, histories, statement, member, focus_nodes: focus, signatures, subjects })
     }
 
     pub fn subjects(&self, subject: Element) -> &[NodeId] {
         &self.subjects[subject as usize]
     }
 
-    /// The locals and parameters that are visible, and the class's fields.
-    pub fn scope(&self) -> impl Iterator<Item = &VisibleVariable> {
-        self.locals.iter().chain(&self.class.fields)
+    /// The methods that the class calls, that it has, and that the class around it has.
+    pub fn signatures(&self) -> impl Iterator<Item = &'s Signatures> {
+        self.signatures.into_iter().flatten()
     }
 
     pub fn for_type(&self, ty: Erased) -> TypeFacts {
-        self.class.for_type(self.file, ty)
+        self.signatures().map(|some| some.for_type(self.lookup, ty)).fold(TypeFacts::default(), TypeFacts::and)
     }
 
     /// The method or constructor around the statement.
     pub fn routine(&self) -> Option<&'a MethodInfo> {
         let Kind::Method(index) = self.kind(self.member) else { return None };
-        self.class.info.methods.get(index as usize)
+        self.info.methods.get(index as usize)
     }
 
     pub fn is_in_method(&self) -> bool {
         self.routine().is_some_and(|routine| routine.name != KNOWN.constructor)
-    }
-
-    /// Whether `other` encloses this statement, or comes before it or one that encloses it in the same block.
-    pub fn is_earlier(&self, other: NodeId) -> bool {
-        let parent = self.syntax[other].parent;
-        let extent = if matches!(self.kind(parent), Kind::Block | Kind::Case) { parent } else { other };
-        self.member <= other && other < self.statement && self.syntax.contains(extent, self.statement)
-    }
-
-    /// The earlier statements, nearest first.
-    pub fn earlier(&self) -> impl Iterator<Item = NodeId> {
-        self.backwards(self.statement)
-            .take_while(|&node| node >= self.member)
-            .filter(|&node| self.kind(node).is_statement() && self.is_earlier(node))
-    }
-
-    /// Steps to the sibling before, or else to the parent.
-    pub fn backwards(&self, from: NodeId) -> impl Iterator<Item = NodeId> {
-        let step = |&node: &NodeId| {
-            let (parent, before) = (self.syntax[node].parent, node.checked_sub(1)?);
-            std::iter::once(before)
-                .chain(self.syntax.ancestors(before))
-                .find(|&other| other == parent || self.syntax[other].parent == parent)
-        };
-        std::iter::successors(step(&from), step)
     }
 }
 

@@ -72,7 +72,7 @@ pub fn is_library_like(ty: Erased) -> bool {
     is_value_like(ty) || ["java.util.", "java.io.", "java.nio."].iter().any(|package| ty.name.starts_with(package))
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 pub enum LiteralKind {
     String,
     Char,
@@ -135,6 +135,20 @@ impl SetSample {
             Self::One(only) => only != item.into(),
             _ => self.any(),
         }
+    }
+}
+
+/// The union, which is known as soon as it has two items.
+impl FromIterator<Self> for SetSample {
+    fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
+        let mut union = Self::None;
+        for set in sets {
+            union.merge(set);
+            if matches!(union, Self::Many) {
+                break;
+            }
+        }
+        union
     }
 }
 

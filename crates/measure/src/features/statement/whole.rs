@@ -72,11 +72,8 @@ fn block(site: &StatementFacts<'_, '_>) -> Option<NodeId> {
 }
 
 fn before(site: &StatementFacts<'_, '_>, skipped: usize) -> Option<NodeId> {
-    let block = block(site)?;
-    site.backwards(site.statement)
-        .take_while(|&node| node > block)
-        .filter(|&node| site.kind(node).is_statement())
-        .nth(skipped)
+    block(site)?;
+    site.siblings_before(site.statement).filter(|&node| site.kind(node).is_statement()).nth(skipped)
 }
 
 fn after(site: &StatementFacts<'_, '_>, skipped: usize) -> Option<NodeId> {
@@ -104,7 +101,7 @@ fn is_bare(site: &StatementFacts<'_, '_>) -> bool {
 }
 
 fn has_supertype(site: &StatementFacts<'_, '_>, word: &str) -> bool {
-    site.class.info.supertypes().any(|ty| contains_any(&ty.erased.name, word))
+    site.info.supertypes().any(|ty| contains_any(&ty.erased.name, word))
 }
 
 fn is_named(site: &StatementFacts<'_, '_>, subject: Element, words: &str) -> bool {
