@@ -81,6 +81,7 @@ bench folder: build
     cargo bench --bench measurer -- folder {{ quote(folder) }}
     python3 benches/learners.py
     python3 benches/report.py {{ eapr }}
+    python3 benches/growth.py {{ eapr }}
     just bench-rerun
 
 # Time the whole corpus from the clones in SOURCES, beside only reading and parsing it

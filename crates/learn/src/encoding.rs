@@ -46,6 +46,25 @@ pub struct TrainingRows {
     pub real: usize,
 }
 
+impl TrainingRows {
+    /// Some of the real rows.
+    pub fn only(&self, rows: &[usize]) -> Self {
+        fn pick<T: Copy>(cells: &[T], width: usize, rows: &[usize]) -> Vec<T> {
+            rows.iter().flat_map(|row| &cells[row * width..][..width]).copied().collect()
+        }
+        let all = &self.matrix;
+        let matrix = Matrix {
+            height: rows.len(),
+            width: all.width,
+            bins_by_row: pick(&all.bins_by_row, all.width, rows),
+            bins_by_column: all.bins_by_column.chunks(all.height).flat_map(|column| pick(column, 1, rows)).collect(),
+            scaled: pick(&all.scaled, all.width, rows),
+            values: pick(&all.values, all.width, rows),
+        };
+        Self { matrix, groups: pick(&self.groups, 1, rows), real: rows.len() }
+    }
+}
+
 /// One encoded row.
 #[derive(Clone, Copy, Debug)]
 pub struct EncodedRow<'a> {
@@ -182,6 +201,15 @@ mod tests {
         assert_eq!(encode_column(&[3.0, 3.0]).width(), 0);
         assert_eq!(encode_column(&[f64::NAN, f64::NAN]).width(), 0);
         assert_eq!(encode_column(&[3.0, f64::NAN]).column(0), [0, MISSING]);
+    }
+
+    #[test]
+    fn some_rows_are_as_if_they_alone_were_encoded() {
+        let rows: [&[f64]; 3] = [&[1.0, 9.0], &[2.0, 7.0], &[3.0, 8.0]];
+        let encoding = Encoding::fit(&rows, &[0, 1]);
+        let some = TrainingRows { matrix: encoding.encode(&rows), groups: vec![5, 6, 7], real: 3 }.only(&[0, 2]);
+        assert_eq!(format!("{:?}", some.matrix), format!("{:?}", encoding.encode(&[rows[0], rows[2]])));
+        assert_eq!((some.groups, some.real), (vec![5, 7], 2));
     }
 
     #[test]

@@ -10,6 +10,9 @@ use super::{ToolTrial, TrialTable};
 
 /// The weight, in bugs, of the outcomes that are imagined so that any forecast can be met.
 const IMAGINED: f64 = 1e-3;
+/// The most tools that each get an imagined outcome of their own, and the most steps that a plan weighs one by one.
+/// Either costs the square of the tools.
+pub(super) const MOST_TOOLS_IN_DETAIL: usize = 40;
 const RAKING_ROUNDS: usize = 50;
 const RAKING_TOLERANCE: f64 = 1e-4;
 
@@ -60,8 +63,10 @@ impl TrainingOutcomes {
 
         let patches = |bug: &Vec<Option<ToolTrial>>| bug.iter().map(|trial| trial.is_some_and(|t| t.good)).collect();
         let mut sets: Vec<Vec<bool>> = history.bugs.iter().map(patches).collect();
-        sets.extend((0..=tools).map(|only| (0..tools).map(|tool| tool == only).collect()));
-        sets.push(vec![true; tools]);
+        if tools <= MOST_TOOLS_IN_DETAIL {
+            sets.extend((0..tools).map(|only| (0..tools).map(|tool| tool == only).collect()));
+        }
+        sets.extend([vec![false; tools], vec![true; tools]]);
         let (case_of, count) = numbered(&sets);
         let mut cases = vec![Vec::new(); count];
         for (set, &case) in sets.into_iter().zip(&case_of) {

@@ -1,6 +1,6 @@
 //! Orders of tools for one bug.
 
-use super::joint::WeightedCase;
+use super::joint::{MOST_TOOLS_IN_DETAIL, WeightedCase};
 use super::{JointForecast, PlannedAttempt};
 
 /// Keeps the rate of a free attempt finite.
@@ -31,15 +31,9 @@ impl JointForecast<'_> {
     /// Each tool's chance and cost when they are tried in `order`.
     pub fn follow(&self, order: &[usize]) -> Vec<PlannedAttempt> {
         let mut open: Vec<&WeightedCase> = self.cases.iter().collect();
-        let mut ceiling = f64::INFINITY;
-        let next = |&tool: &usize| {
-            let mut step = step(&open, tool, rate);
-            ceiling = ceiling.min(step.rate);
-            step.rate = ceiling;
-            open.retain(|case| !case.patches[tool]);
-            step
-        };
-        order.iter().map(next).collect()
+        let mut steps = Vec::with_capacity(order.len());
+        order.iter().for_each(|&tool| take(step(&open, tool, rate), &mut steps, &mut open));
+        steps
     }
 }
 
@@ -63,14 +57,23 @@ fn greedy(mut open: Vec<&WeightedCase>, tools: &[usize], merit: fn(f64, f64) -> 
     let mut left = tools.to_vec();
     let mut steps: Vec<PlannedAttempt> = Vec::with_capacity(tools.len());
     let better = |best: PlannedAttempt, other: PlannedAttempt| if other.rate > best.rate { other } else { best };
-    while let Some(mut best) = left.iter().map(|&tool| step(&open, tool, merit)).reduce(better) {
-        // A step cannot be taken before the one ahead of it, so it must not outrank it in a queue.
-        best.rate = best.rate.min(steps.last().map_or(f64::INFINITY, |last| last.rate));
+    while steps.len() < MOST_TOOLS_IN_DETAIL
+        && let Some(best) = left.iter().map(|&tool| step(&open, tool, merit)).reduce(better)
+    {
         left.retain(|&tool| tool != best.tool);
-        open.retain(|case| !case.patches[best.tool]);
-        steps.push(best);
+        take(best, &mut steps, &mut open);
     }
+    let mut rest: Vec<PlannedAttempt> = left.iter().map(|&tool| step(&open, tool, merit)).collect();
+    rest.sort_by(|a, b| b.rate.total_cmp(&a.rate));
+    rest.iter().for_each(|next| take(step(&open, next.tool, merit), &mut steps, &mut open));
     steps
+}
+
+fn take(mut next: PlannedAttempt, steps: &mut Vec<PlannedAttempt>, open: &mut Vec<&WeightedCase>) {
+    // A step cannot be taken before the one ahead of it, so it must not outrank it in a queue.
+    next.rate = next.rate.min(steps.last().map_or(f64::INFINITY, |last| last.rate));
+    open.retain(|case| !case.patches[next.tool]);
+    steps.push(next);
 }
 
 /// Dynamic programming over the sets of tools that are still untried.

@@ -114,3 +114,17 @@ fn the_corpus_replays_to_its_known_hours() {
         ["DynaMoth", "Kali-A", "Nopol"]
     );
 }
+
+#[test]
+fn a_plan_for_very_many_tools_has_each_once_and_the_likeliest_first() {
+    let mut random = Random::new(1, "history");
+    let mut trial = |tool| Some(ToolTrial { good: random.unit() < if tool == 70 { 0.6 } else { 0.02 }, cost: 1.0 });
+    let history = TrialTable { tools: 100, bugs: (0..200).map(|_| (0..100).map(&mut trial).collect()).collect() };
+    let tools: Vec<usize> = (0..100).collect();
+    let steps = TrainingOutcomes::new(&history).joint_forecast().by_rate(&tools);
+    assert!(steps.is_sorted_by(|a, b| a.rate >= b.rate));
+    let mut order = tools_of(&steps);
+    assert_eq!(order[0], 70);
+    order.sort_unstable();
+    assert_eq!(order, tools);
+}

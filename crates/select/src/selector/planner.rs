@@ -3,6 +3,8 @@
 //! A tool's own models know nothing of the others, and most have few patches to learn from. So the
 //! planner also looks at how all tools fared on the training bugs that are most like this one.
 
+use std::collections::BTreeSet;
+
 use eapr_base::{Random, parameters};
 use eapr_learn::learners::ForestParams;
 use eapr_learn::{EncodedRow, Proximity, TrainingRows};
@@ -13,6 +15,11 @@ use crate::portfolio::{Forecast, JointForecast, PlannedAttempt, ToolTrial, Train
 /// The exact order costs 2^n steps, which is too many to spend on every bug beyond this.
 const EXACT_FOR_A_BUG: usize = 12;
 const EXACT_FOR_ALL_BUGS: usize = 16;
+
+/// A plan costs a pass over the planner's bugs, and many over their sets of patching tools. With a plan for every bug
+/// of a study, that would be the square of its size, so a fold's planner has at most this many of each.
+const MOST_BUGS_IN_A_FOLD: usize = 3000;
+const MOST_SETS_IN_A_FOLD: usize = 600;
 
 /// In judging proximity, a patch counts for as much as a cost 800 times higher.
 const WEIGHT_OF_LOG_COST: f64 = 0.15;
@@ -57,6 +64,26 @@ impl Planner {
         }
         let proximity = Proximity::fit(&params.forest(), rows, &targets, random);
         Some(Self { outcomes, proximity, even_share: params.even_share, learner_share: params.learner_share })
+    }
+
+    /// As [`Self::fit`], for planning all the test bugs of a fold. Of many training bugs, it reads an even sample.
+    pub fn fit_for_a_fold(
+        params: &PlannerParams,
+        rows: &TrainingRows,
+        history: &TrialTable,
+        random: &mut Random,
+    ) -> Option<Self> {
+        let tried: Vec<usize> = (0..history.bugs.len()).filter(|&bug| history.is_tried(bug)).collect();
+        let sample = |step| tried.iter().step_by(step).map(|&bug| &history.bugs[bug]);
+        let patches = |bug: &Vec<Option<ToolTrial>>| bug.iter().map(|trial| trial.is_some_and(|it| it.good)).collect();
+        let sets = |step| sample(step).map(patches).collect::<BTreeSet<Vec<bool>>>().len();
+        let least = tried.len().div_ceil(MOST_BUGS_IN_A_FOLD).max(1);
+        let step = (least..).find(|&step| sets(step) <= MOST_SETS_IN_A_FOLD)?;
+        if step == 1 && history.bugs.len() <= MOST_BUGS_IN_A_FOLD {
+            return Self::fit(params, rows, history, random);
+        }
+        let rows = rows.only(&tried.iter().copied().step_by(step).collect::<Vec<_>>());
+        Self::fit(params, &rows, &TrialTable { tools: history.tools, bugs: sample(step).cloned().collect() }, random)
     }
 
     pub fn outcomes(&self) -> &TrainingOutcomes {

@@ -1,6 +1,7 @@
 //! The nodes that read every tool: each fold's plans, each protocol's replay, and the saved model.
 
 use eapr_base::{Hash, Random, Result};
+use eapr_learn::TrainingRows;
 use eapr_measure::MeasureParams;
 use eapr_measure::features::{AggregationParams, ExtractionParams};
 use eapr_measure::localise::LocalisationParams;
@@ -20,6 +21,8 @@ use crate::stages::inputs::{StageInputs, StudyData};
 
 /// Goes into each model. It is raised by hand when the same study would train another model.
 pub const MODEL_VERSION: u32 = 1;
+
+type FitPlanner = fn(&PlannerParams, &TrainingRows, &TrialTable, &mut Random) -> Option<Planner>;
 
 /// What planning reads, beside a fold.
 #[derive(Clone, Serialize)]
@@ -51,9 +54,9 @@ impl PlannerInputs {
     }
 
     /// `None` if no training bug was tried.
-    fn planner(&self, setting: &FoldInputs) -> Option<Planner> {
+    fn planner(&self, setting: &FoldInputs, fit: FitPlanner) -> Option<Planner> {
         let mut random = Random::new(setting.seed, &format!("planner {}", setting.fold.name));
-        Planner::fit(&self.params, &setting.encoded().train, &self.history(&setting.fold.split.train), &mut random)
+        fit(&self.params, &setting.encoded().train, &self.history(&setting.fold.split.train), &mut random)
     }
 }
 
@@ -111,7 +114,7 @@ impl Query for PlanFold {
 
     fn compute(&self) -> Result<Option<FoldPlans>> {
         let Self { setting, planning, predicted } = self;
-        let Some(planner) = planning.planner(setting) else { return Ok(None) };
+        let Some(planner) = planning.planner(setting, Planner::fit_for_a_fold) else { return Ok(None) };
         let (encoded, tools) = (setting.encoded(), &planning.outcomes.tools);
         let all_tools: Vec<usize> = (0..tools.len()).collect();
         let plan = |(row, &bug): (usize, &usize)| {
@@ -211,7 +214,7 @@ impl Query for SaveModel {
             plane: Plane::new((0..table.bugs.len()).map(place).collect()),
             projection: Projection::clone(projection),
             encoding: setting.encoded().encoding.clone(),
-            planner: planning.planner(setting).expect("a study is trained only if some bug was tried"),
+            planner: planning.planner(setting, Planner::fit).expect("a study is trained only if some bug was tried"),
         };
         Ok(model.to_bytes())
     }
