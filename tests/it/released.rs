@@ -2,7 +2,7 @@
 
 use eapr_testing::program;
 
-use crate::sandbox::{Sandbox, checkout, files_under};
+use crate::sandbox::{Sandbox, checkout, files_under, parse_csv};
 
 /// The bugs that the study has attempts on.
 const ATTEMPTED: [&str; 4] = ["--bugs", "leap-year", "--bugs", "matrix"];
@@ -27,6 +27,17 @@ fn the_study_gives_the_same_tables_and_keeps_its_records() {
     assert!(records(&sandbox) == before, "a record was rewritten");
     results.retain(|name, _| !name.contains('/') && (name.ends_with(".csv") || name.ends_with(".json")));
     assert_eq!(results.len(), 17);
+    // One tool tried two bugs, and shares and "some tool succeeds" are now of the bugs that all tried.
+    for name in ["footprints.csv", "regions.csv"] {
+        let before = parse_csv(str::from_utf8(&results.remove(name).unwrap()).unwrap());
+        let now = parse_csv(&sandbox.read(&format!("study/eapr-results/{name}")));
+        assert_eq!(before.len(), now.len());
+        for (before, now) in
+            before.iter().zip(&now).filter(|(row, _)| row.get("kind").is_none_or(|it| it == "benchmark"))
+        {
+            assert!(before.iter().all(|(column, cell)| column == "share" || now[column] == *cell), "{now:?}");
+        }
+    }
     for (name, bytes) in results {
         assert_eq!(sandbox.read(&format!("study/eapr-results/{name}")), String::from_utf8(bytes).unwrap(), "{name}");
     }
@@ -38,7 +49,7 @@ fn the_replies_are_replayed_with_no_server() {
     let sandbox = released();
     let arguments = ["attempt", "study/eapr.toml", "--tool", "made-up-model", "--out", "again"];
     crate::repair::eapr(&sandbox, &[&arguments[..], &ATTEMPTED].concat()).exits(0);
-    let rows = crate::sandbox::parse_csv(&sandbox.read("again/outcomes.csv"));
+    let rows = parse_csv(&sandbox.read("again/outcomes.csv"));
     for bug in ["leap-year", "matrix"] {
         let row = rows.iter().find(|row| row["bug"] == bug).unwrap();
         assert_eq!([&row["status"], &row["tokens"]], ["no-patch", "1018"]);
@@ -76,11 +87,14 @@ fn the_rows_stand_in_for_measuring() {
 }
 
 #[test]
-fn the_bundle_opens_and_differs_only_in_the_format_of_its_model() {
+fn the_bundle_opens_and_names_what_is_now_computed_otherwise() {
     let verdict = released().eapr(&["verify", "bundle.zip", "--json"]).exits(1).json();
     assert_eq!(verdict["bugs"]["derived"], 12);
+    let details = verdict["differences"].as_array().unwrap().iter().map(|it| it["detail"].as_str().unwrap());
+    let files = details.map(|detail| detail.split(' ').next().unwrap());
+    let is_of_report = |name: &str| name.contains('/') || name == "report.html";
     assert_eq!(
-        verdict["differences"],
-        serde_json::json!([{ "stage": "training", "bug": null, "detail": "model.eapr differs" }])
+        files.filter(|name| !is_of_report(name)).collect::<Vec<_>>(),
+        ["footprints.csv", "regions.csv", "model.eapr"]
     );
 }

@@ -10,6 +10,7 @@ pub use eapr_testing::checkout;
 pub struct Sandbox {
     folder: tempfile::TempDir,
     user_cache: tempfile::TempDir,
+    user_data: tempfile::TempDir,
 }
 
 pub struct Ran {
@@ -27,7 +28,8 @@ pub fn parse_csv(text: &str) -> Vec<Row> {
 
 impl Sandbox {
     pub fn new() -> Self {
-        Self { folder: tempfile::tempdir().unwrap(), user_cache: tempfile::tempdir().unwrap() }
+        let [folder, user_cache, user_data] = [(); 3].map(|()| tempfile::tempdir().unwrap());
+        Self { folder, user_cache, user_data }
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
@@ -58,10 +60,11 @@ impl Sandbox {
         }
     }
 
-    /// `program`, set to run in the sandbox with a user cache of its own.
+    /// `program`, set to run in the sandbox with user folders of its own.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.folder.path()).env("XDG_CACHE_HOME", self.user_cache.path());
+        command.env("XDG_DATA_HOME", self.user_data.path());
         command.env_remove("EAPR_CACHE").env_remove("EAPR_SOURCES");
         command
     }

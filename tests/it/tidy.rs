@@ -33,6 +33,8 @@ const OWNERS: &[(&str, &str)] = &[
     ("csv::Writer", "crates/tables/src/write/"),
     ("tree_sitter", "crates/java/"),
     ("smartcore", "crates/learn/"),
+    ("fs::rename", "crates/base/"),
+    ("File::create", "crates/base/"),
     ("ThreadPoolBuilder", "crates/base/src/threads.rs"),
     (".spawn()", "crates/base/src/process.rs"),
     (".output()", "crates/base/src/process.rs"),
@@ -77,6 +79,18 @@ fn a_shared_job_has_one_owner() {
         assert!(!own.is_empty(), "{owner} has no {word}");
         strays.extend(others.iter().map(|path| format!("{path} has {word}")));
     }
+    assert_eq!(strays, [""; 0]);
+}
+
+/// A file that a user names or may keep is written through `eapr_base::guard`.
+#[test]
+fn only_caches_and_scratch_folders_are_written_unguarded() {
+    let allowed = ["base/", "jvm/", "llm/src/jml/openjml.rs", "study/src/cluster.rs", "study/src/history.rs"];
+    let is_allowed = |path: &str| allowed.iter().any(|start| path.starts_with(&format!("crates/{start}")));
+    let writes = Regex::new(r"write_atomically|fs::(write|copy|remove_file|remove_dir_all)\b").unwrap();
+    let writers = product().into_iter().filter(|(_, code)| writes.is_match(code)).map(|(path, _)| path);
+    let (allowed, strays): (Vec<_>, Vec<_>) = writers.partition(|path| is_allowed(path));
+    assert!(!allowed.is_empty());
     assert_eq!(strays, [""; 0]);
 }
 

@@ -96,5 +96,5 @@ fn a_study_can_take_passing_assessment_as_its_outcome() {
     assert!(statuses().eq(["patched", "patched"]));
     eapr(&sandbox, &["attempt", "--assess"]).exits(0).says("0 attempts to make");
     eapr(&sandbox, &["attempt"]).exits(0);
-    assert!(statuses().eq(["passes-assessment", "patched"]));
+    assert!(statuses().eq(["passes-assessment", "fails-assessment"]));
 }

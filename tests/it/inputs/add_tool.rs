@@ -96,3 +96,21 @@ fn repair_them_alls_logs_tell_errors_from_failures() {
         QuixBugs/GCD,Nopol,,no-patch,59.5\n";
     assert_eq!(sandbox.read("datasets/tools.csv"), expected);
 }
+
+#[test]
+fn a_fixed_bug_that_is_not_understood_stops_the_import() {
+    let sandbox = study();
+    sandbox.write("fixed.txt", "Chart_1\nChart_2_P\n");
+    sandbox.eapr(&["add", "tool", "fixed.txt", "--name", "T", "--tried", "all"]).exits(2).says("Chart_2_P");
+    sandbox.write("table.csv", "program,fixed\nChart_1,yes\nChart_2,no\n");
+    let ran = sandbox.eapr(&["add", "tool", "table.csv", "--tried", "all"]);
+    assert!(!ran.stdout.contains("good on 2"), "{}", ran.stdout);
+}
+
+#[test]
+fn a_number_is_no_bug_of_another_project() {
+    let sandbox = study();
+    sandbox.write("results.csv", "Project,Bug,status\nJackson,2,correct\nLang,1,no-patch\n");
+    sandbox.eapr(&["add", "tool", "results.csv", "--name", "T"]).exits(0).says("Jackson");
+    assert_eq!(sandbox.read("datasets/t.csv"), "bug,tool,status\nDefects4J/Lang/1,T,no-patch\n");
+}

@@ -65,3 +65,16 @@ fn a_value_that_looks_like_an_option_never_reaches_git() {
         assert!(!sandbox.path("clones").exists());
     }
 }
+
+#[test]
+fn two_repositories_of_one_name_never_share_a_clone() {
+    let Some((sandbox, _, address)) = served() else { return };
+    commit(&sandbox, "mirror/owner/name", "Other", &[("src/A.java", "class A { void one() {} void two() {} }")]);
+    let other = address.replace("/server/", "/mirror/");
+    sandbox
+        .write("bugs.csv", format!("bug,repository,revision,source_roots\na,{address},main,src\nb,{other},main,src\n"));
+    sandbox.eapr(&["fetch", "--sources", "clones"]).exits(0);
+    sandbox.eapr(&["run", "--sources", "clones", "--until", "aggregation"]).exits(0);
+    let rows = crate::sandbox::parse_csv(&sandbox.read("eapr-results/features.csv"));
+    assert_eq!([&rows[0]["MC"], &rows[1]["MC"]], ["0", "2"]);
+}

@@ -37,6 +37,11 @@ fn an_attempt_records_its_tokens_and_replays_with_no_server() {
     eapr(&sandbox, &["attempt", "--llm-url", &busy.url]).exits(2).says("asks for a wait");
     assert!(!sandbox.read("attempts/outcomes.csv").contains("error"), "a server's fault is no outcome of a tool");
 
+    let failing =
+        FakeServer::new(|_| Answer::Http(200, String::new(), r#"{"error": {"message": "overloaded"}}"#.into()));
+    eapr(&sandbox, &["attempt", "--llm-url", &failing.url]).exits(2).says("overloaded");
+    assert!(!sandbox.path("replies").exists() && !sandbox.path("attempts/model").exists());
+
     let fixed = sandbox.read(SHELF).replace("int best = 0;", FIX);
     let server = FakeServer::new(move |_| code(&fixed));
     let patched = ["patched".to_owned(), (PROMPT_TOKENS + REPLY_TOKENS).to_string()];

@@ -16,6 +16,7 @@ fn a_person_edits_the_specification_or_the_patch_and_resumes() {
     let repair = |more: &str| repair_shelf(&sandbox, Some(&server), &format!("{SHORT} {more}"));
     repair("").exits(1).says("is weak").says("--specification out/specification.jml");
 
+    sandbox.edit("out/closest.patch", "best = 1", "best = -1");
     sandbox.edit("out/specification.jml", "< 100", "< 5");
     repair("").exits(1).says("may hold your edits");
     repair("--specification out/specification.jml")
@@ -25,7 +26,6 @@ fn a_person_edits_the_specification_or_the_patch_and_resumes() {
     sandbox.edit("out/specification.jml", r"//@ ensures \result < 5;", REVEALING);
     repair("--specification out/specification.jml").exits(0).says("is revealing").says(FIX);
 
-    sandbox.edit("out/closest.patch", "best = 1", "best = -1");
     repair("--from-patch out/closest.patch").exits(0).says("but was:<-1>").says(FIX);
     sandbox.edit("out/closest.patch", "best = -1", "best = Integer.MIN_VALUE");
     repair_shelf(&sandbox, None, "--from-patch out/closest.patch").exits(0).says("(given)").says("MIN_VALUE");

@@ -53,7 +53,7 @@ fn attempts_are_recorded_and_a_changed_argument_reruns_that_tool_alone() {
     eapr(&sandbox, &["attempt", "--tools", "othre"]).exits(2).says("did you mean `other`?");
 
     let record = files_under(&sandbox.path("attempts/in-place")).into_keys().find(|name| name.ends_with(".json"));
-    sandbox.edit(&format!("attempts/in-place/{}", record.unwrap()), "\"version\": 1", "\"version\": 2");
+    sandbox.edit(&format!("attempts/in-place/{}", record.unwrap()), "\"version\": 2", "\"version\": 99");
     eapr(&sandbox, &["attempt"]).exits(2).says("upgrade eapr");
 }
 
@@ -78,7 +78,7 @@ fn a_killed_benchmark_resumes_and_a_bug_that_does_not_build_is_tried_again() {
     assert_eq!(sandbox.read("runs"), "a\n");
     assert_eq!(
         outcomes(&sandbox),
-        ["search quick no-patch", "search waits no-patch", "year quick error", "year waits error"]
+        ["search quick no-patch", "search waits no-patch", "year quick not-tried", "year waits not-tried"]
     );
     std::fs::remove_file(sandbox.path("leap-year/src/main/java/Broken.java")).unwrap();
     eapr(&sandbox, &["attempt"]).exits(0);
@@ -106,4 +106,46 @@ fn the_built_in_repairer_is_the_twelfth_tool_of_a_shipped_study() {
     let footprints = parse_csv(&sandbox.read("out/footprints.csv"));
     let own = footprints.iter().find(|row| row["tool"] == "eapr").unwrap();
     assert!(footprints.len() == 12 && own["area"].parse::<f64>().unwrap() > 0.0, "{footprints:?}");
+}
+
+#[test]
+fn an_attempt_on_some_bugs_or_on_one_that_is_away_keeps_the_other_rows() {
+    let Some(sandbox) = with_patches() else { return };
+    example(&sandbox, "leap-year");
+    sandbox.write("bugs.csv", "bug,path\nsearch,binary-search\nyear,leap-year\n");
+    sandbox.write("eapr.toml", format!("{BENCHMARK}{}", tool("T", "cat \"$0/good.patch\"", "")));
+    eapr(&sandbox, &["attempt"]).exits(0);
+    eapr(&sandbox, &["attempt", "--bugs", "year", "--budget", "10m"]).exits(0);
+    assert_eq!(outcomes(&sandbox), ["search T patched", "year T no-patch"]);
+    std::fs::rename(sandbox.path("binary-search"), sandbox.path("away")).unwrap();
+    eapr(&sandbox, &["attempt"]);
+    assert_eq!(outcomes(&sandbox), ["search T patched", "year T no-patch"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_attempt_is_made_again_when_the_tools_program_or_a_resource_changes() {
+    let Some(sandbox) = with_patches() else { return };
+    let program = sandbox.path("tool.sh");
+    sandbox.write("tool.sh", "#!/bin/sh\n");
+    sandbox.write("bugs.csv", "bug,path\nsearch,binary-search\n");
+    sandbox.write("eapr.toml", format!("{BENCHMARK}[[tool]]\nname = 'T'\ncommand = ['{}']\n", program.display()));
+    eapr(&sandbox, &["attempt"]).exits(2).says("tool.sh");
+    assert!(!sandbox.path("attempts/T").exists(), "a program that cannot start made a record");
+
+    std::fs::set_permissions(&program, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    let made = || eapr(&sandbox, &["attempt", "--json"]).exits(0).json()["computed"].clone();
+    assert_eq!([made(), made()], [1, 0]);
+    sandbox.write("tool.sh", format!("#!/bin/sh\ncat '{}'\n", sandbox.path("good.patch").display()));
+    assert_eq!((made(), outcomes(&sandbox)), (1.into(), vec!["search T patched".to_owned()]));
+    sandbox.write("binary-search/src/test/resources/wanted.txt", "1");
+    assert_eq!([made(), made()], [1, 0]);
+}
+
+#[test]
+fn the_shipped_bugs_that_did_not_build_are_no_failures() {
+    let rows = parse_csv(&std::fs::read_to_string(checkout("datasets/attempts/outcomes.csv")).unwrap());
+    let untried = rows.iter().filter(|row| row["status"] == "not-tried").map(|row| row["bug"].as_str());
+    assert!(untried.eq(["QuixBugs/MINIMUM_SPANNING_TREE", "QuixBugs/REVERSE_LINKED_LIST"]));
+    assert!(rows.iter().all(|row| row["status"] != "error"));
 }

@@ -100,3 +100,16 @@ fn a_candidate_starts_from_fresh_statics_and_a_restored_jdk() {
     sandbox.write("ATest.java", format!("public class ATest {{ @org.junit.Test public void t() {{ {body} }} }}"));
     eapr(&sandbox, &["repair", "."]).exits(0).says("+ return a * b;");
 }
+
+#[test]
+fn an_earlier_patch_does_not_pass_for_the_result_and_a_users_is_kept() {
+    let Some(sandbox) = java_sandbox() else { return };
+    ["bank-account", "leap-year"].into_iter().for_each(|name| example(&sandbox, name));
+    eapr(&sandbox, &["repair", "bank-account", "--out", "patches"]).exits(0);
+    assert!(sandbox.path("patches/1.patch").exists());
+    eapr(&sandbox, &["repair", "leap-year", "--max-candidates", "1", "--out", "patches"]).exits(1);
+    assert!(!sandbox.path("patches/1.patch").exists());
+    sandbox.write("patches/1.patch", "mine");
+    eapr(&sandbox, &["repair", "bank-account", "--out", "patches"]);
+    assert_eq!(sandbox.read("patches/1.patch"), "mine");
+}

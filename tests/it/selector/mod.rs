@@ -8,3 +8,4 @@ mod outputs;
 mod recommend;
 mod reference;
 mod study;
+mod unknowns;

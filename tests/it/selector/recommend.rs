@@ -121,3 +121,24 @@ fn a_model_of_features_from_elsewhere_cannot_judge_source() {
     study.run(&["training.protocols=[]"]);
     recommend(&study.sandbox, &["--model", "out/model.eapr"]).exits(2).says("features that eapr does not measure");
 }
+
+#[test]
+fn a_spectrum_is_scored_by_the_models_own_formula() {
+    let sandbox = Sandbox::new();
+    let pipeline = checkout("pipelines/example.toml").display().to_string();
+    let settings =
+        ["selection.seeds=1", "training.protocols=[]", "localisation.formula=tarantula", "localisation.top=1"];
+    let settings = settings.iter().flat_map(|setting| ["--set", setting]);
+    let run: Vec<_> = ["run", &pipeline, "--out", "out", "--cache", "cache"].into_iter().chain(settings).collect();
+    sandbox.eapr(&run).exits(0);
+    sandbox.write("p/A.java", "class A {\nint f(int a) {\nif (a > 0 && a < 9) g();\nreturn a;\n}\nvoid g() {}\n}\n");
+    // Tarantula puts the first line first, and Ochiai the second.
+    sandbox.write("spectrum/spectra", "A#3\nA#4\n");
+    sandbox.write("spectrum/matrix", "1 1 -\n0 1 -\n0 1 -\n0 1 +\n0 0 +\n");
+    let advice = |formula: &[&str]| {
+        let command = ["recommend", "p", "--model", "out/model.eapr", "--suspicious", "spectrum", "--json"];
+        sandbox.eapr(&[&command, formula].concat()).exits(0).json()
+    };
+    assert_eq!(advice(&[]), advice(&["--formula", "tarantula"]));
+    assert_ne!(advice(&[]), advice(&["--formula", "ochiai"]));
+}

@@ -44,6 +44,6 @@ fn an_output_never_replaces_an_input() {
     std::fs::rename(study.path("data/outcomes.csv"), study.path("data/scores.csv")).unwrap();
     study.edit("eapr.toml", "outcomes.csv", "scores.csv");
     let before = study.read("data/scores.csv");
-    study.eapr(&["run", "--out", "data"]).exits(2).says("one of the study's inputs");
+    study.eapr(&["run", "--out", "data"]).exits(2).says("one of the inputs");
     assert_eq!(study.read("data/scores.csv"), before);
 }

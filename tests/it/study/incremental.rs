@@ -115,18 +115,13 @@ fn an_unreadable_bug_is_named_and_its_values_are_missing() {
 }
 
 #[test]
-fn outputs_of_stages_that_no_longer_run_are_removed_and_lost_ones_return() {
+fn a_lost_output_returns() {
     let study = study();
     computed(&study, &[]);
     let whole = files_under(&study.path("eapr-results"));
     std::fs::remove_file(study.path("eapr-results/scores.csv")).unwrap();
     computed(&study, &[]);
     assert!(files_under(&study.path("eapr-results")) == whole);
-
-    study.write("eapr-results/figures/mine.svg", "kept");
-    computed(&study, &["--until", "aggregation"]);
-    let left: Vec<_> = files_under(&study.path("eapr-results")).into_keys().collect();
-    assert_eq!(left, ["eapr.lock", "features.csv", "figures/mine.svg", "measurements.csv"]);
 }
 
 #[derive(Clone, Debug)]
@@ -204,7 +199,21 @@ fn coverage_is_recorded_once_and_travels_in_a_bundle() {
     study.eapr(&["verify", "eapr-bundle.zip"]).exits(0).says("Derived from source: 1 of 1");
 
     let record = format!("coverage/{}", files_under(&study.path("coverage")).into_keys().next().unwrap());
-    study.write(&record, r#"{"version": 2}"#);
+    study.write(&record, r#"{"version": 99}"#);
     study.eapr(&["run"]).exits(2).says("upgrade eapr");
-    assert_eq!(study.read(&record), r#"{"version": 2}"#);
+    assert_eq!(study.read(&record), r#"{"version": 99}"#);
+}
+
+#[test]
+fn a_source_model_sees_no_trace_of_the_failures() {
+    let study = study();
+    let predictions = |settings: &[&str]| {
+        let settings = [&["training.input=source"], settings].concat();
+        computed(&study, &settings.into_iter().flat_map(|setting| ["--set", setting]).collect::<Vec<_>>());
+        study.read("eapr-results/predictions.csv")
+    };
+    let weighted = ["aggregation.statistics=mean,weighted-mean"];
+    let with_failures = [predictions(&[]), predictions(&weighted)];
+    study.edit("eapr.toml", "failures = \"data/failures.csv\"\n", "");
+    assert_eq!([predictions(&[]), predictions(&weighted)], with_failures);
 }

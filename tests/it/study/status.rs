@@ -40,3 +40,12 @@ fn status_names_the_tool_and_the_key() {
     assert_eq!(because("footprints"), "outcomes of made-up-mutator changed");
     assert_eq!(because("training"), "the outcomes of made-up-mutator changed");
 }
+
+#[test]
+fn results_of_other_settings_are_not_up_to_date() {
+    let study = study();
+    computed(&study, &[]);
+    study.eapr(&["status"]).exits(0).says("Everything is up to date");
+    computed(&study, &["--set", "training.folds=2"]);
+    assert!(!study.eapr(&["status"]).says("training.folds").stdout.contains("Everything is up to date"));
+}

@@ -51,3 +51,24 @@ fn a_billion_points_are_refused_but_may_be_sampled() {
     study.eapr(&["sweep"]).exits(2).says("1000000000 points").says("--sample");
     assert_eq!(parse_csv(&study.eapr(&["sweep", "--sample", "2", "--csv"]).exits(0).stdout).len(), 2);
 }
+
+#[test]
+fn the_best_of_a_list_is_written_as_a_list_and_runs_from_elsewhere() {
+    let study = study();
+    study.eapr(&["sweep", "--vary", "training.learners=svm,mlp", "--write-best", "other/best.toml"]).exits(0);
+    let best: toml::Table = study.read("other/best.toml").parse().unwrap();
+    assert!(
+        matches!(&best["training"]["learners"].as_array().unwrap()[..], [one] if one.as_str() != Some("decision-tree"))
+    );
+    study.eapr(&["run", "other/best.toml"]).exits(0);
+}
+
+#[test]
+fn a_sweep_a_bundle_and_the_report_give_a_runs_warnings() {
+    let study = study();
+    study.write("data/outcomes.csv", study.read("data/outcomes.csv") + "no-such-bug,made-up-mutator,patched,1\n");
+    for command in [&["run"][..], &["sweep", "--vary", "seed=1,2", "--until", "projection"], &["bundle"]] {
+        study.eapr(command).exits(0).says("no-such-bug");
+    }
+    assert!(study.read("eapr-results/report.html").contains("no-such-bug"));
+}

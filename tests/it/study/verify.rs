@@ -1,39 +1,8 @@
 //! `eapr bundle` and `eapr verify`.
 
-use std::io::{Cursor, Read, Write};
-
+use super::bundles::{alter, sent};
 use super::fixture::*;
-use crate::sandbox::{Sandbox, parse_csv};
-
-/// The study's bundle, alone in another folder.
-fn sent(study: &Sandbox, options: &[&str]) -> Sandbox {
-    study.eapr(&[&["bundle"], options].concat()).exits(0);
-    let reviewer = Sandbox::new();
-    reviewer.write("study.zip", std::fs::read(study.path("eapr-bundle.zip")).unwrap());
-    reviewer
-}
-
-/// Writes `altered.zip`: the bundle with the first `from` replaced in each entry under `entry`.
-fn alter(reviewer: &Sandbox, entry: &str, from: &str, to: &str) {
-    let mut bundle = zip::ZipArchive::new(std::fs::File::open(reviewer.path("study.zip")).unwrap()).unwrap();
-    let mut altered = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    let names: Vec<_> = bundle.file_names().map(|name| name.unwrap().into_owned()).collect();
-    let mut found = false;
-    for name in names {
-        let mut bytes = Vec::new();
-        bundle.by_name(&name).unwrap().read_to_end(&mut bytes).unwrap();
-        if name.starts_with(entry)
-            && let Ok(text) = str::from_utf8(&bytes)
-            && text.contains(from)
-        {
-            (bytes, found) = (text.replacen(from, to, 1).into_bytes(), true);
-        }
-        altered.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
-        altered.write_all(&bytes).unwrap();
-    }
-    assert!(found, "no {from:?} under {entry}");
-    reviewer.write("altered.zip", altered.finish().unwrap().into_inner());
-}
+use crate::sandbox::parse_csv;
 
 /// A stored table's row for the bank account, and the same with another WMC, its first feature.
 fn forged_row(rows: &str) -> (String, String) {
@@ -86,7 +55,7 @@ fn a_moved_bundle_verifies_and_says_what_it_could_not_derive() {
     alter(&reviewer, "rows.csv", &row, &forged);
     reviewer.eapr(&["verify", "altered.zip"]).exits(1).says("bank-account: WMC was").says("and is 77");
     alter(&reviewer, "results/eapr.lock", concat!("eapr = \"", env!("CARGO_PKG_VERSION")), "eapr = \"0.0.1");
-    reviewer.eapr(&["verify", "altered.zip"]).exits(0).says("eapr 0.0.1 wrote the lock file");
+    reviewer.eapr(&["verify", "altered.zip"]).exits(1).says("eapr 0.0.1 wrote the lock file");
 }
 
 #[test]
@@ -123,4 +92,87 @@ fn each_claim_is_held_or_not() {
     study.eapr(&["verify"]).exits(0).says(&format!("  held      area of {tool}"));
     study.write("eapr.toml", PIPELINE.to_owned() + &claim(area + 0.05));
     study.eapr(&["verify"]).exits(1).says("not held").says("outputs match the lock file");
+}
+
+#[test]
+fn a_false_claim_is_told_to_its_author_and_may_name_any_table() {
+    let study = study();
+    let claim =
+        "[[claim]]\ntable = 'tables/outputs.csv'\nrow = { file = 'features.csv' }\ncolumn = 'nothing'\nvalue = 1\n";
+    study.write("eapr.toml", PIPELINE.to_owned() + claim);
+    study.eapr(&["run"]).exits(0).says("nothing");
+    study.eapr(&["bundle"]).exits(1).says("nothing");
+    assert!(!study.path("eapr-bundle.zip").exists());
+    let claim =
+        "[[claim]]\ntable = 'tables/benchmarks.csv'\nrow = { Benchmark = 'Example' }\ncolumn = 'Bugs'\nvalue = 12\n";
+    study.write("eapr.toml", PIPELINE.to_owned() + claim);
+    study.eapr(&["bundle"]).exits(0);
+    study.eapr(&["verify", "eapr-bundle.zip"]).exits(0).says("  held ");
+}
+
+#[test]
+fn overrides_and_a_frozen_map_are_printed() {
+    let study = study();
+    computed(&study, &["--out", "first"]);
+    study.write("eapr.toml", format!("freeze = 'first/eapr.lock'\n{PIPELINE}"));
+    study.write("other.csv", study.read("data/outcomes.csv").replace(OUTCOME[0], OUTCOME[1]));
+    let reviewer = sent(&study, &["--set", "benchmark.0.outcomes=other.csv"]);
+    reviewer
+        .eapr(&["verify", "study.zip"])
+        .exits(0)
+        .says(r#"outcomes="other.csv""#)
+        .says("frozen from first/eapr.lock");
+}
+
+#[test]
+fn a_missing_extra_or_edited_file_of_the_report_is_named() {
+    let study = study();
+    computed(&study, &[]);
+    study.write("eapr-results/tables/better.tex", "");
+    study.edit("eapr-results/report.html", "<h2", "<h3");
+    std::fs::remove_file(study.path("eapr-results/figures/scores.svg")).unwrap();
+    let ran = study.eapr(&["verify"]).exits(1).says("tables/better.tex lies among the outputs");
+    ran.says("report.html was edited after the run").says("figures/scores.svg is missing");
+}
+
+#[test]
+fn source_that_is_there_and_broken_is_a_difference() {
+    let study = study();
+    computed(&study, &["--until", "aggregation", "--save-features", "rows.csv", "--out", "scratch"]);
+    study.edit("eapr.toml", "[selection]", "features = \"rows.csv\"\n[selection]");
+    computed(&study, &["--until", "aggregation"]);
+    study.write(ACCOUNT, "not Java any more");
+    study.eapr(&["verify"]).exits(1).says("bank-account");
+}
+
+#[test]
+fn an_honest_study_passes_with_a_wrong_test_root_and_with_other_line_ends() {
+    let study = study();
+    study.edit("data/bugs.csv", "src/test/java", "no/such/folder");
+    sent(&study, &["--with-sources"]).eapr(&["verify", "study.zip"]).exits(0);
+    study.edit("data/bugs.csv", "no/such/folder", "");
+    computed(&study, &[]);
+    for (name, bytes) in crate::sandbox::files_under(&study.path("")) {
+        if [".java", ".csv", ".toml", ".lock", ".tex"].iter().any(|ending| name.ends_with(ending)) {
+            study.write(&name, String::from_utf8(bytes).unwrap().replace('\n', "\r\n"));
+        }
+    }
+    study.eapr(&["verify"]).exits(0);
+}
+
+#[test]
+fn a_bundle_packs_only_records_and_runs_unpacked_with_other_settings() {
+    let study = study();
+    for stray in ["replies/.env", "attempts/.git/config", "attempts/notes.txt"] {
+        study.write(stray, "SECRET");
+    }
+    let reviewer = sent(&study, &[]);
+    for (name, bytes) in super::bundles::entries(&reviewer) {
+        assert_ne!(bytes, b"SECRET", "{name}");
+        reviewer.write(&format!("unpacked/{name}"), bytes);
+    }
+    reviewer.eapr(&["run", "unpacked/pipeline.toml", "--set", "training.folds=2", "--out", "mine"]).exits(0);
+    assert_eq!(reviewer.read("mine/features.csv"), reviewer.read("unpacked/results/features.csv"));
+    assert_ne!(reviewer.read("mine/predictions.csv"), reviewer.read("unpacked/results/predictions.csv"));
+    reviewer.eapr(&["verify", "unpacked"]).exits(0);
 }

@@ -1,6 +1,6 @@
 //! What a bundle gives the study that it holds.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 
 use eapr_base::{Error, Hash, Result};
@@ -106,14 +106,24 @@ impl Bundle {
             let extra = present.iter().filter(|entry| *entry != INDEX && !index.entries.contains_key(*entry));
             damage.extend(extra.map(|entry| format!("{entry} was added to the bundle")));
         }
+        let mut paths = None;
         for (entry, hash) in &index.entries {
             match self.container.entry(entry) {
                 Ok(file) if [Hash::of_content(&file.bytes), Hash::of_bytes(&file.bytes)].contains(hash) => {}
                 Err(_) if !present.contains(entry) => damage.push(format!("{entry} is missing from the bundle")),
-                _ => damage.push(format!("{entry} is not as it was packed")),
+                _ => {
+                    let paths = paths.get_or_insert_with(|| self.source_paths());
+                    damage.push(format!("{} is not as it was packed", paths.get(entry).unwrap_or(entry)));
+                }
             }
         }
         damage
+    }
+
+    /// A path that each packed source file has in some bug.
+    fn source_paths(&self) -> BTreeMap<String, String> {
+        let listings = self.index.listings.values().filter_map(|entry| self.json::<PackedSource>(entry).ok());
+        listings.flat_map(|it| it.main.into_iter().chain(it.test)).map(|file| (file.entry(), file.path)).collect()
     }
 
     /// `None` if the bug's source was not packed.
