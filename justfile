@@ -31,6 +31,10 @@ test-slurm:
 test-kills:
     EAPR_TEST_KILLS=200 cargo test --test it a_kill_at_any_moment
 
+# Forge every file of a bundle in turn
+test-forgery:
+    EAPR_TEST_EVERY_FILE=1 cargo test --test it study::forgery
+
 # Fuzz each parser (cargo-fuzz)
 fuzz seconds="600":
     fuzz/run {{ seconds }}
@@ -54,7 +58,8 @@ build:
 
 # Measure the built-in study again from the clones in SOURCES, and train the shipped models
 regenerate sources: build
-    {{ eapr }} run pipelines/e-apr.toml --sources {{ quote(sources) }} --from-source --until aggregation --save-features datasets/corpus/features.csv.gz
+    {{ eapr }} run pipelines/e-apr.toml --sources {{ quote(sources) }} --from-source --until aggregation --save-features target/features.csv.gz
+    mv target/features.csv.gz datasets/corpus/features.csv.gz
     just model {{ quote(sources) }} source best
     just model {{ quote(sources) }} failures failures
     just model {{ quote(sources) }} ranking best
@@ -76,7 +81,7 @@ results: build
 test-llm: build
     tests/llm/run {{ eapr }}
 
-# Time the measurer beside javac on a folder of Java source; then the learners, the report and reruns
+# Time the measurer beside javac on a folder of Java source; then the learners, the report, growth and reruns
 bench folder: build
     cargo bench --bench measurer -- folder {{ quote(folder) }}
     python3 benches/learners.py

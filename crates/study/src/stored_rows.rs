@@ -12,7 +12,7 @@ use crate::stages::bugs::{BugRecord, Position};
 
 const FORMAT_VERSION: &str = "1";
 const COLUMNS: [&str; 8] = ["bug", "format", "source", "key", "origin", "suspicious", "unmeasured", "problems"];
-const REMEDY: &str = "write the table again with `eapr run --save-features FILE`";
+const REMEDY: &str = "take the `features` key out, and write the table again with `eapr run --save-features FILE`";
 
 static SHAPE: TableShape = TableShape {
     kind: "a stored feature table",
