@@ -81,11 +81,17 @@ def measure(eapr: Path, case: Case, size: int) -> tuple[float, float]:
         return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 
 
+def best(eapr: Path, case: Case, size: int) -> tuple[float, float]:
+    """The quickest of three runs, unless one is long enough to be steady."""
+    first = measure(eapr, case, size)
+    return first if first[0] > 5 else min(first, *(measure(eapr, case, size) for _ in range(2)))
+
+
 def main() -> None:
     eapr, all_hold = Path(sys.argv[1]).resolve(), True
     for name in sys.argv[2:] or CASES:
         case, size = CASES[name]
-        (small, _), (large, memory) = measure(eapr, case, size), measure(eapr, case, 10 * size)
+        (small, _), (large, memory) = (best(eapr, case, n) for n in (size, 10 * size))
         print(f"{name}: {size} in {small:.2f} s, {10 * size} in {large:.2f} s and {memory:.0f} MiB: x{large / small:.1f}")
         sys.stdout.flush()
         all_hold &= large <= MOST_GROWTH * small and memory <= MOST_MEBIBYTES

@@ -102,9 +102,10 @@ fn a_fixed_bug_that_is_not_understood_stops_the_import() {
     let sandbox = study();
     sandbox.write("fixed.txt", "Chart_1\nChart_2_P\n");
     sandbox.eapr(&["add", "tool", "fixed.txt", "--name", "T", "--tried", "all"]).exits(2).says("Chart_2_P");
+    sandbox.write("fixed.txt", "");
+    sandbox.eapr(&["add", "tool", "fixed.txt", "--name", "T", "--tried", "all"]).exits(2).says("lists no bug");
     sandbox.write("table.csv", "program,fixed\nChart_1,yes\nChart_2,no\n");
-    let ran = sandbox.eapr(&["add", "tool", "table.csv", "--tried", "all"]);
-    assert!(!ran.stdout.contains("good on 2"), "{}", ran.stdout);
+    sandbox.eapr(&["add", "tool", "table.csv", "--tried", "all"]).exits(2).says("the columns `bug` and `status`");
 }
 
 #[test]

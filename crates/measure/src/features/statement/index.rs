@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hash};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-/// This many items are scanned, which for all but generated code is every one. Only those above them have keys.
+/// This many items are scanned, which in most classes is every one. Only those above them have keys.
 const SCANNED: usize = if cfg!(test) { 2 } else { 128 };
 
 /// An item is filed under keys, and a search looks under others. Two keys may be equal by chance.
@@ -78,6 +78,12 @@ impl<T> Index<T> {
                 self.heads.insert(link.key, link.previous);
             }
         }
+    }
+
+    /// The candidates if they are few, and the stack is too tall to scan. They may then serve in place of another search.
+    pub fn few_candidates(&self, keys: impl FnOnce() -> Vec<Key>) -> Option<Vec<&T>> {
+        let candidates = (self.items.len() > SCANNED).then(|| self.candidates(keys).take(2 * SCANNED + 1))?;
+        Some(candidates.collect::<Vec<_>>()).filter(|few| few.len() <= 2 * SCANNED)
     }
 
     /// Every item under one of the keys, perhaps more than once, and perhaps others.

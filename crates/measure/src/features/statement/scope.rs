@@ -70,7 +70,13 @@ impl<'s, 'a> Scope<'s, 'a> {
         let holds = |other: &VisibleVariable| {
             are_alike(name, other.name) && ty.is_none_or(|ty| self.file.compatible(ty, other.ty))
         };
-        self.parts.iter().any(|part| part.any(("alike", name, ty), || keys::alike(name), holds))
+        self.parts.iter().any(|part| {
+            // A numbered name is like hundreds of others.
+            match ty.and_then(|ty| part.few_candidates(|| keys::compatible_with(self.file.lookup, ty))) {
+                Some(of_like_type) => of_like_type.into_iter().any(holds),
+                None => part.any(("alike", name, ty), || keys::alike(name), holds),
+            }
+        })
     }
 
     pub fn has_compatible(&self, ty: Erased, but: Option<Name>) -> bool {

@@ -9,10 +9,11 @@ use super::index::Index;
 use super::keys;
 use super::vocabulary::{SetSample, are_alike, are_compatible, echoes, is_boolean};
 
+const FEW_GIVERS: usize = 64;
+
 #[derive(Default)]
 pub struct Signatures {
-    /// The methods with each name, in all and by result.
-    by_name: FxHashMap<Name, (SetSample, FxHashMap<Erased, SetSample>)>,
+    by_name: FxHashMap<Name, NameUses>,
     by_type: FxHashMap<Erased, TypeUses>,
     names: OnceCell<Index<Name>>,
     types: OnceCell<Index<Erased>>,
@@ -21,8 +22,15 @@ pub struct Signatures {
 }
 
 #[derive(Default)]
+struct NameUses {
+    all: SetSample,
+    by_result: FxHashMap<Erased, SetSample>,
+}
+
+#[derive(Default)]
 struct TypeUses {
-    is_given: bool,
+    /// The names of the methods that give it.
+    givers: FxHashSet<Name>,
     /// The methods that take it, by result.
     takers: FxHashMap<Erased, SetSample>,
 }
@@ -70,29 +78,28 @@ impl Signatures {
     }
 
     pub fn add(&mut self, name: Name, method: u64, parameters: impl Iterator<Item = Erased>, result: Erased) {
-        let (all, by_result) = self.by_name.entry(name).or_default();
+        let NameUses { all, by_result } = self.by_name.entry(name).or_default();
         all.add(method);
         by_result.entry(result).or_default().add(method);
-        self.by_type.entry(result).or_default().is_given = true;
+        self.by_type.entry(result).or_default().givers.insert(name);
         parameters.for_each(|ty| self.by_type.entry(ty).or_default().takers.entry(result).or_default().add(method));
     }
 
     pub fn named(&self, name: Name) -> SetSample {
-        self.by_name.get(&name).map_or(SetSample::None, |methods| methods.0)
+        self.by_name.get(&name).map_or(SetSample::None, |methods| methods.all)
     }
 
     pub fn for_type(&self, lookup: &Lookup<'_>, ty: Erased) -> TypeFacts {
         *self.for_type.borrow_mut().entry(ty).or_insert_with(|| {
-            let types =
-                self.types.get_or_init(|| Index::of(self.by_type.keys().copied(), |&ty| keys::of_type(lookup, ty)));
             let fits = |other: &Erased| are_compatible(lookup, ty, *other);
-            let of_one = |TypeUses { is_given, takers }: &TypeUses| TypeFacts {
+            let of_one = |TypeUses { givers, takers }: &TypeUses| TypeFacts {
                 is_taken: !takers.is_empty(),
-                is_given: *is_given,
+                is_given: !givers.is_empty(),
                 has_predicate: takers.keys().any(|&result| is_boolean(result)),
                 wrappers: takers.iter().filter(|(result, _)| fits(result)).map(|(_, &methods)| methods).collect(),
             };
-            let fitting = types.candidates(|| keys::compatible_with(lookup, ty)).filter(|other| fits(other));
+            let fitting =
+                self.types(lookup).candidates(|| keys::compatible_with(lookup, ty)).filter(|other| fits(other));
             fitting.map(|other| of_one(&self.by_type[other])).fold(TypeFacts::default(), TypeFacts::and)
         })
     }
@@ -104,13 +111,27 @@ impl Signatures {
     /// The methods with a compatible result, and this name or one alike.
     pub fn similar(&self, lookup: &Lookup<'_>, name: Name, result: Erased) -> SetSample {
         *self.similar.borrow_mut().entry((name, result)).or_insert_with(|| {
-            let names = self.names().candidates(|| keys::alike(name));
-            let alike = names.filter(|&&other| other == name || are_alike(name, other));
-            let fitting = alike
-                .flat_map(|other| &self.by_name[other].1)
-                .filter(|(other, _)| are_compatible(lookup, result, **other));
-            fitting.map(|(_, &methods)| methods).collect()
+            let is_alike = |other: &&Name| **other == name || are_alike(name, **other);
+            let fits = |other: &&Erased| are_compatible(lookup, result, **other);
+            let of_name = |other: &Name| {
+                let fitting = self.by_name[other].by_result.iter().filter(|(result, _)| fits(result));
+                fitting.map(|(_, &methods)| methods).collect::<SetSample>()
+            };
+            // A numbered name is like hundreds of others, so a rare result is the quicker way in.
+            let results = self.types(lookup).few_candidates(|| keys::compatible_with(lookup, result));
+            let givers = results.map(|results| {
+                let givers = results.into_iter().filter(fits).flat_map(|result| &self.by_type[result].givers);
+                givers.take(FEW_GIVERS + 1).collect::<Vec<_>>()
+            });
+            match givers.filter(|givers| givers.len() <= FEW_GIVERS) {
+                Some(givers) => givers.into_iter().filter(is_alike).map(of_name).collect(),
+                None => self.names().candidates(|| keys::alike(name)).filter(is_alike).map(of_name).collect(),
+            }
         })
+    }
+
+    fn types(&self, lookup: &Lookup<'_>) -> &Index<Erased> {
+        self.types.get_or_init(|| Index::of(self.by_type.keys().copied(), |&ty| keys::of_type(lookup, ty)))
     }
 
     fn names(&self) -> &Index<Name> {

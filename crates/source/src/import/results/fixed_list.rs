@@ -50,7 +50,12 @@ fn read(file: &InputFile, tool: &str, tried: &[String]) -> Result<OutcomeRows> {
     let index = BugIndex::new(tried.iter().copied());
     let mut join = index.join(&file.name);
     let (mut fixed, mut unknown) = (BTreeSet::new(), Vec::new());
-    for id in read_ids(file)? {
+    let ids = read_ids(file)?;
+    if ids.is_empty() {
+        return Err(Error::new(format!("{} lists no bug", file.name))
+            .help("export it again; for a tool that fixed nothing, give a table with the columns `bug` and `status`"));
+    }
+    for id in ids {
         match join.find(&id, 0)? {
             Some(bug) => drop(fixed.insert(bug)),
             None => unknown.push(id),
