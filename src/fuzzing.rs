@@ -49,7 +49,7 @@ pub fn reports(bytes: &[u8]) {
         Layout::of(&[build, "src/A.java", "test/ATest.java"], &|_| Some(bytes.to_vec()));
     }
     let (text, _) = text(bytes);
-    project::junit_xml(&text);
+    project::junit_xml(&text, "Fuzz");
     project::failing_tests(&text);
     let _ = Trace::parse("fuzz", &text).map(|trace| trace.direct_cause(|_| false).is_ok());
     for diff in eapr_jvm::diff::parse(&text) {

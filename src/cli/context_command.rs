@@ -72,7 +72,7 @@ pub fn open(
     context: &Context,
 ) -> Result<(MethodIndex, BugEvidence)> {
     let report = report.map(read_text).transpose()?;
-    let Discovered { source, failures, notes } = discover(folder, failing)?;
+    let Discovered { source, failures, notes, .. } = discover(folder, failing)?;
     notes.iter().for_each(|note| context.note(note));
     let index = MethodIndex::of_source(&source, library, store)?;
     let evidence = BugEvidence::new(report, &failures, &index);

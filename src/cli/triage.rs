@@ -36,9 +36,9 @@ pub struct Args {
     /// Learn from this table of labelled crashes [default: the built-in one]
     #[arg(long, value_name = "FILE")]
     crashes: Option<PathBuf>,
-    /// The classifier that predicts
-    #[arg(long, value_name = "NAME", default_value = "naive-bayes", value_parser = learner)]
-    learner: LearnerName,
+    /// Predict with this classifier, however often it is right [default: naive-bayes, if it beats the majority class]
+    #[arg(long, value_name = "NAME", value_parser = learner)]
+    learner: Option<LearnerName>,
 }
 
 #[derive(clap::Subcommand)]
@@ -98,10 +98,18 @@ fn predict(folder: &Path, trace: &Path, args: &Args, context: &Context) -> Resul
     let is_assertion = crash.trace.is_failed_assertion();
     let features = if is_assertion { None } else { CrashFeatures::measure(&crash, &tree)? };
     let judge = CrashClassifier { crashes: &crashes, params: &params, seed };
-    let verdict = features.as_ref().map(|features| judge.predict(args.learner, features));
-    let accuracy = verdict.as_ref().and_then(|_| judge.accuracy(args.learner, params.protocols[0]).ok());
+    let chosen = args.learner.unwrap_or_else(|| learner("naive-bayes").expect("it is a learner"));
+    let accuracy = features.as_ref().and_then(|_| judge.accuracy(chosen, params.protocols[0]).ok());
+    let is_wanted = args.learner.is_some() || accuracy.as_ref().is_some_and(|accuracy| accuracy.beats_majority);
+    let verdict = features.as_ref().filter(|_| is_wanted).map(|features| judge.predict(chosen, features));
     let note = match (&verdict, &accuracy) {
         (None, _) if is_assertion => "No prediction: a failed assertion is no crash.".to_owned(),
+        (None, _) if features.is_some() => {
+            let evidence = accuracy.as_ref().map_or(format!("{} has too few labels to tell.", crashes.name), trust);
+            format!(
+                "No prediction: the classifier has not been shown to beat the majority class. --learner gives one.\n{evidence}"
+            )
+        }
         (None, _) => "No prediction: no frame lies in the main source.".to_owned(),
         (Some(_), None) => format!("{} has too few labels to say how often this is right.", crashes.name),
         (Some(_), Some(accuracy)) => trust(accuracy),
@@ -166,8 +174,8 @@ fn trust(score: &Accuracy) -> String {
     let Accuracy { learner, crashes, right, accuracy, interval: [low, high], majority, majority_rate, .. } = *score;
     let comparison = match (score.beats_majority, accuracy > majority_rate) {
         (true, _) => "That is better than",
-        (false, true) => "Treat this as a guess: within that interval, it is no better than",
-        (false, false) => "Treat this as a guess: it is no better than",
+        (false, true) => "A prediction is a guess: within that interval, it is no better than",
+        (false, false) => "A prediction is a guess: it is no better than",
     };
     format!(
         "{} is right on {right} of {crashes} held-out crashes ({}; 95% interval {} to {}).\n\

@@ -1,6 +1,7 @@
 //! Tests that drive the real program, in one binary so that it links once.
 
 mod assess;
+mod builds;
 mod features;
 mod inputs;
 mod llm;

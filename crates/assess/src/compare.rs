@@ -23,7 +23,7 @@ const BATCH_STEPS: u64 = 16_000_000;
 /// An endless test is stopped after this many calls and loop rounds for each step that its path may hold.
 const WORK_A_STEP: u64 = 2;
 
-static NO_TESTS: Build = Build { classes: BTreeMap::new() };
+static NO_TESTS: Build = Build { classes: BTreeMap::new(), files: BTreeMap::new(), suite: 0 };
 
 pub struct Comparison<'a> {
     pub tracer: &'a Tracer<'a>,
@@ -44,7 +44,6 @@ pub struct PatchRuns {
 #[derive(Clone)]
 struct PatchedRun {
     compared: ComparedTest,
-    failure: Option<String>,
     is_stable: bool,
     /// The test, while it has run only in a batch.
     to_confirm: Option<TestSelection>,
@@ -162,7 +161,7 @@ impl Comparison<'_> {
         let may_go = subject.label == Label::Passing || subject.code.is_some();
         if may_go && row.iter().any(|measured| measured.compared.distance > 0.0) {
             let repeats = self.tracer.trace_alone(runner, selection, build, None)?.is_some_and(|it| it.path == before);
-            row.iter_mut().for_each(|measured| measured.is_stable = repeats || measured.compared.distance == 0.0);
+            row.iter_mut().for_each(|measured| measured.is_stable &= repeats || measured.compared.distance == 0.0);
         }
         Ok(row)
     }
@@ -175,7 +174,8 @@ impl Comparison<'_> {
         patched: &PatchedBuild,
     ) -> PatchedRun {
         let test = subject.selection.test.to_string();
-        let failure = failure(&test, after.as_ref()).filter(|_| subject.code.is_none());
+        // The patch passed the whole suite, so a test that now fails has met the tracing, or misses the others.
+        let is_stable = subject.code.is_some() || after.as_ref().is_some_and(|after| !after.run.verdict.is_failure());
         let after = after.map(|after| after.path).unwrap_or_default();
         self.spent.steps.fetch_add(after.len() as u64, Ordering::Relaxed);
         let compared = ComparedTest {
@@ -187,7 +187,7 @@ impl Comparison<'_> {
             diverges: diverges(before, &after, self.tracer, patched),
             generated: subject.code.map(str::to_owned),
         };
-        PatchedRun { compared, failure, is_stable: true, to_confirm: None }
+        PatchedRun { compared, is_stable, to_confirm: None }
     }
 
     fn original(&self, run: &TestRun) -> ComparableTest<'static> {
@@ -247,14 +247,14 @@ fn batches<'a>(tests: &[&'a TestRun], max_steps: u32) -> Vec<Vec<&'a TestRun>> {
     batches
 }
 
-/// The first test that fails with the patch, or else the first of the project's passing tests that it changes most.
+/// The first of the project's passing tests that the patch changes most.
 fn decisive(evidence: &[PatchedRun]) -> Option<usize> {
     let stable = || evidence.iter().enumerate().filter(|(_, measured)| measured.is_stable);
     let changed = stable().filter(|(_, PatchedRun { compared, .. })| {
         compared.label == Label::Passing && compared.generated.is_none() && compared.distance > 0.0
     });
     let most_changed = changed.min_by(|(_, a), (_, b)| b.compared.distance.total_cmp(&a.compared.distance));
-    stable().find(|(_, measured)| measured.failure.is_some()).or(most_changed).map(|(index, _)| index)
+    most_changed.map(|(index, _)| index)
 }
 
 fn timed<T>(micros: &AtomicU64, work: impl FnOnce() -> T) -> T {
@@ -262,13 +262,6 @@ fn timed<T>(micros: &AtomicU64, work: impl FnOnce() -> T) -> T {
     let result = work();
     micros.fetch_add(start.elapsed().as_micros() as u64, Ordering::Relaxed);
     result
-}
-
-fn failure(test: &str, after: Option<&TracedRun>) -> Option<String> {
-    match after {
-        Some(after) => after.run.verdict.is_failure().then(|| format!("{test} fails with it: {}", after.run.reason())),
-        None => Some(format!("{test} no longer runs")),
-    }
 }
 
 fn diverges(before: &[Step], after: &[Step], tracer: &Tracer, patched: &PatchedBuild) -> bool {
@@ -279,10 +272,9 @@ fn diverges(before: &[Step], after: &[Step], tracer: &Tracer, patched: &PatchedB
 
 fn assessment(evidence: Vec<PatchedRun>) -> Assessment {
     let (stable, unstable): (Vec<_>, Vec<_>) = evidence.into_iter().partition(|measured| measured.is_stable);
-    let failure = stable.iter().find_map(|measured| measured.failure.clone());
+
     Assessment::of(
         stable.into_iter().map(|measured| measured.compared).collect(),
         unstable.into_iter().map(|measured| measured.compared.test).collect(),
-        failure,
     )
 }

@@ -74,7 +74,7 @@ impl Assessor {
     ) -> Result<()> {
         let mut groups: BTreeMap<Scope, (Vec<&Patch>, Vec<PatchedBuild>)> = BTreeMap::new();
         for &patch in patches {
-            match compile(patch, &mut Validator::new(project, spectrum))? {
+            match validate(patch, &mut Validator::new(project, spectrum))? {
                 Ok(build) => {
                     let change = Change::of(patch, project);
                     let is_run = shows_the_bug(&change.scope, project, spectrum);
@@ -136,12 +136,13 @@ impl Memo for AssessmentInputs<'_> {
     }
 }
 
-/// The files that use a changed one are compiled too only if they can tell the difference.
-fn compile(patch: &Patch, validator: &mut Validator) -> Result<Result<Build, Rejection>> {
-    match validator.compile(patch)? {
-        Ok(build) if changes_an_interface(&build, validator.project) => validator.compile_with_users(patch),
-        compiled => Ok(compiled),
-    }
+/// Compiles it, and runs the suite. The files that use a changed one are compiled too only if they can tell.
+fn validate(patch: &Patch, validator: &mut Validator) -> Result<Result<Build, Rejection>> {
+    let build = match validator.compile(patch)? {
+        Ok(build) if changes_an_interface(&build, validator.project) => validator.compile_with_users(patch)?,
+        compiled => compiled,
+    };
+    build.map_or_else(|rejection| Ok(Err(rejection)), |build| Ok(validator.run_suite(&build)?.map(|()| build)))
 }
 
 fn shows_the_bug(scope: &Scope, project: &Project, spectrum: &Spectrum) -> bool {

@@ -63,6 +63,7 @@ impl<'a> Tracer<'a> {
             classes.extend(build.classes.keys().filter(|class| self.project.file_of(class).is_none()).cloned());
         }
         build.classes.extend(tests.classes.clone());
+        build.suite = tests.suite;
         let record = LineRecording::Path { classes, max_steps: self.max_steps };
         let runs = runner.run(&build, &TestPlan { selections: selections.to_vec(), record, ..TestPlan::default() })?;
         let mut steps = FewSteps::default();

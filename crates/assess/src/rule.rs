@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::distance::rounded;
 
-/// A passing test that moves this far shows a patch to be wrong.
+/// A passing test that moves this far makes a patch suspicious.
 pub const PASSING_LIMIT: f64 = 0.25;
 /// With no passing test to compare with, a new test passes if it is this far from every failing one.
 const UNLIKE_FAILING: f64 = 0.4;
@@ -22,6 +22,9 @@ const UNLIKE_FAILING: f64 = 0.4;
 pub enum Judgement {
     Kept,
     Unknown,
+    /// A heuristic doubts it.
+    Suspicious,
+    /// It does not build, or fails a test.
     Rejected,
 }
 
@@ -35,6 +38,7 @@ pub enum LabelReason {
     FailsTest,
     DoesNotCompile,
     ReplacesTest,
+    ChangesBuild,
 }
 
 /// How a test fares on the buggy program. For a generated one, it is TEST-SIM's guess.
@@ -104,43 +108,58 @@ impl ComparedTest {
 }
 
 impl Assessment {
-    /// PATCH-SIM. `failure` is a test of the project's own that fails with the patch, which settles it.
-    pub(super) fn of(tests: Vec<ComparedTest>, unstable: Vec<String>, failure: Option<String>) -> Self {
+    /// PATCH-SIM, for a patch that passes the tests.
+    pub(super) fn of(tests: Vec<ComparedTest>, unstable: Vec<String>) -> Self {
         let evidence = |label| tests.iter().filter(move |test| test.label == label).map(ComparedTest::evidence);
         let passing = evidence(Label::Passing).map(|distance| distance.unwrap_or(0.0)).reduce(f64::max);
         let failing: Vec<_> = evidence(Label::Failing).flatten().collect();
         let failing = (!failing.is_empty()).then(|| rounded(failing.iter().sum::<f64>() / failing.len() as f64));
         let (verdict, reason) = match passing {
-            _ if failure.is_some() => (Judgement::Rejected, LabelReason::FailsTest),
             None => (Judgement::Unknown, LabelReason::NoPassingTest),
-            Some(passing) if passing >= PASSING_LIMIT => (Judgement::Rejected, LabelReason::ChangesPassingTest),
+            Some(passing) if passing >= PASSING_LIMIT => (Judgement::Suspicious, LabelReason::ChangesPassingTest),
             Some(passing) if passing > failing.unwrap_or(0.0) => {
-                (Judgement::Rejected, LabelReason::ChangesPassingMoreThanFailing)
+                (Judgement::Suspicious, LabelReason::ChangesPassingMoreThanFailing)
             }
             Some(_) => (Judgement::Kept, LabelReason::Similar),
         };
-        let score = passing
-            .filter(|_| failure.is_none())
-            .map(|passing| rounded(failing.unwrap_or(0.0).min(PASSING_LIMIT) - passing));
+        let score = passing.map(|passing| rounded(failing.unwrap_or(0.0).min(PASSING_LIMIT) - passing));
         Self {
             verdict,
             reason,
             score,
             passing_distance: passing,
             failing_distance: failing,
-            problem: failure,
+            problem: None,
             tests,
             unstable,
         }
     }
 
-    pub(super) fn refused(rejection: &Rejection) -> Self {
+    pub fn refused(rejection: &Rejection) -> Self {
         let reason = match rejection {
             Rejection::DoesNotCompile(_) => LabelReason::DoesNotCompile,
             Rejection::ReplacesTest(_) => LabelReason::ReplacesTest,
             Rejection::Fails { .. } => LabelReason::FailsTest,
         };
-        Self { reason, ..Self::of(Vec::new(), Vec::new(), Some(rejection.to_string())) }
+        Self {
+            verdict: Judgement::Rejected,
+            reason,
+            problem: Some(rejection.to_string()),
+            ..Self::of(Vec::new(), Vec::new())
+        }
+    }
+
+    /// For a patch that was tried without its changes to these files of the build, and may need them.
+    pub fn lacking(self, build_files: &[String]) -> Self {
+        match (&self.problem, build_files.first()) {
+            (Some(problem), Some(file)) if self.reason != LabelReason::ReplacesTest => {
+                let problem = Some(format!(
+                    "eapr does not run a build that a patch has changed, and without its change to {file} {problem}"
+                ));
+                Self { verdict: Judgement::Unknown, reason: LabelReason::ChangesBuild, problem, ..self }
+            }
+            _ => self,
+        }
     }
 
     /// The passing test that the patch changes most, if it changes any. The project's own come first.
@@ -149,9 +168,9 @@ impl Assessment {
         self.tests.iter().find(|test| test.label == Label::Passing && test.evidence() == Some(largest))
     }
 
-    /// Whether it is a generated test that rejects the patch.
+    /// Whether it is a generated test that doubts the patch.
     pub fn rests_on_a_guess(&self) -> bool {
-        self.verdict == Judgement::Rejected && self.witness().is_some_and(|witness| witness.generated.is_some())
+        self.verdict == Judgement::Suspicious && self.witness().is_some_and(|witness| witness.generated.is_some())
     }
 
     /// The reason for the verdict, as a clause.
@@ -178,7 +197,10 @@ impl Assessment {
             LabelReason::ChangesPassingMoreThanFailing => {
                 format!("it changes the path of {witness} by {passing:.3}, and the failing ones' by only {failing:.3}")
             }
-            LabelReason::FailsTest | LabelReason::DoesNotCompile | LabelReason::ReplacesTest => problem.into(),
+            LabelReason::FailsTest
+            | LabelReason::DoesNotCompile
+            | LabelReason::ReplacesTest
+            | LabelReason::ChangesBuild => problem.into(),
         }
     }
 }
@@ -207,7 +229,6 @@ mod tests {
         Assessment::of(
             passing.chain(failing.iter().map(|distance| test(Label::Failing, distance))).collect(),
             Vec::new(),
-            None,
         )
     }
 
@@ -224,7 +245,7 @@ mod tests {
     fn a_generated_test_that_only_runs_the_edit_is_no_evidence_against_it() {
         let mut tests = assessed(&[0.5], &[0.1, 0.3]).tests;
         tests[..2].iter_mut().for_each(|test| (test.generated, test.diverges) = (Some(String::new()), false));
-        let Assessment { verdict, passing_distance, failing_distance, .. } = Assessment::of(tests, Vec::new(), None);
+        let Assessment { verdict, passing_distance, failing_distance, .. } = Assessment::of(tests, Vec::new());
         assert_eq!((verdict, passing_distance, failing_distance), (Judgement::Kept, Some(0.0), Some(0.3)));
     }
 

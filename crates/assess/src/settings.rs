@@ -14,6 +14,6 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { generated: 20, seed: 1, max_steps: 1_000_000, jobs: 1 }
+        Self { generated: 0, seed: 1, max_steps: 1_000_000, jobs: 1 }
     }
 }

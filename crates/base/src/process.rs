@@ -31,6 +31,10 @@ impl ProcessGroup {
         wrapped.spawn().map(Self).map_err(|error| cannot_start(wrapped.command(), &error))
     }
 
+    pub fn id(&self) -> u32 {
+        self.0.id()
+    }
+
     pub fn take_stdin(&mut self) -> Option<ChildStdin> {
         self.0.stdin().take()
     }
@@ -89,6 +93,14 @@ pub fn on_path(name: &str) -> Option<PathBuf> {
 fn hide_key(command: &mut Command) {
     if !command.get_envs().any(|(name, _)| name == KEY_VARIABLE) {
         command.env_remove(KEY_VARIABLE);
+    }
+}
+
+/// Also under any other name, such as the provider's own, from which it was set.
+pub fn hide_copies_of_key(command: &mut Command) {
+    let key = std::env::var(KEY_VARIABLE).unwrap_or_default();
+    for (name, _) in std::env::vars_os().filter(|(_, value)| !key.is_empty() && *value == *key) {
+        command.env_remove(name);
     }
 }
 

@@ -8,9 +8,6 @@ use eapr_source::{Sources, discover};
 use eapr_tables::repository::Repository;
 use eapr_tables::{Location, Source};
 
-/// Where Bugs.jar and Defects4J give away the developer's fix, which no tool should see.
-const GIVEAWAYS: [&str; 2] = [".bugs-dot-jar", "defects4j.build.properties"];
-
 pub struct Checkout {
     /// A folder, with its roots spelt out.
     pub source: Source,
@@ -37,7 +34,7 @@ impl Checkout {
         if !source.source_roots.is_empty() {
             return Ok(Self { source: Source { location: Location::Folder(folder), ..source.clone() }, _files: files });
         }
-        let mut found = discover(&folder, &[])?.source;
+        let mut found = discover(&folder, &[])?.whole;
         if !source.test_roots.is_empty() {
             found.test_roots.clone_from(&source.test_roots);
         }
@@ -69,8 +66,6 @@ fn export(clone: &Path, revision: &str, folder: &Path) -> Result<()> {
     {
         return Err(Error::temporary(std::io::Error::other(full)));
     }
-    for path in GIVEAWAYS.map(|name| folder.join(name)) {
-        let _ = std::fs::remove_file(&path).or_else(|_| std::fs::remove_dir_all(&path));
-    }
+
     Ok(())
 }

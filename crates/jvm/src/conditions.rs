@@ -9,11 +9,12 @@ use eapr_source::Sources;
 use eapr_tables::{Location, Source};
 use serde::Serialize;
 
+use crate::assembly::Prepared;
 use crate::checkout::Checkout;
 use crate::jdk::Jdk;
+use crate::launch::surroundings;
 use crate::options::Options;
-use crate::project::{classpath_of, hash_library};
-use crate::workspace::project_files;
+use crate::workspace::{hash_library, project_files};
 
 /// Finds the conditions of many bugs, and reads each library once.
 pub struct ConditionFinder<'a> {
@@ -41,11 +42,13 @@ impl<'a> ConditionFinder<'a> {
 
     /// Those that can be known without starting a build tool.
     pub fn at_a_glance(&self, source: &Source) -> Result<Conditions> {
-        let Options { jvm_args, tests, test_timeout, .. } = self.options;
+        let Options { jvm_args, tests, test_timeout, sources, excludes, encoding, modules, .. } = self.options;
         let tests: Vec<_> = tests.iter().map(glob::Pattern::as_str).collect();
         let mut conditions = Conditions::default();
         conditions.set("the JDK", self.jdk.as_ref().map(|jdk| Hash::of(&jdk.version)));
         conditions.set("the options", Some(Hash::of(&(jvm_args, tests, test_timeout))));
+        conditions.set("the source that is compiled", Some(Hash::of(&(sources, excludes, encoding, modules))));
+        conditions.set("the time zone and locale", self.jdk.as_ref().map(|_| surroundings()));
         conditions.set("the project's other files", self.other_files(source)?);
         Ok(conditions)
     }
@@ -91,7 +94,7 @@ impl<'a> ConditionFinder<'a> {
             roots: (&source.source_roots, &source.test_roots),
             jdk: &jdk.version,
             named: &self.options.classpath,
-            means: Unkeyed((self, jdk, source)),
+            means: Unkeyed((self, source)),
         };
         // A revision's answer is remembered, since it takes a checkout.
         let is_settled = matches!(source.location, Location::Git { .. }) && self.options.classpath.is_empty();
@@ -108,7 +111,7 @@ impl<'a> ConditionFinder<'a> {
 
     fn library(&self, path: PathBuf) -> Option<Hash> {
         let mut known = self.libraries.lock().unwrap_or_else(PoisonError::into_inner);
-        *known.entry(path).or_insert_with_key(|path| hash_library(path, self.store))
+        *known.entry(path).or_insert_with_key(|path| hash_library(path, self.store.folder()))
     }
 }
 
@@ -118,7 +121,7 @@ struct LibraryQuery<'a> {
     roots: (&'a [String], &'a [String]),
     jdk: &'a str,
     named: &'a [PathBuf],
-    means: Unkeyed<(&'a ConditionFinder<'a>, &'a Jdk, &'a Source)>,
+    means: Unkeyed<(&'a ConditionFinder<'a>, &'a Source)>,
 }
 
 impl Memo for LibraryQuery<'_> {
@@ -128,15 +131,18 @@ impl Memo for LibraryQuery<'_> {
     const CODE: &'static str = env!("EAPR_CODE");
 
     fn compute(&self) -> Result<Self::Output> {
-        let Unkeyed((ConditionFinder { sources, options, store, .. }, jdk, source)) = self.means;
+        let Unkeyed((ConditionFinder { sources, options, store, .. }, source)) = self.means;
         let checkout = Checkout::of(source, sources)?;
         let Location::Folder(folder) = &checkout.source.location else { unreachable!("a checkout is a folder") };
-        let folder = std::path::absolute(folder).map_err(|error| Error::io(folder, error))?;
-        let mut classpath = classpath_of(&checkout.source, &folder, (jdk, options, store))?;
-        // A revision's own jars go with its checkout, and count among its other files.
-        classpath.entries.retain(|entry| checkout.source.location == source.location || !entry.starts_with(&folder));
-        // With notes, the build tool failed and the list is a makeshift.
-        Ok(classpath.notes.is_empty().then_some(classpath.entries))
+        let folder = dunce::canonicalize(folder).map_err(|error| Error::io(folder, error))?;
+        let prepared = Prepared::of(&checkout.source, options, store)?;
+        // What the build makes is not there to be read, and a revision's own jars count among its other files.
+        let mut entries = prepared.libraries(&folder);
+        entries.retain(|entry| {
+            entry.exists() && (checkout.source.location == source.location || !entry.starts_with(&folder))
+        });
+        // With warnings, the build tool failed and the list is a makeshift.
+        Ok(prepared.warnings().is_empty().then_some(entries))
     }
 }
 

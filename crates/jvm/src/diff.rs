@@ -105,14 +105,14 @@ impl Hunk<'_> {
     }
 }
 
-/// A diff that `git apply` takes. `old_bytes` are what `old` was decoded from: lines that are kept
-/// or removed are quoted from them, so that a file in another encoding still matches.
-pub fn write(path: &str, old_bytes: Option<&[u8]>, old: &str, new: &str) -> Vec<u8> {
+/// A diff that `git apply` takes. `old_bytes` are what `old` was decoded from: lines that are kept or removed are
+/// quoted from them, and new ones are written by `encode`.
+pub fn write(path: &str, old_bytes: Option<&[u8]>, old: &str, new: &str, encode: impl Fn(&str) -> Vec<u8>) -> Vec<u8> {
     const CONTEXT: usize = 3;
     let (old_lines, new_lines): (Vec<_>, Vec<_>) =
         (old.split_inclusive('\n').collect(), new.split_inclusive('\n').collect());
     let raw: Vec<_> = old_bytes.unwrap_or_default().split_inclusive(|&byte| byte == b'\n').collect();
-    let quoted = |line: usize| raw.get(line).copied().unwrap_or(old_lines[line].as_bytes());
+    let quoted = |line: usize| raw.get(line).copied().unwrap_or(old_lines[line].as_bytes()).to_vec();
     // A tab shows where a name with spaces ends.
     let tab = if path.contains(' ') { "\t" } else { "" };
     let from = old_bytes.map_or("/dev/null".into(), |_| format!("a/{path}{tab}"));
@@ -123,9 +123,9 @@ pub fn write(path: &str, old_bytes: Option<&[u8]>, old: &str, new: &str) -> Vec<
         for (tag, olds, news) in group.iter().map(similar::DiffOp::as_tag_tuple) {
             let kept = tag == similar::DiffTag::Equal;
             let olds = olds.map(|line| (if kept { b' ' } else { b'-' }, quoted(line)));
-            for (sign, line) in olds.chain(news.filter(|_| !kept).map(|line| (b'+', new_lines[line].as_bytes()))) {
+            for (sign, line) in olds.chain(news.filter(|_| !kept).map(|line| (b'+', encode(new_lines[line])))) {
                 diff.push(sign);
-                diff.extend(line);
+                diff.extend(&line);
                 if !line.ends_with(b"\n") {
                     diff.extend(b"\n\\ No newline at end of file\n");
                 }
@@ -152,7 +152,7 @@ mod tests {
 
     #[test]
     fn kept_lines_are_quoted_in_the_files_own_bytes() {
-        let diff = write("A.java", Some(b"// \xe9\r\nx"), "// \u{fffd}\r\nx", "// \u{fffd}\r\ny");
+        let diff = write("A.java", Some(b"// \xe9\r\nx"), "// \u{fffd}\r\nx", "// \u{fffd}\r\ny", |line| line.into());
         let no_newline = "\n\\ No newline at end of file\n";
         let expected = [
             b"--- a/A.java\n+++ b/A.java\n@@ -1,2 +1,2 @@\n // \xe9\r\n",
@@ -167,7 +167,7 @@ mod tests {
 
         #[test]
         fn a_written_diff_applies(old in "([ab-]{0,2}\n){0,20}", new in "([ab+]{0,2}\n){0,20}") {
-            let diff = String::from_utf8(write("A.java", Some(old.as_bytes()), &old, &new)).unwrap();
+            let diff = String::from_utf8(write("A.java", Some(old.as_bytes()), &old, &new, |line| line.into())).unwrap();
             let applied = parse(&diff).first().map_or(old.clone(), |file| file.apply(&old).unwrap());
             prop_assert_eq!(applied, new);
         }

@@ -66,6 +66,11 @@ impl Jars {
         Self { local, system: SYSTEM_JARS.into(), remote: (!offline).then_some(remote) }
     }
 
+    /// Maven's own, where that is not the usual one.
+    pub fn add_repository(&mut self, repository: Option<PathBuf>) {
+        self.local.splice(1..1, repository);
+    }
+
     /// Jars that must match one another. The system's, of whatever version, beat a download.
     pub fn any_version(&self, artifacts: &[Artifact]) -> Result<Vec<PathBuf>> {
         let local: Option<_> = artifacts.iter().map(|artifact| self.local(artifact)).collect();
@@ -124,6 +129,34 @@ impl Jars {
         write_atomically(&kept, &jar)?;
         Ok(kept)
     }
+}
+
+/// The first entry of a classpath that has this file.
+pub fn provider<'a>(entries: &'a [PathBuf], file: &str) -> Option<&'a PathBuf> {
+    entries.iter().find(|entry| {
+        let jar = || zip::ZipArchive::new(std::io::BufReader::new(std::fs::File::open(entry).ok()?)).ok();
+        entry.join(file).is_file() || jar().is_some_and(|jar| jar.index_for_name(file).is_some())
+    })
+}
+
+/// The user's entries, with `dir/*` standing for the jars in `dir`, as it does for `java`.
+pub fn expand(entries: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut expanded = Vec::new();
+    for entry in entries.iter().filter(|entry| !entry.as_os_str().is_empty()) {
+        let entry = std::path::absolute(entry).map_err(|error| Error::io(entry, error))?;
+        let folder = entry.parent().filter(|_| entry.ends_with("*"));
+        if !folder.unwrap_or(&entry).exists() {
+            return Err(Error::new(format!("the classpath names {}, which does not exist", entry.display()))
+                .help("give jars and folders of classes, joined as for `java -cp`"));
+        }
+        expanded.extend(folder.map_or_else(|| vec![entry.clone()], |folder| jars_in(folder, 1)));
+    }
+    Ok(expanded)
+}
+
+pub fn jars_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter().flatten();
+    entries.map(walkdir::DirEntry::into_path).filter(|path| path.extension().is_some_and(|end| end == "jar")).collect()
 }
 
 fn get(url: &str) -> Result<Vec<u8>, ureq::Error> {

@@ -22,7 +22,7 @@ impl Jdk {
         let (home, named_by) = match (chosen, from_variable) {
             (Some(home), _) => (home.to_owned(), "--jdk"),
             (None, Some(home)) => (home.into(), "JAVA_HOME"),
-            (None, None) => (home_on_path().ok_or_else(absent)?, "the PATH"),
+            (None, None) => (home_on_path()?.ok_or_else(absent)?, "the PATH"),
         };
         let home = std::path::absolute(&home).map_err(|error| Error::io(&home, error))?;
         if !tool(&home, "javac").is_file() || !tool(&home, "java").is_file() {
@@ -41,7 +41,11 @@ impl Jdk {
         Command::new(tool(&self.home, name))
     }
 
-    /// javac's options for each language level to try, newest first. Old code may use a word
+    pub fn program(&self, name: &str) -> PathBuf {
+        tool(&self.home, name)
+    }
+
+    /// javac's options for each language level to try when the declared one fails, newest first. Old code may use a word
     /// that a later Java reserves, or a call that it finds ambiguous.
     pub fn language_levels(&self) -> Vec<Vec<String>> {
         let older: &[&str] = match self.major {
@@ -63,8 +67,22 @@ fn tool(home: &Path, name: &str) -> PathBuf {
     home.join("bin").join(format!("{name}{}", std::env::consts::EXE_SUFFIX))
 }
 
-fn home_on_path() -> Option<PathBuf> {
-    Some(process::on_path("javac")?.canonicalize().ok()?.ancestors().nth(2)?.to_owned())
+/// A shim of jenv's, asdf's or macOS's lies outside any JDK, so then `java` is asked.
+fn home_on_path() -> Result<Option<PathBuf>> {
+    let Some(javac) = process::on_path("javac") else { return Ok(None) };
+    let above = dunce::canonicalize(&javac).ok().and_then(|real| Some(real.ancestors().nth(2)?.to_owned()));
+    if above.as_ref().is_some_and(|home| home.join("release").is_file()) {
+        return Ok(above);
+    }
+    let java = Some(javac.with_file_name("java")).filter(|java| java.is_file()).unwrap_or("java".into());
+    let printed =
+        process::output(Command::new(java).args(["-XshowSettings:properties", "-version"]))?.unwrap_or_default();
+    let home = printed.lines().find_map(|line| line.trim().strip_prefix("java.home = ")).map(Path::new);
+    // JDK 8 names the runtime within it.
+    Ok(home
+        .and_then(|home| home.ancestors().take(2).find(|home| tool(home, "javac").is_file()))
+        .map(Into::into)
+        .or(above))
 }
 
 /// Read from the `release` file where there is one, which saves starting a JVM.

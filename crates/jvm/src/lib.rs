@@ -1,36 +1,48 @@
 //! Compiling, testing and tracing Java.
 //!
-//! A [`Project`] is a folder of source, compiled into a scratch folder. It lends [`Runner`]s, each
-//! a long-lived JVM that compiles changed files in memory and runs tests against them. The JVM's
-//! half is the Java source under `runner/`, which the binary embeds. A [`Validator`] tries [`Patch`]es on one.
+//! A [`Project`] is a folder of source, compiled into a scratch folder as its build would. It lends [`Runner`]s, each
+//! with long-lived, confined JVMs that compile changed files in memory and run tests against them. The JVM's half is
+//! the Java source under `runner/`, which the binary embeds. A [`Validator`] tries [`Patch`]es on one.
 
-mod build_tools;
+mod assembly;
+mod baseline;
+mod batch;
+mod build;
 mod checkout;
-mod classpath;
+mod compilation;
 mod conditions;
+mod confinement;
 pub mod diff;
 mod embedded;
+mod first_use;
+mod frameworks;
 mod jars;
+mod java_file;
 mod jdk;
+mod launch;
 mod options;
 mod patch;
 mod plan;
 mod pool;
 mod process;
 mod project;
+mod restore;
 mod runner;
 mod slice;
 mod spectrum;
+mod test_classes;
 mod validator;
 mod wire;
 mod workspace;
 
 pub use checkout::Checkout;
 pub use conditions::ConditionFinder;
+pub use confinement::serve_as_helper;
+pub use java_file::{ChangedFile, JavaFile};
 pub use options::Options;
-pub use patch::{ChangedFile, Patch};
-pub use plan::{Line, LineRecording, TestId, TestLimits, TestPlan, TestRun, TestSelection, Thrown, Verdict};
-pub use project::{JavaFile, Project};
+pub use patch::{Patch, PullRequest};
+pub use plan::{LeftOut, Line, LineRecording, TestId, TestLimits, TestPlan, TestRun, TestSelection, Thrown, Verdict};
+pub use project::Project;
 pub use runner::{Build, CompileError, Runner, copy_name};
 pub use slice::{SlicedCall, Slicer};
 pub use spectrum::Spectrum;

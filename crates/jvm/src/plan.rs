@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct TestId {
-    /// The top-level class that JUnit is given.
+    /// The class that the framework is given.
     pub holder: String,
-    /// `class#method`, then any parameters in square brackets. Empty for the whole of `holder`,
+    /// `class#method`, then any row's number in square brackets. Empty for the whole of `holder`,
     /// and for a failure of its set-up or tear-down.
     pub name: String,
 }
@@ -33,6 +33,32 @@ impl fmt::Display for TestId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(if self.name.is_empty() { &self.holder } else { &self.name })
     }
+}
+
+/// What the tests of a class need, beyond a class loader that has run nothing else.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Needs {
+    /// Each runs only after those before it in its class.
+    pub whole_class: bool,
+    /// They do what can be done only once in a JVM.
+    pub new_jvm: bool,
+}
+
+/// Why a test has no say in a ranking or in a patch's check.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum LeftOut {
+    Flaky,
+    /// It fails, and the user named others.
+    NotNamed,
+    /// It fails here, and the build's own report says that it passes.
+    PassesInBuild,
+    /// It failed at what confinement denies.
+    Confined,
+    /// It passes, but only with more time than a test is given.
+    Slow,
+    /// The build does not run it, or the user chose others.
+    NotRun,
 }
 
 /// What one test may spend. Neither measure grows when the machine is busy.
@@ -59,6 +85,8 @@ pub struct TestPlan {
     pub stop_at_failure: bool,
     /// Names of tests to leave out of whole classes.
     pub skip: Vec<String>,
+    /// Runs them in JVMs that have run nothing else, as the build would.
+    pub in_new_jvm: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -106,6 +134,9 @@ impl Verdict {
 pub struct Thrown {
     pub class: String,
     pub message: String,
+    /// The class and message of the innermost exception that caused it, if any did.
+    #[serde(default)]
+    pub cause: String,
     /// Innermost first.
     pub frames: Vec<Frame>,
 }

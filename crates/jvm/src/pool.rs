@@ -1,60 +1,90 @@
-//! A project's JVMs: how each starts, and those that wait for work.
+//! A project's JVMs that wait for work, each with the files that it sees.
 
-use std::collections::HashMap;
-use std::fs;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use eapr_base::{Error, Result};
 
-use super::classpath::Classpath;
-use super::jdk::Jdk;
-use super::plan::Line;
+use super::confinement::Confinement;
+use super::launch::{Launcher, TestSuite};
+use super::plan::{Line, Needs};
 use super::process::JvmProcess;
-use super::wire::{Request, request};
-use super::workspace::copy_files;
+use super::restore::{WorkingCopy, undo_layer};
 
-const JVM_OPTIONS: [&str; 9] = [
-    // Every class comes from javac, and checking them again in each fresh loader is a third of a large project's time.
-    "-XX:+UnlockDiagnosticVMOptions",
-    "-XX:-BytecodeVerificationRemote",
-    "-XX:+UseSerialGC",
-    "-XX:-UsePerfData",
-    "-XX:-OmitStackTraceInFastThrow",
-    "-XX:TieredStopAtLevel=1",
-    "-Xmx1g",
-    "-Dfile.encoding=UTF-8",
-    "-Djava.awt.headless=true",
-];
+/// For one thread, in a build of many modules.
+const MOST_TESTERS: usize = 4;
 
 pub struct JvmPool {
     /// Declared first, so that the JVMs end before their folders go.
-    pub idle: Mutex<Vec<Worker>>,
-    pub scratch: tempfile::TempDir,
-    /// The folder of the build file, in a copy of which tests run.
-    pub module: PathBuf,
-    /// Every file of the module, relative to it.
-    pub contents: Vec<PathBuf>,
-    pub jdk: Jdk,
-    pub classpath: Classpath,
-    pub jvm_args: Vec<String>,
-    /// Known once the project has compiled, as are its main classes.
-    pub javac_options: Vec<String>,
+    idle: Mutex<Vec<Worker>>,
+    _scratch: tempfile::TempDir,
+    pub launcher: Launcher,
+    pub units: Vec<JavacRun>,
+    pub suites: Vec<TestSuite>,
+    /// The unit of each source file, by its path from the project's folder.
+    pub unit_of: BTreeMap<String, usize>,
+    /// The suites that run each test class.
+    pub suites_of: BTreeMap<String, Vec<usize>>,
     pub main_classes: Vec<String>,
-    pub copies: AtomicUsize,
+    /// The project's folder, from the top of its build.
+    pub prefix: String,
+    /// Why altered code may not run, if it may not.
+    pub refusal: Option<Error>,
+    needs: Mutex<BTreeMap<String, Needs>>,
+    copies: AtomicUsize,
 }
 
-/// A JVM with its working folder and the lines that it has reported. It outlives any one process.
+/// How one unit's files are compiled.
+#[derive(Clone, Default)]
+pub struct JavacRun {
+    pub options: Vec<String>,
+    pub classpath: Vec<String>,
+    pub processors: Vec<String>,
+    /// Its folders of classes, as a suite's classpath names them.
+    pub outputs: [String; 2],
+}
+
+/// One thread's JVMs, and the lines that they have reported. It outlives any one process.
 #[derive(Default)]
 pub struct Worker {
-    pub jvm: Option<JvmProcess>,
-    pub folder: Option<PathBuf>,
+    pub compiler: Option<JvmProcess>,
+    /// The last used comes last.
+    pub testers: Vec<Tester>,
+    copy: Option<WorkingCopy>,
     pub lines: Vec<Line>,
     pub indexes: HashMap<Line, u32>,
 }
 
+pub struct Tester {
+    pub jvm: JvmProcess,
+    pub suite: usize,
+    pub is_used: bool,
+    /// The top of the project, as it sees it.
+    pub root: PathBuf,
+}
+
 impl JvmPool {
+    pub fn new(scratch: tempfile::TempDir, launcher: Launcher, suites: Vec<TestSuite>) -> Self {
+        let (idle, units, unit_of, suites_of, main_classes, prefix, refusal, needs) = Default::default();
+        let copies = AtomicUsize::new(1);
+        Self {
+            idle,
+            _scratch: scratch,
+            launcher,
+            units,
+            suites,
+            unit_of,
+            suites_of,
+            main_classes,
+            prefix,
+            refusal,
+            needs,
+            copies,
+        }
+    }
+
     pub fn lend(&self) -> Worker {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner).pop().unwrap_or_default()
     }
@@ -63,36 +93,44 @@ impl JvmPool {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner).push(worker);
     }
 
-    /// A new copy of the module, for one JVM to run in.
-    pub fn working_copy(&self) -> Result<PathBuf> {
-        let copy = self.scratch.path().join(format!("work-{}", self.copies.fetch_add(1, Ordering::Relaxed)));
-        copy_files(&self.module, &self.contents, &copy)?;
-        // Tests of Maven projects count on this folder for their output.
-        let made = [copy.join("target"), copy.with_extension("tmp")].map(fs::create_dir_all);
-        made.into_iter()
-            .filter_map(Result::err)
-            .find(|error| error.kind() != std::io::ErrorKind::AlreadyExists)
-            .map_or(Ok(()), |error| Err(Error::temporary(error)))?;
-        Ok(copy)
+    /// By test class, as the first run of the suite found them.
+    pub fn needs(&self) -> MutexGuard<'_, BTreeMap<String, Needs>> {
+        self.needs.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn start_jvm(&self, working_copy: &Path) -> Result<JvmProcess> {
-        let runner = self.scratch.path().join("runner");
-        let mut java = self.jdk.command("java");
-        java.current_dir(working_copy).args(JVM_OPTIONS);
-        java.arg(format!("-Djava.io.tmpdir={}", working_copy.with_extension("tmp").display())).args(&self.jvm_args);
-        java.arg("-cp")
-            .arg(std::env::join_paths([&runner, &self.classpath.asm]).unwrap_or_default())
-            .arg("eapr.runner.Main");
-        let mut jvm = JvmProcess::start(java)?;
-        let libraries: Vec<_> = self.classpath.entries.iter().map(|entry| entry.to_string_lossy()).collect();
-        let mut set_up = Request::new(request::SET_UP);
-        set_up.bytes(&*self.classes_folder().to_string_lossy()).bytes(&*runner.to_string_lossy()).strings(&libraries);
-        jvm.send(&mut set_up);
-        Ok(jvm)
+    /// Takes a JVM for `suite` out of `worker`, or starts one. It sees the files as no test has touched them.
+    pub fn tester(&self, worker: &mut Worker, suite: usize, must_be_new: bool) -> Result<Tester> {
+        let kept =
+            worker.testers.iter().position(|tester| tester.suite == suite).map(|place| worker.testers.remove(place));
+        let kept = kept.filter(|tester| !tester.is_used || !must_be_new && self.undo_layers(&tester.jvm));
+        let work = self.working_folder(worker)?;
+        if let Some(tester) = kept.filter(|tester| tester.root.starts_with(&work)) {
+            return Ok(tester);
+        }
+        worker.testers.drain(..worker.testers.len().saturating_sub(MOST_TESTERS - 1));
+        let jvm = self.launcher.tester(suite, &self.suites[suite], &work)?;
+        Ok(Tester { jvm, suite, is_used: false, root: work.join("project") })
     }
 
-    pub fn classes_folder(&self) -> PathBuf {
-        self.scratch.path().join("classes")
+    /// Whether that could be done.
+    fn undo_layers(&self, jvm: &JvmProcess) -> bool {
+        let view = Path::new("/proc").join(jvm.process.id().to_string()).join("root");
+        let seen = |path: &Path| view.join(path.strip_prefix("/").unwrap_or(path));
+        self.launcher.confinement != Confinement::Overlay
+            || self.launcher.overlaid().iter().enumerate().all(|(place, folder)| {
+                undo_layer(&seen(&self.launcher.changes_to(place)), &seen(folder), folder).is_ok()
+            })
+    }
+
+    fn working_folder(&self, worker: &mut Worker) -> Result<PathBuf> {
+        if self.launcher.confinement == Confinement::Overlay {
+            return Ok(self.launcher.original());
+        }
+        if worker.copy.as_mut().is_none_or(|copy| copy.restore().is_err()) {
+            worker.testers.clear();
+            let folder = self.launcher.scratch.join(format!("work-{}", self.copies.fetch_add(1, Ordering::Relaxed)));
+            worker.copy = Some(WorkingCopy::new(&self.launcher.original(), folder).map_err(Error::temporary)?);
+        }
+        Ok(worker.copy.iter().map(|copy| &copy.folder).collect())
     }
 }

@@ -15,7 +15,7 @@ pub struct JvmProcess {
     input: ChildStdin,
     /// Replies, and last of all what else the JVM printed.
     output: Receiver<Result<Reply, String>>,
-    _process: ProcessGroup,
+    pub process: ProcessGroup,
     /// For each line that this JVM has numbered, its index in the runner's own table.
     pub line_indexes: Vec<u32>,
 }
@@ -44,7 +44,7 @@ impl JvmProcess {
             }
             let _ = sender.send(Err(String::from_utf8_lossy(&noise).trim().to_owned()));
         });
-        Ok(Self { input, output, _process: process, line_indexes: Vec::new() })
+        Ok(Self { input, output, process, line_indexes: Vec::new() })
     }
 
     /// A JVM that has died is noticed by the next [`Self::listen`].

@@ -1,6 +1,7 @@
-//! Compiling and testing in a JVM that is replaced whenever a test spoils it.
+//! Compiling in one JVM, and testing in others, each of which is replaced whenever a test spoils it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -8,8 +9,10 @@ use eapr_base::{Error, Result};
 use eapr_tables::Frame;
 use serde::{Deserialize, Serialize};
 
+use super::batch::Batch;
+use super::launch::TestSuite;
 use super::plan::{Line, LineRecording, TestId, TestPlan, TestRun, TestSelection, Thrown, Verdict};
-use super::pool::{JvmPool, Worker};
+use super::pool::{JavacRun, JvmPool, Tester, Worker};
 use super::process::{JvmEvent, JvmProcess};
 use super::wire::{Reply, Request, garbled, reply, request};
 
@@ -20,6 +23,10 @@ const PATIENCE: Duration = Duration::from_secs(300);
 #[derive(Clone, Debug, Default)]
 pub struct Build {
     pub classes: BTreeMap<String, Arc<[u8]>>,
+    /// Other files, by their paths from the top of the build.
+    pub files: BTreeMap<String, Arc<[u8]>>,
+    /// For a test class that it adds, the suite that can see what it was compiled with.
+    pub suite: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,13 +38,21 @@ pub struct CompileError {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct CompiledClass {
+pub struct CompiledClass {
     pub name: String,
-    /// An index into the sources that were given.
-    pub source: usize,
+    /// An index into the sources that were given. `None` if a processor wrote its source.
+    pub source: Option<usize>,
     /// Which copy of a method stands in for the original, if any.
     pub copy: Option<usize>,
     pub bytes: Arc<[u8]>,
+}
+
+/// What one run of javac gives.
+#[derive(Default, Serialize, Deserialize)]
+pub struct JavacOutput {
+    pub classes: Vec<CompiledClass>,
+    /// What processors wrote beside them.
+    pub resources: Vec<(String, Vec<u8>)>,
 }
 
 pub type Compiled<T> = Result<T, Vec<CompileError>>;
@@ -49,7 +64,7 @@ pub fn copy_name(method: &str, number: usize) -> String {
 
 impl Build {
     pub(super) fn of(classes: Vec<CompiledClass>) -> Self {
-        Self { classes: classes.into_iter().map(|class| (class.name, class.bytes)).collect() }
+        Self { classes: classes.into_iter().map(|class| (class.name, class.bytes)).collect(), ..Self::default() }
     }
 }
 
@@ -62,12 +77,14 @@ impl std::fmt::Display for CompileError {
     }
 }
 
-/// One JVM, lent by a project to one thread.
+/// JVMs that are lent by a project to one thread.
 pub struct Runner<'a> {
     pool: &'a JvmPool,
     worker: Worker,
     /// When to abandon a run.
     pub deadline: Option<Instant>,
+    /// A request with no reply, which goes before each run.
+    pub(super) preface: Option<Request>,
 }
 
 impl Drop for Runner<'_> {
@@ -78,7 +95,7 @@ impl Drop for Runner<'_> {
 
 impl<'a> Runner<'a> {
     pub(super) fn new(pool: &'a JvmPool) -> Self {
-        Self { pool, worker: pool.lend(), deadline: None }
+        Self { pool, worker: pool.lend(), deadline: None, preface: None }
     }
 
     /// The lines that [`TestRun::lines`] index.
@@ -93,7 +110,10 @@ impl<'a> Runner<'a> {
 
     /// Compiles `(path, text)` sources, changed or new, against the project's classes.
     pub fn compile(&mut self, sources: &[(&str, &str)]) -> Result<Compiled<Build>> {
-        Ok(self.compile_classes(sources)?.map(Build::of))
+        let sees = |suite: &TestSuite, unit: usize| suite.declared.outputs.contains(&self.pool.units[unit].outputs[1]);
+        let units = self.units_of(sources);
+        let suite = self.pool.suites.iter().position(|suite| units.iter().any(|&unit| sees(suite, unit))).unwrap_or(0);
+        Ok(self.compile_classes(sources)?.map(|classes| Build { suite, ..Build::of(classes) }))
     }
 
     /// Compiles one file in which each candidate is a copy of a method, named by [`copy_name`].
@@ -101,8 +121,10 @@ impl<'a> Runner<'a> {
     pub fn compile_copies(&mut self, path: &str, text: &str) -> Result<Compiled<BTreeMap<usize, Build>>> {
         Ok(self.compile_classes(&[(path, text)])?.map(|classes| {
             let originals = classes.iter().filter(|class| class.copy.is_none());
-            let original =
-                Build { classes: originals.map(|class| (class.name.clone(), class.bytes.clone())).collect() };
+            let original = Build {
+                classes: originals.map(|class| (class.name.clone(), class.bytes.clone())).collect(),
+                ..Build::default()
+            };
             let mut builds = BTreeMap::new();
             for class in classes {
                 if let Some(copy) = class.copy {
@@ -113,21 +135,55 @@ impl<'a> Runner<'a> {
         }))
     }
 
+    /// Unit by unit, each against what the earlier ones have become.
     pub(super) fn compile_classes(&mut self, sources: &[(&str, &str)]) -> Result<Compiled<Vec<CompiledClass>>> {
-        self.compile_with(&self.pool.javac_options, sources)
+        let (units, mut all) = (self.units_of(sources), Vec::<CompiledClass>::new());
+        for unit in BTreeSet::from_iter(units.iter().copied()) {
+            let places: Vec<usize> = (0..sources.len()).filter(|&place| units[place] == unit).collect();
+            let earlier = all.iter().map(|class| (class.name.clone(), class.bytes.clone())).collect();
+            let own = Vec::from_iter(places.iter().map(|&place| sources[place]));
+            match self.javac(&self.pool.units[unit], &earlier, &own)? {
+                Ok(output) => all.extend(
+                    output.classes.into_iter().map(|it| CompiledClass { source: it.source.map(|at| places[at]), ..it }),
+                ),
+                Err(errors) => return Ok(Err(errors)),
+            }
+        }
+        Ok(Ok(all))
     }
 
-    pub(super) fn compile_with(
+    /// A new file goes with the known one whose folder is most like its own, or else with the first.
+    fn units_of(&self, sources: &[(&str, &str)]) -> Vec<usize> {
+        let nearest = |path: &str| {
+            let shared = |known: &str| known.split('/').zip(path.split('/')).take_while(|(a, b)| a == b).count();
+            let best = self.pool.unit_of.iter().rev().max_by_key(|(known, _)| shared(known));
+            best.filter(|(known, _)| shared(known) > 0).map(|(_, unit)| unit)
+        };
+        let units: Vec<_> =
+            sources.iter().map(|(path, _)| self.pool.unit_of.get(*path).or_else(|| nearest(path))).collect();
+        let usual = units.iter().flatten().next().map_or(self.pool.units.len() - 1, |unit| **unit);
+        units.iter().map(|unit| unit.map_or(usual, |unit| *unit)).collect()
+    }
+
+    pub(super) fn javac(
         &mut self,
-        options: &[String],
+        run: &JavacRun,
+        earlier: &BTreeMap<String, Arc<[u8]>>,
         sources: &[(&str, &str)],
-    ) -> Result<Compiled<Vec<CompiledClass>>> {
+    ) -> Result<Compiled<JavacOutput>> {
+        let JvmPool { launcher, suites, prefix, .. } = self.pool;
         let mut message = Request::new(request::COMPILE);
-        message.strings(options).count(sources.len());
+        message
+            .strings(&run.options)
+            .strings(&run.classpath)
+            .strings(&run.processors)
+            .contents(earlier)
+            .count(sources.len());
         for (path, text) in sources {
-            message.bytes(path).bytes(text);
+            message.bytes(&*launcher.root().join(prefix).join(path).to_string_lossy()).bytes(text);
         }
-        let mut jvm = self.jvm()?;
+        // Taken out of the worker, so that any error ends a JVM that is in the middle of a reply.
+        let mut jvm = self.worker.compiler.take().map_or_else(|| launcher.compiler(&suites[0].runner), Ok)?;
         jvm.send(&mut message);
         let mut reply = match jvm.listen(4 * PATIENCE)? {
             JvmEvent::Reply(reply::COMPILED, reply) => reply,
@@ -135,26 +191,47 @@ impl<'a> Runner<'a> {
             JvmEvent::Died(printed) => return Err(died(&printed)),
             JvmEvent::Silence => return Err(died("javac did not finish")),
         };
-        self.worker.jvm = Some(jvm);
+        self.worker.compiler = Some(jvm);
         let errors = reply.list(|reply| {
             let path = reply.index()?.and_then(|source| sources.get(source)).map_or("", |source| source.0).to_owned();
             Ok(CompileError { path, line: reply.count()? as u32, message: reply.string()? })
         })?;
         let mut classes = Vec::new();
         while reply.flag()? {
-            let (source, copy) = (reply.index()?.unwrap_or(0), reply.index()?);
+            let (source, copy) = (reply.index()?, reply.index()?);
             classes.push(CompiledClass { source, copy, name: reply.string()?, bytes: reply.bytes()?.into() });
         }
-        Ok(if errors.is_empty() { Ok(classes) } else { Err(errors) })
+        let resources = reply.list(|reply| Ok((reply.string()?, reply.bytes()?.to_vec())))?;
+        Ok(if errors.is_empty() { Ok(JavacOutput { classes, resources }) } else { Err(errors) })
     }
 
     /// Runs `plan` on the project as `build` changes it. A test that ends the JVM, or has to be
     /// ended with it, fails; the rest go on in a new one.
     pub fn run(&mut self, build: &Build, plan: &TestPlan) -> Result<Vec<TestRun>> {
+        if let Some(refusal) =
+            self.pool.refusal.as_ref().filter(|_| !(build.classes.is_empty() && build.files.is_empty()))
+        {
+            return Err(refusal.clone());
+        }
         let mut runs: Vec<TestRun> = Vec::new();
-        let mut left = &plan.selections[..];
+        for batch in Batch::all(self.pool, plan, build.suite) {
+            let mut more = self.run_batch(build, plan, &batch)?;
+            more.retain(|run| batch.was_asked_for(&run.test));
+            let has_failed = more.iter().any(|run| run.verdict.is_failure());
+            runs.extend(more);
+            if has_failed && plan.stop_at_failure {
+                break;
+            }
+        }
+        Ok(runs)
+    }
+
+    fn run_batch(&mut self, build: &Build, plan: &TestPlan, batch: &Batch) -> Result<Vec<TestRun>> {
+        let mut runs: Vec<TestRun> = Vec::new();
+        let mut left = &batch.selections[..];
         while !left.is_empty() && !self.is_late() {
-            let Some(stopped_in) = self.run_until_death(build, plan, left, &mut runs)? else { break };
+            let tester = self.pool.tester(&mut self.worker, batch.suite, batch.in_new_jvm)?;
+            let Some(stopped_in) = self.run_until_death(tester, build, plan, left, &mut runs)? else { break };
             if plan.stop_at_failure {
                 break;
             }
@@ -168,13 +245,16 @@ impl<'a> Runner<'a> {
     /// Returns the index of the selection in which the JVM died, if it did.
     fn run_until_death(
         &mut self,
+        mut tester: Tester,
         build: &Build,
         plan: &TestPlan,
         selections: &[TestSelection],
         runs: &mut Vec<TestRun>,
     ) -> Result<Option<usize>> {
-        let mut jvm = self.jvm()?;
-        jvm.send(&mut self.run_request(build, plan, selections, runs));
+        tester.is_used = true;
+        self.preface.iter_mut().for_each(|request| tester.jvm.send(request));
+        let jvm = &mut tester.jvm;
+        jvm.send(&mut self.run_request(build, &tester.root, plan, selections, runs));
         let longest = selections.iter().map(|selection| selection.limits.millis).max().unwrap_or(0);
         let patience = PATIENCE + Duration::from_millis(longest.saturating_mul(10));
         let mut running: Option<(usize, TestId)> = None;
@@ -183,7 +263,7 @@ impl<'a> Runner<'a> {
             match jvm.listen(patience.min(until_deadline.unwrap_or(patience)))? {
                 JvmEvent::Reply(reply::DONE, mut reply) => {
                     let spoilt = reply.flag()?;
-                    self.worker.jvm = (!spoilt).then_some(jvm);
+                    self.worker.testers.extend((!spoilt).then_some(tester));
                     return Ok(None);
                 }
                 _ if self.is_late() => return Ok(None),
@@ -192,7 +272,7 @@ impl<'a> Runner<'a> {
                     let asked = &selections.get(index).ok_or_else(garbled)?.test;
                     let test = TestId { holder: asked.holder.clone(), name };
                     if kind == reply::FINISHED {
-                        runs.push(self.worker.read_run(test, &mut reply, &mut jvm)?);
+                        runs.push(self.worker.read_run(test, &mut reply, jvm)?);
                     } else {
                         running = Some((index, if asked.name.is_empty() { test } else { asked.clone() }));
                     }
@@ -215,12 +295,18 @@ impl<'a> Runner<'a> {
         Ok(Some(index))
     }
 
-    fn run_request(&self, build: &Build, plan: &TestPlan, selections: &[TestSelection], done: &[TestRun]) -> Request {
+    fn run_request(
+        &self,
+        build: &Build,
+        root: &Path,
+        plan: &TestPlan,
+        selections: &[TestSelection],
+        done: &[TestRun],
+    ) -> Request {
         let mut message = Request::new(request::RUN);
-        message.count(build.classes.len());
-        for (name, bytes) in &build.classes {
-            message.bytes(name).bytes(bytes);
-        }
+        let files =
+            build.files.iter().map(|(path, bytes)| (root.join(path).to_string_lossy().into_owned(), bytes.clone()));
+        message.contents(&build.classes).contents(&files.collect());
         match &plan.record {
             LineRecording::Nothing => message.count(0).count(0).count(0),
             LineRecording::Coverage => message.count(1).strings(&self.pool.main_classes).count(0),
@@ -238,24 +324,8 @@ impl<'a> Runner<'a> {
         message
     }
 
-    /// Sends a request that has no reply.
-    pub(super) fn tell(&mut self, request: &mut Request) -> Result<()> {
-        let jvm = self.jvm()?;
-        self.worker.jvm.insert(jvm).send(request);
-        Ok(())
-    }
-
-    pub(super) fn end_jvm(&mut self) {
-        self.worker.jvm = None;
-    }
-
-    /// Taken out of the worker, so that any error ends a JVM that is in the middle of a reply.
-    fn jvm(&mut self) -> Result<JvmProcess> {
-        if let Some(jvm) = self.worker.jvm.take() {
-            return Ok(jvm);
-        }
-        let folder = self.worker.folder.take().map_or_else(|| self.pool.working_copy(), Ok)?;
-        self.pool.start_jvm(self.worker.folder.insert(folder))
+    pub(super) fn end_testers(&mut self) {
+        self.worker.testers.clear();
     }
 }
 
@@ -282,7 +352,7 @@ fn read_thrown(reply: &mut Reply) -> Result<Thrown> {
         let (class, method, line) = (reply.string()?, reply.string()?, reply.count()? as u32);
         Ok(Frame { class, method, line: (line > 0).then_some(line) })
     };
-    Ok(Thrown { class: reply.string()?, message: reply.string()?, frames: reply.list(frame)? })
+    Ok(Thrown { class: reply.string()?, message: reply.string()?, cause: reply.string()?, frames: reply.list(frame)? })
 }
 
 fn died(printed: &str) -> Error {

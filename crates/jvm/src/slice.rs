@@ -33,7 +33,7 @@ pub struct Slicer<'a> {
 
 impl Drop for Slicer<'_> {
     fn drop(&mut self) {
-        self.runner.end_jvm();
+        self.runner.end_testers();
     }
 }
 
@@ -44,10 +44,11 @@ impl<'a> Slicer<'a> {
 
     /// Runs one test alone. It has a slice if it fails by `exception` again, and an exception leaves its code.
     pub fn slice(&mut self, test: &TestId, exception: &str) -> Result<Option<Slice>> {
-        let report = tempfile::NamedTempFile::new().map_err(Error::temporary)?;
+        let report = tempfile::NamedTempFile::new_in(self.project.pool.launcher.shared()).map_err(Error::temporary)?;
         let mut message = Request::new(request::SLICE);
+        message.bytes(&*self.project.classes_folder().to_string_lossy());
         message.bytes(&*report.path().to_string_lossy()).strings(&self.project.main_classes());
-        self.runner.tell(&mut message)?;
+        self.runner.preface = Some(message);
 
         let usual = self.project.full_limits();
         let limits = TestLimits { millis: usual.millis.saturating_mul(SLOWDOWN), ..usual };

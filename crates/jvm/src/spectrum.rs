@@ -3,18 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use eapr_base::{Error, Memo, Result, Store, nearest};
-use eapr_source::Sources;
+use eapr_source::{ReportedTest, Sources};
 use eapr_tables::{Bug, Failure, Formula, RankedLine, Unit};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Build, Checkout, Line, LineRecording, Options, Project, Runner, TestId, TestPlan, TestRun, TestSelection, Verdict,
-};
-
-const RERUNS: usize = 2;
-/// A suite within both of these is run again whole. Of a larger one, only the failures are.
-const SMALL_SUITE_TESTS: usize = 200;
-const SMALL_SUITE_MILLIS: u64 = 500;
+use super::baseline::Baseline;
+use super::plan::{LeftOut, Needs};
+use super::{Checkout, Line, Options, Project, TestId, TestRun};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spectrum {
@@ -22,13 +17,18 @@ pub struct Spectrum {
     pub lines: Vec<Line>,
     /// The tests that passed or failed, in the order run. Their `lines` index the list above.
     pub tests: Vec<TestRun>,
-    /// Lines that a failing test needs but an earlier test ran for it, as in a static initialiser.
-    /// They count as run by every test.
+    /// Lines that count as run by every test. Only the records of 0.1.0 have any.
     pub shared: BTreeSet<u32>,
     /// Tests whose verdict changed from one run to the next. They are in no other list.
     pub flaky: Vec<TestId>,
     /// Failing tests that [`Self::focus`] set aside.
     pub ignored: Vec<TestId>,
+    /// The tests and classes that are left out for any other reason.
+    #[serde(default)]
+    pub others: Vec<(TestId, LeftOut)>,
+    /// By test class.
+    #[serde(default)]
+    needs: BTreeMap<String, Needs>,
 }
 
 pub struct RankedSourceLine<'a> {
@@ -56,31 +56,28 @@ impl Memo for SuiteRun<'_> {
 impl Spectrum {
     /// Runs the whole suite, unless `store` has seen this project.
     pub fn of(project: &Project, store: &Store) -> Result<Self> {
-        store.memo(&SuiteRun(project))
+        let spectrum: Self = store.memo(&SuiteRun(project))?;
+        *project.pool.needs() = spectrum.needs.clone();
+        Ok(spectrum)
     }
 
     /// The same for a benchmark's bug, with the failing tests that the benchmark names, if any.
     pub fn of_bug(bug: &Bug, sources: &Sources, options: &Options, store: &Store) -> Result<Self> {
         let checkout = Checkout::of(&bug.source, sources)?;
-        let mut spectrum = Self::of(&Project::open(&checkout.source, options, store)?, store)?;
-        spectrum.focus(&bug.failures).map(|()| spectrum)
+        let project = Project::open(&checkout.source, options, store)?;
+        let mut spectrum = Self::of(&project, store)?;
+        spectrum.focus(&bug.failures)?;
+        spectrum.compare_with_build(&project, &bug.failures);
+        Ok(spectrum)
     }
 
     fn measure(project: &Project) -> Result<Self> {
         let mut runner = project.runner();
-        let plan =
-            TestPlan { selections: project.whole_suite(), record: LineRecording::Coverage, ..TestPlan::default() };
-        let mut tests = merge_namesakes(runner.run(&Build::default(), &plan)?);
-        tests.retain(|run| run.verdict != Verdict::Skipped);
-        if tests.is_empty() {
-            return Err(Error::new("none of the project's tests ran")
-                .help("eapr runs JUnit 3, 4 and 5 tests; check any --tests pattern"));
-        }
-        let (flaky, shared) = rerun(project, &mut runner, &tests)?;
-        tests.retain(|run| !flaky.contains(&run.test));
+        let Baseline { mut tests, left_out } = Baseline::measure(project, &mut runner)?;
+        let (flaky, others): (Vec<_>, _) = left_out.into_iter().partition(|(_, why)| *why == LeftOut::Flaky);
 
         let known = runner.lines();
-        let used: BTreeSet<_> = tests.iter().flat_map(|run| &run.lines).chain(&shared).copied().collect();
+        let used: BTreeSet<_> = tests.iter().flat_map(|run| &run.lines).copied().collect();
         let mut used: Vec<_> = used.into_iter().map(|index| index as usize).collect();
         used.sort_by_key(|&index| &known[index]);
         let mut renumbered = vec![0; known.len()];
@@ -92,9 +89,55 @@ impl Spectrum {
             run.lines.sort_unstable();
             run.lines.dedup();
         }
-        let shared = shared.into_iter().map(|line| renumbered[line as usize]).collect();
+
         let lines = used.into_iter().map(|index| known[index].clone()).collect();
-        Ok(Self { lines, tests, shared, flaky: flaky.into_iter().collect(), ignored: Vec::new() })
+        let (flaky, needs) = (flaky.into_iter().map(|(test, _)| test).collect(), project.pool.needs().clone());
+        Ok(Self { lines, tests, shared: BTreeSet::new(), flaky, ignored: Vec::new(), others, needs })
+    }
+
+    /// Every test or class that has no say, with the reason.
+    pub fn left_out(&self) -> impl Iterator<Item = (&TestId, LeftOut)> {
+        let flaky = self.flaky.iter().map(|test| (test, LeftOut::Flaky));
+        let ignored = self.ignored.iter().map(|test| (test, LeftOut::NotNamed));
+        flaky.chain(ignored).chain(self.others.iter().map(|(test, why)| (test, *why)))
+    }
+
+    /// Sets aside each failing test that passes in the build's own reports, unless it is `named` or the source has
+    /// changed since. Gives the tests that fail there and not here.
+    pub fn compare_with_build(&mut self, project: &Project, named: &[Failure]) -> Vec<String> {
+        let mut reported = eapr_source::reported_tests(&project.folder);
+        let edited = project
+            .files
+            .iter()
+            .filter_map(|file| project.folder.join(&file.path).metadata().ok()?.modified().ok())
+            .max();
+        reported.retain(|report| Some(report.written) >= edited);
+        let mut by_class: BTreeMap<&str, Vec<&ReportedTest>> = BTreeMap::new();
+        reported.iter().for_each(|report| by_class.entry(&report.class).or_default().push(report));
+        let passes = |test: &TestId| {
+            let of_class = by_class.get(test.class()).map_or(&[][..], Vec::as_slice);
+            // A report may know a test only by its display name.
+            let may_be = |report: &&&ReportedTest| {
+                report.method.is_none() || test.method().is_none_or(|own| report.method.as_deref() == Some(own))
+            };
+            of_class.iter().any(|report| may_be(&report)) && !of_class.iter().filter(may_be).any(|report| report.failed)
+        };
+        let is_ours = |run: &mut TestRun| {
+            run.verdict.is_failure() && passes(&run.test) && !named.iter().any(|it| names(it, &run.test))
+        };
+        self.others.extend(self.tests.extract_if(.., is_ours).map(|run| (run.test, LeftOut::PassesInBuild)));
+        let is_same = |report: &ReportedTest, run: &&TestRun| {
+            run.test.class() == report.class && run.test.method() == report.method.as_deref()
+        };
+        let passes_here = |report: &&ReportedTest| {
+            let mut runs = self.tests.iter().filter(|run| is_same(report, run)).peekable();
+            report.failed && runs.peek().is_some() && !runs.any(|run| run.verdict.is_failure())
+        };
+        let names = reported
+            .iter()
+            .filter(passes_here)
+            .map(|it| format!("{}#{}", it.class, it.method.as_deref().unwrap_or_default()));
+        BTreeSet::from_iter(names).into_iter().collect()
     }
 
     pub fn failing(&self) -> impl Iterator<Item = &TestRun> {
@@ -115,6 +158,8 @@ impl Spectrum {
                 };
             let fact = if self.tests.iter().any(|run| names(first, &run.test)) {
                 "passes"
+            } else if self.others.iter().any(|(test, why)| *why == LeftOut::Confined && names(first, test)) {
+                "it needs files or a network that confinement denies; --unconfined allows them"
             } else {
                 "was not among the tests that ran"
             };
@@ -163,8 +208,18 @@ impl Spectrum {
     /// The failing tests, as a `failures` table would give them.
     pub fn failures(&self) -> Vec<Failure> {
         const MAX_FRAMES: usize = 10;
-        const NOT_THE_PROJECTS: [&str; 9] =
-            ["java.", "javax.", "jdk.", "sun.", "junit.", "org.junit.", "org.hamcrest.", "org.opentest4j.", "eapr."];
+        const NOT_THE_PROJECTS: [&str; 10] = [
+            "java.",
+            "javax.",
+            "jdk.",
+            "sun.",
+            "junit.",
+            "org.junit.",
+            "org.hamcrest.",
+            "org.opentest4j.",
+            "org.testng.",
+            "eapr.",
+        ];
         let failure = |run: &TestRun| {
             let frames = run.thrown.iter().flat_map(|thrown| &thrown.frames);
             let frames = frames.filter(|frame| !NOT_THE_PROJECTS.iter().any(|prefix| frame.class.starts_with(prefix)));
@@ -185,52 +240,4 @@ fn names(failure: &Failure, test: &TestId) -> bool {
     let method = failure.method.as_deref().and_then(|method| method.split(['[', '(']).next());
     (is_class(test.class()) || is_class(&test.holder))
         && (method.is_none() || test.name.is_empty() || method == test.method())
-}
-
-/// Tests that share a name can only be run together, so they count as one.
-fn merge_namesakes(runs: Vec<TestRun>) -> Vec<TestRun> {
-    let mut merged: Vec<TestRun> = Vec::new();
-    let mut places = BTreeMap::new();
-    for mut run in runs {
-        let place = *places.entry(run.test.clone()).or_insert(merged.len());
-        let Some(first) = merged.get_mut(place) else {
-            merged.push(run);
-            continue;
-        };
-        if run.verdict.is_failure() || first.verdict == Verdict::Skipped {
-            std::mem::swap(first, &mut run);
-        }
-        first.steps = first.steps.max(run.steps);
-        first.lines.extend(run.lines);
-    }
-    merged
-}
-
-/// Runs tests again, each failing one alone. One that timed out would cost too much.
-/// Returns the flaky tests, and the lines that a failing test runs only when it is alone.
-fn rerun(project: &Project, runner: &mut Runner, tests: &[TestRun]) -> Result<(BTreeSet<TestId>, BTreeSet<u32>)> {
-    let select = |run: &TestRun| TestSelection { test: run.test.clone(), limits: project.full_limits() };
-    let passing: Vec<_> = tests.iter().filter(|run| run.verdict == Verdict::Passed).collect();
-    let is_small =
-        passing.len() <= SMALL_SUITE_TESTS && passing.iter().map(|run| run.millis).sum::<u64>() <= SMALL_SUITE_MILLIS;
-    let again =
-        TestPlan { selections: passing.into_iter().filter(|_| is_small).map(select).collect(), ..TestPlan::default() };
-    let (mut flaky, mut shared) = (BTreeSet::new(), BTreeSet::new());
-    for _ in 0..RERUNS {
-        let runs = runner.run(&Build::default(), &again)?;
-        flaky.extend(runs.into_iter().filter(|run| run.verdict.is_failure()).map(|run| run.test));
-        for run in tests.iter().filter(|run| run.verdict == Verdict::Failed) {
-            let alone =
-                TestPlan { selections: vec![select(run)], record: LineRecording::Coverage, ..TestPlan::default() };
-            let reruns = runner.run(&Build::default(), &alone)?;
-            if reruns.iter().all(|rerun| rerun.verdict == Verdict::Passed) {
-                flaky.insert(run.test.clone());
-            }
-            shared.extend(reruns.into_iter().flat_map(|rerun| rerun.lines));
-        }
-    }
-    for line in tests.iter().filter(|run| run.verdict.is_failure()).flat_map(|run| &run.lines) {
-        shared.remove(line);
-    }
-    Ok((flaky, shared))
 }

@@ -6,14 +6,17 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
-use eapr_base::Result;
+use eapr_base::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use super::classpath::provider;
+use super::assembly::copies_of;
+use super::jars::provider;
+use super::java_file::{ChangedFile, JavaFile};
 use super::patch::Patch;
 use super::plan::{TestId, TestLimits, TestPlan, TestRun, TestSelection, Verdict};
-use super::project::{JavaFile, Project};
+use super::project::Project;
 use super::runner::{Build, CompileError, Runner};
 use super::spectrum::Spectrum;
 
@@ -107,6 +110,17 @@ impl<'a> Validator<'a> {
         self.run(build, &TestPlan { selections, stop_at_failure, ..TestPlan::default() })
     }
 
+    /// Whether the last of `tests`, which has just rejected a candidate, would reject the buggy program too though it
+    /// passed in its suite: alone, or after the others.
+    pub fn is_false_alarm(&mut self, tests: &[&'a TestRun], allowance: Allowance) -> Result<bool> {
+        let Some(&last) = tests.last().filter(|last| !last.verdict.is_failure()) else { return Ok(false) };
+        let mut fails_in = |tests: &[&'a TestRun]| {
+            let runs = self.screen(&Build::default(), tests.iter().copied(), allowance, false)?;
+            Ok::<_, Error>(runs.iter().any(|run| run.test == last.test && run.verdict.is_failure()))
+        };
+        Ok(fails_in(&[last])? || tests.len() > 1 && fails_in(tests)?)
+    }
+
     /// Runs a test class that `build` adds. It is not the project's, so its runs are not counted.
     pub fn run_new_class(&mut self, build: &Build, class: &str) -> Result<Vec<TestRun>> {
         let limits = TestLimits { steps: FAILING_STEPS * Allowance::Rewrite as u64, ..self.project.full_limits() };
@@ -114,7 +128,7 @@ impl<'a> Validator<'a> {
         self.runner.run(build, &TestPlan { selections, ..TestPlan::default() })
     }
 
-    /// Every test must run and pass, but for any that now proves flaky on the buggy program. No deadline cuts this short.
+    /// Every test must run and pass in a new JVM, but for any that now proves flaky on the buggy program. No deadline cuts this short.
     pub fn confirm(&mut self, patch: &Patch) -> Result<Result<(), Rejection>> {
         let deadline = self.runner.deadline.take();
         let built = self.compile_with_users(patch)?;
@@ -124,15 +138,22 @@ impl<'a> Validator<'a> {
     }
 
     fn build(&mut self, patch: &Patch, users: &[&JavaFile]) -> Result<Result<Build, Rejection>> {
-        let changed = patch.files.iter().map(|file| (&*file.path, &*file.text));
+        let (java, others): (Vec<_>, Vec<_>) = patch.files.iter().partition(|file| file.path.ends_with(".java"));
+        let Project { pool, resource_folders, .. } = self.project;
+        let copies = |file: &&ChangedFile| {
+            let bytes: Arc<[u8]> = file.text.as_bytes().into();
+            copies_of(&file.path, &pool.prefix, resource_folders).into_iter().map(move |path| (path, bytes.clone()))
+        };
+        let files = others.iter().flat_map(copies).collect();
+        let changed = java.iter().map(|file| (&*file.path, &*file.text));
         let sources: Vec<_> = changed.chain(users.iter().map(|file| (&*file.path, &*file.text))).collect();
         self.counts.compilations += 1;
         Ok(self.runner.compile_classes(&sources)?.map_err(Rejection::DoesNotCompile).and_then(|classes| match classes
             .iter()
-            .find(|class| class.source < patch.files.len() && self.replaces_test(&class.name))
+            .find(|class| class.source.is_none_or(|source| source < java.len()) && self.replaces_test(&class.name))
         {
             Some(class) => Err(Rejection::ReplacesTest(class.name.clone())),
-            None => Ok(Build::of(classes)),
+            None => Ok(Build { files, ..Build::of(classes) }),
         }))
     }
 
@@ -142,6 +163,10 @@ impl<'a> Validator<'a> {
         let mut with_outer = [class].into_iter().chain(class.rmatch_indices('$').map(|(at, _)| &class[..at]));
         if let Some(file) = with_outer.find_map(|name| self.project.file_of(name)) {
             return files[file].is_test;
+        }
+        if self.project.classes_folder().join(class.replace('.', "/") + ".class").exists() {
+            // It is generated, and the patch makes it again.
+            return false;
         }
         // The tests compiled without this class, so one that names it meant another.
         let (package, simple) = class.rsplit_once('.').unwrap_or(("", class));
@@ -161,31 +186,53 @@ impl<'a> Validator<'a> {
         TestLimits { steps: room(floor, steps), millis: room(MILLIS, millis).min(self.project.full_limits().millis) }
     }
 
-    fn run_suite(&mut self, build: &Build) -> Result<Result<(), Rejection>> {
+    /// What [`Self::confirm`] does with a patch that is compiled with all that it affects.
+    pub fn run_suite(&mut self, build: &Build) -> Result<Result<(), Rejection>> {
         let Self { project, spectrum, .. } = *self;
-        let mut left_out: BTreeSet<_> = spectrum.flaky.iter().chain(&spectrum.ignored).cloned().collect();
+        let mut left_out: BTreeSet<_> = spectrum.left_out().map(|(test, _)| test.clone()).collect();
+        let mut is_reordered = true;
         loop {
-            // The classes of the failing tests go first, as the likeliest to fail.
+            // The classes of the failing tests go first, as the likeliest to fail, unless another class is seen to mind.
             let mut selections = project.whole_suite();
             selections.retain(|selection| !left_out.contains(&selection.test));
-            selections.sort_by_cached_key(|class| !spectrum.failing().any(|run| run.test.holder == class.test.holder));
+            let in_first_order = selections.clone();
+            selections.sort_by_cached_key(|class| {
+                is_reordered && !spectrum.failing().any(|run| run.test.holder == class.test.holder)
+            });
+            let has_moved = selections.iter().zip(&in_first_order).any(|(now, first)| now.test != first.test);
             let skip = left_out.iter().map(|test| test.name.clone()).collect();
-            let runs = self.run(build, &TestPlan { selections, stop_at_failure: true, skip, ..TestPlan::default() })?;
+            let runs = self.run(
+                build,
+                &TestPlan { selections, stop_at_failure: true, skip, in_new_jvm: true, ..TestPlan::default() },
+            )?;
             let Some(failed) = runs.iter().find(|run| run.verdict.is_failure()) else {
                 return Ok(all_ran(spectrum, &runs, &left_out));
             };
+            if has_moved && !spectrum.failing().any(|run| run.test.holder == failed.test.holder) {
+                is_reordered = false;
+                continue;
+            }
             if !(self.is_flaky(&failed.test)? && left_out.insert(failed.test.clone())) {
                 return Ok(Err(Rejection::Fails { test: failed.test.clone(), reason: failed.reason() }));
             }
+            project.unsteady(std::slice::from_ref(&failed.test));
         }
     }
 
-    /// Whether the buggy program, which once passed `test`, now fails it.
+    /// Whether the buggy program, which once passed `test`, now fails it by chance.
     fn is_flaky(&mut self, test: &TestId) -> Result<bool> {
-        let selections = vec![TestSelection { test: TestId::whole(&test.holder), limits: self.project.full_limits() }];
-        let its_class = TestPlan { selections, ..TestPlan::default() };
-        Ok(self.spectrum.tests.iter().any(|run| run.test == *test && run.verdict == Verdict::Passed)
-            && self.run(&Build::default(), &its_class)?.iter().any(|run| run.test == *test && run.verdict.is_failure()))
+        let (spectrum, mut up_to_it) = (self.spectrum, self.project.whole_suite());
+        up_to_it.retain(|class| class.test.holder <= test.holder);
+        let its_class = &up_to_it[up_to_it.len().saturating_sub(1)..];
+        let mut fails_in = |classes: &[TestSelection]| {
+            let plan = TestPlan { selections: classes.to_vec(), in_new_jvm: true, ..TestPlan::default() };
+            let runs = self.run(&Build::default(), &plan)?;
+            Ok::<_, Error>(runs.iter().any(|run| run.test == *test && run.verdict.is_failure()))
+        };
+        // One that always fails alone, and never in its place, only needs the classes before it.
+        Ok(spectrum.tests.iter().any(|run| run.test == *test && run.verdict == Verdict::Passed)
+            && fails_in(its_class)?
+            && (!fails_in(its_class)? || fails_in(&up_to_it)?))
     }
 
     fn run(&mut self, build: &Build, plan: &TestPlan) -> Result<Vec<TestRun>> {

@@ -1,6 +1,8 @@
 //! The bytes between Rust and the JVM. `Request.java` and `Reply.java` are the other end.
 
+use std::collections::BTreeMap;
 use std::io::{self, BufRead};
+use std::sync::Arc;
 
 use eapr_base::{Error, Result};
 
@@ -46,6 +48,11 @@ impl Request {
 
     pub fn strings(&mut self, strings: &[impl AsRef<str>]) -> &mut Self {
         strings.iter().fold(self.count(strings.len()), |request, string| request.bytes(string.as_ref()))
+    }
+
+    /// Contents by name.
+    pub fn contents(&mut self, contents: &BTreeMap<String, Arc<[u8]>>) -> &mut Self {
+        contents.iter().fold(self.count(contents.len()), |request, (name, bytes)| request.bytes(name).bytes(bytes))
     }
 
     pub fn framed(&mut self) -> &[u8] {

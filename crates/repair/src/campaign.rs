@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use eapr_assess::Assessor;
-use eapr_base::{Conditions, Error, Result, Store, guard, if_present, map_in_order, text};
+use eapr_base::{Conditions, Error, Result, Store, guard, if_present, map_in_order};
 use eapr_jvm::{Checkout, ConditionFinder, Options, Patch, Project, Spectrum};
 use eapr_source::Sources;
 use eapr_tables::Bug;
@@ -136,7 +136,7 @@ impl<'a> Campaign<'a> {
         let ready = self.prepare(bug)?;
         let read = |((stem, _), records): &((String, _), &ToolRecords)| {
             let path = records.file(stem, "patch");
-            Patch::read(&text(&fs::read(&path).map_err(|error| Error::io(&path, error))?).0, &ready.project)
+            Patch::read(&fs::read(&path).map_err(|error| Error::io(&path, error))?, &ready.project)
         };
         let patches: Vec<_> = pending.iter().map(read).collect::<Result<_>>()?;
         let settings = eapr_assess::Settings::default();
@@ -181,6 +181,7 @@ impl<'a> Campaign<'a> {
         let project = Project::open(&checkout.source, self.options, self.store)?;
         let mut spectrum = Spectrum::of(&project, self.store)?;
         spectrum.focus(&bug.failures)?;
+        spectrum.compare_with_build(&project, &bug.failures);
         if spectrum.failing().next().is_none() {
             return Err(Error::new("no test fails"));
         }

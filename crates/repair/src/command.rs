@@ -117,7 +117,8 @@ fn launch(CommandEngine { tool, study }: &CommandEngine, task: &RepairTask) -> R
         }
         _ => error,
     })?;
-    let (seconds, log) = (start.elapsed().as_secs_f64(), tail(&log).map_err(Error::temporary)?);
+    let (seconds, printed) = (start.elapsed().as_secs_f64(), tail(&log).map_err(Error::temporary)?);
+    let log = text(&printed).0.into_owned();
 
     let mut offers = Vec::new();
     for path in matches().into_iter().filter(|path| !there_before.contains(&(stamp(path), path.clone()))) {
@@ -128,7 +129,7 @@ fn launch(CommandEngine { tool, study }: &CommandEngine, task: &RepairTask) -> R
         }
     }
     if pattern.is_none() && Patch::is_diff(&log) {
-        offers.push(("its output".into(), Patch::read(&log, project)));
+        offers.push(("its output".into(), Patch::read(&printed, project)));
     }
     let in_place = pattern.is_none().then(|| changes_in(&copy, project)).filter(|patch| !patch.files.is_empty());
     offers.extend(in_place.map(|patch| ("its change to the source".into(), Ok(patch))));
@@ -191,20 +192,21 @@ fn matching(copy: &Path, pattern: &str) -> Vec<PathBuf> {
     glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten().filter(|path| path.is_file()).collect()
 }
 
-fn tail(log: &Path) -> std::io::Result<String> {
+fn tail(log: &Path) -> std::io::Result<Vec<u8>> {
     let (mut file, mut bytes) = (fs::File::open(log)?, Vec::new());
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(LOG_BYTES)))?;
     file.read_to_end(&mut bytes)?;
-    Ok(text(&bytes).0.into_owned())
+    Ok(bytes)
 }
 
-fn diffs_in(path: &Path, field: Option<&str>) -> Result<Vec<String>> {
-    let content = text(&fs::read(path).map_err(|error| Error::io(path, error))?).0.into_owned();
+fn diffs_in(path: &Path, field: Option<&str>) -> Result<Vec<Vec<u8>>> {
+    let content = fs::read(path).map_err(|error| Error::io(path, error))?;
     let Some(field) = field else { return Ok(vec![content]) };
-    let json = serde_json::from_str(&content).map_err(|error| Error::new(format!("it is not JSON: {error}")))?;
+    let json =
+        serde_json::from_str(&text(&content).0).map_err(|error| Error::new(format!("it is not JSON: {error}")))?;
     let mut diffs = Vec::new();
     collect(&json, &field.split('.').map(|key| key.trim_end_matches("[]")).collect::<Vec<_>>(), &mut diffs);
-    Ok(diffs)
+    Ok(diffs.into_iter().map(String::into_bytes).collect())
 }
 
 /// Follows `keys`, through every element of any list on the way.
@@ -228,7 +230,7 @@ fn collect(value: &Value, keys: &[&str], diffs: &mut Vec<String>) {
 fn changes_in(copy: &Path, project: &Project) -> Patch {
     let changed = project.files.iter().filter(|file| !file.is_test).filter_map(|file| {
         let bytes = fs::read(copy.join(&file.path)).ok().filter(|bytes| *bytes != file.bytes)?;
-        Some(ChangedFile { path: file.path.clone(), text: text(&bytes).0.into_owned() })
+        Some(ChangedFile { path: file.path.clone(), text: file.decode(&bytes) })
     });
     Patch { files: changed.collect() }
 }

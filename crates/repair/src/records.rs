@@ -42,7 +42,7 @@ impl AttemptRecord {
     pub fn outcome(&self) -> &'static str {
         match self.assessment {
             Some(Judgement::Kept | Judgement::Unknown) => "passes-assessment",
-            Some(Judgement::Rejected) => "fails-assessment",
+            Some(Judgement::Suspicious | Judgement::Rejected) => "fails-assessment",
             None => self.status.into(),
         }
     }

@@ -12,12 +12,12 @@ use eapr_base::{Hash, Memo, Result, Unkeyed, map_in_order};
 use eapr_jvm::Counts;
 use serde_json::json;
 
-use super::candidate::Candidate;
+use super::candidate::{Candidate, EditKind};
 use super::edits::{Editor, Linked};
 use super::engine::{Engine, PlausiblePatch, Repair, RepairTask, StopReason};
 use super::equivalence::{Audit, EquivalenceClasses, Skipped};
 use super::queue::Queue;
-use super::settings::SearchSettings;
+use super::settings::{Saving, SearchSettings};
 use super::trial::{TestTally, TrialInputs, TrialResult};
 
 const TRIAL_SIZE: usize = 128;
@@ -101,7 +101,10 @@ impl Rounds<'_> {
 
     fn play(&mut self, drawn: Vec<Candidate>) -> Result<()> {
         let (before, wanted) = (self.tallies.clone(), self.settings.patches - self.patches.len());
-        let groups = by_file(drawn);
+        // A wrong operator is a likelier fault than a lucky edit at a slightly more suspicious site, so those go first.
+        let goes_first = |it: &Candidate| it.edit.kind == EditKind::Operator && self.settings.uses(Saving::EditOrder);
+        let (operators, others) = drawn.into_iter().partition(goes_first);
+        let groups = [by_file(operators), by_file(others)].concat();
         let first_sufficient = AtomicUsize::new(usize::MAX);
         let trials = map_in_order(&groups, self.task.jobs, |index, group| {
             let tried = self.trial(group, wanted, &|| first_sufficient.load(Ordering::Relaxed) < index)?;
@@ -150,7 +153,7 @@ impl Rounds<'_> {
             is_needless: Unkeyed(is_needless),
         };
         let store = self.settings.resumes.then_some(self.task.store);
-        let (trial, reused) = match store.and_then(|store| store.get(inputs.key())) {
+        let (trial, reused) = match store.and_then(|store| store.get::<TrialResult>(inputs.key())) {
             Some(trial) => (trial, true),
             None if is_needless() || self.is_late() => return Ok(None),
             None => (inputs.compute()?, false),
@@ -158,6 +161,7 @@ impl Rounds<'_> {
         if let Some(store) = store.filter(|_| trial.complete && !reused) {
             store.put(inputs.key(), &trial);
         }
+        self.task.project.unsteady(&trial.unsteady);
         (self.task.progress)(trial.counts.candidates);
         Ok(Some((trial, reused)))
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::time::Instant;
 
 use eapr_base::{Error, Hash, Memo, Result, Unkeyed};
-use eapr_jvm::{Allowance, Build, Counts, Project, Spectrum, TestRun, Validator};
+use eapr_jvm::{Allowance, Build, Counts, Project, Spectrum, TestId, TestRun, Validator};
 use serde::{Deserialize, Serialize};
 
 use super::batch;
@@ -45,6 +45,8 @@ pub struct TrialResult {
     pub plausible: Vec<usize>,
     pub tallies: Vec<TestTally>,
     pub counts: Counts,
+    /// The tests that had proved flaky by its end.
+    pub unsteady: Vec<TestId>,
     /// False if the budget ran out first.
     pub complete: bool,
 }
@@ -75,10 +77,11 @@ impl Memo for TrialInputs<'_> {
         let mut validator = Validator::new(self.project, self.spectrum.0);
         validator.runner.deadline = self.deadline.0;
         let (mut plausible, mut tallies) = (Vec::new(), self.tallies.to_vec());
-        let mut builds = batch::compile(self.candidates, &mut validator)?;
+        let (mut builds, mut is_cut_short) = (batch::compile(self.candidates, &mut validator)?, false);
         for (index, candidate) in self.candidates.iter().enumerate() {
             if validator.runner.is_late() || self.is_needless.0() {
-                return Ok(TrialResult { plausible, tallies, counts: validator.counts, complete: false });
+                is_cut_short = true;
+                break;
             }
             let build = if batch::can_share(candidate) {
                 validator.counts.add_candidate(builds.contains_key(&index));
@@ -96,7 +99,13 @@ impl Memo for TrialInputs<'_> {
                 }
             }
         }
-        Ok(TrialResult { plausible, tallies, counts: validator.counts, complete: !validator.runner.is_late() })
+        Ok(TrialResult {
+            plausible,
+            tallies,
+            counts: validator.counts,
+            unsteady: self.project.unsteady(&[]),
+            complete: !is_cut_short && !validator.runner.is_late(),
+        })
     }
 }
 
@@ -123,11 +132,9 @@ impl TrialInputs<'_> {
             }
             let Some(test) = rejected_by else { return Ok(!validator.runner.is_late()) };
             // The first time that a passing test rejects a candidate, make sure that the edit is why.
-            if tallies[test].failures > 1 || before[test].verdict.is_failure() {
-                return Ok(false);
-            }
-            let unpatched = validator.screen(&Build::default(), [&before[test]], Allowance::OneEdit, true)?;
-            if unpatched.iter().all(|run| !run.verdict.is_failure()) {
+            let earlier = tests.iter().take_while(|&&other| other != test);
+            let ran: Vec<_> = earlier.chain([&test]).map(|&test| &before[test]).collect();
+            if tallies[test].failures > 1 || !validator.is_false_alarm(&ran, Allowance::OneEdit)? {
                 return Ok(false);
             }
             tallies[test].unreliable = true;

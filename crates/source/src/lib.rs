@@ -7,7 +7,8 @@ mod layout;
 pub mod project;
 mod sources;
 
-pub use files::{BUILD_FILES, BlobId, Role, SourceFile};
-pub use layout::Layout;
-pub use project::{Discovered, discover};
+pub use files::{BUILD_FILES, BlobId, DEFECTS4J, Role, SourceFile};
+pub use layout::builds::{parse_xml, properties};
+pub use layout::{Layout, package_of};
+pub use project::{Discovered, ReportedTest, discover, reported_tests};
 pub use sources::{Sources, Tree};

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use eapr_assess::{Assessment, Assessor, Judgement, Label, Settings, rank};
-use eapr_base::words::counted;
-use eapr_base::{Error, Result, Store, text};
-use eapr_jvm::{Patch, Project, Spectrum};
+use eapr_base::words::{counted, some_of};
+use eapr_base::{Error, Result, Store, text, unix_lines};
+use eapr_jvm::{Options, Patch, Project, PullRequest, Spectrum, Validator};
+use eapr_source::discover;
 use eapr_tables::Failure;
 use serde_json::json;
 
-use super::java::BugArgs;
+use super::java::{BugArgs, describe_left_out};
+use super::repair::joined;
 use crate::cli::{Answer, Context};
 
 #[derive(clap::Args)]
@@ -19,7 +21,7 @@ pub struct Args {
     /// Unified diffs against the buggy program, each a whole patch; `-` reads one from standard input
     #[arg(long, value_name = "FILE", num_args = 1.., required = true)]
     patch: Vec<PathBuf>,
-    /// Use this many generated tests beside the project's own; 0 generates none
+    /// Use this many generated tests beside the project's own
     #[arg(long, value_name = "N", default_value_t = Settings::default().generated as u16, value_parser = clap::value_parser!(u16).range(..=500))]
     generate: u16,
     /// The seed of the test generator
@@ -35,28 +37,60 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let diffs: Vec<_> = args.patch.iter().map(|path| read_diff(path)).collect::<Result<_>>()?;
     let store = context.store(None);
-    let (mut project, failures) = args.bug.open(&store, context)?;
-    let read = |(path, diff): (&PathBuf, &String)| Patch::read_file(path.display(), diff, &project);
-    let patches: Vec<_> = args.patch.iter().zip(&diffs).map(read).collect::<Result<_>>()?;
+    let mut options = args.bug.java.options();
+    options.check_confinement()?;
+    let (mut project, failures) = args.bug.open(&options, &store, context)?;
+    let read = |(path, diff): (&PathBuf, &Vec<u8>)| PullRequest::read_file(path.display(), diff, &project);
+    let requests: Vec<_> = args.patch.iter().zip(&diffs).map(read).collect::<Result<_>>()?;
+    let patches: Vec<_> = requests.iter().map(|request| request.patch.clone()).collect();
 
-    let assessor = Assessor::default();
+    let mut assessor = Assessor::default();
     narrow(&mut project, &assessor, &patches, &failures, &store, context)?;
+    let mut spectrum = Spectrum::of(&project, &store)?;
+    spectrum.compare_with_build(&project, &failures);
+    let mut refused = None;
+    if let ([request], None) = (&requests[..], spectrum.failing().next())
+        && !request.tests.is_empty()
+    {
+        // Its own tests may show the bug, but it must still pass those that it would replace.
+        context.note("no test fails as the project stands, so the diff's own tests are tried too");
+        refused = Validator::new(&project, &spectrum).validate(&request.patch)?.err();
+        options.given_tests = request.tests.clone();
+        (project, assessor) = (
+            Project::open(&discover(&args.bug.folder, &[])?.whole, &options, &store).map_err(needs_the_patch)?,
+            Assessor::default(),
+        );
+    }
     let spectrum = BugArgs::test(&project, &failures, &store, context)?;
-    if spectrum.failing().next().is_none() {
+    if spectrum.failing().next().is_none() && refused.is_none() {
         return Err(Error::new("no test fails, so there is no bug for a patch to fix")
             .help("name the program as it was before the patch, with a test that shows the bug"));
     }
+    for (path, request) in args.patch.iter().zip(&requests) {
+        let unused = set_aside(request, &options);
+        if !unused.is_empty() {
+            context.note(format_args!("{} is judged without its changes to {}", path.display(), some_of(&unused, 5)));
+        }
+    }
     let settings =
         Settings { generated: args.generate.into(), seed: args.seed, max_steps: args.max_steps, jobs: context.jobs() };
-    let assessments = assessor.assess(&patches, &project, &spectrum, &settings, &store)?;
+    let assessments = match refused {
+        Some(rejection) => vec![Assessment::refused(&rejection)],
+        None => assessor.assess(&patches, &project, &spectrum, &settings, &store)?,
+    };
+    let assessments: Vec<_> =
+        assessments.into_iter().zip(&requests).map(|(it, request)| it.lacking(&request.build_files)).collect();
     tell_cost(&assessor, context);
 
-    let ranked: Vec<_> =
-        rank(&assessments).into_iter().map(|index| (&*args.patch[index], &assessments[index])).collect();
+    let order = rank(&assessments);
+    let ranked: Vec<_> = order.iter().map(|&index| (&*args.patch[index], &assessments[index])).collect();
     if context.json {
-        let patches: Vec<_> =
-            (1..).zip(&ranked).map(|(rank, (path, assessment))| as_json(rank, path, assessment)).collect();
-        context.print_json(&json!({ "patches": patches }))?;
+        let describe = |(rank, &index): (usize, &usize)| {
+            let unused = json!({ "set_aside": set_aside(&requests[index], &options) });
+            joined(&[&as_json(rank, &args.patch[index], &assessments[index]), &unused])
+        };
+        let patches: Vec<_> = (1..).zip(&order).map(describe).collect();
+        context.print_json(&json!({ "patches": patches, "left_out": describe_left_out(&project, &spectrum) }))?;
     } else {
         context
             .print(ranked.iter().map(|(path, assessment)| as_text(path, assessment)).collect::<Vec<_>>().join("\n"))?;
@@ -70,17 +104,31 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     Ok(assessments.iter().all(|assessment| assessment.verdict != Judgement::Rejected).into())
 }
 
+/// The paths of a diff that have no part in its verdict.
+fn set_aside(request: &PullRequest, options: &Options) -> Vec<String> {
+    let tests = request.tests.iter().filter(|_| options.given_tests.is_empty()).map(|test| &test.path);
+    tests.chain(&request.build_files).chain(&request.others).cloned().collect()
+}
+
+fn needs_the_patch(error: Error) -> Error {
+    match error.kind() {
+        eapr_base::ErrorKind::Input => error.help(
+            "no test fails before the patch, and the diff's own need it to compile; add a test that shows the bug",
+        ),
+        _ => error,
+    }
+}
+
 /// Done before the build, so that a mistyped name costs no wait.
-fn read_diff(path: &Path) -> Result<String> {
+fn read_diff(path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read = if path == Path::new("-") {
         std::io::stdin().read_to_end(&mut bytes).map(|_| bytes)
     } else {
         std::fs::read(path)
     };
-    let diff = text(&read.map_err(|error| Error::io(path, error))?).0.into_owned();
-    let diff = if diff.contains('\n') { diff } else { diff.replace('\r', "\n") };
-    if !Patch::is_diff(&diff) {
+    let diff = read.map_err(|error| Error::io(path, error))?;
+    if !Patch::is_diff(&unix_lines(&text(&diff).0)) {
         return Err(Error::new(format!("{} holds no unified diff", path.display()))
             .help("write it with `git diff --no-color` or `diff -u`"));
     }
@@ -96,14 +144,18 @@ fn narrow(
     store: &Store,
     context: &Context,
 ) -> Result<()> {
-    if project.has_chosen_tests() {
+    // No bytecode tells who reads a resource.
+    if project.has_chosen_tests()
+        || patches.iter().flat_map(|patch| &patch.files).any(|file| !file.path.ends_with(".java"))
+    {
         return Ok(());
     }
     let reaching = assessor.reaching(patches, project);
-    let is_named = |class: &str| failures.iter().any(|failure| failure.class.split('$').next() == Some(class));
+    let is_named =
+        |class: &str| failures.iter().any(|failure| failure.class.split('$').next() == class.split('$').next());
     let mut classes: Vec<_> = project.whole_suite().into_iter().map(|selection| selection.test.holder).collect();
     let all = classes.len();
-    classes.retain(|class| reaching.contains(class) || is_named(class));
+    classes.retain(|class| reaching.contains(class.split('$').next().unwrap_or(class)) || is_named(class));
     if classes.is_empty() || classes.len() == all {
         return Ok(());
     }
@@ -130,8 +182,8 @@ fn tell_cost(Assessor { spent, .. }: &Assessor, context: &Context) {
 }
 
 fn as_text(path: &Path, assessment: &Assessment) -> String {
-    let mut text = format!("{:8}  {}\n", assessment.verdict, path.display());
-    let mut line = |line: &str| text += &format!("{:10}{line}\n", "");
+    let mut text = format!("{:10}  {}\n", assessment.verdict, path.display());
+    let mut line = |line: &str| text += &format!("{:12}{line}\n", "");
     line(&assessment.explain());
     if assessment.problem.is_none() {
         let count = |label, generated| {

@@ -91,6 +91,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let is_local = args.executor.executor == Executor::Local || args.executor.task.is_some();
     if is_local && to_make > 0 {
         options.check_jdk()?;
+        options.check_confinement()?;
     }
     let ended = Mutex::new(Vec::new());
     let tell = |attempt: &AttemptRecord| {

@@ -7,7 +7,7 @@ use eapr_tables::write::CsvWriter;
 use serde::Serialize;
 use serde_json::json;
 
-use super::java::{BugArgs, names};
+use super::java::{BugArgs, describe_left_out, names};
 use super::localise_text;
 use super::localise_text::TextArgs;
 use crate::cli::values::one_of;
@@ -64,7 +64,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         let tests: Vec<_> = spectrum.tests.iter().map(|run| describe(run, args.all, &project, &spectrum)).collect();
         let (flaky, ignored) = (names(&spectrum.flaky), names(&spectrum.ignored));
         context.print_json(
-            &json!({ "formula": args.formula, "lines": rows, "tests": tests, "flaky": flaky, "ignored": ignored }),
+            &json!({ "formula": args.formula, "lines": rows, "tests": tests, "flaky": flaky, "ignored": ignored, "left_out": describe_left_out(&project, &spectrum) }),
         )?;
     } else {
         let mut csv = CsvWriter::new(["rank", "file", "class", "line", "score", "failing", "passing"]);

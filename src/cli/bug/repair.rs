@@ -8,14 +8,14 @@ use eapr_repair::{PlausiblePatch, Repair, RepairTask, StopReason};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
-use super::java::{BugArgs, names};
+use super::java::{BugArgs, describe_left_out, names};
 use super::patch_files;
 use super::portfolio::PortfolioArgs;
 use crate::cli::engines::{EngineArgs, ModelArgs};
 use crate::cli::values::duration;
 use crate::cli::{Answer, Context};
 
-const CAVEAT: &str = "it passes every test, but may still be wrong, so read it before you apply it";
+const CAVEAT: &str = "but may still be wrong, so read it before you apply it";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -46,6 +46,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         None => args.engine.engine(&args.model, store.folder())?,
     };
     args.out.as_deref().map(patch_files::check).transpose()?;
+    args.bug.java.options().check_confinement()?;
     let (project, spectrum) = args.bug.run_tests(&store, context)?;
     if spectrum.failing().next().is_none() {
         return Err(Error::new("no test fails, so there is nothing to repair").help("add a test that shows the bug"));
@@ -82,7 +83,11 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         context.note(format_args!("plausible patch {}", plausible.description));
         plausible.assessment.iter().for_each(|assessment| context.note(format_args!("  {assessment}")));
     }
-    context.note(if repair.patches.is_empty() { repair.advice } else { CAVEAT });
+    match describe_left_out(&project, &spectrum).len() {
+        _ if repair.patches.is_empty() => context.note(repair.advice),
+        0 => context.note(format_args!("it passes every test, {CAVEAT}")),
+        count => context.note(format_args!("it passes the tests that ran ({count} left out), {CAVEAT}")),
+    }
     if context.json {
         context.print_json(&describe(&repair, &task))?;
     } else if let Some(best) = repair.patches.first() {
@@ -105,8 +110,7 @@ fn describe(repair: &Repair, task: &RepairTask) -> Value {
         StopReason::Finished | StopReason::Crashed => "no-patch",
         StopReason::OutOfTokens | StopReason::OutOfTime => "out-of-budget",
     };
-    let run =
-        json!({ "flaky": names(&task.spectrum.flaky), "seconds": task.start.elapsed().as_millis() as f64 / 1000.0 });
+    let run = json!({ "flaky": names(&[task.spectrum.flaky.clone(), task.project.unsteady(&[])].concat()), "left_out": describe_left_out(task.project, task.spectrum), "seconds": task.start.elapsed().as_millis() as f64 / 1000.0 });
     joined(&[
         &json!({ "status": status, "patches": Vec::from_iter(patches) }),
         &json!(repair.counts),

@@ -6,6 +6,7 @@ use clap::{ArgMatches, Args, FromArgMatches};
 use eapr_base::{BadParameter, Error, Parameters, Result};
 use eapr_llm::{FileLine, Form, Guidance, LlmEngine, LlmParams, Model, Prompts, REPLIES_FOLDER, Server};
 use eapr_repair::{CommandEngine, DeclaredTool, Engine};
+use eapr_tables::InputFile;
 use serde::Deserialize;
 
 use super::entry::EngineEntry;
@@ -112,8 +113,12 @@ fn from_flags(matches: &ArgMatches, model: &ModelArgs, cache: &Path) -> Result<B
         .check()
         .map_err(|bad| Error::new(format!("--{}: {}", bad.key.replace('_', "-"), bad.message)).help(bad.help))?;
     let read = |path: PathBuf| read_text(&path).map(|text| (path.display().to_string(), text));
-    let [report, specification, diff] =
-        [args.report, args.specification, args.from_patch].map(|path| path.map(read).transpose());
+    let [report, specification] = [args.report, args.specification].map(|path| path.map(read).transpose());
+    // A diff quotes the source's own bytes, in whatever encoding.
+    let diff = args
+        .from_patch
+        .map(|path| InputFile::read(&path).map(|file| (path.display().to_string(), file.bytes.to_vec())))
+        .transpose();
     let (report, specification, diff) = (report?.map(|(_, text)| text), specification?, diff?);
     let guidance = Guidance { report, at: args.at, specification, diff, openjml: args.openjml };
     Ok(Box::new(LlmEngine { model, params, guidance }))

@@ -21,15 +21,14 @@ fn every_form_of_a_diff_gets_the_same_verdict() {
     ];
     forms.iter().for_each(|(name, bytes)| sandbox.write(name, bytes));
     let names = forms.each_ref().map(|(name, _)| *name);
-    let patches =
-        assessed(&sandbox, &[&["address-book", "--generate", "0", "--patch", "fix.patch"], &names[..]].concat(), 0);
+    let patches = assessed(&sandbox, &[&["address-book", "--patch", "fix.patch"], &names[..]].concat(), 0);
     assert_eq!(patches.len(), 8);
     assert!(patches.iter().all(|patch| patch["tests"] == patches[0]["tests"]));
 
-    let mut piped = crate::repair::command(&sandbox, &["assess", "address-book", "--generate", "0", "--patch", "-"]);
+    let mut piped = crate::repair::command(&sandbox, &["assess", "address-book", "--patch", "-"]);
     crate::sandbox::Ran::of(piped.stdin(std::fs::File::open(sandbox.path("fix.patch")).unwrap()))
         .exits(0)
-        .says("kept      -");
+        .says("kept        -");
 }
 
 #[test]

@@ -10,23 +10,28 @@ fn generated(patch: &Value) -> Vec<&str> {
 fn generated_tests_expose_a_patch_that_the_projects_own_keep() {
     let Some(sandbox) = address_book() else { return };
     let args = ["address-book", "--patch", "overfit.patch", "fix.patch"];
-    let without = assessed(&sandbox, &[&args[..], &["--generate", "0"]].concat(), 0);
+    let without = assessed(&sandbox, &args, 0);
     assert_eq!(column(&without, "verdict"), ["kept", "kept"]);
 
-    let with = assessed(&sandbox, &args, 1);
+    let args = [&args[..], &["--generate", "20"]].concat();
+    let with = assessed(&sandbox, &args, 0);
     assert_eq!(
         (column(&with, "patch"), column(&with, "verdict")),
-        (vec!["fix.patch", "overfit.patch"], vec!["kept", "rejected"])
+        (vec!["fix.patch", "overfit.patch"], vec!["kept", "suspicious"])
     );
     let tests = generated(&with[1]);
     assert!(tests.iter().any(|code| code.contains("_varied")) && tests.iter().any(|code| code.contains(" v0 = ")));
     assert!(tests.iter().all(|code| !code.contains("assert")), "{tests:#?}");
-    eapr(&sandbox, &[&["assess"], &args[..]].concat()).exits(1).says("| }").says("label is a guess");
+    eapr(&sandbox, &[&["assess"], &args[..]].concat()).exits(0).says("| }").says("label is a guess");
 
     // Neither the cache, the threads nor the other patches matter, but the seed does.
-    let alone = assessed(&sandbox, &["address-book", "--patch", "fix.patch", "--cache", "new", "--jobs", "2"], 0);
+    let alone = assessed(
+        &sandbox,
+        &["address-book", "--patch", "fix.patch", "--generate", "20", "--cache", "new", "--jobs", "2"],
+        0,
+    );
     assert_eq!(alone[0], with[0]);
-    let reseeded = assessed(&sandbox, &["address-book", "--patch", "fix.patch", "--seed", "2"], 0);
+    let reseeded = assessed(&sandbox, &["address-book", "--patch", "fix.patch", "--generate", "20", "--seed", "2"], 0);
     assert_ne!(generated(&reseeded[0]), generated(&with[0]));
 }
 
@@ -42,7 +47,7 @@ fn a_private_method_is_reached_through_its_callers_but_never_through_one_that_wr
     );
     project(&sandbox, &members, &["assert A.of(4) == 2;", "assert A.of(-1) == 0;"]);
     write_patch(&sandbox, "fix.patch", A, "/ 3", "/ 2");
-    let patch = &assessed(&sandbox, &["p", "--patch", "fix.patch"], 0)[0];
+    let patch = &assessed(&sandbox, &["p", "--patch", "fix.patch", "--generate", "20", "--unconfined"], 0)[0];
     assert!(generated(patch).iter().any(|code| code.contains("throws Throwable {\n    A.of(")), "{patch}");
     assert!(!sandbox.path("marker").exists());
 }
@@ -58,7 +63,7 @@ fn junit_5_projects_get_generated_tests_too() {
     let test = "p/src/test/java/p/ATest.java";
     sandbox.write(test, sandbox.read(test).replace("org.junit.Test", "org.junit.jupiter.api.Test"));
     write_patch(&sandbox, "fix.patch", A, "n * 1", "-n");
-    let patch = &assessed(&sandbox, &["p", "--patch", "fix.patch"], 0)[0];
+    let patch = &assessed(&sandbox, &["p", "--patch", "fix.patch", "--generate", "20"], 0)[0];
     assert!(
         ["_varied", "throws Throwable"].iter().all(|sign| generated(patch).iter().any(|code| code.contains(sign))),
         "{patch}"

@@ -2,14 +2,17 @@
 
 use super::*;
 
+/// A right patch that lengthens every path.
+const SLOW: &str = "for (int i = 0; i < 2; i++)\nnames.size();\nif (email != null && email.endsWith(";
+
 #[test]
 fn patches_are_ranked_with_the_distances_that_their_paths_give() {
     let Some(sandbox) = address_book() else { return };
-    let twice = "for (int i = 0; i < 2; i++)\nnames.size();\nif (email != null && email.endsWith(";
-    write_patch(&sandbox, "slow.patch", BOOK, LOOKUP, twice);
+
+    write_patch(&sandbox, "slow.patch", BOOK, LOOKUP, SLOW);
     write_patch(&sandbox, "fails.patch", BOOK, LOOKUP, "if (email == null && email.endsWith(");
     write_patch(&sandbox, "broken.patch", BOOK, LOOKUP, "if (mail.endsWith(");
-    let args = ["address-book", "--generate", "0", "--patch", "broken.patch", "fails.patch", "slow.patch", "fix.patch"];
+    let args = ["address-book", "--patch", "broken.patch", "fails.patch", "slow.patch", "fix.patch"];
     let patches = assessed(&sandbox, &args, 1);
     assert_eq!(column(&patches, "patch"), ["fix.patch", "slow.patch", "broken.patch", "fails.patch"]);
     assert_eq!(column(&patches, "reason"), ["similar", "changes-passing-test", "does-not-compile", "fails-test"]);
@@ -18,7 +21,12 @@ fn patches_are_ranked_with_the_distances_that_their_paths_give() {
     assert_eq!(patches[0]["witness"], "example.AddressBookTest#findsContactsByDomain");
     assert_eq!(patches[0]["passing_distance"], 0.083333);
     assert_eq!(patches[0]["score"], 0.166667);
-    eapr(&sandbox, &[&["assess"], &args[..]].concat()).exits(1).says("rejected  slow.patch").says("cannot find symbol");
+    assert_eq!(column(&patches, "verdict"), ["kept", "suspicious", "rejected", "rejected"]);
+    eapr(&sandbox, &["assess", "address-book", "--patch", "slow.patch"]).exits(0).says("findsContactsByDomain");
+    eapr(&sandbox, &[&["assess"], &args[..]].concat())
+        .exits(1)
+        .says("suspicious  slow.patch")
+        .says("cannot find symbol");
 }
 
 #[test]
@@ -38,12 +46,16 @@ fn an_endless_test_is_cut_and_an_unrepeatable_one_is_left_out() {
     let Some(sandbox) = java_sandbox() else { return };
     let count = "static int down(int n) {\nint k = 0;\nwhile (n != 0) {\nn -= 2;\nk++;\n}\nreturn k;\n}";
     // Each run finds one more file, so no two take the same path.
-    let changing = r#"new java.io.File("run" + System.nanoTime()).mkdir();
-        for (String file : new java.io.File(".").list()) A.down(0);"#;
+    let runs = sandbox.path("runs");
+    std::fs::create_dir(&runs).unwrap();
+    let changing = &format!(
+        r#"new java.io.File({runs:?}, "run" + System.nanoTime()).mkdir();
+        for (String file : new java.io.File({runs:?}).list()) A.down(0);"#
+    );
     project(&sandbox, count, &["assert A.down(1) == 1;", "assert A.down(0) == 0;", changing]);
     write_patch(&sandbox, "fix.patch", A, "int k = 0;", "int k = 0;\nn += n % 2;");
-    let args = ["p", "--patch", "fix.patch", "--generate", "0", "--max-steps", "5000", "--test-timeout", "200ms"];
-    let patch = &assessed(&sandbox, &args, 1)[0];
+    let args = ["p", "--patch", "fix.patch", "--max-steps", "5000", "--test-timeout", "200ms", "--unconfined"];
+    let patch = &assessed(&sandbox, &args, 0)[0];
     assert_eq!(patch["tests"][0]["steps_before"], 5000);
     assert_eq!(patch["unstable"], serde_json::json!(["p.ATest#t3"]));
     // One new step in four is just at the limit.
@@ -58,7 +70,7 @@ fn the_test_that_decides_is_measured_alone() {
     project(&sandbox, members, &["assert A.f(-1) == 1;", "assert A.f(2) == 2;", "assert A.f(3) == 3;"]);
     write_patch(&sandbox, "fix.patch", A, "return n;", "return Math.abs(n);");
     // After another test, the edited line is the whole of a path. Alone, each path also holds the initialiser.
-    let patch = &assessed(&sandbox, &["p", "--patch", "fix.patch", "--generate", "0"], 0)[0];
+    let patch = &assessed(&sandbox, &["p", "--patch", "fix.patch"], 0)[0];
     let distances: Vec<_> = patch["tests"].as_array().unwrap().iter().map(|test| &test["distance"]).collect();
     assert_eq!(distances, [&patch["failing_distance"]; 3]);
     assert!(patch["passing_distance"].as_f64().is_some_and(|distance| 0.0 < distance && distance < 0.1), "{patch}");
@@ -86,9 +98,10 @@ fn repair_prints_the_best_of_its_patches() {
 #[test]
 fn a_study_can_take_passing_assessment_as_its_outcome() {
     let Some(sandbox) = address_book() else { return };
+    write_patch(&sandbox, "slow.patch", BOOK, LOOKUP, SLOW);
     let tool = |name: &str| format!("[[tool]]\nname = '{name}'\ncommand = ['cat', '{{study}}/{name}.patch']\n");
     sandbox.write("bugs.csv", "bug,path\nbook,address-book\n");
-    sandbox.write("eapr.toml", format!("[[benchmark]]\nbugs = 'bugs.csv'\n{}{}", tool("fix"), tool("overfit")));
+    sandbox.write("eapr.toml", format!("[[benchmark]]\nbugs = 'bugs.csv'\n{}{}", tool("fix"), tool("slow")));
     let statuses = || {
         crate::sandbox::parse_csv(&sandbox.read("attempts/outcomes.csv")).into_iter().map(|row| row["status"].clone())
     };

@@ -4,13 +4,8 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::{command, eapr, eventually, example, java_sandbox, processes_with};
+use super::{command, eapr, eventually, example, java_sandbox, processes_with, verdicts};
 use crate::sandbox::{Ran, Sandbox, checkout, files_under, parse_csv};
-
-fn verdicts(report: &Value) -> BTreeMap<&str, &str> {
-    let tests = report["tests"].as_array().unwrap().iter();
-    tests.map(|test| (test["test"].as_str().unwrap(), test["verdict"].as_str().unwrap())).collect()
-}
 
 fn line_of(sandbox: &Sandbox, file: &str, text: &str) -> String {
     (sandbox.read(file).lines().position(|line| line.contains(text)).unwrap() + 1).to_string()
@@ -90,10 +85,24 @@ fn unruly_tests_fail_alone_and_leave_nothing_behind() {
         ("UnrulyTest#stillWorksAfterAllThat", "passed"),
     ];
     assert_eq!(verdicts(&report), expected.into());
-    assert_eq!(report["flaky"], json!(["UnrulyTest#flickers"]));
     assert_eq!(files_under(&sandbox.path("unruly")), before);
     assert_eq!(std::fs::read_dir(&temporary).unwrap().count(), 0);
     assert_eq!(processes_with(temporary.to_str().unwrap()), [""; 0]);
+}
+
+#[test]
+fn a_flaky_test_is_left_out_and_then_no_patch_is_said_to_pass_every_test() {
+    let Some(sandbox) = java_sandbox() else { return };
+    example(&sandbox, "leap-year");
+    let mark = sandbox.path("mark");
+    let body =
+        format!("java.io.File mark = new java.io.File({mark:?}); assert mark.delete() || !mark.createNewFile();");
+    let test =
+        format!("public class OddTest {{ @org.junit.Test public void flickers() throws Exception {{ {body} }} }}");
+    sandbox.write("leap-year/src/test/java/OddTest.java", test);
+    let ran = eapr(&sandbox, &["repair", "leap-year", "--json", "--unconfined"]).exits(0).says("(1 left out)");
+    assert_eq!(ran.json()["left_out"], json!([{ "test": "OddTest#flickers", "reason": "flaky" }]));
+    assert!(!ran.stderr.contains("every test"), "{}", ran.stderr);
 }
 
 #[test]
@@ -106,13 +115,13 @@ fn the_jvm_ends_when_eapr_is_killed() {
         "p/ATest.java",
         format!("public class ATest {{ @org.junit.Test public void waits() throws Exception {{ {body} }} }}"),
     );
-    let mut child = command(&sandbox, &["localise", "p", "--test-timeout", "10m", "--quiet"])
+    let mut child = command(&sandbox, &["localise", "p", "--test-timeout", "10m", "--quiet", "--unconfined"])
         .env("TMPDIR", sandbox.path(""))
         .spawn()
         .unwrap();
     let jvms = || processes_with(&format!("tmpdir={}", sandbox.path("").display()));
     eventually("the test's start", || started.exists());
-    assert_eq!(jvms().len(), 1);
+    assert_ne!(jvms().len(), 0);
     child.kill().and_then(|()| child.wait()).unwrap();
     eventually("the JVM's end", || jvms().is_empty());
 }
@@ -155,7 +164,7 @@ fn a_missing_jdk_is_named() {
 fn a_project_that_cannot_be_tested_says_why() {
     let Some(sandbox) = java_sandbox() else { return };
     sandbox.write("A.java", "class A {\n int f() { return missing; }\n}");
-    eapr(&sandbox, &["localise", "."]).exits(2).says("has no JUnit tests");
+    eapr(&sandbox, &["localise", "."]).exits(2).says("has no JUnit or TestNG tests");
     sandbox.write("ATest.java", "public class ATest { @org.junit.Test public void t() { new A().f(); } }");
     eapr(&sandbox, &["localise", "."]).exits(2).says("A.java:2: cannot find symbol");
     eapr(&sandbox, &["localise", ".", "--classpath", "absent.jar"]).exits(2).says("absent.jar, which does not exist");

@@ -5,8 +5,11 @@ mod localise;
 mod portfolio;
 mod search;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+use serde_json::Value;
 
 use crate::sandbox::{Ran, Sandbox, checkout};
 
@@ -52,6 +55,12 @@ pub fn eapr(sandbox: &Sandbox, args: &[&str]) -> Ran {
 /// Copies a program of the example benchmark into the sandbox, under its own name.
 pub fn example(sandbox: &Sandbox, name: &str) {
     sandbox.copy(&checkout(&format!("datasets/example/programs/{name}")), name);
+}
+
+/// Each test's verdict in the report of `eapr localise --json`.
+pub fn verdicts(report: &Value) -> BTreeMap<&str, &str> {
+    let tests = report["tests"].as_array().unwrap().iter();
+    tests.map(|test| (test["test"].as_str().unwrap(), test["verdict"].as_str().unwrap())).collect()
 }
 
 /// The ids of the processes whose command line has `text`.

@@ -27,11 +27,18 @@ fn every_classifier_learns_a_users_table_and_gives_the_true_reason() {
 }
 
 #[test]
-fn a_model_that_is_no_better_than_the_majority_says_so() {
+fn a_model_that_is_no_better_than_the_majority_predicts_only_when_it_is_named() {
     let sandbox = Sandbox::new();
     sandbox.write("noise.csv", table(|n| n % 5 == 0));
     let ran = predict(&sandbox, "traces/01-plain.txt", &["--crashes", "noise.csv", "--quiet"]).exits(0);
-    ran.says("no better than the majority class (always \"easy\", 80%)");
+    ran.says("No prediction").says("no better than the majority class (always \"easy\", 80%)");
+    let prediction = |args: &[&str]| {
+        predict(&sandbox, "traces/01-plain.txt", &[args, &["--json"]].concat()).json()["prediction"].take()
+    };
+    assert!(prediction(&["--crashes", "noise.csv"]).is_null());
+    assert_eq!(prediction(&["--crashes", "noise.csv", "--learner", "naive-bayes"]), "easy");
+    sandbox.write("own.csv", table(|n| n % 2 == 0));
+    assert_eq!(prediction(&["--crashes", "own.csv"]), "hard");
 }
 
 #[test]

@@ -62,7 +62,8 @@ impl MethodIndex {
 
     /// Its files are the project's, in the same order.
     pub fn of_project(project: &Project, store: &Store) -> Result<Self> {
-        let files = project.files.iter().map(|file| CompilationUnit::new(&file.path, &file.bytes, file.is_test));
+        let files =
+            project.files.iter().map(|file| CompilationUnit::new(&file.path, file.text.as_bytes(), file.is_test));
         let present: Vec<_> = project.libraries().iter().filter(|entry| entry.is_file()).cloned().collect();
         Ok(Self::new(files.collect(), Library::with_class_path(&present)?, store))
     }

@@ -12,7 +12,7 @@ mod testing;
 mod trial;
 
 use eapr_base::{ErrorKind, Result};
-use eapr_jvm::Patch;
+use eapr_jvm::{Patch, PullRequest};
 use eapr_repair::{Engine, Repair, RepairTask, StopReason};
 use session::Session;
 pub use state::Guidance;
@@ -35,8 +35,13 @@ impl LlmEngine {
 
 impl Engine for LlmEngine {
     fn repair(&self, task: &RepairTask) -> Result<Repair> {
-        let given =
-            self.guidance.diff.as_ref().map(|(file, diff)| Patch::read_file(file, diff, task.project)).transpose()?;
+        let given = self
+            .guidance
+            .diff
+            .as_ref()
+            .map(|(file, diff)| PullRequest::read_file(file, diff, task.project))
+            .transpose()?
+            .map(|request| request.patch);
         let (index, mut model) = (MethodIndex::of_project(task.project, task.store)?, self.model.clone());
         (model.max_tokens, model.deadline) = (self.params.max_tokens, task.deadline());
         let mut session = Session::new(task, &self.params, &self.guidance, &index, model);

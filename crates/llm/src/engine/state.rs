@@ -17,7 +17,7 @@ pub struct Guidance {
     pub at: Option<FileLine>,
     /// A file's name and text.
     pub specification: Option<(String, String)>,
-    pub diff: Option<(String, String)>,
+    pub diff: Option<(String, Vec<u8>)>,
     pub openjml: Option<PathBuf>,
 }
 

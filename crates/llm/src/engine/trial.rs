@@ -44,7 +44,7 @@ impl Session<'_> {
         let validity = self.validator.validate(patch)?;
         match self.outcome(patch, validity) {
             Outcome::Plausible => {
-                self.note("the given patch passes every test");
+                self.note("the given patch passes the tests");
                 self.trials.plausible.push(Plausible {
                     patch: patch.clone(),
                     written: None,
@@ -95,9 +95,13 @@ impl Session<'_> {
     /// Runs the failing tests, then the others that reach the method. `None` if they all pass.
     fn screen(&mut self, patch: &Patch, build: &Build, method: MethodId) -> Result<Option<Outcome>> {
         let passing = self.tests_of(method).into_iter().filter(|run| !run.verdict.is_failure());
-        let runs =
-            self.validator.screen(build, self.task.spectrum.failing().chain(passing), Allowance::Rewrite, true)?;
+        let tests: Vec<_> = self.task.spectrum.failing().chain(passing).collect();
+        let runs = self.validator.screen(build, tests.iter().copied(), Allowance::Rewrite, true)?;
         let Some(failed) = runs.iter().find(|run| run.verdict.is_failure()) else { return Ok(None) };
+        let reached = tests.iter().position(|before| before.test == failed.test).map_or(0, |place| place + 1);
+        if self.validator.is_false_alarm(&tests[..reached], Allowance::Rewrite)? {
+            return Ok(None);
+        }
         self.keep_if_closest(runs.len() - 1, patch);
         let reason = prompts::reason(failed, self.task.project);
         let is_as_before =

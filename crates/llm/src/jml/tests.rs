@@ -53,7 +53,8 @@ fn the_tests_tell_a_wrong_specification_from_one_that_reveals_the_bug() {
     let cache = tempfile::tempdir().unwrap();
     let store = Store::open(cache.path());
     let source = discover(&eapr_testing::checkout("tests/fixtures/llm/shelf"), &[]).unwrap().source;
-    let project = Project::open(&source, &Options { offline: true, ..Options::default() }, &store).unwrap();
+    let project =
+        Project::open(&source, &Options { offline: true, unconfined: true, ..Options::default() }, &store).unwrap();
     let (spectrum, index) =
         (Spectrum::of(&project, &store).unwrap(), MethodIndex::of_project(&project, &store).unwrap());
     let mut runner = project.runner();

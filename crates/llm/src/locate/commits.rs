@@ -20,6 +20,10 @@ pub struct LoggedCommit {
 
 /// The newest first. Empty if git is absent, or `folder` has no history.
 pub fn history(folder: &Path, store: &Store) -> Vec<LoggedCommit> {
+    // Defects4J's last commit is the fix reversed, and the fix itself is among those before it.
+    if [eapr_source::DEFECTS4J, ".defects4j.config"].iter().any(|name| folder.join(name).is_file()) {
+        return Vec::new();
+    }
     let head = git(folder, &["rev-parse", "--show-prefix", "--is-shallow-repository", "HEAD"]);
     head.and_then(|head| store.memo(&CommitLog { head, folder: Unkeyed(folder) }).ok()).unwrap_or_default()
 }

@@ -44,7 +44,12 @@ impl BuggyProgram {
     /// `path` is a Maven, Gradle or Ant project, a plain folder or one file.
     pub fn open(path: &Path, options: &ProgramOptions, measurer: &Measurer) -> Result<Self> {
         let mut found = match options.trace {
-            Some(_) => Discovered { source: Source::of_folder(path), failures: Vec::new(), notes: Vec::new() },
+            Some(_) => Discovered {
+                source: Source::of_folder(path),
+                whole: Source::of_folder(path),
+                failures: Vec::new(),
+                notes: Vec::new(),
+            },
             None => discover(path, &options.failing)?,
         };
         let ranked_lines = options.suspicious.as_ref().map(|path| formats::read(path, options.formula)).transpose()?;

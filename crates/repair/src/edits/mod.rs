@@ -51,7 +51,7 @@ pub struct Linked(Codebase);
 impl Linked {
     pub fn new(files: &[JavaFile], libraries: &[PathBuf]) -> Result<Self> {
         let main = files.iter().take_while(|file| !file.is_test);
-        let files = main.map(|file| CompilationUnit::new(&file.path, &file.bytes, false));
+        let files = main.map(|file| CompilationUnit::new(&file.path, file.text.as_bytes(), false));
         // A jar that cannot be read only leaves its types unknown.
         let library = match Library::with_class_path(libraries) {
             Err(error) if error.kind() == ErrorKind::Input => Library::default(),

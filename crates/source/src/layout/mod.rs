@@ -111,13 +111,15 @@ pub(super) fn declares(path: &str, class: &str) -> bool {
     top_level.rsplit('.').all(|name| parts.next() == Some(name))
 }
 
-/// The top, and each folder with a build file or Maven's layout. A project among another's resources is none.
+/// The top, and each folder with a build file or Maven's layout. A project among another's resources is none,
+/// and nor is Gradle's own code.
 fn module_folders<'a>(paths: &[&'a str]) -> BTreeSet<&'a str> {
     let folder_of = |path: &&'a str| match path.ends_with(".java") {
         true => ["src/main/java/", "src/test/java/"].iter().find_map(|root| path.find(root)).map(|at| &path[..at]),
         false => Some(&path[..path.rfind('/').map_or(0, |slash| slash + 1)]),
     };
-    let is_resource = |folder: &str| ["src/main/", "src/test/", "src/it/"].iter().any(|part| folder.contains(part));
+    let is_resource =
+        |folder: &str| ["src/main/", "src/test/", "src/it/", "buildSrc/"].iter().any(|part| folder.contains(part));
     let folders = paths.iter().filter_map(folder_of).filter(|folder| folder.ends_with('/') && !is_resource(folder));
     folders.chain([""]).collect()
 }

@@ -11,6 +11,7 @@ use eapr_base::words::some_of;
 use eapr_base::{Error, Result, text};
 use eapr_tables::table::quoted;
 use eapr_tables::{Failure, Location, Source};
+pub use reports::{ReportedTest, reported_tests};
 #[cfg(fuzzing)]
 pub use reports::{failing_tests, junit_xml};
 
@@ -20,7 +21,10 @@ use crate::layout::{self, Layout, package_of};
 /// What a project's folder says about its bug.
 #[derive(Clone, Debug)]
 pub struct Discovered {
+    /// Narrowed to the modules whose tests fail.
     pub source: Source,
+    /// With every module.
+    pub whole: Source,
     pub failures: Vec<Failure>,
     /// What was found, in sentences for the user.
     pub notes: Vec<String>,
@@ -35,11 +39,8 @@ pub fn discover(path: &Path, failing: &[String]) -> Result<Discovered> {
     let (top, source) = folder::split_file(path, &unknown)?;
     let mut failures = failing.iter().map(|name| named_failure(name)).collect::<Result<Vec<_>>>()?;
     if !source.source_roots.is_empty() {
-        return Ok(Discovered {
-            source: Source { location: Location::Folder(top), ..source },
-            failures,
-            notes: Vec::new(),
-        });
+        let source = Source { location: Location::Folder(top), ..source };
+        return Ok(Discovered { whole: source.clone(), source, failures, notes: Vec::new() });
     }
 
     let (mut entries, mut notes) = (Vec::new(), Vec::new());
@@ -63,18 +64,21 @@ pub fn discover(path: &Path, failing: &[String]) -> Result<Discovered> {
         }
     };
 
-    let narrowed = layout.narrow(&paths, &failures);
     let (source_roots, test_roots) = layout.roots();
-    let tests =
-        if test_roots.is_empty() { "no tests".to_owned() } else { format!("tests in {}", some_of(&test_roots, 3)) };
-    notes.push(format!("found {}: source in {}, {tests}", layout.kind, some_of(&source_roots, 3)));
-    notes.extend(narrowed);
+    let whole = Source { source_roots, test_roots, ..source.clone() };
+    let tests = match &whole.test_roots[..] {
+        [] => "no tests".to_owned(),
+        roots => format!("tests in {}", some_of(roots, 3)),
+    };
+    notes.push(format!("found {}: source in {}, {tests}", layout.kind, some_of(&whole.source_roots, 3)));
+    notes.extend(layout.narrow(&paths, &failures));
+    let (source_roots, test_roots) = layout.roots();
     match failures.len() {
         0 => {}
         1 => notes.push(format!("found 1 failing test, from {origin}")),
         count => notes.push(format!("found {count} failing tests, from {origin}")),
     }
-    Ok(Discovered { source: Source { source_roots, test_roots, ..source }, failures, notes })
+    Ok(Discovered { source: Source { source_roots, test_roots, ..source }, whole, failures, notes })
 }
 
 fn named_failure(name: &str) -> Result<Failure> {

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::LazyLock;
+use std::time::SystemTime;
 
 use eapr_base::text;
 use eapr_base::words::some_of;
-use eapr_tables::failures::exception_name;
+use eapr_tables::failures::{exception_name, is_java_name};
 use eapr_tables::{Failure, Frame, InputFile};
 use regex::Regex;
 use walkdir::{DirEntry, WalkDir};
@@ -75,9 +76,15 @@ fn failure_in_trace(name: &str, trace: &str) -> Option<Failure> {
         }
     }
     // A report may give a test its display name, and then only the trace has the method.
-    if failure.method.is_none() {
-        let own = failure.frames.iter().rev().find(|frame| frame.class == failure.class);
-        failure.method = own.map(|frame| frame.method.clone()).filter(|method| !method.contains(['<', '$']));
+    let own = failure.frames.iter().rev().find(|frame| frame.class == failure.class).map(|frame| frame.method.clone());
+    let is_set_up = |method: &str| {
+        ["setup", "teardown", "before", "after", "init", "clean"].iter().any(|it| method.to_lowercase().starts_with(it))
+    };
+    if let Some(own) = own.filter(|own| !own.contains(['<', '$']) && (failure.method.is_none() || !is_set_up(own)))
+        && !failure.frames.iter().any(|frame| Some(&frame.method) == failure.method.as_ref())
+        && (failure.method.is_none() || trace.contains("org.junit.jupiter") || trace.contains("opentest4j"))
+    {
+        failure.method = Some(own);
     }
     failure.frames.truncate(FRAMES);
     Some(failure)
@@ -95,7 +102,8 @@ fn triggers(text: &str) -> Vec<Failure> {
     tests.split(',').filter_map(Failure::of_test).collect()
 }
 
-fn xml_reports(top: &Path, notes: &mut Vec<String>) -> Option<ReportedFailures> {
+/// Each report under `top`, with its path from there and its text.
+fn report_files(top: &Path) -> impl Iterator<Item = (DirEntry, Option<String>)> {
     // Reports under these folders are some test's fixtures.
     let is_kept = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
@@ -103,14 +111,28 @@ fn xml_reports(top: &Path, notes: &mut Vec<String>) -> Option<ReportedFailures> 
             || !(name.starts_with('.')
                 || matches!(&*name, "src" | "classes" | "test-classes" | "resources" | "node_modules"))
     };
-    let (mut failures, mut folders) = (Vec::new(), BTreeSet::new());
-    for entry in WalkDir::new(top).sort_by_file_name().into_iter().filter_entry(is_kept).flatten() {
+    let is_report = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
-        if !(entry.file_type().is_file() && name.starts_with("TEST-") && name.ends_with(".xml")) {
-            continue;
-        }
+        entry.file_type().is_file() && name.starts_with("TEST-") && name.ends_with(".xml")
+    };
+    WalkDir::new(top).sort_by_file_name().into_iter().filter_entry(is_kept).flatten().filter(is_report).map(|entry| {
+        let text = InputFile::read(entry.path()).ok().map(|file| text(&file.bytes).0.into_owned());
+        (entry, text)
+    })
+}
+
+/// The class that a report's file is named after.
+fn class_of(report: &DirEntry) -> String {
+    report.file_name().to_string_lossy().trim_start_matches("TEST-").trim_end_matches(".xml").to_owned()
+}
+
+fn xml_reports(top: &Path, notes: &mut Vec<String>) -> Option<ReportedFailures> {
+    let (mut failures, mut folders) = (Vec::new(), BTreeSet::new());
+    for (entry, text) in report_files(top) {
         let path = entry.path().strip_prefix(top).unwrap_or(entry.path());
-        match InputFile::read(entry.path()).ok().and_then(|file| junit_xml(&text(&file.bytes).0)) {
+        let failed =
+            |cases: Vec<(Failure, bool)>| Vec::from_iter(cases.into_iter().filter(|case| case.1).map(|case| case.0));
+        match text.and_then(|text| junit_xml(&text, &class_of(&entry))).map(failed) {
             Some(found) if found.is_empty() => {}
             Some(found) => {
                 failures.extend(found);
@@ -123,19 +145,49 @@ fn xml_reports(top: &Path, notes: &mut Vec<String>) -> Option<ReportedFailures> 
     (!failures.is_empty()).then(|| ReportedFailures { failures, origin: some_of(&Vec::from_iter(folders), 3) })
 }
 
-/// The failures in one report, unless it is not XML. A test that passed when it was run again is none.
-pub fn junit_xml(text: &str) -> Option<Vec<Failure>> {
+/// A test that the build ran.
+pub struct ReportedTest {
+    pub class: String,
+    /// `None` if the report gives only a display name.
+    pub method: Option<String>,
+    pub failed: bool,
+    pub written: SystemTime,
+}
+
+pub fn reported_tests(top: &Path) -> Vec<ReportedTest> {
+    let of_file = |(entry, text): (DirEntry, Option<String>)| {
+        let (cases, written) = (junit_xml(&text?, &class_of(&entry))?, entry.metadata().ok()?.modified().ok()?);
+        Some(cases.into_iter().map(move |(Failure { class, method, .. }, failed)| ReportedTest {
+            class,
+            method,
+            failed,
+            written,
+        }))
+    };
+    report_files(top).filter_map(of_file).flatten().collect()
+}
+
+/// The tests that ran, each with whether it failed, unless the text is not XML. One that passed when it was run again
+/// has not failed. `named` is the class in the file's name.
+pub fn junit_xml(text: &str, named: &str) -> Option<Vec<(Failure, bool)>> {
     // Tests print terminal colours and the like, which XML forbids and older reporters copy as they are.
     let text = text.replace(|c: char| c.is_control() && !c.is_whitespace(), "");
     let report = parse_xml(text.trim_start())?;
-    let failure_of = |case: roxmltree::Node<'_, '_>| {
-        let thrown = case.children().find(|child| child.has_tag_name("failure") || child.has_tag_name("error"))?;
-        let classes = [case.attribute("classname"), case.parent()?.attribute("name")].into_iter().flatten();
-        let (name, trace) = (case.attribute("name").unwrap_or(""), thrown.text().unwrap_or(""));
-        let mut failure = classes.into_iter().find_map(|class| failure_in_trace(&format!("{class}#{name}"), trace))?;
-        failure.method.take_if(|method| method.contains('.'));
-        failure.exception = thrown.attribute("type").and_then(exception_name).or(failure.exception);
-        Some(failure)
+    let test_of = |case: roxmltree::Node<'_, '_>| {
+        let thrown = case.children().find(|child| child.has_tag_name("failure") || child.has_tag_name("error"));
+        let (name, trace) = (case.attribute("name").unwrap_or(""), thrown.and_then(|it| it.text()).unwrap_or(""));
+        let classes =
+            [case.attribute("classname"), case.parent()?.attribute("name"), Some(named)].into_iter().flatten();
+        let mut classes: Vec<&str> = classes.filter(|class| is_java_name(class)).collect();
+        // A display name may look like a class's, but has no package and is in no trace.
+        classes
+            .sort_by_key(|class| !(class.contains('.') || trace.contains(&format!("at {class}.")) || *class == named));
+        let mut test = failure_in_trace(&format!("{}#{name}", classes.first()?), trace)?;
+        test.method.take_if(|method| method.contains('.'));
+        test.exception = thrown.and_then(|thrown| thrown.attribute("type")).and_then(exception_name).or(test.exception);
+        Some((test, thrown.is_some()))
     };
-    Some(report.descendants().filter(|node| node.has_tag_name("testcase")).filter_map(failure_of).collect())
+    let ran =
+        |node: &roxmltree::Node| node.has_tag_name("testcase") && !node.children().any(|it| it.has_tag_name("skipped"));
+    Some(report.descendants().filter(ran).filter_map(test_of).collect())
 }

@@ -5,12 +5,16 @@ import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.StringWriter;
-import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
 import javax.tools.FileObject;
@@ -23,58 +27,108 @@ import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 
-/** Compiles sources in memory against the project's classes, with one warm javac. */
+/** Compiles sources in memory, with one warm javac. */
 final class Compiler {
     /** The two spellings of one option make javac report flow errors along with type errors. */
-    private static final List<String> OPTIONS = Arrays.asList("-g", "-proc:none", "-nowarn", "-Xlint:none",
-            "-implicit:none", "-Xmaxerrs", "100000", "-XDshould-stop.ifError=FLOW", "-XDshouldStopPolicyIfError=FLOW");
+    private static final List<String> OPTIONS = Arrays.asList("-g", "-nowarn", "-Xlint:none", "-implicit:none",
+            "-Xmaxerrs", "100000", "-XDshould-stop.ifError=FLOW", "-XDshouldStopPolicyIfError=FLOW");
 
-    private final List<File> classpath = new ArrayList<>();
+    /** Loading a processor such as Lombok takes longer than most compilations. */
+    private final Map<List<File>, ClassLoader> processorLoaders = new HashMap<>();
     private JavaCompiler javac;
     private StandardJavaFileManager files;
+    private List<File> classpath;
 
-    Compiler(File classes, List<File> libraries) {
-        classpath.add(classes);
-        classpath.addAll(libraries);
-    }
-
-    /** Replies with the errors, or else the classes; see {@link Copies} for classes that hold copies of a method. */
+    /**
+     * Replies with the errors, or else the classes and the resources that processors wrote.
+     * See {@link Copies} for classes that hold copies of a method.
+     */
     Reply compile(Request request) throws IOException {
         List<String> options = new ArrayList<>(OPTIONS);
         options.addAll(request.strings());
+        List<File> libraries = request.files();
+        List<File> processors = request.files();
+        Map<String, byte[]> earlier = request.contents();
         List<Source> sources = new ArrayList<>();
         for (int index = 0, count = request.integer(); index < count; index++) {
             sources.add(new Source(index, request.string(), request.string()));
         }
+        Path folder = earlier.isEmpty() && processors.isEmpty() ? null : Files.createTempDirectory("javac");
+        if (!earlier.isEmpty()) {
+            libraries.add(0, folder.resolve("earlier").toFile());
+            for (Map.Entry<String, byte[]> one : earlier.entrySet()) {
+                Folders.write(folder.resolve("earlier").resolve(one.getKey().replace('.', '/') + ".class"), one.getValue());
+            }
+        }
+        prepare(libraries, processors, folder);
+        if (processors.isEmpty()) {
+            options.add("-proc:none");
+        }
         List<Output> outputs = new ArrayList<>();
-        List<Problem> problems = run(options, sources, outputs);
+        List<Problem> problems = run(options, processors, sources, outputs);
 
         Reply reply = new Reply(Reply.COMPILED).integer(problems.size());
         for (Problem problem : problems) {
             reply.integer(problem.source).integer(problem.line).string(problem.message);
         }
-        if (problems.isEmpty()) {
-            for (Output output : outputs) {
-                Copies.split(output.bytes.toByteArray()).forEach((copy, bytes) ->
-                        reply.flag(true).integer(output.source).integer(copy).string(output.className).bytes(bytes));
-            }
+        for (Output output : problems.isEmpty() ? outputs : Collections.<Output>emptyList()) {
+            Copies.split(output.bytes.toByteArray()).forEach((copy, bytes) ->
+                    reply.flag(true).integer(output.source).integer(copy).string(output.className).bytes(bytes));
         }
-        return reply.flag(false);
+        Map<String, byte[]> resources = processors.isEmpty() ? Collections.emptyMap() : Folders.read(folder.resolve("classes"));
+        reply.flag(false).integer(resources.size());
+        resources.forEach((name, bytes) -> reply.string(name).bytes(bytes));
+        if (folder != null) {
+            Folders.delete(folder);
+        }
+        return reply;
     }
 
-    private List<Problem> run(List<String> options, List<Source> sources, List<Output> outputs) throws IOException {
+    private void prepare(List<File> libraries, List<File> processors, Path folder) throws IOException {
         if (javac == null) {
             javac = ToolProvider.getSystemJavaCompiler();
-            files = javac.getStandardFileManager(null, Locale.ROOT, null);
-            files.setLocation(StandardLocation.CLASS_PATH, classpath);
+            files = javac.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
             files.setLocation(StandardLocation.SOURCE_PATH, Collections.emptyList());
         }
+        if (!libraries.equals(classpath)) {
+            classpath = libraries;
+            files.setLocation(StandardLocation.CLASS_PATH, classpath);
+        }
+        if (!processors.isEmpty()) {
+            files.setLocation(StandardLocation.ANNOTATION_PROCESSOR_PATH, processors);
+            files.setLocation(StandardLocation.CLASS_OUTPUT, made(folder.resolve("classes")));
+            files.setLocation(StandardLocation.SOURCE_OUTPUT, made(folder.resolve("sources")));
+        }
+    }
+
+    private static List<File> made(Path folder) throws IOException {
+        return Collections.singletonList(Files.createDirectories(folder).toFile());
+    }
+
+    private List<Problem> run(List<String> options, List<File> processors, List<Source> sources, List<Output> outputs) {
         JavaFileManager inMemory = new ForwardingJavaFileManager<JavaFileManager>(files) {
             @Override
-            public JavaFileObject getJavaFileForOutput(Location where, String name, JavaFileObject.Kind kind, FileObject from) {
+            public JavaFileObject getJavaFileForOutput(Location where, String name, JavaFileObject.Kind kind, FileObject from)
+                    throws IOException {
+                if (kind != JavaFileObject.Kind.CLASS) {
+                    return super.getJavaFileForOutput(where, name, kind, null);
+                }
                 Output output = new Output(name, Source.indexOf(from));
                 outputs.add(output);
                 return output;
+            }
+
+            @Override
+            public boolean isSameFile(FileObject one, FileObject other) {
+                return one.toUri().equals(other.toUri());
+            }
+
+            /** javac closes the loader that it is given, so it gets a child of the one that is kept. */
+            @Override
+            public ClassLoader getClassLoader(Location where) {
+                boolean isKept = where == StandardLocation.ANNOTATION_PROCESSOR_PATH && !processors.isEmpty();
+                return isKept ? new ClassLoader(processorLoaders.computeIfAbsent(processors, unused -> files.getClassLoader(where))) {}
+                        : super.getClassLoader(where);
             }
         };
         DiagnosticCollector<JavaFileObject> diagnostics = new DiagnosticCollector<>();
@@ -84,7 +138,7 @@ final class Compiler {
             if (javac.getTask(new StringWriter(), inMemory, diagnostics, options, null, sources).call()) {
                 return problems;
             }
-        } catch (RuntimeException | StackOverflowError crash) {
+        } catch (RuntimeException | StackOverflowError | LinkageError crash) {
             failure += ": " + crash;
         }
         for (Diagnostic<? extends JavaFileObject> found : diagnostics.getDiagnostics()) {
@@ -116,7 +170,7 @@ final class Compiler {
         private final String text;
 
         Source(int index, String path, String text) {
-            super(new File("/" + path).toURI(), Kind.SOURCE);
+            super(new File(path).toURI(), Kind.SOURCE);
             this.index = index;
             this.text = text;
         }
@@ -137,7 +191,7 @@ final class Compiler {
         final ByteArrayOutputStream bytes = new ByteArrayOutputStream();
 
         Output(String className, int source) {
-            super(URI.create("memory:/output.class"), Kind.CLASS);
+            super(new File("/" + className + ".class").toURI(), Kind.CLASS);
             this.className = className;
             this.source = source;
         }

@@ -4,9 +4,8 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.lang.management.ThreadMXBean;
-import java.lang.reflect.Modifier;
+import java.nio.file.Paths;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +19,7 @@ final class Execution {
 
     private static final ThreadGroup TEST_THREADS = new ThreadGroup("tests");
     private static final String[] LINE_PROBES = {null, "cover", "trace"};
+    private static final long STEPS_COUNTED_A_MILLISECOND = 500_000;
     private static final long TICK_MILLIS = 10;
     private static final long GRACE_MILLIS = 1000;
     private static final long STALL_MILLIS = 2000;
@@ -47,16 +47,17 @@ final class Execution {
     private final boolean stopAtFailure;
     private final Recorder recorder;
 
-    Execution(Program program, Request request) {
+    Execution(Program program, Request request) throws IOException {
         this.program = program;
-        Map<String, byte[]> replaced = new HashMap<>();
-        for (int left = request.integer(); left > 0; left--) {
-            replaced.put(request.string(), request.bytes());
+        Map<String, byte[]> replaced = request.contents();
+        for (Map.Entry<String, byte[]> resource : request.contents().entrySet()) {
+            Folders.write(Paths.get(resource.getKey()), resource.getValue());
         }
         String probe = LINE_PROBES[request.integer()];
         Set<String> recorded = new HashSet<>(request.strings());
         Probe.pathLimit = request.integer();
         loader = program.new Loader(replaced, name -> recorded.contains(name) ? probe : null);
+        Probe.loader = loader;
         stopAtFailure = request.flag();
         recorder = new Recorder(new HashSet<>(request.strings()), "cover".equals(probe));
         for (int left = request.integer(); left > 0; left--) {
@@ -68,7 +69,7 @@ final class Execution {
      * A test's time is its thread's CPU time plus the time that it spends waiting, so a busy
      * machine does not count against it. If it will not stop, the JVM ends and the driver starts another.
      */
-    void supervise() throws InterruptedException, IOException {
+    void supervise(JdkState state) throws InterruptedException, IOException {
         Thread worker = new Thread(TEST_THREADS, this::runSelections, "main");
         worker.setContextClassLoader(loader);
         worker.start();
@@ -90,7 +91,9 @@ final class Execution {
                 } else if (isWaiting(worker, stalled)) {
                     waited += TICK_MILLIS;
                 }
-                long spent = cpu - start + waited;
+                // Counting steps is eapr's own cost, and can double that of a tight loop.
+                long counting = Math.min((cpu - start) / 2, Math.max(0, Probe.steps) / STEPS_COUNTED_A_MILLISECOND);
+                long spent = cpu - start - counting + waited;
                 recorder.millis = Math.max(recorder.millis, spent);
                 long over = spent - Probe.millisLimit - (Probe.initialising() ? INITIALISER_MILLIS : 0);
                 if (over > GRACE_MILLIS) {
@@ -103,7 +106,7 @@ final class Execution {
                 }
             }
         }
-        boolean spoilt = recorder.ranOutOfMemory || !stopStrayThreads();
+        boolean spoilt = !state.restore() || recorder.ranOutOfMemory || !stopStrayThreads();
         loader.close();
         new Reply(Reply.DONE).flag(spoilt).send();
     }
@@ -152,11 +155,10 @@ final class Execution {
     }
 
     private void run(Class<?> holder) throws ReflectiveOperationException {
-        if (!Modifier.isAbstract(holder.getModifiers())) {
+        if (program.choice.runsOnItsOwn(holder) || !holder.isMemberClass() && TestChoice.isConcrete(holder)) {
+            // One class may hold tests of several frameworks.
             for (Framework framework : program.frameworks) {
-                if (framework.run(holder, recorder)) {
-                    return;
-                }
+                framework.run(holder, program.choice, recorder);
             }
         }
     }

@@ -1,11 +1,11 @@
 package eapr.runner;
 
-/** A version of JUnit. Implementations are loaded beside the project's own JUnit jars. */
+/** A test framework. Implementations are loaded beside the project's own jars of it. */
 public interface Framework {
-    /** Runs the wanted tests of {@code holder}. Returns false if the class is not one for this framework. */
-    boolean run(Class<?> holder, Listener listener) throws ReflectiveOperationException;
+    /** Runs those of the wanted tests of {@code holder} that are this framework's. */
+    void run(Class<?> holder, TestChoice choice, Listener listener) throws ReflectiveOperationException;
 
-    /** Tests are named {@code class#method}, with any parameters after that in square brackets. */
+    /** Tests are named {@code class#method}, and the rows of one method are numbered in square brackets. */
     interface Listener {
         boolean wants(String test);
 

@@ -1,6 +1,10 @@
 package eapr.runner;
 
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.objectweb.asm.AnnotationVisitor;
 import org.objectweb.asm.ClassTooLargeException;
@@ -15,6 +19,11 @@ import org.objectweb.asm.Opcodes;
 final class Instrumenter extends MethodVisitor {
     private static final String PROBE = "eapr/runner/Probe";
 
+    /** What a method has room for, within the JVM's 64 KB. */
+    private enum Room { ALL, NO_LINES, ENTRY, NONE }
+
+    private final Room room;
+    private final List<Integer> lines = new ArrayList<>();
     private final String className;
     private final String lineProbe;
     private final boolean initialiser;
@@ -22,8 +31,9 @@ final class Instrumenter extends MethodVisitor {
     private int pendingLine;
     private long timeout;
 
-    private Instrumenter(MethodVisitor next, String className, String method, String lineProbe) {
+    private Instrumenter(MethodVisitor next, String className, String method, String lineProbe, Room room) {
         super(Opcodes.ASM9, next);
+        this.room = room;
         this.className = className;
         this.lineProbe = lineProbe;
         this.initialiser = method.equals("<clinit>");
@@ -32,23 +42,24 @@ final class Instrumenter extends MethodVisitor {
     /** {@code lineProbe} names the method of {@link Probe} that each line calls, or is null. */
     static byte[] instrument(String className, byte[] bytes, String lineProbe) {
         ClassFile file = new ClassFile(bytes);
-        Set<String> tooLarge = new HashSet<>();
+        Map<String, Room> rooms = new HashMap<>();
         while (true) {
             try {
                 return file.rewrite(next -> new ClassVisitor(Opcodes.ASM9, next) {
                     @Override
                     public MethodVisitor visitMethod(int access, String name, String type, String signature, String[] thrown) {
                         MethodVisitor method = super.visitMethod(access, name, type, signature, thrown);
-                        if (tooLarge.contains(name + type)) {
+                        Room room = rooms.getOrDefault(name + type, Room.ALL);
+                        if (room == Room.NONE) {
                             return method;
                         }
                         // Bridges and accessors carry the line of their class, where no statement is.
                         boolean generated = (access & Opcodes.ACC_SYNTHETIC) != 0 && !name.startsWith("lambda$");
-                        return new Instrumenter(method, className, name, generated ? null : lineProbe);
+                        return new Instrumenter(method, className, name, generated ? null : lineProbe, room);
                     }
                 });
             } catch (MethodTooLargeException e) {
-                tooLarge.add(e.getMethodName() + e.getDescriptor());
+                rooms.merge(e.getMethodName() + e.getDescriptor(), Room.NO_LINES, (room, unused) -> Room.values()[room.ordinal() + 1]);
             } catch (ClassTooLargeException e) {
                 return bytes;
             }
@@ -81,6 +92,10 @@ final class Instrumenter extends MethodVisitor {
             call("timeout", "(J)V");
         }
         call(initialiser ? "enterInitialiser" : "step", "()V");
+        if (room != Room.ALL && "cover".equals(lineProbe)) {
+            super.visitLdcInsn(Lines.addGroup(lines));
+            call("coverAll", "(I)V");
+        }
     }
 
     @Override
@@ -99,7 +114,7 @@ final class Instrumenter extends MethodVisitor {
     @Override
     public void visitJumpInsn(int opcode, Label target) {
         probeLine();
-        if (passed.contains(target)) {
+        if (passed.contains(target) && room != Room.ENTRY) {
             call("step", "()V");
         }
         super.visitJumpInsn(opcode, target);
@@ -112,6 +127,8 @@ final class Instrumenter extends MethodVisitor {
             call("exit", "(I)V");
         } else if (owner.equals("java/lang/Runtime") && (name.equals("exit") || name.equals("halt"))) {
             call("exit", "(Ljava/lang/Runtime;I)V");
+        } else if (owner.equals("java/lang/ClassLoader") && name.startsWith("getSystem")) {
+            call(name, type);
         } else {
             super.visitMethodInsn(opcode, owner, name, type, onInterface);
         }
@@ -196,7 +213,9 @@ final class Instrumenter extends MethodVisitor {
     }
 
     private void probeLine() {
-        if (pendingLine > 0 && lineProbe != null) {
+        if (pendingLine > 0 && lineProbe != null && room != Room.ALL) {
+            lines.add(Lines.id(className, pendingLine));
+        } else if (pendingLine > 0 && lineProbe != null) {
             int id = Lines.id(className, pendingLine);
             if (id <= Short.MAX_VALUE) {
                 super.visitIntInsn(Opcodes.SIPUSH, id);

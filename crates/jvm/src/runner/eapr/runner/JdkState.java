@@ -17,11 +17,22 @@ final class JdkState {
         public void write(byte[] bytes, int start, int length) {}
     };
 
+    @SuppressWarnings("removal")
+    private final SecurityManager security = System.getSecurityManager();
     private final Locale locale = Locale.getDefault();
     private final TimeZone zone = TimeZone.getDefault();
     private final Properties properties = (Properties) System.getProperties().clone();
 
-    void restore() {
+    /** Returns false if a security manager will not go. */
+    @SuppressWarnings("removal")
+    boolean restore() {
+        try {
+            if (System.getSecurityManager() != security) {
+                System.setSecurityManager(security);
+            }
+        } catch (SecurityException refused) {
+            return false;
+        }
         System.setProperties((Properties) properties.clone());
         Locale.setDefault(locale);
         TimeZone.setDefault(zone);
@@ -29,5 +40,6 @@ final class JdkState {
         System.setOut(new PrintStream(NOWHERE));
         System.setErr(new PrintStream(NOWHERE));
         Thread.setDefaultUncaughtExceptionHandler(null);
+        return true;
     }
 }

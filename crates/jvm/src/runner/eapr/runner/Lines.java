@@ -10,6 +10,7 @@ final class Lines {
     private static final Map<String, Map<Integer, Integer>> IDS = new HashMap<>();
     private static final List<String> NEW_CLASSES = new ArrayList<>();
     private static final List<Integer> NEW_LINES = new ArrayList<>();
+    private static final List<List<Integer>> GROUPS = new ArrayList<>();
     private static int count;
 
     private Lines() {}
@@ -21,6 +22,16 @@ final class Lines {
             Probe.makeRoom(count);
             return count++;
         });
+    }
+
+    /** Numbers a list of lines, which may be filled afterwards. */
+    static synchronized int addGroup(List<Integer> lines) {
+        GROUPS.add(lines);
+        return GROUPS.size() - 1;
+    }
+
+    static synchronized List<Integer> group(int number) {
+        return GROUPS.get(number);
     }
 
     static synchronized void describeNew(Reply reply) {

@@ -2,20 +2,17 @@ package eapr.runner;
 
 import java.io.BufferedInputStream;
 import java.io.DataInputStream;
-import java.io.File;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.lang.reflect.Method;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Stream;
 
-/** The long-lived JVM: answers one request at a time, and dies with the process that drives it. */
+/** A long-lived JVM that either compiles or tests. It answers one request at a time, and dies with the process that drives it. */
 public final class Main {
     private Main() {}
 
@@ -35,29 +32,25 @@ public final class Main {
     }
 
     private static void serve(BlockingQueue<Request> requests) throws IOException, InterruptedException {
-        Request setUp = requests.take();
-        File classes = new File(setUp.string());
-        File adapters = new File(setUp.string());
-        List<File> classpath = new ArrayList<>();
-        for (String entry : setUp.strings()) {
-            classpath.add(new File(entry));
-        }
-        Program program = new Program(classes, adapters, classpath);
-        Compiler compiler = new Compiler(classes, classpath);
-        JdkState state = new JdkState();
+        Compiler compiler = new Compiler();
+        Program program = null;
+        JdkState state = null;
         while (true) {
             Request request = requests.take();
             switch (request.kind) {
+                case Request.SET_UP:
+                    program = new Program(request);
+                    state = new JdkState();
+                    break;
                 case Request.COMPILE:
                     compiler.compile(request).send();
                     break;
                 case Request.RUN:
                     state.restore();
-                    new Execution(program, request).supervise();
-                    state.restore();
+                    new Execution(program, request).supervise(state);
                     break;
                 case Request.SLICE:
-                    Slicing.begin(classes, request);
+                    Slicing.begin(request);
                     break;
                 default:
                     throw new IOException("unknown request " + request.kind);

@@ -1,6 +1,10 @@
 package eapr.runner;
 
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URL;
 import java.util.Arrays;
+import java.util.Enumeration;
 
 /** What instrumented code calls: it counts steps, records lines, and stops a test that must end. */
 public final class Probe {
@@ -23,6 +27,8 @@ public final class Probe {
     static volatile long millisLimit;
     static volatile boolean stopped;
     static volatile boolean exited;
+    /** This run's, which the project must take for the system class loader. */
+    static volatile ClassLoader loader;
 
     /** The lines since the last {@link #clear}: each once for coverage, or with repeats for a path. */
     static int[] lines = new int[1024];
@@ -49,14 +55,25 @@ public final class Probe {
         }
     }
 
+    /** Covers every line of a method that has no room for a probe on each. */
+    public static void coverAll(int group) {
+        for (int line : Lines.group(group)) {
+            cover(line);
+        }
+    }
+
     public static synchronized void trace(int line) {
         if (lineCount < pathLimit) {
             append(line);
         }
     }
 
-    /** Stands in for {@code System.exit}. */
+    /** Stands in for {@code System.exit}, which a test may trap with a security manager. */
+    @SuppressWarnings("removal")
     public static void exit(int status) {
+        if (System.getSecurityManager() != null) {
+            System.getSecurityManager().checkExit(status);
+        }
         exited = true;
         stepLimit = Long.MIN_VALUE;
         throw STOP;
@@ -70,7 +87,23 @@ public final class Probe {
     /** Stands in for {@code @Test(timeout)}, whose wall clock would fail good tests on a busy machine. */
     public static void timeout(long millis) {
         millisLimit = Math.min(millisLimit, millis);
-        stepLimit = Math.min(stepLimit, millisLimit * Execution.STEPS_A_MILLISECOND);
+    }
+
+    /** This and the next three stand in for the methods of {@code ClassLoader}. */
+    public static ClassLoader getSystemClassLoader() {
+        return loader;
+    }
+
+    public static URL getSystemResource(String name) {
+        return loader.getResource(name);
+    }
+
+    public static Enumeration<URL> getSystemResources(String name) throws IOException {
+        return loader.getResources(name);
+    }
+
+    public static InputStream getSystemResourceAsStream(String name) {
+        return loader.getResourceAsStream(name);
     }
 
     public static synchronized void enterInitialiser() {

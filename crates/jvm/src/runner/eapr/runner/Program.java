@@ -12,52 +12,82 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * The compiled project and its libraries. Each run gets a fresh loader of both, so that no static
  * field outlives it. Only the test frameworks, which are slow to load, are shared between runs.
  */
 final class Program {
-    private static final String[] SHARED = {"eapr.runner.", "junit.", "org.junit.", "org.hamcrest.", "org.opentest4j.", "org.apiguardian."};
+    private static final String[] SHARED = {
+        "eapr.runner.", "junit.", "org.junit.", "org.testng.", "org.hamcrest.", "org.opentest4j.", "org.apiguardian."
+    };
     private static final ClassLoader JDK = ClassLoader.getSystemClassLoader().getParent();
 
     final List<Framework> frameworks = new ArrayList<>();
+    final TestChoice choice;
 
-    private final File classes;
+    /** The folders of the project's own classes. */
+    private final List<File> outputs;
     private final URL[] urls;
+    private final boolean assertions;
     private final ClassLoader shared;
     private final Map<String, byte[]> instrumented = new ConcurrentHashMap<>();
+    private final Map<String, Optional<File>> folders = new ConcurrentHashMap<>();
+    private final Map<File, CodeSource> sources = new ConcurrentHashMap<>();
 
-    Program(File classes, File adapters, List<File> classpath) throws IOException {
-        this.classes = classes;
-        urls = urls(classes, classpath);
-        shared = new URLClassLoader(urls(adapters, classpath), JDK) {
+    Program(Request request) throws IOException {
+        List<File> libraries = request.files();
+        List<File> classpath = request.files();
+        outputs = request.files();
+        assertions = request.flag();
+        choice = new TestChoice(request);
+        urls = urls(classpath);
+        System.setProperty("java.class.path", classpath.stream().map(File::getPath).collect(Collectors.joining(File.pathSeparator)));
+        classpath.stream().filter(entry -> !outputs.contains(entry)).forEach(libraries::add);
+        shared = new URLClassLoader(urls(libraries), JDK) {
             @Override
             protected Class<?> findClass(String name) throws ClassNotFoundException {
                 return name.startsWith("eapr.runner.") ? Class.forName(name) : super.findClass(name);
             }
         };
         Thread.currentThread().setContextClassLoader(shared);
-        for (String version : new String[] {"JUnit3", "JUnit4", "JUnit5"}) {
+        for (String version : request.strings()) {
             try {
-                frameworks.add((Framework) shared.loadClass("eapr.junit." + version).getConstructor().newInstance());
-            } catch (ClassNotFoundException notUsedByThisProject) {
-                continue;
+                frameworks.add((Framework) shared.loadClass("eapr.frameworks." + version).getConstructor().newInstance());
             } catch (ReflectiveOperationException e) {
                 throw new IOException("cannot start " + version, e);
             }
         }
     }
 
-    private static URL[] urls(File first, List<File> rest) throws IOException {
-        URL[] urls = new URL[rest.size() + 1];
+    private static URL[] urls(List<File> entries) throws IOException {
+        URL[] urls = new URL[entries.size()];
         for (int i = 0; i < urls.length; i++) {
-            urls[i] = (i == 0 ? first : rest.get(i - 1)).toURI().toURL();
+            urls[i] = entries.get(i).toURI().toURL();
         }
         return urls;
+    }
+
+    private static CodeSource source(File folder) {
+        try {
+            return new CodeSource(folder.toURI().toURL(), (Certificate[]) null);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static File classFile(File folder, String name) {
+        return new File(folder, name.replace('.', '/') + ".class");
+    }
+
+    /** Empty for a class that is not the project's. */
+    private Optional<File> folderOf(String name) {
+        return folders.computeIfAbsent(name, unused -> outputs.stream().filter(folder -> classFile(folder, name).isFile()).findFirst());
     }
 
     /** One run's view: the project with some classes replaced. */
@@ -73,7 +103,7 @@ final class Program {
             super(urls, JDK);
             this.replaced = replaced;
             this.lineProbe = lineProbe;
-            setDefaultAssertionStatus(true);
+            setDefaultAssertionStatus(assertions);
         }
 
         @Override
@@ -88,10 +118,11 @@ final class Program {
         }
 
         private Class<?> find(String name) throws ClassNotFoundException {
-            byte[] bytes = projectClass(name);
-            if (bytes != null) {
+            Optional<File> folder = folderOf(name);
+            if (folder.isPresent() || replaced.containsKey(name)) {
+                byte[] bytes = projectClass(name, folder.orElse(null));
                 definePackageOf(name);
-                return defineClass(name, bytes, 0, bytes.length, new CodeSource(urls[0], (Certificate[]) null));
+                return defineClass(name, bytes, 0, bytes.length, sources.computeIfAbsent(folder.orElse(outputs.get(0)), Program::source));
             }
             for (String prefix : SHARED) {
                 if (name.startsWith(prefix)) {
@@ -101,7 +132,7 @@ final class Program {
             return super.findClass(name);
         }
 
-        private byte[] projectClass(String name) {
+        private byte[] projectClass(String name, File folder) {
             byte[] sliced = Slicing.projectClass(name);
             if (sliced != null) {
                 return sliced;
@@ -113,12 +144,8 @@ final class Program {
             String key = probe + " " + name;
             byte[] bytes = instrumented.get(key);
             if (bytes == null) {
-                File file = new File(classes, name.replace('.', '/') + ".class");
-                if (!file.isFile()) {
-                    return null;
-                }
                 try {
-                    bytes = Instrumenter.instrument(name, Files.readAllBytes(file.toPath()), probe);
+                    bytes = Instrumenter.instrument(name, Files.readAllBytes(classFile(folder, name).toPath()), probe);
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);
                 }

@@ -163,18 +163,26 @@ final class Recorder implements Framework.Listener {
         millis = 0;
     }
 
+    private static String message(Throwable thrown) {
+        try {
+            String message = thrown.getMessage() == null ? "" : thrown.getMessage();
+            return message.substring(0, Math.min(message.length(), MAX_MESSAGE));
+        } catch (RuntimeException | Error fromTheProjectsOwnException) {
+            return "";
+        }
+    }
+
     private static void describe(Throwable thrown, Reply reply) {
         reply.flag(thrown != null);
         if (thrown == null) {
             return;
         }
-        String message;
-        try {
-            message = thrown.getMessage() == null ? "" : thrown.getMessage();
-        } catch (RuntimeException | Error fromTheProjectsOwnException) {
-            message = "";
+        Throwable root = thrown;
+        for (int depth = 0; depth < MAX_FRAMES && root.getCause() != null; depth++) {
+            root = root.getCause();
         }
-        reply.string(thrown.getClass().getName()).string(message.substring(0, Math.min(message.length(), MAX_MESSAGE)));
+        reply.string(thrown.getClass().getName()).string(message(thrown));
+        reply.string(root == thrown ? "" : root.getClass().getName() + ": " + message(root));
         StackTraceElement[] frames = thrown.getStackTrace();
         int count = Math.min(frames.length, MAX_FRAMES);
         reply.integer(count);

@@ -16,7 +16,8 @@ final class Slicing {
     private Slicing() {}
 
     /** Comes before each run, and names the file for its slices. */
-    static void begin(File folder, Request request) {
+    static void begin(Request request) {
+        File folder = new File(request.string());
         File report = new File(request.string());
         if (classes == null) {
             classes = new Classes(folder, new HashSet<>(request.strings()));

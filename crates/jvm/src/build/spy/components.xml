@@ -1,0 +1,9 @@
+<component-set>
+  <components>
+    <component>
+      <role>org.apache.maven.eventspy.EventSpy</role>
+      <role-hint>eapr</role-hint>
+      <implementation>eapr.Spy</implementation>
+    </component>
+  </components>
+</component-set>
