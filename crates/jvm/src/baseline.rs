@@ -7,7 +7,7 @@ use eapr_base::{Error, Result};
 use regex::Regex;
 
 use super::first_use::FirstUses;
-use super::plan::{LeftOut, LineRecording, Needs, TestId, TestLimits, TestPlan, TestRun, TestSelection, Verdict};
+use super::plan::{LeftOut, LineRecording, Needs, TestId, TestPlan, TestRun, TestSelection, Thrown, Verdict};
 use super::project::Project;
 use super::runner::{Build, Runner};
 
@@ -15,16 +15,16 @@ const RERUNS: usize = 2;
 /// A suite within both of these is run again whole. Of a larger one, only the failures are.
 const SMALL_SUITE_TESTS: usize = 200;
 const SMALL_SUITE_MILLIS: u64 = 500;
-/// A test that ran out of time beside true failures gets this many times as long, once.
-const PATIENCE: u64 = 6;
+/// Once this many classes do not end even with more time, the bug is that the program does not end.
+const MOST_ENDLESS: usize = 2;
 /// Words by which a class says that its tests follow each other.
 const DECLARES_ORDER: [&str; 6] =
     ["TestMethodOrder", "FixMethodOrder", "PER_CLASS", "dependsOnMethods", "dependsOnGroups", "@Test(priority"];
 /// From the cheapest.
 const REMEDIES: [Needs; 3] = [
-    Needs { whole_class: true, new_jvm: false },
-    Needs { whole_class: false, new_jvm: true },
-    Needs { whole_class: true, new_jvm: true },
+    Needs { whole_class: true, new_jvm: false, more_time: false },
+    Needs { whole_class: false, new_jvm: true, more_time: false },
+    Needs { whole_class: true, new_jvm: true, more_time: false },
 ];
 
 pub struct Baseline {
@@ -71,11 +71,12 @@ impl Baseline {
         let failed = tests.iter().filter(|run| run.verdict == Verdict::Failed);
         let ordered = BTreeSet::from_iter(failed.map(|run| &run.test.holder)).into_iter().filter(is_ordered);
         project.pool.needs().extend(ordered.map(|holder| (holder.clone(), REMEDIES[0])));
+        retry_slow_tests(&mut tests, project, runner)?;
 
         let unfinished = tests.iter().filter(|run| matches!(run.verdict, Verdict::TimedOut | Verdict::Exited));
         let unfinished = unfinished.map(|run| run.test.name.clone()).collect();
         let mut examiner = Examiner { project, runner, left_out, examined: BTreeSet::new(), unfinished };
-        examiner.excuse_our_own_limits(&tests)?;
+        examiner.excuse_confined(&tests);
         examiner.repeat_passing(&tests)?;
         let mut first_uses = FirstUses::default();
         for run in tests.iter_mut().filter(|run| run.verdict == Verdict::Failed) {
@@ -95,33 +96,11 @@ impl Examiner<'_, '_> {
         self.runner.run(&Build::default(), &TestPlan { selections, record, skip, ..TestPlan::default() })
     }
 
-    /// Leaves out the tests that fail at the confinement, or only for want of time.
-    fn excuse_our_own_limits(&mut self, tests: &[TestRun]) -> Result<()> {
-        for (run, thrown) in tests.iter().filter_map(|run| Some((run, run.thrown.as_ref()?))) {
-            if self
-                .project
-                .pool
-                .launcher
-                .confinement
-                .refused(&format!("{}: {} {}", thrown.class, thrown.message, thrown.cause))
-            {
-                self.left_out.insert(run.test.clone(), LeftOut::Confined);
-            }
-        }
-        // With no other failure, one that does not end is the bug.
-        let has_other =
-            tests.iter().any(|run| run.verdict == Verdict::Failed && !self.left_out.contains_key(&run.test));
-        let usual = self.project.full_limits();
-        for run in tests.iter().filter(|run| has_other && run.verdict == Verdict::TimedOut) {
-            let limits = TestLimits { millis: usual.millis.saturating_mul(PATIENCE), ..usual };
-            let plan =
-                TestPlan { selections: vec![TestSelection { test: run.test.clone(), limits }], ..TestPlan::default() };
-            if self.runner.run(&Build::default(), &plan)?.iter().any(|again| again.verdict.is_failure()) {
-                break;
-            }
-            self.left_out.insert(run.test.clone(), LeftOut::Slow);
-        }
-        Ok(())
+    fn excuse_confined(&mut self, tests: &[TestRun]) {
+        let confinement = self.project.pool.launcher.confinement;
+        let is_refused = |it: &Thrown| confinement.refused(&format!("{}: {} {}", it.class, it.message, it.cause));
+        let refused = tests.iter().filter(|run| run.thrown.as_ref().is_some_and(is_refused));
+        self.left_out.extend(refused.map(|run| (run.test.clone(), LeftOut::Confined)));
     }
 
     fn repeat_passing(&mut self, tests: &[TestRun]) -> Result<()> {
@@ -197,7 +176,8 @@ impl Examiner<'_, '_> {
             self.project.pool.needs().insert(holder.clone(), needs);
             Ok::<_, Error>(is_repeated(first, &self.run([&first.test], LineRecording::Nothing)?))
         };
-        for needs in REMEDIES.into_iter().filter(|needs| *needs != usual && needs.whole_class >= usual.whole_class) {
+        let remedies = REMEDIES.into_iter().map(|needs| Needs { more_time: usual.more_time, ..needs });
+        for needs in remedies.filter(|needs| *needs != usual && needs.whole_class >= usual.whole_class) {
             // A test that ends either way by chance needs nothing.
             if ends_alike(needs)? && !ends_alike(usual)? && ends_alike(needs)? && ends_alike(needs)? {
                 return Ok(true);
@@ -205,6 +185,30 @@ impl Examiner<'_, '_> {
         }
         ends_alike(usual).map(|_| false)
     }
+}
+
+/// A build sets no limit, so a test that ran out of time gets more. If it then ends, its class keeps the longer limit.
+fn retry_slow_tests(tests: &mut [TestRun], project: &Project, runner: &mut Runner) -> Result<()> {
+    let mut endless = BTreeSet::new();
+    for run in tests.iter_mut().filter(|run| run.verdict == Verdict::TimedOut && !run.test.name.is_empty()) {
+        let holder = run.test.holder.clone();
+        if endless.len() == MOST_ENDLESS || endless.contains(&holder) {
+            continue;
+        }
+        let usual = project.pool.needs().get(&holder).copied().unwrap_or_default();
+        project.pool.needs().insert(holder.clone(), Needs { more_time: true, ..usual });
+        let selections = vec![TestSelection { test: run.test.clone(), limits: project.full_limits() }];
+        let plan = TestPlan { selections, record: LineRecording::Coverage, ..TestPlan::default() };
+        let has_ended = |again: &TestRun| again.test == run.test && again.verdict == Verdict::Passed;
+        match runner.run(&Build::default(), &plan)?.into_iter().find(has_ended) {
+            Some(again) => *run = again,
+            None => {
+                project.pool.needs().insert(holder.clone(), usual);
+                endless.insert(holder);
+            }
+        }
+    }
+    Ok(())
 }
 
 /// Whether `runs` have `first` with the same verdict, for the same reason.

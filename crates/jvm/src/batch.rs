@@ -8,6 +8,9 @@ use super::pool::JvmPool;
 /// A class that stands in for one of its tests may need this many times that test's limits for each of the others.
 const ROOM_FOR_OTHERS: u64 = 100;
 
+/// What a class that needs more time gets, as a multiple of the usual.
+const MORE_TIME: u64 = 6;
+
 /// Tests that run in one class loader.
 pub struct Batch {
     pub suite: usize,
@@ -21,8 +24,10 @@ impl Batch {
     /// In the order of their first tests. `usual` is the suite for a class that is not the project's.
     pub fn all(pool: &JvmPool, plan: &TestPlan, usual: usize) -> Vec<Self> {
         let (mut batches, needs) = (Vec::<Self>::new(), pool.needs());
-        for selection @ TestSelection { test, .. } in &plan.selections {
+        for TestSelection { test, limits } in &plan.selections {
             let need = needs.get(&test.holder).copied().unwrap_or_default();
+            let millis = limits.millis.saturating_mul(if need.more_time { MORE_TIME } else { 1 });
+            let selection = &TestSelection { test: test.clone(), limits: TestLimits { millis, ..*limits } };
             for &suite in pool.suites_of.get(&test.holder).map_or(&[usual][..], Vec::as_slice) {
                 let is_apart = pool.suites[suite].declared.jvm_for_each_class && (plan.in_new_jvm || need.new_jvm);
                 let fits = |batch: &Self| {

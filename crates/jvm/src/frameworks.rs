@@ -9,6 +9,7 @@ use super::jars::{Artifact, Jars, provider};
 
 const JUPITER_VERSION: &str = "5.10.2";
 const JUPITER_API: &str = "org/junit/jupiter/api/Test.class";
+const JUNIT3: &str = "junit/framework/TestCase.class";
 /// Came with JUnit 4.5, the oldest that the runner can drive.
 const JUNIT4: &str = "org/junit/runners/model/Statement.class";
 
@@ -36,8 +37,11 @@ pub fn imported(sources: &[&str]) -> Vec<Framework> {
 /// `entries` are the suite's classpath, and `sources` its tests.
 pub fn supply(suite: &Suite, entries: &[PathBuf], sources: &[&str], jars: &Jars) -> Result<Supplied> {
     let (mut supplied, lacks) = (Supplied::default(), |file| provider(entries, file).is_none());
-    if suite.frameworks.contains(&Framework::JUnit4) && lacks(JUNIT4) {
-        supplied.first = jars.any_version(&[Artifact::new("junit", "junit", "4.13.2")])?;
+    // A JUnit 3 that comes earlier would hide half of JUnit 4.
+    let four = provider(entries, JUNIT4);
+    if suite.frameworks.contains(&Framework::JUnit4) && (four.is_none() || four != provider(entries, JUNIT3)) {
+        let of_ours = || jars.any_version(&[Artifact::new("junit", "junit", "4.13.2")]);
+        supplied.first = four.map_or_else(of_ours, |jar| Ok(vec![jar.clone()]))?;
     }
     if suite.frameworks.contains(&Framework::JUnit4) && lacks("org/hamcrest/SelfDescribing.class") {
         supplied.last = jars.any_version(&[Artifact::new("org.hamcrest", "hamcrest-core", "1.3")])?;

@@ -42,6 +42,8 @@ pub struct Needs {
     pub whole_class: bool,
     /// They do what can be done only once in a JVM.
     pub new_jvm: bool,
+    /// One of them passes, but not within the usual limit.
+    pub more_time: bool,
 }
 
 /// Why a test has no say in a ranking or in a patch's check.
@@ -55,8 +57,7 @@ pub enum LeftOut {
     PassesInBuild,
     /// It failed at what confinement denies.
     Confined,
-    /// It passes, but only with more time than a test is given.
-    Slow,
+
     /// The build does not run it, or the user chose others.
     NotRun,
 }

@@ -151,7 +151,6 @@ fn tell_left_out(project: &Project, spectrum: &Spectrum, context: &Context) {
             LeftOut::NotNamed => ", since they fail but --failing does not name them",
             LeftOut::PassesInBuild => ", since they fail here but pass in the build's own report (--failing keeps one)",
             LeftOut::Confined => ", since they need files or a network that confinement denies",
-            LeftOut::Slow => ", since they pass only with a longer --test-timeout",
             LeftOut::NotRun if project.has_chosen_tests() => continue,
             LeftOut::NotRun => {
                 context.note(format_args!(

@@ -53,6 +53,16 @@ fn a_passing_test_that_needs_another_class_before_it_rejects_no_right_patch() {
 }
 
 #[test]
+fn a_slow_test_is_no_bug_and_still_has_its_say() {
+    let Some(sandbox) = java_sandbox() else { return };
+    sandbox.write("p/Age.java", "class Age {\n static boolean adult(int age) {\n return age > 18;\n }\n}\n");
+    sandbox.write("p/ATest.java", test_class("ATest", &[("slow", "assert !Age.adult(17); Thread.sleep(900);")]));
+    sandbox.write("p/BTest.java", test_class("BTest", &[("eighteen", "assert Age.adult(18);")]));
+    let ran = with_no_build_tool(&sandbox, "repair", &["--test-timeout", "600ms"]).says("2 tests, 1 failing");
+    assert_adds(&ran, "age >= 18");
+}
+
+#[test]
 fn a_class_may_mix_frameworks_and_a_constructor_that_throws_is_a_failure() {
     let Some(sandbox) = java_sandbox() else { return };
     sandbox.write("p/A.java", "class A { static int one() { return 1; } }");

@@ -19,6 +19,15 @@ fn source_exclude_and_encoding_say_what_no_build_does() {
 }
 
 #[test]
+fn junit_3_and_4_may_both_lie_in_lib() {
+    let three = std::fs::read("/usr/share/java/junit.jar").ok();
+    let Some((sandbox, three)) = fixture("suite-method").zip(eapr_testing::need("JUnit 3", three)) else { return };
+    sandbox.write("p/lib/junit-3.jar", three);
+    sandbox.write("p/lib/junit-4.jar", std::fs::read("/usr/share/java/junit4.jar").unwrap());
+    assert_eq!(outcome(&with_no_build_tool(&sandbox, "localise", &[])).0, 3);
+}
+
+#[test]
 fn a_patch_keeps_every_byte_outside_its_edit() {
     let Some(sandbox) = fixture("legacy-encoding") else { return };
     let beyond_ascii = || {
