@@ -16,6 +16,9 @@ const MAVEN_SKIPS: &str = "maven.test.skip.exec jacoco.skip checkstyle.skip rat.
     spotless.check.skip spotless.apply.skip formatter.skip fmt.skip impsort.skip animal.sniffer.skip \
     maven.gitcommitid.skip maven.buildNumber.skip";
 
+/// Of a complaint.
+const MOST_WORDS: usize = 40;
+
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub enum BuildTool {
     Maven,
@@ -135,13 +138,15 @@ fn gradle_arguments(command: &mut Command, run: &ToolRun) -> Result<()> {
 }
 
 fn complaint(printed: &str, copy: &Path) -> String {
-    // Maven resets the terminal's colours even in batch mode.
-    let printed = printed.replace("\x1b[0m", "").replace(&format!("{}/", copy.display()), "");
+    // Maven resets the terminal's colours even in batch mode, and names a missing artifact twice.
+    let printed =
+        printed.replace("\x1b[0m", "").replace(" and the artifact ", "\n").replace(&format!("{}/", copy.display()), "");
     let lines =
         || printed.lines().map(|line| line.trim_start_matches("[ERROR]").trim()).filter(|line| !line.is_empty());
     let signs =
         ["Could not", "not be resolved", "No plugin", "Non-resolvable", "not found", ".java:", "Failed to execute"];
     let telling = lines().find(|line| signs.iter().any(|words| line.contains(words)));
     let after_heading = lines().skip_while(|line| !line.contains("What went wrong")).nth(1);
-    format!("{:.300}", telling.or(after_heading).or(lines().next()).unwrap_or("it failed"))
+    let line = telling.or(after_heading).or(lines().next()).unwrap_or("it failed");
+    line.split_inclusive(' ').take(MOST_WORDS).collect::<String>().trim_end_matches([' ', '.']).to_owned()
 }
