@@ -88,6 +88,8 @@ pub struct TestPlan {
     pub skip: Vec<String>,
     /// Runs them in JVMs that have run nothing else, as the build would.
     pub in_new_jvm: bool,
+    /// Of all the tests that share a JVM. Once it is spent, each further one runs out of time at once.
+    pub all_steps: Option<u64>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -96,6 +98,8 @@ pub enum LineRecording {
     Nothing,
     /// Each line of the main source that a test runs, once.
     Coverage,
+    /// What a probe's switches report in the place of lines.
+    Switches,
     /// The lines of these classes, by binary name, in the order run and cut at `max_steps`.
     Path { classes: Vec<String>, max_steps: u32 },
 }

@@ -106,6 +106,17 @@ impl Project {
         self.classes.get(class).copied()
     }
 
+    /// The binary name of a class of the tests, from its full or simple name.
+    pub(crate) fn test_class(&self, name: &str) -> Option<&str> {
+        let is_named = |class: &&String| class.strip_suffix(name).is_some_and(|package| package.ends_with('.'));
+        let tests = self.classes.iter().filter(|(_, file)| self.files[**file].is_test).map(|(class, _)| class);
+        self.classes
+            .get_key_value(name)
+            .map(|(class, _)| class)
+            .or_else(|| tests.into_iter().find(is_named))
+            .map(String::as_str)
+    }
+
     pub fn main_classes(&self) -> Vec<&str> {
         self.pool.main_classes.iter().map(String::as_str).collect()
     }

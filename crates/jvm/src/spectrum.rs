@@ -105,6 +105,11 @@ impl Spectrum {
     /// Sets aside each failing test that passes in the build's own reports, unless it is `named` or the source has
     /// changed since. Gives the tests that fail there and not here.
     pub fn compare_with_build(&mut self, project: &Project, named: &[Failure]) -> Vec<String> {
+        // Defects4J says which tests show its bug, and some others fail on any but the JDK of their day.
+        let triggers = eapr_source::trigger_tests(&project.folder);
+        if named.is_empty() && self.failing().any(|run| triggers.iter().any(|it| names(it, &run.test))) {
+            self.ignore_all_but(&triggers);
+        }
         let mut reported = eapr_source::reported_tests(&project.folder);
         let edited = project
             .files
@@ -165,10 +170,15 @@ impl Spectrum {
             };
             return Err(Error::new(format!("{wanted} should fail, but {fact}")).help(help));
         }
-        let others =
-            self.tests.extract_if(.., |run| !named.is_empty() && run.verdict.is_failure() && !is_named(&run.test));
-        self.ignored.extend(others.map(|run| run.test));
+        if !named.is_empty() {
+            self.ignore_all_but(named);
+        }
         Ok(())
+    }
+
+    fn ignore_all_but(&mut self, named: &[Failure]) {
+        let is_other = |run: &mut TestRun| run.verdict.is_failure() && !named.iter().any(|it| names(it, &run.test));
+        self.ignored.extend(self.tests.extract_if(.., is_other).map(|run| run.test));
     }
 
     /// Every line, best first; ties go by class, then line.
@@ -234,7 +244,7 @@ impl Spectrum {
     }
 }
 
-fn names(failure: &Failure, test: &TestId) -> bool {
+pub(crate) fn names(failure: &Failure, test: &TestId) -> bool {
     let is_class =
         |class: &str| class.strip_suffix(&failure.class).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'));
     let method = failure.method.as_deref().and_then(|method| method.split(['[', '(']).next());

@@ -13,6 +13,7 @@ pub mod request {
     pub const SET_UP: i32 = 0;
     pub const COMPILE: i32 = 1;
     pub const RUN: i32 = 2;
+    pub const KEEP: i32 = 3;
     pub const SLICE: i32 = 20;
 }
 
@@ -33,6 +34,12 @@ impl Request {
 
     pub fn count(&mut self, count: usize) -> &mut Self {
         self.0.extend(i32::try_from(count).unwrap_or(i32::MAX).to_be_bytes());
+        self
+    }
+
+    /// -1 for `None`.
+    pub fn index(&mut self, index: Option<u32>) -> &mut Self {
+        self.0.extend(index.map_or(-1, u32::cast_signed).to_be_bytes());
         self
     }
 

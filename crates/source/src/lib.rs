@@ -10,5 +10,5 @@ mod sources;
 pub use files::{BUILD_FILES, BlobId, DEFECTS4J, Role, SourceFile};
 pub use layout::builds::{parse_xml, properties};
 pub use layout::{Layout, package_of};
-pub use project::{Discovered, ReportedTest, discover, reported_tests};
+pub use project::{Discovered, ReportedTest, discover, reported_tests, trigger_tests};
 pub use sources::{Sources, Tree};

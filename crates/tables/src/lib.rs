@@ -9,6 +9,7 @@ pub mod manifest;
 mod metadata;
 mod model;
 pub mod outcomes;
+mod probe;
 pub mod rankings;
 pub mod repository;
 pub mod table;
@@ -24,4 +25,5 @@ pub use model::{
     Suspicious, ToolOutcomes, Unit,
 };
 pub use outcomes::{Good, OutcomeParams, OutcomeRows, join_outcomes, read_outcomes};
+pub use probe::{AngelicSwitch, Probe, SwitchKind};
 pub use rankings::read_suspicious;

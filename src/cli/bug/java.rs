@@ -148,7 +148,7 @@ fn tell_left_out(project: &Project, spectrum: &Spectrum, context: &Context) {
     for (why, tests) in left_out(project, spectrum) {
         let reason = match why {
             LeftOut::Flaky => " as flaky, since their verdicts change",
-            LeftOut::NotNamed => ", since they fail but --failing does not name them",
+            LeftOut::NotNamed => ", since they fail but are not named by --failing or by Defects4J",
             LeftOut::PassesInBuild => ", since they fail here but pass in the build's own report (--failing keeps one)",
             LeftOut::Confined => ", since they need files or a network that confinement denies",
             LeftOut::NotRun if project.has_chosen_tests() => continue,

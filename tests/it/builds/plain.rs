@@ -58,6 +58,9 @@ fn verdicts_follow_the_time_zone_and_a_defects4j_checkout_has_its_own_and_hides_
     let properties = "d4j.dir.src.classes=src\nd4j.dir.src.tests=test\nd4j.classes.modified=A\n";
     sandbox.write("p/defects4j.build.properties", properties);
     assert_eq!(failing("UTC"), [""; 0]);
+    sandbox.write("p/defects4j.build.properties", format!("{properties}d4j.tests.trigger=BTest::bug\n"));
+    sandbox.write("p/test/BTest.java", test_class("BTest", &[("bug", "assert false;"), ("other", "assert false;")]));
+    assert_eq!(failing("UTC"), ["BTest#bug"]);
 }
 
 #[cfg(unix)]

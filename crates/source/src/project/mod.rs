@@ -11,7 +11,7 @@ use eapr_base::words::some_of;
 use eapr_base::{Error, Result, text};
 use eapr_tables::table::quoted;
 use eapr_tables::{Failure, Location, Source};
-pub use reports::{ReportedTest, reported_tests};
+pub use reports::{ReportedTest, reported_tests, trigger_tests};
 #[cfg(fuzzing)]
 pub use reports::{failing_tests, junit_xml};
 

@@ -102,6 +102,11 @@ fn triggers(text: &str) -> Vec<Failure> {
     tests.split(',').filter_map(Failure::of_test).collect()
 }
 
+/// The tests that show the bug of a Defects4J checkout.
+pub fn trigger_tests(top: &Path) -> Vec<Failure> {
+    InputFile::read(&top.join(DEFECTS4J)).map_or(Vec::new(), |file| triggers(&text(&file.bytes).0))
+}
+
 /// Each report under `top`, with its path from there and its text.
 fn report_files(top: &Path) -> impl Iterator<Item = (DirEntry, Option<String>)> {
     // Reports under these folders are some test's fixtures.

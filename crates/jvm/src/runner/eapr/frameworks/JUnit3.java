@@ -24,11 +24,22 @@ public final class JUnit3 implements Framework {
         // These tests have no category.
         if (takes(holder) && !holder.isAnnotationPresent(Ignore.class) && choice.includedTags.isEmpty()) {
             Method listing = TestChoice.suiteMethod(holder);
-            Test suite = listing == null ? new TestSuite(holder) : (Test) listing.invoke(null);
+            Test suite = listing == null ? testsOf(holder, listener.onlyTest()) : (Test) listing.invoke(null);
             Result result = new Result(holder, choice, listener);
             if (result.holdsWanted(suite)) {
                 suite.run(result);
             }
+        }
+    }
+
+    /** JUnit would make every test of the class, and some classes have thousands. */
+    private static Test testsOf(Class<?> holder, String only) {
+        String method = only.substring(only.indexOf('#') + 1);
+        try {
+            holder.getMethod(method);
+            return TestSuite.createTest(holder.asSubclass(TestCase.class), method);
+        } catch (NoSuchMethodException notOneTest) {
+            return new TestSuite(holder);
         }
     }
 

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.junit.Test;
 import org.junit.runner.Description;
 import org.junit.runner.Request;
@@ -22,6 +23,8 @@ import org.junit.runner.notification.RunNotifier;
 
 /** Runs classes with {@code @Test} methods or a runner of their own. */
 public final class JUnit4 implements Framework {
+    private static final Pattern METHOD_AND_CLASS = Pattern.compile("(?s)^(.*)\\((.*)\\)$");
+
     @Override
     public void run(Class<?> holder, TestChoice choice, Listener listener) {
         if (JUnit3.takes(holder) || !holder.isAnnotationPresent(RunWith.class) && !hasTests(holder)) {
@@ -74,12 +77,17 @@ public final class JUnit4 implements Framework {
         /** A row's own name may hold a hash code or the time, so it gets its number instead. */
         String name(Description test) {
             return names.computeIfAbsent(test, unused -> {
-                String shown = String.valueOf(test.getMethodName());
+                String shown = part(test, "$1");
                 // Some runners put the method last, in brackets.
                 String method = shown.startsWith("[") ? shown.replaceAll("(?s).*\\((\\w+)\\)$|.*", "$1") : shown.split("[\\[(]", -1)[0];
-                String name = test.getClassName() + "#" + method.trim();
+                String name = part(test, "$2") + "#" + method.trim();
                 return method.equals(shown) ? name : name + "[" + (rows.merge(name, 1, Integer::sum) - 1) + "]";
             });
+        }
+
+        /** Of a name such as {@code method(class)}, which JUnit 4.5 cannot take apart. */
+        private static String part(Description test, String group) {
+            return METHOD_AND_CLASS.matcher(test.getDisplayName()).replaceFirst(group);
         }
 
         @Override
@@ -99,7 +107,7 @@ public final class JUnit4 implements Framework {
         /** JUnit would ask its own class loader, which does not know the project. */
         private Class<?> owner(Description test) {
             try {
-                return Class.forName(test.getClassName(), false, holder.getClassLoader());
+                return Class.forName(part(test, "$2"), false, holder.getClassLoader());
             } catch (ClassNotFoundException | LinkageError notAClass) {
                 return null;
             }

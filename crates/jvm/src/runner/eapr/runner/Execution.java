@@ -42,6 +42,7 @@ final class Execution {
     }
 
     private final Program program;
+    private final KeptLoader kept = KeptLoader.current;
     private final Program.Loader loader;
     private final List<Selection> selections = new ArrayList<>();
     private final boolean stopAtFailure;
@@ -56,10 +57,10 @@ final class Execution {
         String probe = LINE_PROBES[request.integer()];
         Set<String> recorded = new HashSet<>(request.strings());
         Probe.pathLimit = request.integer();
-        loader = program.new Loader(replaced, name -> recorded.contains(name) ? probe : null);
+        loader = kept != null ? kept.loader : program.new Loader(replaced, name -> recorded.contains(name) ? probe : null);
         Probe.loader = loader;
         stopAtFailure = request.flag();
-        recorder = new Recorder(new HashSet<>(request.strings()), "cover".equals(probe));
+        recorder = new Recorder(new HashSet<>(request.strings()), "cover".equals(probe), request.number());
         for (int left = request.integer(); left > 0; left--) {
             selections.add(new Selection(request));
         }
@@ -107,7 +108,11 @@ final class Execution {
             }
         }
         boolean spoilt = !state.restore() || recorder.ranOutOfMemory || !stopStrayThreads();
-        loader.close();
+        if (kept == null || Probe.initialiserFailed && Switches.isAnyOn()) {
+            KeptLoader.current = null;
+            loader.close();
+        }
+        Probe.initialiserFailed = false;
         new Reply(Reply.DONE).flag(spoilt).send();
     }
 
@@ -131,11 +136,12 @@ final class Execution {
         int count = TEST_THREADS.enumerate(threads);
         TEST_THREADS.interrupt();
         for (int i = 0; i < count; i++) {
-            if (threads[i].getState() == Thread.State.RUNNABLE) {
-                threads[i].join(10 * TICK_MILLIS);
-                if (threads[i].getState() == Thread.State.RUNNABLE) {
+            // A pool's thread wakes at the interrupt, and soon waits again.
+            for (int waited = 0; threads[i].getState() == Thread.State.RUNNABLE; waited++) {
+                if (waited == 10 * TICK_MILLIS) {
                     return false;
                 }
+                threads[i].join(1);
             }
         }
         return count < MAX_IDLE_THREADS;
@@ -146,6 +152,10 @@ final class Execution {
             Selection selection = selections.get(index);
             recorder.begin(index, selection);
             try {
+                if (kept != null && index == 0) {
+                    kept.reset();
+                    recorder.begin(index, selection);
+                }
                 run(Class.forName(selection.holder, false, loader));
             } catch (ReflectiveOperationException | RuntimeException | Error e) {
                 recorder.failed(e);

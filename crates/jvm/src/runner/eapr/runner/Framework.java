@@ -12,6 +12,9 @@ public interface Framework {
         /** Whether a parameterised test, named without its brackets, may have a wanted invocation. */
         boolean wantsSomeOf(String test);
 
+        /** Empty if the whole class is wanted. */
+        String onlyTest();
+
         void started(String test);
 
         /** Also called outside any test, when the set-up or tear-down of a class fails. */

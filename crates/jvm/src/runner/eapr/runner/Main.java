@@ -49,6 +49,9 @@ public final class Main {
                     state.restore();
                     new Execution(program, request).supervise(state);
                     break;
+                case Request.KEEP:
+                    KeptLoader.prepare(program, request);
+                    break;
                 case Request.SLICE:
                     Slicing.begin(request);
                     break;

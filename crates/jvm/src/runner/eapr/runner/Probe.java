@@ -34,10 +34,13 @@ public final class Probe {
     static int[] lines = new int[1024];
     static int lineCount;
     static int pathLimit;
+    /** How many static initialisers have begun and not ended. */
+    static int initialisers;
+    /** Whether one has thrown, which spoils its class for good. */
+    static boolean initialiserFailed;
 
     private static boolean[] seen = new boolean[0];
     private static final long[] STEPS_BEFORE_INITIALISER = new long[1024];
-    private static int initialisers;
 
     private Probe() {}
 
@@ -114,6 +117,9 @@ public final class Probe {
     }
 
     public static synchronized void leaveInitialiser() {
+        if (KeptLoader.current != null) {
+            KeptLoader.current.hasInitialised(new Throwable().getStackTrace()[1].getClassName());
+        }
         if (initialisers > 0) {
             steps = STEPS_BEFORE_INITIALISER[--initialisers];
         }
@@ -124,6 +130,7 @@ public final class Probe {
     }
 
     static synchronized void arm(long maxSteps, long maxMillis) {
+        initialiserFailed |= initialisers > 0;
         steps = 0;
         initialisers = 0;
         stopped = false;

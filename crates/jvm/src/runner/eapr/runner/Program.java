@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.security.CodeSource;
 import java.security.cert.Certificate;
@@ -13,8 +14,10 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
@@ -90,10 +93,17 @@ final class Program {
         return folders.computeIfAbsent(name, unused -> outputs.stream().filter(folder -> classFile(folder, name).isFile()).findFirst());
     }
 
+    byte[] classBytes(String name) throws IOException {
+        return Files.readAllBytes(classFile(folderOf(name).orElse(null), name).toPath());
+    }
+
     /** One run's view: the project with some classes replaced. */
     final class Loader extends URLClassLoader {
         /** CPU time spent here, which is not the test's to pay. */
         volatile long loadingNanos;
+
+        /** The project's classes whose static fields all start at zero. Only a loader that is kept lists them. */
+        final Queue<Class<?>> withoutInitialiser = new ConcurrentLinkedQueue<>();
 
         private final Map<String, byte[]> replaced;
         private final Function<String, String> lineProbe;
@@ -120,9 +130,14 @@ final class Program {
         private Class<?> find(String name) throws ClassNotFoundException {
             Optional<File> folder = folderOf(name);
             if (folder.isPresent() || replaced.containsKey(name)) {
-                byte[] bytes = projectClass(name, folder.orElse(null));
+                byte[] bytes = projectClass(name);
                 definePackageOf(name);
-                return defineClass(name, bytes, 0, bytes.length, sources.computeIfAbsent(folder.orElse(outputs.get(0)), Program::source));
+                CodeSource source = sources.computeIfAbsent(folder.orElse(outputs.get(0)), Program::source);
+                Class<?> type = defineClass(name, bytes, 0, bytes.length, source);
+                if (KeptLoader.current != null && !new String(bytes, StandardCharsets.ISO_8859_1).contains("<clinit>")) {
+                    withoutInitialiser.add(type);
+                }
+                return type;
             }
             for (String prefix : SHARED) {
                 if (name.startsWith(prefix)) {
@@ -132,7 +147,7 @@ final class Program {
             return super.findClass(name);
         }
 
-        private byte[] projectClass(String name, File folder) {
+        private byte[] projectClass(String name) {
             byte[] sliced = Slicing.projectClass(name);
             if (sliced != null) {
                 return sliced;
@@ -145,7 +160,7 @@ final class Program {
             byte[] bytes = instrumented.get(key);
             if (bytes == null) {
                 try {
-                    bytes = Instrumenter.instrument(name, Files.readAllBytes(classFile(folder, name).toPath()), probe);
+                    bytes = Instrumenter.instrument(name, classBytes(name), probe);
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);
                 }

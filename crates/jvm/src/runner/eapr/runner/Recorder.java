@@ -25,6 +25,8 @@ final class Recorder implements Framework.Listener {
 
     private final Set<String> done;
     private final boolean coverage;
+    /** Of all the tests together. */
+    private long stepsLeft;
     private int index;
     private Execution.Selection selection;
     private boolean reportedAny;
@@ -36,7 +38,9 @@ final class Recorder implements Framework.Listener {
     private int verdict;
     private Throwable cause;
 
-    Recorder(Set<String> done, boolean coverage) {
+    Recorder(Set<String> done, boolean coverage, long allSteps) {
+        stepsLeft = allSteps;
+        Probe.steps = 0;
         this.done = done;
         this.coverage = coverage;
     }
@@ -57,6 +61,11 @@ final class Recorder implements Framework.Listener {
     @Override
     public boolean wants(String name) {
         return selection.test.isEmpty() ? !done.contains(name) : selection.test.equals(name);
+    }
+
+    @Override
+    public String onlyTest() {
+        return selection.test;
     }
 
     @Override
@@ -141,7 +150,8 @@ final class Recorder implements Framework.Listener {
         verdict = PASSED;
         cause = null;
         Thread.interrupted();
-        Probe.arm(selection.steps, selection.millis);
+        stepsLeft -= Math.max(0, Probe.steps);
+        Probe.arm(Math.min(selection.steps, stepsLeft), selection.millis);
     }
 
     private void report(String name) {

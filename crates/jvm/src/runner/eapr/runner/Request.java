@@ -14,6 +14,7 @@ final class Request {
     static final int SET_UP = 0;
     static final int COMPILE = 1;
     static final int RUN = 2;
+    static final int KEEP = 3;
     static final int SLICE = 20;
 
     final int kind;
