@@ -63,6 +63,8 @@ regenerate sources: build
     just model {{ quote(sources) }} source best
     just model {{ quote(sources) }} failures failures
     just model {{ quote(sources) }} ranking best
+    {{ eapr }} run pipelines/probes.toml --out target/model-probe
+    cp target/model-probe/model.eapr datasets/models/probe.eapr
 
 [private]
 model sources input evidence:

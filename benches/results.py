@@ -12,10 +12,14 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Iterable
+from math import prod
 from pathlib import Path
 from statistics import mean
 from typing import Any
+
+from scores import Judged, average_precision, wins_of_good
 
 Row = dict[str, str]
 Table = list[list[str]]
@@ -27,6 +31,11 @@ SEEDS = range(1, 6)
 # The map does not reach the learners, so the search for its features is skipped.
 NO_SEARCH = "selection={method='fixed',features=['MOA','CAM','AMC']}"
 ONLY_TWO = f"training.protocols={TWO}"
+
+CORPUS = ROOT / "datasets" / "corpus"
+FIVE = "five projects"
+NEW_PROJECTS = [NO_SEARCH, "training.protocols=['leave-project-out']"]
+NO_STATIC = "training.without=['class','method','statement','failure']"
 
 PAPER_SCORES = {
     "random-forest": ".88 / .81 / .84",
@@ -159,7 +168,7 @@ def inputs() -> Table:
 def controls() -> Table:
     """Studies with nothing to learn: each bug given another's attempts, and features of noise."""
     chance = random.Random(1)
-    bugs, attempts = (read(ROOT / "datasets" / "corpus" / f"{name}.csv") for name in ["bugs", "outcomes"])
+    bugs, attempts = (read(CORPUS / f"{name}.csv") for name in ["bugs", "outcomes"])
     measured = {row.pop("bug"): row for row in Run("e-apr.toml", until="aggregation").rows("features")}
     noise = {bug: {str(column): f"{chance.gauss(0, 1):.4f}" for column in range(30)} for bug in measured}
     other = dict(zip(measured, chance.sample(list(measured), len(measured)), strict=True))
@@ -233,8 +242,67 @@ def benchmarks() -> Table:
     return table
 
 
+def probe_group(bug: str) -> str:
+    """The five projects on which the probe's features were chosen, or the part of the other bugs."""
+    benchmark, project = bug.split("/")[:2]
+    return {"Mockito": project}.get(project, {"Defects4J": FIVE}.get(benchmark, benchmark))
+
+
+def corpus_column(name: str, column: str, *key: str) -> dict[str, str]:
+    """One column of a table of the corpus, by its key's cells."""
+    return {" ".join(row[it] for it in key): row[column] for row in read(CORPUS / f"{name}.csv")}
+
+
+def shuffled_probes(path: Path) -> Run:
+    """The study of probes, with each bug given the probe of another in its project."""
+    chance, project = random.Random(1), corpus_column("bugs", "project", "bug")
+    rows = sorted(read(CORPUS / "probes.csv"), key=lambda row: project[row["bug"]])
+    others = sorted(rows, key=lambda row: (project[row["bug"]], chance.random()))
+    write(path, [other | {"bug": row["bug"]} for row, other in zip(rows, others, strict=True)])
+    return Run("probes.toml", *NEW_PROJECTS, f"benchmark.0.probes={path}", NO_STATIC)
+
+
+def with_usual_rates(predicted: list[Row]) -> list[Row]:
+    """The same predictions, each with its tool's share of patches in the other folds."""
+    rates = {
+        (fold, tool): mean(row["status"] == "patched" for row in predicted if row["tool"] == tool and row["fold"] != fold)
+        for fold, tool in {(row["fold"], row["tool"]) for row in predicted}
+    }
+    return [row | {"chance": str(rates[row["fold"], row["tool"]])} for row in predicted]
+
+
+def probes() -> Table:
+    """How well held-out chances rank the attempts, with and without probes."""
+    status, project = corpus_column("outcomes", "status", "bug", "tool"), corpus_column("bugs", "project", "bug")
+    with tempfile.TemporaryDirectory() as folder:
+        runs = {
+            "probes": Run("probes.toml", *NEW_PROJECTS),
+            "shuffled probes": shuffled_probes(Path(folder) / "probes.csv"),
+            "static features": Run("probes.toml", *NEW_PROJECTS, "training.without=['probe']"),
+        }
+    predicted = {name: [row for row in run.rows("predictions") if row["learner"] == "chosen"] for name, run in runs.items()}
+    for row in (row for rows in predicted.values() for row in rows):
+        row["status"] = status[f"{row['bug']} {row['tool']}"]
+    predicted["usual rates"] = with_usual_rates(predicted["probes"])
+    table = [["bugs", "chances from", "average precision", "share patched", "AUC within projects", "by pairs"]]
+    for group in [FIVE, "Mockito", "QuixBugs", "IntroClassJava"]:
+        for name, rows in predicted.items():
+            bugs: dict[str, list[Judged]] = defaultdict(list)
+            for row in (row for row in rows if probe_group(row["bug"]) == group):
+                bugs[row["bug"]].append((float(row["chance"]), row["status"] == "patched"))
+            projects: dict[str, list[Judged]] = defaultdict(list)
+            for bug, tools in bugs.items():
+                projects[project[bug]].append((1 - prod(1 - it[0] for it in tools), any(it[1] for it in tools)))
+            pairs = [pair for tools in bugs.values() for pair in tools]
+            wins = [won for won in map(wins_of_good, projects.values()) if won]
+            within = [mean(map(mean, wins)), mean(win for won in wins for win in won)]
+            figures = [average_precision(pairs), mean(good for _, good in pairs), *within]
+            table.append([f"{group} ({len(bugs)})", name, *(f"{figure:.3f}" for figure in figures)])
+    return table
+
+
 TABLES: list[Callable[[], Table]] = [
-    queue, scores, families, inputs, controls, later, learners, projection, areas, benchmarks,
+    queue, scores, families, inputs, controls, later, probes, learners, projection, areas, benchmarks,
 ]  # fmt: skip
 
 

@@ -55,8 +55,8 @@ impl Selector {
         let measure = |Program { path, options }: &Program| {
             let options = ProgramOptions { formula: self.models.formula()?, ..options.clone() };
             let program = BuggyProgram::open(path, &options, &self.measurer)?;
-            limits.check(self.models.choose(&program)?)?;
-            self.models.measure(path.display().to_string(), &program)
+            limits.check(self.models.choose(&program, None)?)?;
+            self.models.measure(path.display().to_string(), &program, None)
         };
         Ok(Recommendation::new(
             &bugs.iter().map(measure).collect::<Result<Vec<_>, _>>()?,

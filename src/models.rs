@@ -1,5 +1,6 @@
 //! Which model judges a bug, and measuring the bug as that model's own bugs were measured.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -7,9 +8,10 @@ use eapr_base::{Error, Result};
 use eapr_measure::features::BuggyProgram;
 use eapr_measure::{MeasureParams, features};
 use eapr_select::selector::{MeasuredBug, SelectorModel};
-use eapr_tables::{Formula, InputFile};
+use eapr_tables::{Formula, InputFile, Probe};
 
 const LISTED_PROBLEMS: usize = 5;
+const LISTED_FINDINGS: usize = 3;
 
 macro_rules! built_in {
     ($kind:literal) => {
@@ -23,6 +25,7 @@ macro_rules! built_in {
 static SOURCE: LazyLock<Result<SelectorModel>> = built_in!("source");
 static FAILURES: LazyLock<Result<SelectorModel>> = built_in!("failures");
 static RANKING: LazyLock<Result<SelectorModel>> = built_in!("ranking");
+static PROBE: LazyLock<Result<SelectorModel>> = built_in!("probe");
 
 /// The built-in model for each kind of input, or one model of the user's for all.
 pub struct Models(Option<SelectorModel>);
@@ -38,9 +41,10 @@ impl Models {
     }
 
     /// The model for what is known of `program`.
-    pub fn choose(&self, program: &BuggyProgram) -> Result<&SelectorModel> {
+    pub fn choose(&self, program: &BuggyProgram, probe: Option<&Probe>) -> Result<&SelectorModel> {
         let built_in: &Result<SelectorModel> = match &self.0 {
             Some(model) => return Ok(model),
+            None if probe.is_some() => &PROBE,
             None if program.ranked_lines.is_some() => &RANKING,
             None if !program.failures.is_empty() => &FAILURES,
             None => &SOURCE,
@@ -55,10 +59,10 @@ impl Models {
     }
 
     /// `name` is what the recommendation calls the bug.
-    pub fn measure(&self, name: String, program: &BuggyProgram) -> Result<MeasuredBug<'_>> {
-        let model = self.choose(program)?;
+    pub fn measure(&self, name: String, program: &BuggyProgram, probe: Option<&Probe>) -> Result<MeasuredBug<'_>> {
+        let model = self.choose(program, probe)?;
         let MeasureParams { localisation, extraction, aggregation, versions } = measure_params(model)?;
-        let columns = features::columns(&extraction, &aggregation);
+        let columns = [features::columns(&extraction, &aggregation), features::probe::columns()].concat();
         let mut warnings = Vec::from_iter(unmeasurable(model, &columns)?);
         if versions != MeasureParams::VERSIONS {
             warnings
@@ -72,20 +76,38 @@ impl Models {
             warnings.push(format!("and {} more; `eapr features` lists them", problems.len() - LISTED_PROBLEMS));
         }
         let mut notes = program.notes.clone();
-        if self.0.is_none() && program.failures.is_empty() && program.ranked_lines.is_none() {
+        let lacks_probe =
+            probe.is_none() && model.encoding.sources().any(|it| features::probe::is_column(&model.features[it].name));
+        let has_skill = !lacks_probe && model.skill.holds_for(&measured.suspicious_classes);
+        if has_skill
+            && self.0.is_none()
+            && probe.is_none()
+            && program.failures.is_empty()
+            && program.ranked_lines.is_none()
+        {
             notes.push(
                 "judging by the source alone; name a failing test or a ranking to say where the bug is".to_owned(),
             );
         }
-        Ok(MeasuredBug {
-            name,
-            model,
-            columns,
-            row: features::aggregate(&measured.extraction, &aggregation),
-            notes,
-            warnings,
-        })
+        let mut row = features::aggregate(&measured.extraction, &aggregation);
+        row.extend(probe.map(features::probe::row).unwrap_or_default());
+        row.resize(columns.len(), f64::NAN);
+        let (evidence, findings) =
+            probe.map(|probe| (features::probe::evidence(probe), findings(probe))).unwrap_or_default();
+        Ok(MeasuredBug { name, model, columns, row, has_skill, evidence, findings, notes, warnings })
     }
+}
+
+/// The likeliest angelic switches, one for each line.
+fn findings(probe: &Probe) -> Vec<String> {
+    let mut lines = BTreeSet::new();
+    let switches = probe.angelic.iter().filter(|it| lines.insert((&it.file, it.line))).take(LISTED_FINDINGS);
+    let mut findings: Vec<_> = switches.map(|switch| features::probe::finding(switch, probe)).collect();
+    if findings.is_empty() {
+        findings
+            .push(format!("none of the {} small changes that were tried makes every failing test pass", probe.tried));
+    }
+    findings
 }
 
 /// A model of a ready table may read features that eapr cannot measure. Some are a warning, all an error.

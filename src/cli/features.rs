@@ -2,15 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use eapr_base::Result;
+use eapr_base::{Error, Result};
 use eapr_measure::features;
 use eapr_measure::features::{
     AggregationParams, BuggyProgram, ExtractionParams, Family, Feature, Measurer, Unresolved,
 };
 use eapr_measure::localise::{LocalisationParams, Ranking};
+use eapr_tables::Probe;
 use eapr_tables::write::{Cell, CsvWriter, csv};
 use serde_json::{Map, Value, json};
 
+use super::bug::probe::ProbeArgs;
 use super::program::{ProgramArgs, tell_problems, tell_ranking};
 use super::{Answer, Context};
 
@@ -30,6 +32,8 @@ pub struct Args {
     top: std::num::NonZeroUsize,
     #[command(flatten)]
     program: ProgramArgs,
+    #[command(flatten, next_help_heading = "Probing")]
+    probing: ProbeArgs,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum, serde::Serialize)]
@@ -54,18 +58,25 @@ struct Measurements {
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let Some(path) = &args.path else { return list(context).map(|()| Answer::Yes) };
-    let measurer = Measurer::new(Some(context.store(None))).in_parallel();
+    if args.probing.probe && !matches!(args.level, Level::Bug) {
+        return Err(Error::new("a probe describes the whole bug").help("leave out --probe or --level"));
+    }
+    let store = context.store(None);
+    let measurer = Measurer::new(Some(store.clone())).in_parallel();
     let program = args.program.open(path, &measurer, context)?;
     let localisation = LocalisationParams { top: args.top.get(), ..LocalisationParams::default() };
+    let probe = args.probing.run(path, &args.program, &store, context)?;
     let table = match args.level {
-        Level::Bug => bug_table(&program, path, &localisation)?,
+        Level::Bug => bug_table(&program, path, &localisation, probe.as_ref())?,
         Level::Class => class_table(&program)?,
         Level::Statement => statement_table(&program, &localisation)?,
     };
     table.ranking.iter().for_each(|ranking| tell_ranking(ranking, context));
     tell_problems(&table.problems, &table.unresolved, context);
     if context.json {
-        context.print_json(&table.json(args.level))
+        let mut all = table.json(args.level);
+        probe.inspect(|probe| all["probe"] = json!(probe));
+        context.print_json(&all)
     } else {
         context.print(csv(&table.columns, table.rows))
     }?;
@@ -83,13 +94,20 @@ fn list(context: &Context) -> Result<()> {
     context.print(csv.finish())
 }
 
-fn bug_table(program: &BuggyProgram, path: &Path, localisation: &LocalisationParams) -> Result<Measurements> {
+fn bug_table(
+    program: &BuggyProgram,
+    path: &Path,
+    localisation: &LocalisationParams,
+    probe: Option<&Probe>,
+) -> Result<Measurements> {
     let (extraction, aggregation) = (ExtractionParams::default(), AggregationParams::default());
     let measured = program.measure(localisation, &extraction)?;
-    let values = features::aggregate(&measured.extraction, &aggregation).into_iter().map(Cell::number);
+    let (probed, of_probe) =
+        probe.map(|probe| (features::probe::columns(), features::probe::row(probe))).unwrap_or_default();
+    let values = features::aggregate(&measured.extraction, &aggregation).into_iter().chain(of_probe).map(Cell::number);
     let row = [Cell::Text(path.display().to_string())].into_iter().chain(values).collect();
     Ok(Measurements {
-        columns: [vec!["bug".to_owned()], features::columns(&extraction, &aggregation)].concat(),
+        columns: [vec!["bug".to_owned()], features::columns(&extraction, &aggregation), probed].concat(),
         rows: Box::new(std::iter::once(row)),
         ranking: Some(measured.ranking),
         problems: measured.extraction.problems,

@@ -24,13 +24,13 @@ pub struct ProgramArgs {
     formula: Option<Formula>,
     /// A failing test, in place of those in the build's reports; may be repeated
     #[arg(long, value_name = "CLASS#METHOD")]
-    failing: Vec<String>,
+    pub failing: Vec<String>,
     /// A stack trace, or a log that holds one, in place of failing tests; `-` reads standard input
     #[arg(long, value_name = "FILE", conflicts_with_all = ["suspicious", "failing"])]
     trace: Option<PathBuf>,
     /// The program's libraries: jars and folders, joined as for `java -cp`
     #[arg(long, value_name = "PATHS")]
-    classpath: Vec<OsString>,
+    pub classpath: Vec<OsString>,
 }
 
 impl ProgramArgs {

@@ -12,6 +12,7 @@ use eapr_select::selector::{Limits, Recommendation, wording};
 use eapr_tables::CostUnit;
 use eapr_tables::write::aligned;
 
+use super::bug::probe::ProbeArgs;
 use super::program::ProgramArgs;
 use super::{Answer, Context};
 use crate::models::Models;
@@ -41,6 +42,8 @@ pub struct Args {
     /// Also write a page that shows the bugs on the map
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "Probing")]
+    probing: ProbeArgs,
 }
 
 #[derive(Clone, Copy)]
@@ -54,8 +57,9 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let mut limits = Limits::default();
     (limits.tools, limits.min_chance, limits.budget) =
         (args.tools, args.min_chance, args.budget.map(|budget| budget.amount));
+    let store = context.store(None);
     let (measurer, options) =
-        (Measurer::new(Some(context.store(None))).in_parallel(), args.program.options(models.formula()?));
+        (Measurer::new(Some(store.clone())).in_parallel(), args.program.options(models.formula()?));
     if options.formula != models.formula()? && options.suspicious.is_some() {
         context.warn(format_args!(
             "the model's own bugs were scored by {}, so its chances may not hold",
@@ -72,8 +76,9 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     for (place, path) in args.dirs.iter().enumerate() {
         if !args.dirs[..place].contains(path) {
             let program = BuggyProgram::open(path, &options, &measurer)?;
-            limits.check(models.choose(&program)?)?;
-            measured.push(models.measure(path.display().to_string(), &program)?);
+            let probe = args.probing.run(path, &args.program, &store, context)?;
+            limits.check(models.choose(&program, probe.as_ref())?)?;
+            measured.push(models.measure(path.display().to_string(), &program, probe.as_ref())?);
         }
     }
     if args.budget.is_some_and(|budget| budget.is_time)
@@ -159,7 +164,21 @@ fn explain(text: &mut String, bug: &Outlook, attempts: &[Attempt]) -> std::fmt::
             writeln!(text, "{}: {} chance that some attempt succeeds; stop at the first", bug.bug, percent(bug.chance))?
         }
     }
-    for attempt in own.iter().take(EXPLAINED) {
+    if bug.usual_rates {
+        writeln!(text, "  These are the tools' usual rates, since the model has no held-out skill on such a bug.")?;
+        if bug.findings.is_empty() {
+            return writeln!(
+                text,
+                "  --probe runs the failing tests for a few seconds, and gives chances that follow the bug."
+            );
+        }
+    }
+    if !bug.findings.is_empty() {
+        writeln!(text, "  The probe")?;
+        bug.findings.iter().try_for_each(|finding| writeln!(text, "    {finding}"))?;
+        writeln!(text, "    This foretells a patch that passes the tests, not a right one.")?;
+    }
+    for attempt in own.iter().take(if bug.usual_rates { 0 } else { EXPLAINED }) {
         writeln!(text, "  {}", attempt.tool)?;
         if attempt.reasons.is_empty() {
             writeln!(text, "    no one feature moves its chance")?;

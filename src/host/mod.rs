@@ -9,7 +9,7 @@ use eapr_base::{BadParameter, Conditions, Result, Store};
 use eapr_jvm::{ConditionFinder, Options, Spectrum};
 use eapr_source::Sources;
 use eapr_study::pipeline::StudyHost;
-use eapr_tables::{Bug, Failure, Formula, RankedLine};
+use eapr_tables::{Bug, Failure, Formula, Probe, RankedLine};
 use serde_json::value::RawValue;
 use toml::Table;
 
@@ -40,6 +40,10 @@ impl StudyHost for Eapr {
         Ok(serde_json::value::to_raw_value(&spectrum).expect("a spectrum has no maps"))
     }
 
+    fn probe(&self, bug: &Bug, sources: &Sources, store: &Store) -> Result<Probe> {
+        eapr_jvm::probe_bug(bug, sources, &options(), store)
+    }
+
     fn conditions(
         &self,
         bugs: &[&Bug],
@@ -65,5 +69,8 @@ impl StudyHost for Eapr {
 }
 
 fn options() -> Options {
-    Options { offline: std::env::var_os("EAPR_OFFLINE").is_some(), ..Options::default() }
+    let is_set = |name| {
+        std::env::var_os(name).is_some_and(|value| !["", "0", "false", "no", "off"].iter().any(|off| value == *off))
+    };
+    Options { offline: is_set("EAPR_OFFLINE"), unconfined: is_set("EAPR_UNCONFINED"), ..Options::default() }
 }

@@ -62,14 +62,23 @@ fn the_shipped_models_are_of_todays_tables_and_code() {
     let cache = tempfile::tempdir().unwrap();
     let store = eapr_base::Store::open(cache.path());
     let db = Database::new(RunSettings { store, jobs: 1, look_only: false, show_progress: false });
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let measured = |file| run(&db, file, &SourceOptions::default(), Some(Stage::Aggregation)).unwrap();
+    let shipped_origin = |name: &str| {
+        let bytes = std::fs::read(root.join(format!("datasets/models/{name}.eapr"))).unwrap();
+        SelectorModel::from_bytes(name, &bytes).unwrap().origin
+    };
+    let probes = PipelineFile::read(&Eapr, &root.join("pipelines/probes.toml")).unwrap();
+    let today = measured(&probes).model_origin(&probes.pipeline).unwrap();
+    assert_eq!(shipped_origin("probe"), today, "run `just regenerate SOURCES`");
+
     let built_in = PipelineFile::built_in(&Eapr).unwrap();
-    let study = run(&db, &built_in, &SourceOptions::default(), Some(Stage::Aggregation)).unwrap();
+    let study = measured(&built_in);
     for (input, evidence) in [("source", "best"), ("failures", "failures"), ("ranking", "best")] {
         let settings = [format!("training.input={input}"), format!("localisation.evidence={evidence}")];
         let pipeline = built_in.with(&settings.map(|setting| setting.parse().unwrap())).unwrap().pipeline;
         let mut today = study.model_origin(&pipeline).unwrap();
-        let bytes = std::fs::read(format!("{}/datasets/models/{input}.eapr", env!("CARGO_MANIFEST_DIR"))).unwrap();
-        let shipped = SelectorModel::from_bytes(input, &bytes).unwrap().origin;
+        let shipped = shipped_origin(input);
         if evidence != "best" {
             // Its rows for the ranked bugs do not ship, so only its versions can be checked.
             today.inputs = shipped.inputs;

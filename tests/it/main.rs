@@ -6,6 +6,7 @@ mod features;
 mod inputs;
 mod llm;
 mod map;
+mod probes;
 mod released;
 mod repair;
 mod report;

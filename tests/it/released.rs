@@ -73,7 +73,10 @@ fn the_model_gives_the_same_advice() {
     command.args(["recommend", "programs/leap-year", "--model", "eapr-results/model.eapr", "--json"]);
     let advice = crate::sandbox::Ran::of(&mut command).exits(0).json();
     let expected: serde_json::Value = serde_json::from_str(&sandbox.read("recommend.json")).unwrap();
-    assert_eq!([&advice["tools"], &advice["bugs"]], [&expected["tools"], &expected["bugs"]]);
+    assert_eq!(advice["tools"], expected["tools"]);
+    for (field, value) in expected["bugs"][0].as_object().unwrap() {
+        assert_eq!(&advice["bugs"][0][field], value, "{field}");
+    }
 }
 
 #[test]

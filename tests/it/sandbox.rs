@@ -60,12 +60,14 @@ impl Sandbox {
         }
     }
 
-    /// `program`, set to run in the sandbox with user folders of its own.
+    /// `program`, set to run in the sandbox with user folders of its own, and with no Maven to ask.
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.folder.path()).env("XDG_CACHE_HOME", self.user_cache.path());
         command.env("XDG_DATA_HOME", self.user_data.path());
         command.env_remove("EAPR_CACHE").env_remove("EAPR_SOURCES");
+        let path = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect();
+        command.env("PATH", std::env::join_paths([vec![checkout("tests/fixtures/no-maven")], path].concat()).unwrap());
         command
     }
 

@@ -47,6 +47,6 @@ pub use probe::{probe, probe_bug};
 pub use project::Project;
 pub use runner::{Build, CompileError, Runner, copy_name};
 pub use slice::{SlicedCall, Slicer};
-pub use spectrum::Spectrum;
+pub use spectrum::{RankedSourceLine, Spectrum};
 pub use validator::{Allowance, Counts, Rejection, Validator};
 pub use workspace::copy_project;

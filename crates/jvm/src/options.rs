@@ -63,7 +63,7 @@ impl Options {
             return Ok(());
         }
         Err(Error::environment("altered code could harm your files, and this machine has no means to confine it")
-            .help("run eapr in a container or a virtual machine that you can throw away, and add --unconfined"))
+            .help("run eapr in a container or a virtual machine that you can throw away, and add --unconfined or EAPR_UNCONFINED=1"))
     }
 
     pub(crate) fn confinement(&self) -> Confinement {

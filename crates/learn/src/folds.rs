@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 
 use eapr_base::keyed_draw;
 
+/// With fewer projects than this, holding one out says too little, and bugs are held out singly.
+pub const FEWEST_PROJECTS: usize = 4;
+
 /// K-fold by a hash of each id, so that adding or removing a bug moves no other.
 /// With few rows some folds stay empty.
 pub fn hashed<S: AsRef<str>>(ids: &[S], folds: usize, seed: u64) -> Vec<usize> {

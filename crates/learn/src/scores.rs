@@ -91,7 +91,7 @@ fn sorted(scores: &[(f64, bool)]) -> Vec<LabelledChance> {
     labelled
 }
 
-pub(super) fn average_precision(scores: &[(f64, bool)]) -> Option<f64> {
+pub fn average_precision(scores: &[(f64, bool)]) -> Option<f64> {
     Score::of(&sorted(scores), &[1.0]).average_precision
 }
 

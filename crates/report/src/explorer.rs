@@ -163,7 +163,7 @@ fn predictions(study: &Finished, evaluation: &Evaluation) -> Predictions {
         (0..study.data.tools.len()).map(column).collect()
     };
     Predictions {
-        title: format!("{}, {}", evaluation.protocol.title(), evaluation.learner.name()),
+        title: format!("{}, {}", evaluation.protocol.title(), evaluation.learner),
         chances: columns(|prediction| Some(prediction.chance)),
         costs: columns(|prediction| prediction.cost),
     }

@@ -104,7 +104,7 @@ fn prediction(study: &Finished) -> Option<String> {
     let (blind, _) = scores::blind(honest().next().filter(|_| !scores.is_empty())?);
     Some(format!(
         "Out of fold, {} reaches a micro F1 of {}. Ignoring the bug gets {}.",
-        learner.name(),
+        learner,
         list(&scores.iter().map(String::as_str).collect::<Vec<_>>(), 3),
         decimal(blind?, 2),
     ))

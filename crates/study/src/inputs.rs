@@ -10,7 +10,9 @@ use eapr_tables::{Bug, FeatureTable, Groups, InputFile, OutcomeRows, Outcomes, S
 use rayon::prelude::*;
 
 use crate::lock::Lock;
+use crate::pipeline::schema::Probes;
 use crate::pipeline::{DeclaredBenchmark, PipelineFile};
+use crate::probe_rows;
 use crate::stages::inputs::FrozenMap;
 use crate::stored_rows::{self, StoredRows};
 
@@ -34,6 +36,10 @@ pub struct Inputs {
     pub(super) frozen: Option<FrozenMap>,
     /// The programs whose tests are to be run for a ranking.
     pub(super) to_cover: HashSet<String>,
+    /// The programs that are to be probed.
+    pub(super) to_probe: HashSet<String>,
+    /// The values of the `probe` family, for the programs that have them.
+    pub(super) probes: HashMap<String, Vec<f64>>,
     /// The programs whose rows name a ranking of their own.
     pub(super) ranked_by_file: HashSet<String>,
     /// The programs that cannot be measured because their ranking cannot be had, with the cause.
@@ -168,10 +174,20 @@ impl Loader<'_> {
             let rows = stored_rows::read(&self.read(declared)?)?;
             self.inputs.stored.push(rows);
         }
+        let mut probes = match &benchmark.probes {
+            Probes::Table(declared) => probe_rows::read(&self.read(declared)?)?,
+            Probes::Run(_) => HashMap::new(),
+        };
+        if matches!(benchmark.probes, Probes::Table(_)) && !bugs.iter().any(|bug| probes.contains_key(&bug.id)) {
+            return Err(Error::new(format!("the table of probes has no bug of {}", manifest.name))
+                .help("give it the manifest's ids, or set `probes = true` to probe the bugs"));
+        }
         check_only(benchmark, manifest, bugs.iter().map(|bug| bug.benchmark.as_str()))?;
         for bug in bugs {
             if self.list(benchmark, &bug.id, &bug.benchmark, Some(&bug.project)) {
                 self.inputs.to_cover.extend((benchmark.coverage && bug.suspicious.is_none()).then(|| bug.id.clone()));
+                self.inputs.to_probe.extend((benchmark.probes == Probes::Run(true)).then(|| bug.id.clone()));
+                self.inputs.probes.extend(probes.remove_entry(&bug.id));
                 self.inputs.programs.push(bug);
             }
         }

@@ -3,7 +3,6 @@
 pub mod bundle;
 mod claims;
 pub mod cluster;
-mod coverage;
 mod finished;
 mod format_version;
 mod history;
@@ -14,6 +13,7 @@ mod measure;
 pub mod nodes;
 pub mod outputs;
 pub mod pipeline;
+mod probe_rows;
 mod publish;
 mod rerun;
 mod results;
@@ -23,6 +23,7 @@ pub mod status;
 mod stored_rows;
 pub mod sweep;
 pub mod sweep_files;
+mod test_runs;
 pub mod verify;
 
 pub use claims::ClaimResult;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use eapr_base::{Hash, Result};
+use eapr_measure::features::probe;
 use eapr_select::selector::ModelOrigin;
 use eapr_select::space::Selection;
 use eapr_source::Sources;
@@ -21,7 +22,7 @@ use crate::stages::inputs::{MakeOutputs, StageInputs, StudyData};
 use crate::stages::projection::Map;
 use crate::stages::{Stage, training};
 use crate::stored_rows::MeasuredRows;
-use crate::{coverage, stored_rows};
+use crate::{stored_rows, test_runs};
 
 /// A study, as far as it has run.
 pub struct Study {
@@ -45,8 +46,7 @@ pub fn run(db: &Database, file: &PipelineFile, options: &SourceOptions, until: O
 /// Loads the inputs, running the tests of benchmarks that ask for it unless `db` only looks.
 pub fn prepare(db: &Database, file: &PipelineFile, options: &SourceOptions) -> Result<Inputs> {
     let mut inputs = Inputs::load(file)?;
-    let stale = coverage::record(file, &mut inputs, &Sources::new(options.clones.clone()), &db.settings)?;
-    coverage::attach(file, &mut inputs, |record| !stale.contains(record))?;
+    test_runs::update(file, &mut inputs, &Sources::new(options.clones.clone()), &db.settings)?;
     Ok(inputs)
 }
 
@@ -159,6 +159,8 @@ fn gather(inputs: &Inputs, measured: &MeasuredRows) -> (FeatureTable, Vec<BugRec
             features.len() - 1
         })
     };
+    let probed = if inputs.probes.is_empty() { Vec::new() } else { probe::columns() };
+    let probe_columns: Vec<_> = probed.iter().map(&mut column_of).collect();
     let ready_columns: Vec<Vec<_>> =
         inputs.ready.iter().map(|table| table.features.iter().map(&mut column_of).collect()).collect();
 
@@ -169,6 +171,8 @@ fn gather(inputs: &Inputs, measured: &MeasuredRows) -> (FeatureTable, Vec<BugRec
     for (bug, row) in inputs.programs.iter().zip(&measured.rows) {
         let place: usize = places[&bug.id];
         values[place * width..][..row.values.len()].copy_from_slice(&row.values);
+        let probe = probe_columns.iter().zip(inputs.probes.get(&bug.id).into_iter().flatten());
+        probe.for_each(|(column, &value)| values[place * width + column] = value);
         records[place] = row.record.clone();
     }
     for (table, columns) in inputs.ready.iter().zip(ready_columns) {

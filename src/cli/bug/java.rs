@@ -20,12 +20,19 @@ const SHOWN: usize = 5;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Running Java")]
 pub struct JavaArgs {
-    /// The JDK to use, 8 or later [default: JAVA_HOME, or the one on the PATH]
-    #[arg(long, value_name = "DIR")]
-    jdk: Option<PathBuf>,
     /// The tests' libraries, as for `java -cp` [default: ask Maven or Gradle]
     #[arg(long, value_name = "PATHS")]
     classpath: Vec<OsString>,
+    #[command(flatten)]
+    running: RunningArgs,
+}
+
+// All but the classpath, which the commands that only read Java have too.
+#[derive(clap::Args)]
+pub struct RunningArgs {
+    /// The JDK to use, 8 or later [default: JAVA_HOME, or the one on the PATH]
+    #[arg(long, value_name = "DIR")]
+    jdk: Option<PathBuf>,
     /// Run only the test classes that match, as in '*ParserTest'; may be repeated
     #[arg(long, value_name = "PATTERN")]
     tests: Vec<glob::Pattern>,
@@ -48,7 +55,7 @@ pub struct JavaArgs {
     #[arg(long, value_name = "NAME")]
     encoding: Option<String>,
     /// Let tests and altered code change any of your files, and reach the network
-    #[arg(long)]
+    #[arg(long, env = "EAPR_UNCONFINED", value_parser = clap::builder::FalseyValueParser::new())]
     unconfined: bool,
     /// Download no jar, and keep Maven and Gradle offline
     #[arg(long, env = "EAPR_OFFLINE", value_parser = clap::builder::FalseyValueParser::new())]
@@ -70,9 +77,15 @@ pub struct BugArgs {
 
 impl JavaArgs {
     pub fn options(&self) -> Options {
+        self.running.options(&self.classpath)
+    }
+}
+
+impl RunningArgs {
+    pub fn options(&self, classpath: &[OsString]) -> Options {
         Options {
             jdk: self.jdk.clone(),
-            classpath: self.classpath.iter().flat_map(std::env::split_paths).collect(),
+            classpath: classpath.iter().flat_map(std::env::split_paths).collect(),
             jvm_args: self.jvm_arg.clone(),
             tests: self.tests.clone(),
             test_timeout: self.test_timeout,

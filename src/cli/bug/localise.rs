@@ -1,15 +1,18 @@
 //! `eapr localise`: a ranking of lines, from the project's own tests.
 
+use std::collections::HashSet;
+
 use eapr_base::Result;
-use eapr_jvm::{Project, Spectrum, TestRun};
-use eapr_tables::Formula;
+use eapr_jvm::{Project, RankedSourceLine, Spectrum, TestRun};
 use eapr_tables::write::CsvWriter;
+use eapr_tables::{Formula, Probe};
 use serde::Serialize;
 use serde_json::json;
 
 use super::java::{BugArgs, describe_left_out, names};
 use super::localise_text;
 use super::localise_text::TextArgs;
+use super::probe::note_probe;
 use crate::cli::values::one_of;
 use crate::cli::{Answer, Context};
 
@@ -24,6 +27,9 @@ pub struct Args {
     /// Also list the lines that only passing tests run; with --json, also each test's lines
     #[arg(long)]
     all: bool,
+    /// Put first the lines where one small change makes the failing tests pass
+    #[arg(long, conflicts_with_all = ["no_coverage", "report"])]
+    probe: bool,
     #[command(flatten)]
     bug: BugArgs,
     #[command(flatten, next_help_heading = "Without coverage")]
@@ -45,8 +51,15 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     if args.text.is_chosen() {
         return localise_text::run(&args.text, &args.bug, args.top, context);
     }
-    let (project, spectrum) = args.bug.run_tests(&context.store(None), context)?;
-    let ranking = spectrum.ranking(args.formula);
+    let store = context.store(None);
+    let (project, spectrum) = args.bug.run_tests(&store, context)?;
+    let (mut ranking, failures) = (spectrum.ranking(args.formula), spectrum.failures());
+    let probe =
+        (args.probe && !failures.is_empty()).then(|| eapr_jvm::probe(&project, &failures, &store)).transpose()?;
+    if let Some(probe) = &probe {
+        note_probe(probe, context);
+        lift_angelic_lines(&mut ranking, probe);
+    }
     let listed = ranking.iter().filter(|ranked| args.all || ranked.failing > 0).take(args.top.unwrap_or(usize::MAX));
     let rows: Vec<_> = listed
         .enumerate()
@@ -63,9 +76,14 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     if context.json {
         let tests: Vec<_> = spectrum.tests.iter().map(|run| describe(run, args.all, &project, &spectrum)).collect();
         let (flaky, ignored) = (names(&spectrum.flaky), names(&spectrum.ignored));
-        context.print_json(
-            &json!({ "formula": args.formula, "lines": rows, "tests": tests, "flaky": flaky, "ignored": ignored, "left_out": describe_left_out(&project, &spectrum) }),
-        )?;
+        let mut printed = json!({
+            "formula": args.formula, "lines": rows, "tests": tests, "flaky": flaky, "ignored": ignored,
+            "left_out": describe_left_out(&project, &spectrum),
+        });
+        if args.probe {
+            printed["probe"] = json!(probe);
+        }
+        context.print_json(&printed)?;
     } else {
         let mut csv = CsvWriter::new(["rank", "file", "class", "line", "score", "failing", "passing"]);
         for row in &rows {
@@ -81,6 +99,16 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         context.note(format_args!("{why}, so no line is suspicious"));
     }
     Ok(has_suspect.into())
+}
+
+/// By their scores, since readers of a ranking sort it again.
+fn lift_angelic_lines(ranking: &mut [RankedSourceLine], probe: &Probe) {
+    let angelic: HashSet<_> = probe.angelic.iter().map(|switch| (&switch.class, switch.line)).collect();
+    let highest = ranking.first().map_or(0.0, |ranked| ranked.score);
+    for ranked in ranking.iter_mut().filter(|ranked| angelic.contains(&(&ranked.line.class, ranked.line.number))) {
+        ranked.score += highest;
+    }
+    ranking.sort_by(|a, b| b.score.total_cmp(&a.score));
 }
 
 fn file_of<'a>(project: &'a Project, class: &str) -> &'a str {

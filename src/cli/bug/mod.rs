@@ -8,6 +8,7 @@ mod localise;
 mod localise_text;
 mod patch_files;
 mod portfolio;
+pub mod probe;
 mod repair;
 
 use eapr_base::Result;

@@ -158,7 +158,7 @@ impl Portfolio<'_> {
         let mut limits = Limits::default();
         limits.tools = self.tools.iter().map(|tool| tool.declared.name.clone()).collect();
         let recommendation = Recommendation::new(
-            &[self.models.measure(task.bug.to_owned(), &program)?],
+            &[self.models.measure(task.bug.to_owned(), &program, None)?],
             &limits,
             crate::models::feature_label,
         );

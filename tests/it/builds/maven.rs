@@ -6,7 +6,7 @@ use super::*;
 
 fn mvn_test(sandbox: &Sandbox) {
     let mut mvn = sandbox.command("mvn");
-    Ran::of(with_repository(&mut mvn).args(["-B", "-o", "-f", "p", "test", "-Dmaven.test.failure.ignore"])).exits(0);
+    Ran::of(with_real_maven(&mut mvn).args(["-B", "-o", "-f", "p", "test", "-Dmaven.test.failure.ignore"])).exits(0);
 }
 
 #[test]
@@ -45,7 +45,7 @@ fn a_fault_in_a_sibling_module_is_repaired_whichever_folder_is_named() {
     let one = asking_the_build(&sandbox, "localise", &["--module", "app"]);
     assert_eq!(outcome(&one), (3, vec!["demo.app.GateTest#eighteen".into()]));
     assert!(one.stdout.contains("core/src/main/java/demo/Age.java"), "{}", one.stdout);
-    let inner = Ran::of(with_repository(&mut command(&sandbox, &["localise", "p/app", "--json"])));
+    let inner = Ran::of(with_real_maven(&mut command(&sandbox, &["localise", "p/app", "--json"])));
     assert_eq!(inner.json()["lines"], one.json()["lines"]);
 }
 
@@ -81,7 +81,7 @@ fn no_wrapper_from_above_the_project_runs() {
     ["mvnw", "tmp/mvnw"].iter().for_each(|path| sandbox.write(path, &wrapper));
     let localise = || {
         let mut eapr = command(&sandbox, &["localise", "p"]);
-        with_repository(&mut eapr).env("TMPDIR", sandbox.path("tmp")).env("EAPR_OFFLINE", "0");
+        with_real_maven(&mut eapr).env("TMPDIR", sandbox.path("tmp")).env("EAPR_OFFLINE", "0");
         Ran::of(&mut eapr).exits(0)
     };
     sandbox.write("p/.mvn/maven.config", "--offline");

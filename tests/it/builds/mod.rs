@@ -16,6 +16,7 @@ use crate::repair::{command, java_sandbox, verdicts};
 use crate::sandbox::{Ran, Sandbox, checkout};
 
 const REPOSITORY: &str = "/usr/share/maven-repo";
+const SHORT_LIVED: &str = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
 const AGE: &str = "p/src/main/java/demo/Age.java";
 
 /// A sandbox with a project of `tests/fixtures/builds` as `p`.
@@ -33,15 +34,18 @@ fn maven_fixture(name: &str) -> Option<Sandbox> {
     eapr_testing::program("mvn").and(fixture(name))
 }
 
-fn with_repository(command: &mut Command) -> &mut Command {
-    command.env("MAVEN_OPTS", format!("-Dmaven.repo.local={REPOSITORY} -XX:TieredStopAtLevel=1"))
+fn with_real_maven(command: &mut Command) -> &mut Command {
+    command.env("PATH", std::env::var_os("PATH").unwrap());
+    command.env("MAVEN_OPTS", format!("-Dmaven.repo.local={REPOSITORY} {SHORT_LIVED}"))
 }
 
 /// Runs a command on `p`, whose build tool must answer.
 #[track_caller]
 fn asking_the_build(sandbox: &Sandbox, verb: &str, args: &[&str]) -> Ran {
     let mut eapr = command(sandbox, &[&[verb, "p", "--json"], args].concat());
-    let ran = Ran::of(with_repository(&mut eapr).env("GRADLE_USER_HOME", sandbox.path("gradle-home")));
+    sandbox.write("gradle-home/gradle.properties", format!("org.gradle.jvmargs={SHORT_LIVED}\n"));
+    eapr.env("GRADLE_USER_HOME", sandbox.path("gradle-home")).env("GRADLE_OPTS", SHORT_LIVED);
+    let ran = Ran::of(with_real_maven(&mut eapr));
     assert!(!ran.stderr.contains("could not describe"), "{}", ran.stderr);
     ran
 }

@@ -59,7 +59,8 @@ fn a_ranking_or_a_failing_test_narrows_the_statements() {
 #[test]
 fn the_list_has_every_feature() {
     let list = Sandbox::new().eapr(&["features", "--list"]).exits(0).stdout;
-    assert_eq!(column(&list, "family").iter().filter(|family| *family != "failure").count(), 182);
+    let count = |names: &[&str]| column(&list, "family").iter().filter(|it| names.contains(&it.as_str())).count();
+    assert_eq!([count(&["class", "method", "statement"]), count(&["failure"]), count(&["probe"])], [182, 22, 10]);
 }
 
 #[test]

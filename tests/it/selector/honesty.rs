@@ -31,7 +31,7 @@ fn on_noise_only_the_papers_protocol_finds_skill() {
     study.sandbox.eapr(&["run", "--out", "out", "--set", all, "--set", FEW_TREES]).exits(0).says("paper (optimistic)");
 }
 
-/// Selection, resampling, tuning, calibration and costs all read outcomes, so each could leak here.
+/// Selection, the choice of a learner, resampling, tuning, calibration and costs all read outcomes, so each could leak here.
 #[test]
 fn a_bugs_own_outcomes_change_no_prediction_in_its_fold() {
     let study = random_study(60);
@@ -40,6 +40,7 @@ fn a_bugs_own_outcomes_change_no_prediction_in_its_fold() {
         "training.features='selected'",
         "training.imbalance='mlsmote'",
         "training.tune=true",
+        "training.choose=true",
         "training.learners=['random-forest','decision-tree']",
         "training.random_forest.trees=8",
     ];
@@ -57,4 +58,28 @@ fn a_bugs_own_outcomes_change_no_prediction_in_its_fold() {
     study.run(&settings);
     assert_eq!(in_its_folds(), before);
     assert_ne!(study.rows("predictions", &[]), all_before);
+}
+
+#[test]
+fn a_fold_takes_the_family_that_holds_on_new_projects_and_a_learner_only_if_it_is_better() {
+    let study = Study::new(360, &["A", "B"], |bug, tool| {
+        let is_hard = tool == "B" && noise(bug % 12, "project") < 0.5;
+        Some(format!("{},1", status(!is_hard && (noise(bug, "a") - 0.5).abs() > 0.4 || noise(bug, tool) < 0.01)))
+    });
+    let rename = |from: &str, to: &str| study.sandbox.edit("metadata.csv", from, to);
+    rename("feature_a", "feature_F_TESTS");
+    rename("feature_b", "feature_WMC");
+    let fixed = "selection.features=['F_TESTS','WMC']";
+    study.run(&[fixed, "training.choose=true", "training.learners=['random-forest','logistic']"]);
+    let choices = study.rows("choices", &[]);
+    assert!(choices.len() == 11 && choices.iter().all(|row| row["families"].contains("failure")), "{choices:?}");
+    assert!(choices.iter().all(|row| row["learner"] == "random-forest"), "{choices:?}");
+    let precision = |learner| {
+        study.figure(
+            "scores",
+            &[("protocol", "leave-project-out"), ("learner", learner), ("tool", "micro")],
+            "average_precision",
+        )
+    };
+    assert!(precision("chosen") == precision("random-forest") && precision("chosen") > 1.5 * precision("logistic"));
 }

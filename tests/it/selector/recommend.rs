@@ -23,11 +23,31 @@ fn numbers(attempts: &[Value], field: &str) -> Vec<f64> {
 }
 
 #[test]
-fn each_kind_of_input_ranks_the_eleven_tools_in_its_own_way() {
+fn a_new_project_gets_the_tools_usual_rates_and_no_reasons() {
     let sandbox = Sandbox::new();
-    sandbox.write("ranking.csv", "class,line,score\nexample.Years,13,1\n");
+    recommend(&sandbox, &[]).exits(0).says("usual rates").says("--probe");
+    let [one, other] =
+        ["leap-year", "booking"].map(|name| attempts(sandbox.eapr(&["recommend", &example(name), "--json"])));
+    assert_eq!(numbers(&one, "chance"), numbers(&other, "chance"));
+    assert!(one.iter().all(|attempt| attempt["reasons"].as_array().unwrap().is_empty()));
+    let nopol = one.iter().find(|attempt| attempt["tool"] == "Nopol").unwrap();
+    let outcomes =
+        crate::sandbox::parse_csv(&std::fs::read_to_string(checkout("datasets/corpus/outcomes.csv")).unwrap());
+    let patched = outcomes.iter().filter(|row| row["tool"] == "Nopol" && row["status"] == "patched").count();
+    assert!((nopol["chance"].as_f64().unwrap() - patched as f64 / 2141.0).abs() < 0.001, "{nopol}");
+}
+
+#[test]
+fn on_a_known_project_each_kind_of_input_ranks_the_eleven_tools_in_its_own_way() {
+    let sandbox = Sandbox::new();
+    sandbox.copy(example("leap-year").as_ref(), "p");
+    for file in ["p/src/main/java/example/Years.java", "p/src/test/java/example/YearsTest.java"] {
+        sandbox.edit(file, "package example", "package org.joda.time");
+    }
+    let recommend = |sandbox: &Sandbox, args: &[&str]| sandbox.eapr(&[&["recommend", "p"], args].concat());
+    sandbox.write("ranking.csv", "class,line,score\norg.joda.time.Years,13,1\n");
     let inputs: [&[&str]; 3] =
-        [&["--json"], &["--json", "--failing", FAILING], &["--json", "--suspicious", "ranking.csv"]];
+        [&["--json"], &["--json", "--failing", "YearsTest"], &["--json", "--suspicious", "ranking.csv"]];
     let chances = inputs.map(|args| {
         let attempts = attempts(recommend(&sandbox, args));
         assert_eq!(attempts.len(), 11);

@@ -41,7 +41,10 @@ fn a_kill_at_any_moment_leaves_whole_files_and_the_next_run_is_clean() {
         run.kill().and_then(|()| run.wait()).unwrap();
         for (name, bytes) in files_under(&study.path("eapr-results")) {
             let is_whole = [&clean, &older].iter().any(|run| run.get(&name) == Some(&bytes));
-            assert!(is_whole || name.contains(".eapr-unfinished-"), "{name} is half-written");
+            // While files are being replaced, this one lists those of both runs.
+            let is_whole_list =
+                name == ".eapr-written.json" && serde_json::from_slice::<serde_json::Value>(&bytes).is_ok();
+            assert!(is_whole || is_whole_list || name.contains(".eapr-unfinished-"), "{name} is half-written");
         }
         computed(&study, &[]);
         assert_same_files(&study, "clean", "eapr-results");

@@ -27,7 +27,10 @@ fn every_sample_gives_its_expected_row() {
     let rows = parse_csv(&sandbox.read("expected.csv"));
     assert_eq!(rows.len(), 15);
     for row in rows {
-        let found = sandbox.eapr(&["triage", &fixture("ledger"), "--trace", &row["file"], "--json"]).exits(0).json();
+        let found = sandbox
+            .eapr(&["triage", &fixture("ledger"), "--trace", &row["file"], "--learner", "naive-bayes", "--json"])
+            .exits(0)
+            .json();
         for (column, expected) in &row {
             let cell = found[column].to_string().replace("null", "").replace('"', "");
             assert_eq!(&cell, expected, "{column} of {}", row["file"]);

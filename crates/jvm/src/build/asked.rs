@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::{env, fs};
 
 use eapr_base::{Error, Hash, Memo, Result, Unkeyed};
@@ -56,9 +57,11 @@ impl<'a> BuildQuery<'a> {
         Self { tool, files, settings, jdk: &jdk.version, modules, may_use_wrapper, means: Unkeyed(means) }
     }
 
-    /// The inner error is the tool's complaint, which is not remembered.
+    /// The inner error is the tool's complaint. Its cause may pass, so only this process remembers it.
     pub fn answer(&self) -> Result<Result<BuildModel, String>> {
-        let (project, .., store) = self.means.0;
+        static COMPLAINTS: Mutex<BTreeMap<Hash, String>> = Mutex::new(BTreeMap::new());
+        let complaints = || COMPLAINTS.lock().unwrap_or_else(PoisonError::into_inner);
+        let (project, _, options, store) = self.means.0;
         let holds = |(model, source): &Answer| {
             // A classpath names files of this machine, which may have gone since.
             (!model.reads_source || *source == project.source_hash())
@@ -69,9 +72,14 @@ impl<'a> BuildQuery<'a> {
         {
             return Ok(Ok(model));
         }
+        let question = Hash::of(&(self.key(), project.source_hash(), options.offline));
+        if let Some(complaint) = complaints().get(&question) {
+            return Ok(Err(complaint.clone()));
+        }
         let answer = self.compute()?;
-        if answer.is_ok() {
-            store.put(self.key(), &answer);
+        match &answer {
+            Ok(_) => _ = store.put(self.key(), &answer),
+            Err(complaint) => _ = complaints().insert(question, complaint.clone()),
         }
         Ok(answer.map(|(model, _)| model))
     }

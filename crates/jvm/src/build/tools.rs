@@ -148,5 +148,6 @@ fn complaint(printed: &str, copy: &Path) -> String {
     let telling = lines().find(|line| signs.iter().any(|words| line.contains(words)));
     let after_heading = lines().skip_while(|line| !line.contains("What went wrong")).nth(1);
     let line = telling.or(after_heading).or(lines().next()).unwrap_or("it failed");
+    let line = line.split(" -> [Help").next().unwrap_or(line);
     line.split_inclusive(' ').take(MOST_WORDS).collect::<String>().trim_end_matches([' ', '.']).to_owned()
 }

@@ -4,6 +4,7 @@ mod c45;
 mod decision_tree;
 mod gradient_boosting;
 mod kstar;
+mod logistic;
 mod mlp;
 mod naive_bayes;
 mod nearest_neighbours;
@@ -44,6 +45,7 @@ macro_rules! with_learners {
             Kstar              kstar::KStarParams                     curved    "is_default";
             NearestNeighbours  nearest_neighbours::NeighboursParams   curved    "is_default";
             Ridge              ridge::RidgeParams                     straight  "is_default";
+            Logistic           logistic::LogisticParams               straight  "is_default";
         }
     };
 }

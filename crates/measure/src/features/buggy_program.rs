@@ -1,5 +1,6 @@
 //! One folder of Java with what is known of its bug, as `eapr features`, `eapr recommend` and the library measure it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Extraction, ExtractionParams, LinkedProgram, Measurer};
 use crate::localise::trace::{Crash, Trace};
-use crate::localise::{Evidence, LocalisationParams, Ranking, formats};
+use crate::localise::{Evidence, LocalisationParams, Ranking, RankingOrigin, formats};
 
 #[derive(Clone, Debug, Default)]
 pub struct ProgramOptions {
@@ -38,6 +39,8 @@ pub struct BuggyProgram {
 pub struct Measurement {
     pub ranking: Ranking,
     pub extraction: Extraction,
+    /// Those of the ranked statements, or all where the whole program is under suspicion.
+    pub suspicious_classes: BTreeSet<String>,
 }
 
 impl BuggyProgram {
@@ -98,6 +101,15 @@ impl Memo for MeasurementInputs<'_> {
     fn compute(&self) -> Result<Measurement> {
         let ranking = self.subject.localise(self.failures, self.ranked_lines, self.localisation)?;
         let failures = if self.localisation.evidence == Evidence::Source { &[] } else { self.failures };
-        Ok(Measurement { extraction: self.subject.extract(&ranking, failures, self.extraction)?, ranking })
+        let suspicious_classes = if ranking.origin == RankingOrigin::WholeProgram {
+            self.subject.classes()?.into_iter().map(|(_, class)| class.summary.name.to_string()).collect()
+        } else {
+            ranking.statements.iter().map(|statement| statement.class.clone()).collect()
+        };
+        Ok(Measurement {
+            extraction: self.subject.extract(&ranking, failures, self.extraction)?,
+            ranking,
+            suspicious_classes,
+        })
     }
 }

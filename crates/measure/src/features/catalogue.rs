@@ -2,11 +2,12 @@
 
 use std::sync::LazyLock;
 
-use super::{Feature, class, failure, statement};
+use super::{Feature, class, failure, probe, statement};
 
 /// Family after family.
 pub fn catalogue() -> &'static [Feature] {
-    static CATALOGUE: LazyLock<Vec<Feature>> =
-        LazyLock::new(|| class::features().chain(statement::features()).chain(failure::features()).collect());
+    static CATALOGUE: LazyLock<Vec<Feature>> = LazyLock::new(|| {
+        class::features().chain(statement::features()).chain(failure::features()).chain(probe::features()).collect()
+    });
     &CATALOGUE
 }

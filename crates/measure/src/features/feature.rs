@@ -27,6 +27,7 @@ pub enum Family {
     Method,
     Statement,
     Failure,
+    Probe,
 }
 
 impl Family {

@@ -16,6 +16,7 @@ mod feature;
 mod file;
 mod measurer;
 mod params;
+pub mod probe;
 mod query;
 mod statement;
 mod subject;

@@ -2,13 +2,12 @@
 
 use eapr_base::{BadParameter, parameters};
 use serde::{Deserialize, Serialize};
-use strum::VariantArray;
 
 use super::Family;
 
 parameters! {
     pub struct ExtractionParams {
-        families: Vec<Family> = Family::VARIANTS.to_vec(),
+        families: Vec<Family> = vec![Family::Class, Family::Method, Family::Statement, Family::Failure],
     } also Self::check_families
 }
 
@@ -45,6 +44,10 @@ pub enum ClassSelection {
 
 impl ExtractionParams {
     fn check_families(&self) -> Result<(), BadParameter> {
+        if self.has(Family::Probe) {
+            let help = "take it out, and set `probes = true` on a benchmark";
+            return Err(BadParameter::new("families", "the `probe` family is not measured from source", help));
+        }
         listed("families", &self.families, r#"list any of "class", "method", "statement" and "failure", each once"#)
     }
 

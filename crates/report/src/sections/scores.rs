@@ -89,7 +89,7 @@ fn plot(rows: &mut Rows, row: usize, estimate: Option<Estimate>, protocol: Proto
 
 fn comparison(evaluations: &[Evaluation]) -> Figure {
     let names: Vec<String> =
-        evaluations.iter().map(|one| format!("{} · {}", one.learner.name(), one.protocol.title())).collect();
+        evaluations.iter().map(|one| format!("{} · {}", one.learner, one.protocol.title())).collect();
     let panel = |title: &str, measure: fn(&Evaluation) -> Option<Estimate>| {
         let mut rows = Rows::new(Some(title), &names, Axis::new("", [0.0, 1.0]), 265.0);
         for (row, one) in evaluations.iter().enumerate() {
@@ -113,7 +113,7 @@ fn comparison(evaluations: &[Evaluation]) -> Figure {
 fn score_table(evaluations: &[Evaluation]) -> ReportTable {
     let row = |one: &Evaluation| {
         let (micro, averages) = (one.scores.micro(), one.scores.rows.iter().rev().take(2).rev());
-        let mut cells = vec![Cell::text(one.protocol.title()), Cell::text(one.learner.name())];
+        let mut cells = vec![Cell::text(one.protocol.title()), Cell::text(one.learner)];
         let scores = [micro.score.precision, micro.score.recall, micro.score.f1]
             .into_iter()
             .chain(averages.map(|mean| mean.score.f1));
@@ -156,13 +156,13 @@ fn per_tool(by_protocol: &[&[Evaluation]]) -> Figure {
     };
     Figure::grid("tool-scores", "How predictable each tool is", 3, by_protocol.iter().map(panel).collect())
         .legend(legend("base rate"))
-        .caption(format!("By {}. A tool with no success has no score.", by_protocol[0][0].learner.name()))
+        .caption(format!("By {}. A tool with no success has no score.", by_protocol[0][0].learner))
 }
 
 fn tool_table(evaluations: &[Evaluation]) -> ReportTable {
     let rows = evaluations.iter().flat_map(|one| {
         one.scores.rows.iter().map(|ScoreRow { tool, good, score, .. }| {
-            let names = [one.protocol.title(), one.learner.name().to_owned(), tool.clone()].map(Cell::text);
+            let names = [one.protocol.title(), one.learner.to_owned(), tool.clone()].map(Cell::text);
             let scores =
                 [score.precision, score.recall, score.f1, score.average_precision].map(|score| Cell::decimal(score, 2));
             names.into_iter().chain([Cell::count(*good)]).chain(scores).collect()
@@ -192,10 +192,8 @@ fn calibration(by_protocol: &[&[Evaluation]]) -> Figure {
         (format!("Predicted chances against outcomes under {title}"), axes.drawing)
     };
     let drawn = by_protocol.iter().filter(|group| group.iter().any(|one| !curve(one).is_empty()));
-    let learners = by_protocol[0]
-        .iter()
-        .enumerate()
-        .map(|(place, one)| (Swatch::Dot(category(place)), one.learner.name().to_owned()));
+    let learners =
+        by_protocol[0].iter().enumerate().map(|(place, one)| (Swatch::Dot(category(place)), one.learner.to_owned()));
     Figure::grid("calibration", "Calibration", 3, drawn.map(panel).collect())
         .legend(Legend(learners.collect()).with(Swatch::Line(Pen::new(FAINT, 1.2).dashed()), "perfect"))
         .caption(format!(

@@ -19,6 +19,8 @@ pub struct BugForecast<'m> {
     /// Its value for each of the model's features.
     values: Vec<f64>,
     encoded: Matrix,
+    /// Whether the model has no skill on such a bug, so that each tool gets its usual figures.
+    is_usual: bool,
     /// For each tool, unless it has no model.
     pub tools: Vec<Option<Forecast>>,
     /// Its place on the study's map.
@@ -37,17 +39,18 @@ pub struct Cause {
 
 impl<'m> BugForecast<'m> {
     /// A feature of the model that is not among `names` is missing.
-    pub fn new(model: &'m SelectorModel, names: &[String], row: &[f64]) -> Self {
+    pub fn new(model: &'m SelectorModel, names: &[String], row: &[f64], is_usual: bool) -> Self {
         let value =
             |wanted: &String| names.iter().position(|name| name == wanted).map_or(f64::NAN, |column| row[column]);
         let values: Vec<f64> = model.features.iter().map(|feature| value(&feature.name)).collect();
         let encoded = model.encoding.encode(&[&values]);
-        let forecasts = model.tools.iter().map(|tool| {
+        let forecasts = model.tools.iter().zip(model.planner.outcomes().usual()).map(|(tool, usual)| {
             let chance = tool.classifier.as_ref()?.chance(encoded.row(0));
-            Some(Forecast { chance, cost: tool.cost.as_ref().map(|cost| cost.expected(encoded.row(0))) })
+            let own = Forecast { chance, cost: tool.cost.as_ref().map(|cost| cost.expected(encoded.row(0))) };
+            Some(if is_usual { Forecast { chance: usual.chance, cost: own.cost.and(usual.cost) } } else { own })
         });
         let place = model.projection.place(&model.projection.pick(names, row));
-        Self { model, values, tools: forecasts.collect(), encoded, place }
+        Self { model, values, tools: forecasts.collect(), encoded, is_usual, place }
     }
 
     /// For each tool, the features that moved its chance most.
@@ -65,7 +68,7 @@ impl<'m> BugForecast<'m> {
         let variants = self.model.encoding.encode(&variants.iter().map(Vec::as_slice).collect::<Vec<_>>());
 
         let of_tool = |tool: &super::ToolModel| {
-            let Some(classifier) = &tool.classifier else { return Vec::new() };
+            let Some(classifier) = tool.classifier.as_ref().filter(|_| !self.is_usual) else { return Vec::new() };
             let chance = classifier.chance(self.encoded.row(0));
             let cause = |(variant, &feature): (usize, &usize)| Cause {
                 feature,
@@ -115,6 +118,9 @@ impl<'m> BugForecast<'m> {
     }
 
     fn joint_forecast(&self) -> JointForecast<'m> {
+        if self.is_usual {
+            return self.model.planner.outcomes().joint_forecast();
+        }
         self.model.planner.joint_forecast(self.encoded.row(0), &self.tools)
     }
 

@@ -3,7 +3,8 @@
 //! Everything that is fitted, from bins to thresholds, is fitted here from the training rows.
 
 use eapr_base::Random;
-use eapr_learn::folds::numbered;
+use eapr_learn::folds::{FEWEST_PROJECTS, numbered};
+use eapr_learn::learners::LearnerName;
 use eapr_learn::mlsmote::{MlsmoteParams, Synthetic};
 use eapr_learn::{Classifier, CostModel, CostParams, Encoding, FitMethod, Matrix, TrainingRows, mlsmote};
 use eapr_tables::{Attempt, FeatureTable, Outcomes, ToolOutcomes};
@@ -12,9 +13,6 @@ use serde::{Deserialize, Serialize};
 use super::Split;
 use crate::portfolio::observed_costs;
 
-/// With fewer projects than this, holding one out says too little, and bugs are held out singly.
-const FEWEST_PROJECTS: usize = 4;
-
 /// What a fold's models may see.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Fold {
@@ -22,6 +20,8 @@ pub struct Fold {
     pub name: String,
     pub split: Split,
     pub columns: Vec<usize>,
+    /// The one that it chose, if it was to choose.
+    pub learner: Option<LearnerName>,
     /// For each training row: those of one group are held out together when a model judges itself.
     groups: Vec<usize>,
     /// Each new row, with its label for each of the `resampled_tools`.
@@ -38,7 +38,7 @@ impl Fold {
             Some((groups, count)) if count >= FEWEST_PROJECTS => groups,
             _ => (0..split.train.len()).collect(),
         };
-        Self { name, split, columns, groups, synthetic: Vec::new(), resampled_tools: Vec::new() }
+        Self { name, split, columns, learner: None, groups, synthetic: Vec::new(), resampled_tools: Vec::new() }
     }
 
     /// The fold with MLSMOTE's rows added to its training rows.

@@ -1,6 +1,7 @@
 //! The selector: how it is trained and judged, the saved model, and what it says of a new bug.
 
 mod advice;
+mod choice;
 mod comparison;
 mod evaluation;
 mod fold;
@@ -12,8 +13,10 @@ mod params;
 mod planner;
 mod protocol;
 pub mod recommendation;
+mod skill;
 pub mod wording;
 
+pub use choice::Choice;
 pub use comparison::{
     BUDGET_SHARES, BootstrapEstimate, OrderComparison, Planned, Strategy, StrategyResult, TOOL_LIMITS,
 };
@@ -26,3 +29,4 @@ pub use params::{FeatureChoice, Imbalance, Input, TrainingParams};
 pub use planner::{Planner, PlannerParams, ToolOrders};
 pub use protocol::{Protocol, Split};
 pub use recommendation::{MeasuredBug, Recommendation};
+pub use skill::{HeldOutSkill, beats_usual_rates};

@@ -16,7 +16,7 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
-use super::{Input, Planner, format1};
+use super::{HeldOutSkill, Input, Planner, format1};
 use crate::space::statistics::sorted;
 use crate::space::{Plane, Projection};
 
@@ -37,6 +37,8 @@ pub struct SelectorModel {
     pub projection: Projection,
     pub encoding: Encoding,
     pub planner: Planner,
+    #[serde(default)]
+    pub skill: HeldOutSkill,
 }
 
 /// How a model came about.
@@ -142,7 +144,7 @@ mod tests {
 
     #[test]
     fn the_shipped_models_need_no_migration() {
-        for name in ["source", "failures", "ranking"] {
+        for name in ["source", "failures", "ranking", "probe"] {
             assert!(shipped(name).starts_with(format!("{SIGNATURE}{FORMAT_VERSION}\n").as_bytes()), "{name}");
         }
     }
@@ -157,8 +159,8 @@ mod tests {
 
     #[test]
     fn a_later_field_is_skipped_and_a_later_learner_is_named() {
-        // A map of nine fields becomes one of ten, whose first is nil.
-        assert!(edited(b"\x89\xa6origin", b"\x8a\xa5later\xc0\xa6origin").is_ok());
+        // A map of ten fields becomes one of eleven, whose first is nil.
+        assert!(edited(b"\x8a\xa6origin", b"\x8b\xa5later\xc0\xa6origin").is_ok());
         let error = edited(b"predictor\x81\xadrandom-forest", b"predictor\x81\xa5later").err().unwrap();
         assert!(error.to_string().contains("unknown variant `later`"), "{error}");
     }

@@ -20,6 +20,9 @@ macro_rules! training_params {
                 /// Trains for one kind of input, on the bugs and features that it has.
                 input: Input = Input::Best,
                 features: FeatureChoice = FeatureChoice::All,
+                /// Each fold takes the families and the learner that score best on its own held-out projects.
+                #[serde(skip_serializing_if = "is_default")]
+                choose: bool = false,
                 /// Features, or families of them, that the learners do not see.
                 without: Vec<String> = Vec::new(),
                 imbalance: Imbalance = Imbalance::ClassWeights,
@@ -63,6 +66,7 @@ pub enum Input {
     Source,
     Failures,
     Ranking,
+    Probe,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

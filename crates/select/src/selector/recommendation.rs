@@ -64,6 +64,10 @@ pub struct Outlook {
     pub bug: String,
     /// The chance that at least one of its recommended attempts succeeds.
     pub chance: f64,
+    /// Whether the model has no held-out skill on such a bug, so that the figures are only the tools' usual ones.
+    pub usual_rates: bool,
+    /// What a probe found, in sentences. It is empty for a bug that was not probed.
+    pub findings: Vec<String>,
     /// Its place on the study's map.
     pub place: Option<[f64; 2]>,
     /// The known bugs that are most like it.
@@ -94,6 +98,11 @@ pub struct MeasuredBug<'m> {
     pub model: &'m SelectorModel,
     pub columns: Vec<String>,
     pub row: Vec<f64>,
+    /// Whether the model can say more of it than the tools' usual rates.
+    pub has_skill: bool,
+    /// For some features, what their values mean for this bug.
+    pub evidence: Vec<(String, String)>,
+    pub findings: Vec<String>,
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -103,7 +112,7 @@ impl Recommendation {
     #[doc(hidden)]
     pub fn new(bugs: &[MeasuredBug], limits: &Limits, label: fn(&str) -> String) -> Self {
         let forecasts: Vec<BugForecast> =
-            bugs.iter().map(|bug| BugForecast::new(bug.model, &bug.columns, &bug.row)).collect();
+            bugs.iter().map(|bug| BugForecast::new(bug.model, &bug.columns, &bug.row, !bug.has_skill)).collect();
         let causes: Vec<_> = forecasts.iter().map(BugForecast::causes).collect();
         let schedule = advice::schedule(&forecasts, limits);
 
@@ -117,7 +126,7 @@ impl Recommendation {
                 seconds: cost_in(CostUnit::Seconds),
                 tokens: cost_in(CostUnit::Tokens),
                 money: cost_in(CostUnit::Money),
-                reasons: causes[bug][step.tool].iter().map(|cause| Reason::new(model, cause, label)).collect(),
+                reasons: causes[bug][step.tool].iter().map(|cause| Reason::new(&bugs[bug], cause, label)).collect(),
             })
         };
         let outlook = |bug: usize| {
@@ -130,14 +139,19 @@ impl Recommendation {
 }
 
 impl Reason {
-    fn new(model: &SelectorModel, &Cause { feature, value, effect }: &Cause, label: fn(&str) -> String) -> Self {
-        let (feature, typical) = (model.features[feature].name.clone(), model.features[feature].median);
+    fn new(bug: &MeasuredBug, &Cause { feature, value, effect }: &Cause, label: fn(&str) -> String) -> Self {
+        let (feature, typical) = (bug.model.features[feature].name.clone(), bug.model.features[feature].median);
+        let in_general = || {
+            let [own, usual] = [value, typical].map(wording::number);
+            format!(
+                "{} is {} ({own}, typically {usual})",
+                label(&feature),
+                if value > typical { "high" } else { "low" }
+            )
+        };
         let text = format!(
-            "{} is {} ({}, typically {}), which {} the chance by {} points",
-            label(&feature),
-            if value > typical { "high" } else { "low" },
-            wording::number(value),
-            wording::number(typical),
+            "{}, which {} the chance by {} points",
+            bug.evidence.iter().find(|(id, _)| *id == feature).map_or_else(in_general, |(_, seen)| seen.clone()),
             if effect > 0.0 { "raises" } else { "lowers" },
             wording::number((1e5 * effect.abs()).round() / 1e3),
         );
@@ -155,7 +169,7 @@ impl Outlook {
         };
         let (outside, beyond_range) = (forecast.is_outside(), forecast.beyond_range());
         let mut warnings = bug.warnings.clone();
-        if outside {
+        if outside && bug.has_skill {
             let how = match beyond_range.as_slice() {
                 [] => "no known bug has its mix of the map's features".to_owned(),
                 few if few.len() <= 3 => format!("it is beyond them all in {}", few.join(", ")),
@@ -168,6 +182,8 @@ impl Outlook {
         Self {
             bug: bug.name.clone(),
             chance: forecast.chance_of_any(tools),
+            usual_rates: !bug.has_skill,
+            findings: bug.findings.clone(),
             place: forecast.place,
             nearest: forecast.nearest().into_iter().map(neighbour).collect(),
             outside,

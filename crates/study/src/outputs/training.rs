@@ -20,6 +20,14 @@ pub fn training(trained: &Trained) -> Outputs {
         ("portfolio.csv", portfolio(trained)),
     ];
     let mut files = Vec::from(tables.map(|(name, csv)| OutputFile::new(name, csv.finish())));
+    if !trained.choices.is_empty() {
+        let mut csv = CsvWriter::new(["fold", "families", "learner"]);
+        trained
+            .choices
+            .iter()
+            .for_each(|[fold, families, learner]| csv.text(fold).text(families).text(learner).end_row());
+        files.push(OutputFile::new("choices.csv", csv.finish()));
+    }
     files.extend(trained.model.iter().map(|model| OutputFile::new("model.eapr", model.to_vec())));
     let summary = score_summary(trained) + &replay_summary(trained);
     Outputs { files, summary, warnings: trained.notes.clone(), figures: figures(trained) }
@@ -157,7 +165,7 @@ fn replay_unit(trained: &Trained) -> (&'static str, f64) {
 }
 
 fn begin_row<'a>(csv: &'a mut CsvWriter, evaluation: &Evaluation) -> &'a mut CsvWriter {
-    csv.text(evaluation.protocol.name()).text(evaluation.learner.name())
+    csv.text(evaluation.protocol.name()).text(evaluation.learner)
 }
 
 fn estimate(csv: &mut CsvWriter, BootstrapEstimate { value, interval }: BootstrapEstimate) {
@@ -175,7 +183,7 @@ fn score_summary(trained: &Trained) -> String {
     let shown = |score: Option<f64>| score.map_or("-".to_owned(), |score| format!("{score:.2}"));
     let row = |evaluation: &Evaluation| {
         let score = evaluation.scores.micro().score;
-        let names = [evaluation.protocol.title(), evaluation.learner.name().to_owned()];
+        let names = [evaluation.protocol.title(), evaluation.learner.to_owned()];
         names.into_iter().chain([score.precision, score.recall, score.f1, score.average_precision].map(shown)).collect()
     };
     let header = ["protocol", "learner", "precision", "recall", "F1", "average precision"];

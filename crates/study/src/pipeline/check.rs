@@ -2,6 +2,7 @@
 
 use eapr_base::{BadParameter, Parameters};
 
+use super::schema::Probes;
 use super::{DeclaredBenchmark, Pipeline};
 
 pub fn parameters(pipeline: &Pipeline, host: &dyn super::StudyHost) -> Result<(), BadParameter> {
@@ -31,12 +32,13 @@ fn benchmark(benchmark: &DeclaredBenchmark) -> Result<(), BadParameter> {
         return benchmark.bugs.as_ref().map(drop).ok_or(bad);
     }
     let per_bug = [
-        ("bugs", &benchmark.bugs),
-        ("failures", &benchmark.failures),
-        ("suspicious", &benchmark.suspicious),
-        ("features", &benchmark.features),
+        ("bugs", benchmark.bugs.is_some()),
+        ("failures", benchmark.failures.is_some()),
+        ("suspicious", benchmark.suspicious.is_some()),
+        ("features", benchmark.features.is_some()),
+        ("probes", benchmark.probes != Probes::default()),
     ];
-    match per_bug.into_iter().find(|(_, value)| value.is_some()) {
+    match per_bug.into_iter().find(|(_, is_given)| *is_given) {
         Some((key, _)) => Err(BadParameter::new(
             key,
             "a `metadata` table is already measured, so this would be ignored",

@@ -144,8 +144,9 @@ impl PipelineFile {
     pub fn own_files(&self) -> Vec<PathBuf> {
         let of_benchmarks = self.pipeline.benchmarks.iter().flat_map(DeclaredBenchmark::tables);
         let tables = of_benchmarks.chain(self.pipeline.results.iter().map(|results| results.outcomes.as_str()));
-        let beside =
-            tables.chain(["attempts", "coverage", "datasets", "replies"]).map(|declared| self.resolve(declared));
+        let beside = tables
+            .chain(["attempts", "coverage", "datasets", "probes", "replies"])
+            .map(|declared| self.resolve(declared));
         beside
             .chain([self.results_folder(), self.beside("bundle.zip")])
             .chain(self.cache_folder())

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use eapr_base::{BadParameter, Conditions, Result, Store};
 use eapr_source::Sources;
-use eapr_tables::{Bug, Failure, Formula, RankedLine};
+use eapr_tables::{Bug, Failure, Formula, Probe, RankedLine};
 use serde_json::value::RawValue;
 use toml::Table;
 
@@ -29,7 +29,10 @@ pub trait StudyHost: Sync {
     /// Runs the tests of `bug`, and says which lines each ran.
     fn spectrum(&self, bug: &Bug, sources: &Sources, store: &Store) -> Result<Box<RawValue>>;
 
-    /// All else that would decide each of `bugs`' spectra. With `at_a_glance`, no build tool is started to tell.
+    /// Reruns the failing tests of `bug` with switches.
+    fn probe(&self, bug: &Bug, sources: &Sources, store: &Store) -> Result<Probe>;
+
+    /// All else that would decide each of `bugs`' runs. With `at_a_glance`, no build tool is started to tell.
     fn conditions(
         &self,
         bugs: &[&Bug],

@@ -63,17 +63,33 @@ pub struct DeclaredBenchmark {
     pub suspicious: Option<String>,
     /// Runs the tests of each bug that has no ranking, to make one.
     pub coverage: bool,
+    pub probes: Probes,
     /// Rows that eapr measured before, so that the study runs with no sources.
     pub features: Option<String>,
     /// A ready table in place of all the others.
     pub metadata: Option<String>,
 }
 
+/// Where a benchmark's `probe` features come from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected `true`, `false` or the path of a table of probes")]
+pub enum Probes {
+    Run(bool),
+    Table(String),
+}
+
+impl Default for Probes {
+    fn default() -> Self {
+        Self::Run(false)
+    }
+}
+
 impl DeclaredBenchmark {
     /// The paths of its tables.
     pub fn tables(&self) -> impl Iterator<Item = &str> {
         let tables = [&self.bugs, &self.outcomes, &self.failures, &self.suspicious, &self.features, &self.metadata];
-        tables.into_iter().filter_map(Option::as_deref)
+        let probes = if let Probes::Table(path) = &self.probes { Some(path.as_str()) } else { None };
+        tables.into_iter().filter_map(Option::as_deref).chain(probes)
     }
 }
 

@@ -7,7 +7,7 @@ use eapr_select::space::{
     self, ProjectionMethod, ProjectionParams, SearchResult, Selection, SelectionMethod, SelectionParams,
     SelectionProblem,
 };
-use eapr_tables::{Ending, FeatureTable, Outcomes};
+use eapr_tables::{Ending, FeatureTable, Groups, Outcomes};
 use serde::Serialize;
 
 use super::inputs::{StageInputs, StudyData};
@@ -33,6 +33,7 @@ pub fn select(
     let inputs = SearchInputs {
         table: data.table.clone(),
         outcomes: verdicts_only(data),
+        groups: data.groups.clone(),
         // A search does not read how many others there are, so more seeds reuse the earlier ones.
         params: SelectionParams { seeds: 0, features: Vec::new(), ..params.clone() },
         scaling: ProjectionParams { method: ProjectionMethod::Pca, ..projection.clone() },
@@ -61,6 +62,8 @@ struct SearchInputs {
     table: Stored<FeatureTable>,
     #[serde(rename = "the outcomes")]
     outcomes: Stored<Outcomes>,
+    #[serde(rename = "the projects")]
+    groups: Stored<Groups>,
     #[serde(rename = "`selection`")]
     params: SelectionParams,
     #[serde(rename = "`projection`")]
@@ -73,7 +76,9 @@ struct SearchInputs {
 
 impl SearchInputs {
     fn problem(&self) -> &SelectionProblem {
-        self.problem.0.get_or_init(|| SelectionProblem::new(&self.table, &self.outcomes, &self.params, &self.scaling))
+        self.problem.0.get_or_init(|| {
+            SelectionProblem::new(&self.table, &self.outcomes, &self.groups.projects, &self.params, &self.scaling)
+        })
     }
 }
 

@@ -17,7 +17,6 @@ pub use rederive::RowCounts;
 use serde::Serialize;
 
 use crate::claims::ClaimResult;
-use crate::coverage;
 use crate::inputs::Inputs;
 use crate::lock::{self, Lock};
 use crate::measure::{Measuring, SourceOptions};
@@ -26,6 +25,7 @@ use crate::pipeline::PipelineFile;
 use crate::results::{Render, Results};
 use crate::schedule::Study;
 use crate::stages::Stage;
+use crate::test_runs;
 
 pub struct VerifyOptions {
     /// The folder of outputs. With none, they are the bundle's own, or those beside the pipeline file.
@@ -70,7 +70,7 @@ pub fn verify(db: &Database, mut file: PipelineFile, options: VerifyOptions, ren
     let locked = Lock::read(&lock_file)?;
     let file = file.with(&locked.overrides()?)?;
     let mut inputs = Inputs::load(&file)?;
-    coverage::attach(&file, &mut inputs, |record| locked.inputs.contains_key(record))?;
+    test_runs::attach(&file, &mut inputs, &|record| locked.inputs.contains_key(record))?;
 
     let measuring = Measuring::new(db, &file, &inputs, &SourceOptions { clones: options.clones, from_source: true });
     let (measured, bugs, mut differences) = rederive::rows(db, &measuring, options.budget, file.pipeline.seed)?;
@@ -111,6 +111,7 @@ fn trusted(Study { file, inputs, .. }: &Study, unchecked: &[String]) -> Vec<Stri
         (programs(&|bug| !bug.failures.is_empty() && !is_covered(&bug.id)), "the failing tests of ", "bug", ""),
         (programs(&|bug| bug.suspicious.is_some() && !is_covered(&bug.id)), "the rankings of ", "bug", ""),
         (programs(&|bug| bug.suspicious.is_some() && is_covered(&bug.id)), "the recorded coverage of ", "bug", ""),
+        (inputs.probes.len(), "the recorded probes of ", "bug", ""),
         (programs(&is_packed_revision), "that the packed source of ", "bug", " is that of the revision named"),
         (file.bundle.as_ref().map_or(0, |bundle| bundle.records()), "", "file", " of attempts and models' replies"),
     ];

@@ -1,6 +1,8 @@
 //! How well a set of features sorts the bugs: project it to two axes, and predict each tool's outcome on held-out bugs
 //! from their nearest neighbours. Scaling and the projection are fitted on the other folds alone.
 
+use std::collections::BTreeMap;
+
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
@@ -45,9 +47,11 @@ struct ScaledFold {
 
 impl Evaluator {
     /// `features` and `verdicts` have a column a feature and a column a tool. There are at least two bugs.
+    /// `projects` has each bug's, if they are to stay whole.
     pub fn new(
         features: &[Vec<f64>],
         verdicts: &[Vec<Option<bool>>],
+        projects: Option<&[usize]>,
         params: &SelectionParams,
         rng: &mut ChaCha8Rng,
     ) -> Self {
@@ -56,14 +60,26 @@ impl Evaluator {
             (0..count).flat_map(|bug| verdicts.iter().map(move |tool| Votes::of(tool[bug]))).collect();
         let mut order: Vec<u32> = (0..count as u32).collect();
         order.shuffle(rng);
-        let fold_count = params.folds.min(count);
-        let folds = (0..fold_count)
-            .map(|fold| {
-                let (start, end) = (fold * count / fold_count, (fold + 1) * count / fold_count);
-                let bugs = [&order[..start], &order[end..], &order[start..end]].concat();
-                ScaledFold::new(bugs, count - (end - start), features, verdicts)
-            })
-            .collect();
+        let held_out: Vec<Vec<u32>> = match projects {
+            Some(projects) => {
+                // The projects are dealt in the order in which the shuffle meets them.
+                let mut fold_of = BTreeMap::new();
+                let mut held_out = vec![Vec::new(); params.folds];
+                for &bug in &order {
+                    let next = fold_of.len() % params.folds;
+                    held_out[*fold_of.entry(projects[bug as usize]).or_insert(next)].push(bug);
+                }
+                held_out
+            }
+            None => (0..params.folds)
+                .map(|fold| order[fold * count / params.folds..(fold + 1) * count / params.folds].to_vec())
+                .collect(),
+        };
+        let fold = |place: usize| {
+            let bugs = [&held_out[..place], &held_out[place + 1..], &held_out[place..=place]].concat().concat();
+            ScaledFold::new(bugs, count - held_out[place].len(), features, verdicts)
+        };
+        let folds = (0..params.folds).filter(|&place| !held_out[place].is_empty()).map(fold).collect();
         let nudges = (0..count).map(|_| [NUDGE * rng.random::<f64>(), NUDGE * rng.random::<f64>()]).collect();
         Self { fitness: params.fitness, neighbours: params.neighbours, folds, tools: verdicts.len(), votes, nudges }
     }

@@ -8,6 +8,7 @@ mod screen;
 mod tests;
 
 use eapr_base::{Error, Hash, Result, did_you_mean};
+use eapr_learn::folds::{FEWEST_PROJECTS, numbered};
 use eapr_tables::{FeatureTable, Outcomes};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
@@ -57,10 +58,11 @@ pub struct SearchResult {
     pub evaluations: usize,
 }
 
-/// The whole selection, on one thread. Every tool's attempts have the table's order of bugs.
+/// The whole selection, on one thread. Every tool's attempts, and the `projects` if there are any, have the table's order of bugs.
 pub fn select(
     table: &FeatureTable,
     outcomes: &Outcomes,
+    projects: &[String],
     params: &SelectionParams,
     projection: &ProjectionParams,
     seed: u64,
@@ -68,7 +70,7 @@ pub fn select(
     if params.method == SelectionMethod::Fixed {
         return fixed(&table.features, &params.features);
     }
-    let problem = SelectionProblem::new(table, outcomes, params, projection);
+    let problem = SelectionProblem::new(table, outcomes, projects, params, projection);
     let searches = (0..params.seeds).filter_map(|number| problem.search(seed, number)).collect();
     Ok(problem.conclude(seed, searches))
 }
@@ -91,6 +93,8 @@ pub struct SelectionProblem {
     candidates: UsableFeatures,
     /// A column for each tool that has both successes and failures, since only those can be told apart.
     verdicts: Vec<Vec<Option<bool>>>,
+    /// Each bug's project, if projects are held out.
+    projects: Option<Vec<usize>>,
 }
 
 impl SelectionProblem {
@@ -98,6 +102,7 @@ impl SelectionProblem {
     pub fn new(
         table: &FeatureTable,
         outcomes: &Outcomes,
+        projects: &[String],
         params: &SelectionParams,
         projection: &ProjectionParams,
     ) -> Self {
@@ -111,7 +116,9 @@ impl SelectionProblem {
             .map(|all| candidates.bugs.iter().map(|&bug| all[bug]).collect::<Vec<_>>())
             .filter(|tool| tool.contains(&Some(true)) && tool.contains(&Some(false)))
             .collect();
-        Self { params: params.clone(), candidates, verdicts }
+        let (projects, count) = numbered(&Vec::from_iter(candidates.bugs.iter().map(|&bug| projects.get(bug))));
+        let projects = (params.by_project && count >= FEWEST_PROJECTS).then_some(projects);
+        Self { params: params.clone(), candidates, verdicts, projects }
     }
 
     /// One of the study's searches, or `None` when there is nothing to search for.
@@ -121,7 +128,7 @@ impl SelectionProblem {
             return None;
         }
         let mut rng = stream("search", seed, number);
-        let mut evaluator = Evaluator::new(columns, &self.verdicts, &self.params, &mut rng);
+        let mut evaluator = Evaluator::new(columns, &self.verdicts, self.projects.as_deref(), &self.params, &mut rng);
         let winner = genetic::evolve(names.len(), &self.params, &mut rng, |subset| evaluator.score(subset));
         Some(SearchResult {
             features: winner.subset.iter().map(|&feature| names[feature].clone()).collect(),
@@ -166,7 +173,14 @@ impl SelectionProblem {
             named.filter(|(name, _)| features.contains(name)).map(|(_, column)| column.clone()).collect();
         let all: Vec<usize> = (0..columns.len()).collect();
         let score = |split| {
-            Evaluator::new(&columns, &self.verdicts, &self.params, &mut stream("final", seed, split)).score(&all)
+            Evaluator::new(
+                &columns,
+                &self.verdicts,
+                self.projects.as_deref(),
+                &self.params,
+                &mut stream("final", seed, split),
+            )
+            .score(&all)
         };
         (0..FINAL_SPLITS).map(score).sum::<f64>() / FINAL_SPLITS as f64
     }

@@ -20,6 +20,8 @@ parameters! {
         fitness: Fitness = Fitness::default(),
         neighbours: usize = 5 => 1..=1_000,
         folds: usize = 5 => 2..=20,
+        /// Holds out whole projects, if the study has enough of them.
+        by_project: bool = true,
         /// A feature missing for more than this share of the measured bugs is dropped first.
         max_missing: f64 = 0.2 => 0.0..=1.0,
         /// So is a feature whose |r| with an earlier one is above this.

@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use eapr_base::Result;
 use eapr_learn::mlsmote::MlsmoteParams;
-use eapr_select::selector::{Encoded, FeatureChoice, Fold, Imbalance, Protocol, Split, TrainingParams, paper};
+use eapr_select::selector::{Choice, Encoded, FeatureChoice, Fold, Imbalance, Protocol, Split, TrainingParams, paper};
 use eapr_select::space::{self, ProjectionParams, SelectionMethod, SelectionParams};
-use eapr_tables::{FeatureTable, Outcomes};
+use eapr_tables::{FeatureTable, Groups, Outcomes};
 use serde::Serialize;
 
 use crate::nodes::{Database, Halt, Query, Stored};
@@ -96,13 +96,18 @@ pub fn split(
                 return Ok(setting(&data, fold));
             }
             let selected = selected_inside(db, &data, setting(&data, fold), inputs)?;
-            resampled_inside(db, &data, selected, params)
+            resampled_inside(db, &data, chosen_inside(db, &data, selected, params)?, params)
         })?;
         validations.push(CrossValidation { protocol, data, folds });
     }
 
     let columns = if params.features == FeatureChoice::Selected { selected_on_all_bugs()? } else { columns.clone() };
-    let whole = resampled_inside(db, data, setting(data, all_bugs("on all bugs", columns)), params)?;
+    let whole = resampled_inside(
+        db,
+        data,
+        chosen_inside(db, data, setting(data, all_bugs("on all bugs", columns)), params)?,
+        params,
+    )?;
     Ok((validations, whole))
 }
 
@@ -124,6 +129,7 @@ fn selected_inside(db: &Database, data: &StudyData, all: FoldInputs, inputs: &St
             let search = SearchInFold {
                 setting: all.clone(),
                 outcomes: data.outcomes.clone(),
+                groups: data.groups.clone(),
                 // The map's many searches show how stable its choice is; a fold needs one.
                 params: SelectionParams { seeds: 1, ..params.clone() },
                 projection: inputs.params::<ProjectionParams>().clone(),
@@ -141,6 +147,8 @@ struct SearchInFold {
     setting: FoldInputs,
     #[serde(rename = "the outcomes")]
     outcomes: Stored<Outcomes>,
+    #[serde(rename = "the projects")]
+    groups: Stored<Groups>,
     #[serde(rename = "`selection`")]
     params: SelectionParams,
     #[serde(rename = "`projection`")]
@@ -157,7 +165,48 @@ impl Query for SearchInFold {
             tool.attempts = train.iter().map(|&bug| tool.attempts[bug].clone()).collect();
         }
         let table = table.subset(train, &fold.columns);
-        Ok(space::select(&table, &outcomes, &self.params, &self.projection, *seed)?.features)
+        let projects: Vec<_> = train.iter().map(|&bug| self.groups.projects[bug].clone()).collect();
+        Ok(space::select(&table, &outcomes, &projects, &self.params, &self.projection, *seed)?.features)
+    }
+}
+
+fn chosen_inside(
+    db: &Database,
+    data: &StudyData,
+    all: FoldInputs,
+    params: &TrainingParams,
+) -> Result<FoldInputs, Halt> {
+    if !params.choose {
+        return Ok(all);
+    }
+    let (outcomes, groups, params) = (data.outcomes.clone(), data.groups.clone(), params.clone());
+    let fold = db.get(all.label("the choice of"), ChooseInFold { setting: all.clone(), outcomes, groups, params })?;
+    Ok(FoldInputs { fold, ..all })
+}
+
+/// A column that eapr did not measure is of the family `other`.
+pub fn family_of(column: &str) -> &'static str {
+    eapr_measure::features::describe(column).map_or("other", |feature| feature.family.name())
+}
+
+#[derive(Serialize)]
+struct ChooseInFold {
+    setting: FoldInputs,
+    #[serde(rename = "the outcomes")]
+    outcomes: Stored<Outcomes>,
+    #[serde(rename = "the projects")]
+    groups: Stored<Groups>,
+    #[serde(rename = "`training`")]
+    params: TrainingParams,
+}
+
+impl Query for ChooseInFold {
+    type Output = Fold;
+
+    fn compute(&self) -> Result<Fold> {
+        let Self { setting: FoldInputs { table, fold, seed }, outcomes, groups, params } = self;
+        let families: Vec<_> = table.features.iter().map(|column| family_of(column).to_owned()).collect();
+        Ok(Choice { table, outcomes, units: &groups.units(), families: &families, params, seed: *seed }.make(fold))
     }
 }
 

@@ -5,13 +5,15 @@
 
 mod folds;
 mod portfolio;
+mod skill;
 mod tools;
 
 use eapr_base::{Error, Result};
-use eapr_measure::features::{self, AggregationParams, ClassSelection, Family, Feature};
+use eapr_measure::features::{self, AggregationParams, ClassSelection, Family, Feature, probe};
 use eapr_measure::localise::{Evidence, LocalisationParams, RankingOrigin};
-use eapr_select::selector::{self, Input, LearnerName, OrderComparison, Predicted, Protocol, Scores, TrainingParams};
+use eapr_select::selector::{self, Input, OrderComparison, Predicted, Protocol, Scores, TrainingParams};
 use eapr_tables::{Groups, Outcomes};
+use folds::FoldInputs;
 pub use portfolio::MODEL_VERSION;
 use portfolio::{PlannerInputs, SaveModel};
 use serde::Serialize;
@@ -19,6 +21,11 @@ use serde::Serialize;
 use super::inputs::{StageInputs, StudyData};
 use super::projection::Map;
 use crate::nodes::{Database, Halt, Query, Stored};
+
+/// Stands for the learner that each fold chose.
+const CHOSEN: &str = "chosen";
+/// With fewer of its bugs probed than this, a study that takes whatever each bug has leaves the probes out.
+const LEAST_PROBED_SHARE: f64 = 0.8;
 
 #[derive(Clone)]
 pub struct Trained {
@@ -28,6 +35,8 @@ pub struct Trained {
     pub evaluations: Vec<Evaluation>,
     /// The first learner's replay under each honest protocol that could run.
     pub contests: Vec<(Protocol, Stored<OrderComparison>)>,
+    /// What each fold chose, if they were to choose: its name, its families and its learner.
+    pub choices: Vec<[String; 3]>,
     /// The bytes of `model.eapr`, unless no tool has an outcome.
     pub model: Option<Stored<Vec<u8>>>,
     /// Why a part of the result is absent.
@@ -38,7 +47,8 @@ pub struct Trained {
 #[derive(Clone)]
 pub struct Evaluation {
     pub protocol: Protocol,
-    pub learner: LearnerName,
+    /// Its name, or [`CHOSEN`].
+    pub learner: &'static str,
     /// The rows that `predicted` speaks of. Under the paper's protocol, synthetic ones follow the bugs.
     pub data: StudyData,
     pub predicted: Stored<Vec<Predicted>>,
@@ -49,16 +59,31 @@ pub fn run(db: &Database, inputs: &StageInputs) -> Result<Trained, Halt> {
     let (map, params) = (inputs.result::<Map>()?, inputs.params::<TrainingParams>());
     refuse_traces_of_failures(inputs)?;
     let data = &narrow(inputs);
-    let mut trained =
-        Trained { data: data.clone(), evaluations: Vec::new(), contests: Vec::new(), model: None, notes: notes(data) };
+    let mut trained = Trained {
+        data: data.clone(),
+        evaluations: Vec::new(),
+        contests: Vec::new(),
+        choices: Vec::new(),
+        model: None,
+        notes: notes(data),
+    };
+    trained.notes.extend(note_on_probes(&inputs.data, data));
     if data.tools.iter().all(|tool| tool.attempts.iter().all(Option::is_none)) {
         trained.notes = vec!["no selector was trained, since no bug has an outcome".to_owned()];
         return Ok(trained);
     }
 
     let (validations, whole) = folds::split(db, data, inputs, &mut trained.notes)?;
+    let choice = |FoldInputs { fold, table, .. }: &FoldInputs| {
+        let mut families: Vec<_> =
+            fold.columns.iter().map(|&column| folds::family_of(&table.features[column])).collect();
+        families.dedup();
+        Some([fold.name.clone(), families.join(" "), fold.learner?.name().to_owned()])
+    };
+    trained.choices = validations.iter().flat_map(|it| &it.folds).chain([&whole]).filter_map(choice).collect();
     let fitted = tools::fit(db, data, &validations, &whole, params)?;
-    let learners = &params.learners;
+    let learners =
+        Vec::from_iter(params.choose.then_some(CHOSEN).into_iter().chain(params.learners.iter().map(|it| it.name())));
     let mut predictions = Vec::new();
     for (validation, by_learner) in validations.iter().zip(fitted.predicted) {
         predictions
@@ -69,7 +94,7 @@ pub fn run(db: &Database, inputs: &StageInputs) -> Result<Trained, Halt> {
         let (protocol, data, predicted) = (validation.protocol, validation.data.clone(), predicted.clone());
         let StudyData { outcomes, groups, seed, .. } = data.clone();
         let query = ScorePredictions { predicted: predicted.clone(), outcomes, groups, seed };
-        let scores = db.within("scores").get(format!("{} {}", learner.name(), protocol.name()), query)?;
+        let scores = db.within("scores").get(format!("{} {}", learner, protocol.name()), query)?;
         Ok(Evaluation { protocol, learner, data, predicted, scores })
     });
     let honest: Vec<_> = (predictions.iter())
@@ -80,9 +105,10 @@ pub fn run(db: &Database, inputs: &StageInputs) -> Result<Trained, Halt> {
     let db = &db.within("portfolio");
     let contests = portfolio::contests(db, &honest, params);
     let (planning, origin) = (PlannerInputs::new(data, params), Stored::new(portfolio::origin(data, inputs)));
+    let skill = Stored::new(skill::judge(db, &honest, inputs)?);
     let model = db.get(
         whole.label("the model"),
-        SaveModel { setting: whole, planning, fits: fitted.whole, projection: map.projection.clone(), origin },
+        SaveModel { setting: whole, planning, fits: fitted.whole, projection: map.projection.clone(), origin, skill },
     );
     Ok(Trained { evaluations: evaluations?, contests: contests?, model: Some(model?), ..trained })
 }
@@ -116,8 +142,18 @@ impl Query for ScorePredictions {
 fn narrow(inputs @ StageInputs { data, records, .. }: &StageInputs) -> StudyData {
     let mut bugs: Vec<_> = (0..records.len()).collect();
     let mut columns: Vec<_> = (0..data.table.features.len()).collect();
-    match inputs.params::<TrainingParams>().input {
-        Input::Best => return data.clone(),
+    // No learner meets a bug with a probe beside one without, so "was it probed" is never a feature.
+    let (input, probed) = (inputs.params::<TrainingParams>().input, probed_bugs(data));
+    if input == Input::Probe || input == Input::Best && probed.len() as f64 >= LEAST_PROBED_SHARE * bugs.len() as f64 {
+        bugs = probed;
+    } else {
+        columns.retain(|&column| !probe::is_column(&data.table.features[column]));
+    }
+    match input {
+        Input::Best if (bugs.len(), columns.len()) == (records.len(), data.table.features.len()) => {
+            return data.clone();
+        }
+        Input::Best | Input::Probe => {}
         Input::Ranking => bugs.retain(|&bug| records[bug].origin == RankingOrigin::Ranking.name()),
         Input::Failures => bugs.retain(|&bug| records[bug].origin != RankingOrigin::Ranking.name()),
         Input::Source => {
@@ -131,6 +167,22 @@ fn narrow(inputs @ StageInputs { data, records, .. }: &StageInputs) -> StudyData
     let keep = |names: &[String]| bugs.iter().map(|&bug| names[bug].clone()).collect();
     let groups = Groups { benchmarks: keep(&data.groups.benchmarks), projects: keep(&data.groups.projects) };
     StudyData::new(data.table.subset(&bugs, &columns), groups, data.outcomes.subset(&bugs), data.seed)
+}
+
+fn probed_bugs(StudyData { table, .. }: &StudyData) -> Vec<usize> {
+    let column = table.features.iter().position(|name| probe::is_column(name));
+    (0..table.bugs.len()).filter(|&bug| column.is_some_and(|column| table.row(bug)[column].is_finite())).collect()
+}
+
+fn note_on_probes(all: &StudyData, trained_on: &StudyData) -> Option<String> {
+    let (probed, bugs) = (probed_bugs(all).len(), all.table.bugs.len());
+    let fact = format!("{probed} of {bugs} bugs have a probe");
+    (0 < probed && probed < bugs).then(|| match probed_bugs(trained_on).len() {
+        0 => {
+            format!("{fact}, so the selector does not use them; training.input = \"probe\" trains on those bugs alone")
+        }
+        _ => format!("{fact}, and the selector is trained and scored on those alone"),
+    })
 }
 
 /// Which classes are suspicious depends on the failures, so a model of the source alone could keep no column.

@@ -7,8 +7,8 @@ use eapr_measure::features::{AggregationParams, ExtractionParams};
 use eapr_measure::localise::LocalisationParams;
 use eapr_select::portfolio::{Forecast, TrialTable};
 use eapr_select::selector::{
-    KnownFeature, ModelOrigin, OrderComparison, Planned, Planner, PlannerParams, Predicted, Protocol, SelectorModel,
-    ToolModel, ToolOrders, TrainingParams,
+    HeldOutSkill, KnownFeature, ModelOrigin, OrderComparison, Planned, Planner, PlannerParams, Predicted, Protocol,
+    SelectorModel, ToolModel, ToolOrders, TrainingParams,
 };
 use eapr_select::space::{Plane, Projection};
 use eapr_tables::{Groups, Outcomes};
@@ -20,7 +20,7 @@ use crate::nodes::{Database, Halt, Query, Stored};
 use crate::stages::inputs::{StageInputs, StudyData};
 
 /// Goes into each model. It is raised by hand when the same study would train another model.
-pub const MODEL_VERSION: u32 = 1;
+pub const MODEL_VERSION: u32 = 2;
 
 type FitPlanner = fn(&PlannerParams, &TrainingRows, &TrialTable, &mut Random) -> Option<Planner>;
 
@@ -168,8 +168,10 @@ pub fn origin(data: &StudyData, inputs: &StageInputs) -> ModelOrigin {
     };
     let training: &TrainingParams = inputs.params();
     let learner = training.learners[0];
-    // Only this learner's own settings, so that adding another to the table leaves shipped models fresh.
-    let method = format!("{:?}", training.method(learner));
+    // Only its learners' own settings, so that adding another to the table leaves shipped models fresh.
+    let used = &training.learners[..if training.choose { training.learners.len() } else { 1 }];
+    let method: String = used.iter().map(|&learner| format!("{:?}", training.method(learner))).collect();
+    let method = method + if training.choose { " chosen" } else { "" };
     let params = (method, training.imbalance, &training.cost, &training.planner, training.features, &training.without);
     ModelOrigin {
         learner: learner.name().to_owned(),
@@ -190,13 +192,15 @@ pub struct SaveModel {
     pub projection: Stored<Projection>,
     #[serde(rename = "how bugs are measured")]
     pub origin: Stored<ModelOrigin>,
+    #[serde(rename = "its held-out skill")]
+    pub skill: Stored<HeldOutSkill>,
 }
 
 impl Query for SaveModel {
     type Output = Vec<u8>;
 
     fn compute(&self) -> Result<Vec<u8>> {
-        let Self { setting, planning, fits, projection, origin } = self;
+        let Self { setting, planning, fits, projection, origin, skill } = self;
         let table = &setting.table;
         let tools = planning.outcomes.tools.iter().zip(fits).map(|(tool, fit)| ToolModel {
             name: tool.tool.clone(),
@@ -206,7 +210,11 @@ impl Query for SaveModel {
         });
         let place = |bug| projection.place(&projection.pick(&table.features, table.row(bug)));
         let model = SelectorModel {
-            origin: ModelOrigin::clone(origin),
+            origin: ModelOrigin {
+                learner: setting.fold.learner.map_or(origin.learner.clone(), |it| it.name().into()),
+                ..ModelOrigin::clone(origin)
+            },
+            skill: HeldOutSkill::clone(skill),
             features: KnownFeature::of_table(table),
             tools: tools.collect(),
             cost_unit: planning.outcomes.cost_unit,

@@ -14,7 +14,7 @@ use crate::nodes::{Database, Halt, Query, Stored};
 use crate::stages::inputs::StudyData;
 
 pub struct ToolFits {
-    /// For each validation and then each learner, in the order of the bugs.
+    /// For each validation and then each learner, after the folds' own choice if they make one, in the order of the bugs.
     pub predicted: Vec<Vec<Stored<Vec<Predicted>>>>,
     /// For each tool, on all bugs and by the first learner.
     pub whole: Vec<ToolFit>,
@@ -63,23 +63,27 @@ pub fn fit(
     params: &TrainingParams,
 ) -> Result<ToolFits, Halt> {
     let methods: Vec<_> = params.learners.iter().map(|&learner| Arc::new(params.only_for(learner))).collect();
+    // Places in `methods`. `None` is the one that a fold chose.
+    let wanted: Vec<_> = params.choose.then_some(None).into_iter().chain((0..methods.len()).map(Some)).collect();
     let mut jobs = Vec::new();
     for CrossValidation { protocol, data, folds } in validations {
         // Synthetic rows have no costs, so the paper's protocol predicts none.
         let unit = data.outcomes.cost_unit.filter(|_| !protocol.is_optimistic());
         for setting in folds {
-            jobs.extend(data.tools.iter().map(|tool| (setting, tool, &methods[..], unit)));
+            jobs.extend(data.tools.iter().map(|tool| (setting, tool, &wanted[..], unit)));
         }
     }
-    jobs.extend(data.tools.iter().map(|tool| (whole, tool, &methods[..1], data.outcomes.cost_unit)));
+    jobs.extend(data.tools.iter().map(|tool| (whole, tool, &wanted[..1], data.outcomes.cost_unit)));
 
-    let done = db.fan_out("training", &jobs, |&(setting, tool, methods, unit)| {
+    let done = db.fan_out("training", &jobs, |&(setting, tool, wanted, unit)| {
         let label = |what: &str| setting.label(&format!("{what} {}", tool.tool));
         let of = || ToolInFold { setting: setting.clone(), tool: tool.clone() };
-        let chance = |method: &Arc<TrainingParams>| {
+        let chosen = params.learners.iter().position(|&learner| Some(learner) == setting.fold.learner);
+        let chance = |place: &Option<usize>| {
+            let method = &methods[place.or(chosen).unwrap_or(0)];
             db.get(label(method.learners[0].name()), FitChance { of: of(), params: method.clone() })
         };
-        let chances: Vec<_> = methods.iter().map(chance).collect();
+        let chances: Vec<_> = wanted.iter().map(chance).collect();
         let cost = unit.map(|unit| db.get(label("cost"), FitCost { of: of(), unit, params: params.cost.clone() }));
         let cost = cost.transpose()?;
         chances.into_iter().map(|chance| Ok(ToolFit { chance: chance?, cost: cost.clone() })).collect()
@@ -88,7 +92,7 @@ pub fn fit(
     let mut by_fold = done.chunks(data.tools.len());
     let gather = |validation: &CrossValidation| {
         let fits: Vec<_> = by_fold.by_ref().take(validation.folds.len()).collect();
-        (0..params.learners.len()).map(|learner| Stored::new(out_of_fold(&validation.folds, &fits, learner))).collect()
+        (0..wanted.len()).map(|learner| Stored::new(out_of_fold(&validation.folds, &fits, learner))).collect()
     };
     let predicted = validations.iter().map(gather).collect();
     Ok(ToolFits { predicted, whole: by_fold.flatten().map(|fits| fits[0].clone()).collect() })

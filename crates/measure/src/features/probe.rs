@@ -1,0 +1,120 @@
+//! Features of what a probe saw. Unlike the others they come from running the program, which the host does.
+
+use eapr_base::words::counted;
+use eapr_tables::{AngelicSwitch, Formula, Probe, SwitchKind};
+
+use super::{Family, Feature};
+
+type Kinds = fn(&AngelicSwitch) -> bool;
+
+enum ProbeMeasure {
+    /// 1 if there is such an angelic switch.
+    Any(Kinds),
+    Switches(Kinds),
+    /// The highest Ochiai score of such a switch. Tools search the lines that score high, and those break few tests.
+    BestScore(Kinds),
+    Count(fn(&Probe) -> u64),
+    /// 1 if every failing test ends in this way.
+    Ending(fn(&Probe) -> bool),
+}
+
+use ProbeMeasure::*;
+
+#[rustfmt::skip]
+const DEFINITIONS: &[(&str, &str, &str, ProbeMeasure)] = &[
+    ("P_CONDITIONS", "angelic conditions", "How many ways to force, invert or move a condition make the failing tests pass.",
+        Switches(|it| it.kind.is_condition())),
+    ("P_DELETIONS", "angelic deletions", "How many ways to skip a call or assignment, or to return early, make them pass.",
+        Switches(|it| it.kind.is_deletion())),
+    ("P_VALUE", "angelic value", "Taking null, zero or false for some call's result makes them pass.",
+        Any(|it| it.kind == SwitchKind::Value)),
+    ("P_CONDITION_SCORE", "score of an angelic condition", "The highest Ochiai score of an angelic condition: 1 if it affects no passing test, and 0 with none.",
+        BestScore(|it| it.kind.is_condition())),
+    ("P_DELETION_SCORE", "score of an angelic deletion", "The same for the angelic deletions.",
+        BestScore(|it| it.kind.is_deletion())),
+    ("P_SURVIVORS", "survivors", "How many angelic switches break none of the passing tests that were run.",
+        Switches(|it| it.survives == Some(true))),
+    ("P_SEPARABLE", "separating variable", "At some angelic condition that breaks a test, a variable tells the failing runs from the passing ones.",
+        Any(|it| it.is_separable == Some(true))),
+    ("P_NULL", "null in the program", "Every failing test ends with a `NullPointerException` from the main source.",
+        Ending(|probe| probe.fails_by_null)),
+    ("P_TESTS", "probed tests", "The number of failing tests.",
+        Count(|probe| probe.failing_tests as u64)),
+    ("P_STEPS", "steps of the failing tests", "The calls and rounds of loops that they take.",
+        Count(|probe| probe.failing_steps)),
+];
+
+pub fn features() -> impl Iterator<Item = Feature> {
+    DEFINITIONS.iter().map(|(id, name, meaning, measure)| {
+        let scale = if matches!(measure, Switches(_) | Count(_)) { " Given as log2(1 + n)." } else { "" };
+        Feature { needs_evidence: true, ..Feature::new(Family::Probe, id, name, &format!("{meaning}{scale}")) }
+    })
+}
+
+pub fn columns() -> Vec<String> {
+    DEFINITIONS.iter().map(|definition| definition.0.to_owned()).collect()
+}
+
+pub fn is_column(name: &str) -> bool {
+    DEFINITIONS.iter().any(|definition| definition.0 == name)
+}
+
+/// The values of [`columns`], to six decimals. None is ever missing.
+pub fn row(probe: &Probe) -> Vec<f64> {
+    // Counts have long tails.
+    let scaled = |count: u64| libm::log2(1.0 + count as f64);
+    let value = |measure: &ProbeMeasure| match measure {
+        Any(kinds) => probe.angelic.iter().any(kinds).into(),
+        Switches(kinds) => scaled(of_kinds(probe, *kinds).count() as u64),
+        BestScore(kinds) => narrowest(probe, *kinds).map_or(0.0, |switch| {
+            let (failing, passing) = (probe.failing_tests as u32, switch.affected as u32);
+            Formula::Ochiai.score(failing, passing, failing, passing)
+        }),
+        Count(count) => scaled(count(probe)),
+        Ending(holds) => holds(probe).into(),
+    };
+    DEFINITIONS.iter().map(|definition| (value(&definition.3) * 1e6).round() / 1e6).collect()
+}
+
+fn of_kinds(probe: &Probe, kinds: Kinds) -> impl Iterator<Item = &AngelicSwitch> {
+    probe.angelic.iter().filter(move |switch| kinds(switch))
+}
+
+fn narrowest(probe: &Probe, kinds: Kinds) -> Option<&AngelicSwitch> {
+    of_kinds(probe, kinds).min_by_key(|switch| switch.affected)
+}
+
+/// For each feature, what the probe saw, in words that a developer can check.
+pub fn evidence(probe: &Probe) -> Vec<(String, String)> {
+    let words = |(id, name, _, measure): &(&str, &str, &str, ProbeMeasure)| {
+        let text = match measure {
+            Any(kinds) | Switches(kinds) => of_kinds(probe, *kinds).next().map(|switch| finding(switch, probe)),
+            BestScore(kinds) => narrowest(probe, *kinds).map(|switch| {
+                let affected = counted(switch.affected, "passing test");
+                format!("{}, and changes the run of {affected}", mending(switch, probe))
+            }),
+            Count(count) => Some(format!("the number of {name} is {}", count(probe))),
+            Ending(holds) => {
+                Some(format!("{} failing test ends with a {name}", if holds(probe) { "every" } else { "not every" }))
+            }
+        };
+        let lacking = name.trim_start_matches("score of an ").trim_end_matches('s');
+        ((*id).to_owned(), text.unwrap_or(format!("the probe found no {lacking}")))
+    };
+    DEFINITIONS.iter().map(words).collect()
+}
+
+/// One angelic switch as a sentence.
+pub fn finding(switch: &AngelicSwitch, probe: &Probe) -> String {
+    let others = match (switch.survives, switch.is_separable) {
+        (Some(true), _) => format!(", and breaks none of the {} others that were run", probe.passing_tests),
+        (Some(false), Some(true)) => ", and a variable there tells them from the tests that it breaks".to_owned(),
+        (Some(false), _) => ", but breaks another".to_owned(),
+        (None, _) => String::new(),
+    };
+    mending(switch, probe) + &others
+}
+
+fn mending(switch: &AngelicSwitch, probe: &Probe) -> String {
+    format!("{} makes the failing {} pass", switch.describe(), if probe.failing_tests == 1 { "test" } else { "tests" })
+}
