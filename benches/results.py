@@ -19,7 +19,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from scores import Judged, average_precision, wins_of_good
+from chances import Judged, average_precision, wins_of_good
 
 Row = dict[str, str]
 Table = list[list[str]]
