@@ -89,10 +89,7 @@ pub fn evidence(probe: &Probe) -> Vec<(String, String)> {
     let words = |(id, name, _, measure): &(&str, &str, &str, ProbeMeasure)| {
         let text = match measure {
             Any(kinds) | Switches(kinds) => of_kinds(probe, *kinds).next().map(|switch| finding(switch, probe)),
-            BestScore(kinds) => narrowest(probe, *kinds).map(|switch| {
-                let affected = counted(switch.affected, "passing test");
-                format!("{}, and changes the run of {affected}", mending(switch, probe))
-            }),
+            BestScore(kinds) => narrowest(probe, *kinds).map(|switch| reach(switch, probe)),
             Count(count) => Some(format!("the number of {name} is {}", count(probe))),
             Ending(holds) => {
                 Some(format!("{} failing test ends with a {name}", if holds(probe) { "every" } else { "not every" }))
@@ -107,6 +104,8 @@ pub fn evidence(probe: &Probe) -> Vec<(String, String)> {
 /// One angelic switch as a sentence.
 pub fn finding(switch: &AngelicSwitch, probe: &Probe) -> String {
     let others = match (switch.survives, switch.is_separable) {
+        (Some(true), _) if probe.passing_tests == 0 => ", and no passing test was run with it".to_owned(),
+        (Some(true), _) if probe.passing_tests == 1 => ", and does not break the one other that was run".to_owned(),
         (Some(true), _) => format!(", and breaks none of the {} others that were run", probe.passing_tests),
         (Some(false), Some(true)) => ", and a variable there tells them from the tests that it breaks".to_owned(),
         (Some(false), _) => ", but breaks another".to_owned(),
@@ -115,6 +114,33 @@ pub fn finding(switch: &AngelicSwitch, probe: &Probe) -> String {
     mending(switch, probe) + &others
 }
 
+fn reach(switch: &AngelicSwitch, probe: &Probe) -> String {
+    let affected =
+        if switch.affected == 0 { "no other test".to_owned() } else { counted(switch.affected, "other test") };
+    format!("{}, and affects {affected} in the probe", mending(switch, probe))
+}
+
 fn mending(switch: &AngelicSwitch, probe: &Probe) -> String {
     format!("{} makes the failing {} pass", switch.describe(), if probe.failing_tests == 1 { "test" } else { "tests" })
+}
+
+#[test]
+fn a_survivor_claims_no_more_than_the_tests_that_were_run() {
+    let (class, file) = ("A".to_owned(), "A.java".to_owned());
+    let switch = AngelicSwitch {
+        kind: SwitchKind::Call,
+        class,
+        file,
+        line: 3,
+        affected: 0,
+        survives: Some(true),
+        is_separable: None,
+    };
+    let ending = |passing_tests| {
+        let said = finding(&switch, &Probe { failing_tests: 1, passing_tests, ..Probe::default() });
+        said.split_once(" pass, and ").unwrap().1.to_owned()
+    };
+    assert_eq!(ending(0), "no passing test was run with it");
+    assert_eq!(ending(1), "does not break the one other that was run");
+    assert_eq!(ending(2), "breaks none of the 2 others that were run");
 }
