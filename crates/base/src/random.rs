@@ -14,6 +14,11 @@ impl Random {
         Self(ChaCha8Rng::from_seed(digest(seed, purpose)))
     }
 
+    /// A stream of its own, so that this one goes on alike however much is drawn from that.
+    pub fn fork(&mut self) -> Self {
+        Self(ChaCha8Rng::from_rng(&mut self.0))
+    }
+
     /// A whole number in `0..n`, or 0 if `n` is 0.
     #[inline]
     pub fn below(&mut self, n: usize) -> usize {

@@ -35,8 +35,7 @@ fn main() {
     let mut fitted = None;
     for _ in 0..fits.parse().expect("a number of fits") {
         let encoding = Encoding::fit(train, &Vec::from_iter(1..train[0].len()));
-        let rows =
-            TrainingRows { matrix: encoding.encode(train), groups: (0..train.len()).collect(), real: train.len() };
+        let rows = TrainingRows::new(encoding.encode(train));
         fitted = Some((Classifier::fit(&method, &rows, &labels, &Random::new(1, "bench")), encoding));
     }
     let (classifier, encoding) = fitted.expect("at least one fit");

@@ -7,9 +7,10 @@ use eapr_base::Random;
 use serde::{Deserialize, Serialize};
 
 use super::calibration::Calibration;
-use super::encoding::{EncodedRow, TrainingRows};
+use super::encoding::EncodedRow;
 use super::learner::{Examples, Fit, Learner, Predict};
 use super::learners::{LearnerParams, Predictor};
+use super::training_rows::TrainingRows;
 use super::tree::Sample;
 use super::{folds, scores};
 
@@ -141,5 +142,5 @@ fn fit_weighted(
         target: f32::from(good),
     };
     let samples = labelled.iter().map(sample).collect();
-    learner.fit(&Examples { matrix: &rows.matrix, groups: &rows.groups, samples }, random)
+    learner.fit(&Examples::new(rows, samples), random)
 }

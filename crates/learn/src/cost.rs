@@ -6,19 +6,20 @@
 use eapr_base::{Random, parameters};
 use serde::{Deserialize, Serialize};
 
-use super::encoding::{EncodedRow, TrainingRows};
-use super::learner::Predict;
+use super::encoding::EncodedRow;
+use super::learner::{Examples, Predict};
 use super::learners::random_forest::{Forest, ForestParams};
-use super::tree::Sample;
+use super::training_rows::TrainingRows;
+use super::tree::{Sample, TreeLimits};
 
 parameters! {
     /// `[training.cost]`
     pub struct CostParams {
-        trees: usize = 40 => 1..=10_000,
+        trees: usize = 24 => 1..=10_000,
         /// The fewest bugs in a leaf.
         min_leaf: usize = 5 => 1..=1_000_000,
         /// The share of the features that compete for each split; 0 for the square root of their number.
-        feature_share: f64 = 0.2 => 0.0..=1.0,
+        feature_share: f64 = 0.0 => 0.0..=1.0,
         /// The seconds that a time-out costs when its time was not recorded.
         time_limit: f64 = 7200.0 => 0.0..=1e9,
     }
@@ -60,8 +61,9 @@ impl CostModel {
             samples.push(Sample { row: row as u32, weight: 1.0, target: libm::log1pf(shares[row] * 1000.0) });
         }
         let share = |sample: &Sample| shares[sample.row as usize];
-        let (forest, _) =
-            Forest::grow(&params.forest(), &rows.matrix, &samples, &rows.groups, &mut random.clone(), share);
+        let limits = TreeLimits { inherits: true, ..params.forest().limits(rows.matrix.width()) };
+        let examples = Examples::new(rows, samples);
+        let forest = Forest::grow(params.trees, limits, &examples, &mut random.clone(), share, |_, _| {});
         Some(Self { forest, scale })
     }
 
@@ -119,8 +121,7 @@ mod tests {
     fn early_time_outs_do_not_make_a_slow_tool_look_fast() {
         let values: Vec<f64> = (0..200).map(|row| f64::from(row % 2)).collect();
         let table: Vec<&[f64]> = values.chunks(1).collect();
-        let rows =
-            TrainingRows { matrix: Encoding::fit(&table, &[0]).encode(&table), groups: (0..200).collect(), real: 200 };
+        let rows = TrainingRows::new(Encoding::fit(&table, &[0]).encode(&table));
         let costs = [seen(10.0, false), seen(1000.0, false), seen(10.0, false), seen(100.0, true)];
         let costs: Vec<_> = costs.into_iter().cycle().take(200).map(Some).collect();
         let model = CostModel::fit(&CostParams::default(), &rows, &costs, &Random::new(1, "cost")).unwrap();

@@ -1,6 +1,7 @@
 //! Turns measured rows into what learners read: quantile bins for trees, z-scores for the rest.
 //! An encoding is fitted on training rows alone, reads no outcome, and so serves every tool.
 
+use eapr_base::Hash;
 use serde::{Deserialize, Serialize};
 
 /// Bins a column has, the one for missing values included. A set of bins fits one `u64`.
@@ -35,34 +36,6 @@ pub struct Matrix {
     bins_by_column: Vec<u8>,
     scaled: Vec<f32>,
     values: Vec<f32>,
-}
-
-/// The rows that models may learn from.
-pub struct TrainingRows {
-    pub matrix: Matrix,
-    /// Rows of one group, such as a project, are held out together.
-    pub groups: Vec<usize>,
-    /// Rows from this one on are synthetic: they are learnt from, but judge nothing.
-    pub real: usize,
-}
-
-impl TrainingRows {
-    /// Some of the real rows.
-    pub fn only(&self, rows: &[usize]) -> Self {
-        fn pick<T: Copy>(cells: &[T], width: usize, rows: &[usize]) -> Vec<T> {
-            rows.iter().flat_map(|row| &cells[row * width..][..width]).copied().collect()
-        }
-        let all = &self.matrix;
-        let matrix = Matrix {
-            height: rows.len(),
-            width: all.width,
-            bins_by_row: pick(&all.bins_by_row, all.width, rows),
-            bins_by_column: all.bins_by_column.chunks(all.height).flat_map(|column| pick(column, 1, rows)).collect(),
-            scaled: pick(&all.scaled, all.width, rows),
-            values: pick(&all.values, all.width, rows),
-        };
-        Self { matrix, groups: pick(&self.groups, 1, rows), real: rows.len() }
-    }
 }
 
 /// One encoded row.
@@ -179,6 +152,26 @@ impl Matrix {
         }
     }
 
+    /// Some of the rows.
+    pub fn only(&self, rows: &[usize]) -> Self {
+        fn pick<T: Copy>(cells: &[T], width: usize, rows: &[usize]) -> Vec<T> {
+            rows.iter().flat_map(|row| &cells[row * width..][..width]).copied().collect()
+        }
+        Self {
+            height: rows.len(),
+            width: self.width,
+            bins_by_row: pick(&self.bins_by_row, self.width, rows),
+            bins_by_column: self.bins_by_column.chunks(self.height).flat_map(|column| pick(column, 1, rows)).collect(),
+            scaled: pick(&self.scaled, self.width, rows),
+            values: pick(&self.values, self.width, rows),
+        }
+    }
+
+    /// Of all that a tree reads.
+    pub(crate) fn hash_of_bins(&self) -> Hash {
+        Hash::of(&(self.width, Hash::of_content(&self.bins_by_row)))
+    }
+
     /// Every row's bin in one column.
     pub fn column(&self, column: usize) -> &[u8] {
         &self.bins_by_column[column * self.height..][..self.height]
@@ -207,9 +200,8 @@ mod tests {
     fn some_rows_are_as_if_they_alone_were_encoded() {
         let rows: [&[f64]; 3] = [&[1.0, 9.0], &[2.0, 7.0], &[3.0, 8.0]];
         let encoding = Encoding::fit(&rows, &[0, 1]);
-        let some = TrainingRows { matrix: encoding.encode(&rows), groups: vec![5, 6, 7], real: 3 }.only(&[0, 2]);
-        assert_eq!(format!("{:?}", some.matrix), format!("{:?}", encoding.encode(&[rows[0], rows[2]])));
-        assert_eq!((some.groups, some.real), (vec![5, 7], 2));
+        let some = encoding.encode(&rows).only(&[0, 2]);
+        assert_eq!(format!("{some:?}"), format!("{:?}", encoding.encode(&[rows[0], rows[2]])));
     }
 
     #[test]

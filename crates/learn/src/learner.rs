@@ -3,7 +3,8 @@
 use eapr_base::{Parameters, Random};
 
 use crate::encoding::{EncodedRow, Matrix};
-use crate::tree::Sample;
+use crate::training_rows::TrainingRows;
+use crate::tree::{Sample, TreeStore};
 
 /// The parameters of a way to learn a chance from rows. A model's origin hashes their `Debug` form.
 pub trait Learner: Parameters + Sized {
@@ -28,9 +29,14 @@ pub struct Examples<'a> {
     /// For each row of the matrix: rows of one group are held out together.
     pub groups: &'a [usize],
     pub samples: Vec<Sample>,
+    pub trees: &'a TreeStore,
 }
 
-impl Examples<'_> {
+impl<'a> Examples<'a> {
+    pub fn new(rows: &'a TrainingRows, samples: Vec<Sample>) -> Self {
+        Self { matrix: &rows.matrix, groups: &rows.groups, samples, trees: &rows.trees }
+    }
+
     /// Each sample's row.
     pub fn rows(&self) -> impl Iterator<Item = EncodedRow<'_>> {
         self.samples.iter().map(|sample| self.matrix.row(sample.row as usize))

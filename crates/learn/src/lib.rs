@@ -11,10 +11,13 @@ pub mod maths;
 pub mod mlsmote;
 mod proximity;
 pub mod scores;
+mod training_rows;
 mod tree;
 
 pub use classifier::{Classifier, FitMethod};
 pub use cost::{CostModel, CostParams, Observed};
-pub use encoding::{EncodedRow, Encoding, Matrix, TrainingRows};
+pub use encoding::{EncodedRow, Encoding, Matrix};
 pub use learner::Learner;
 pub use proximity::Proximity;
+pub use training_rows::TrainingRows;
+pub use tree::TreeStore;

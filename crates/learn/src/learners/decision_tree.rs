@@ -21,7 +21,7 @@ impl Learner for TreeParams {
 
     fn fit(&self, examples: &Examples, random: &mut Random) -> Fit<BinnedTree> {
         let Self { min_leaf, max_depth } = *self;
-        let limits = TreeLimits { columns_tried: usize::MAX, max_depth, min_leaf, l2: 0.0 };
+        let limits = TreeLimits { columns_tried: usize::MAX, max_depth, min_leaf, ..TreeLimits::default() };
         let leaf = |samples: &[Sample]| leaf_mean(samples, |sample| sample.target);
         BinnedTree::grow(examples.matrix, &mut examples.samples.clone(), limits, random, leaf).into()
     }

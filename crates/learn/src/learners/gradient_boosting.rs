@@ -41,29 +41,42 @@ impl Learner for BoostingParams {
 
     fn fit(&self, examples: &Examples, random: &mut Random) -> Fit<Boosted> {
         let columns_tried = (examples.matrix.width() as f64 * self.feature_share).ceil() as usize;
-        let limits = TreeLimits { columns_tried, max_depth: self.max_depth, min_leaf: self.min_leaf, l2: self.l2 };
+        let limits = TreeLimits {
+            columns_tried,
+            max_depth: self.max_depth,
+            min_leaf: self.min_leaf,
+            l2: self.l2,
+            inherits: false,
+        };
         let weight = |sample: &Sample| f64::from(sample.weight);
         let good: f64 = examples.samples.iter().filter(|sample| sample.target > 0.0).map(weight).sum();
         let start = logit(good / examples.samples.iter().map(weight).sum::<f64>());
         let mut log_odds = vec![start; examples.matrix.height()];
         let mut trees = Vec::with_capacity(self.rounds);
-        for _ in 0..self.rounds {
+        let series =
+            examples.trees.series(examples.matrix, random, ("boosting", limits, &examples.samples, self.learning_rate));
+        let mut rows: Vec<u32> = examples.samples.iter().map(|sample| sample.row).collect();
+        for round in 0..self.rounds {
             let newton_step = |sample: &Sample| {
                 let chance = sigmoid(log_odds[sample.row as usize]);
                 let curvature = (chance * (1.0 - chance)).max(1e-6);
                 let target = ((f64::from(sample.target) - chance) / curvature) as f32;
                 Sample { row: sample.row, weight: sample.weight * curvature as f32, target }
             };
-            let mut steps: Vec<Sample> = examples.samples.iter().map(newton_step).collect();
-            trees.push(BinnedTree::grow(examples.matrix, &mut steps, limits, random, |leaf| {
+            let leaf = |leaf: &[Sample]| {
                 let weight: f64 = leaf.iter().map(weight).sum();
                 let pull: f64 = leaf.iter().map(|sample| f64::from(sample.weight * sample.target)).sum();
-                let value = (self.learning_rate * pull / (weight + self.l2)) as f32;
-                for sample in leaf {
-                    log_odds[sample.row as usize] += f64::from(value);
-                }
-                value
-            }));
+                (self.learning_rate * pull / (weight + self.l2)) as f32
+            };
+            let mut random = random.fork();
+            let tree = series.tree(round, || {
+                let mut steps: Vec<Sample> = examples.samples.iter().map(newton_step).collect();
+                BinnedTree::grow(examples.matrix, &mut steps, limits, &mut random, leaf)
+            });
+            tree.route(examples.matrix, &mut rows, |value, rows| {
+                rows.iter().for_each(|&row| log_odds[row as usize] += f64::from(value));
+            });
+            trees.push(tree);
         }
         Boosted { start, trees }.into()
     }

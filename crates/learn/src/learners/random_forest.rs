@@ -3,7 +3,7 @@
 use eapr_base::{Random, parameters};
 use serde::{Deserialize, Serialize};
 
-use crate::encoding::{EncodedRow, Matrix};
+use crate::encoding::EncodedRow;
 use crate::learner::{Examples, Fit, Learner, Predict};
 use crate::tree::{BinnedTree, Sample, TreeLimits, leaf_mean};
 
@@ -28,7 +28,7 @@ impl ForestParams {
             columns_tried: (tried as usize).max(1),
             max_depth: self.max_depth,
             min_leaf: self.min_leaf,
-            l2: 0.0,
+            ..TreeLimits::default()
         }
     }
 }
@@ -37,9 +37,19 @@ impl Learner for ForestParams {
     type Model = Forest;
 
     fn fit(&self, examples: &Examples, random: &mut Random) -> Fit<Forest> {
-        let (matrix, samples) = (examples.matrix, &examples.samples);
-        let (forest, out_of_bag) = Forest::grow(self, matrix, samples, examples.groups, random, |s| s.target);
-        Fit { model: forest, held_out: Some(out_of_bag) }
+        let (matrix, mut votes) = (examples.matrix, vec![(0.0, 0.0); examples.matrix.height()]);
+        let vote = |tree: &BinnedTree, out_of_bag: &mut [u32]| {
+            tree.route(matrix, out_of_bag, |value, rows| {
+                for &row in rows {
+                    let (sum, count) = votes[row as usize];
+                    votes[row as usize] = (sum + f64::from(value), count + 1.0);
+                }
+            });
+        };
+        let model = Forest::grow(self.trees, self.limits(matrix.width()), examples, random, |it| it.target, vote);
+        // NaN for a sample that every tree saw.
+        let held_out = examples.samples.iter().map(|sample| votes[sample.row as usize]).map(|(sum, count)| sum / count);
+        Fit { model, held_out: Some(held_out.collect()) }
     }
 
     fn candidates(&self) -> Vec<Self> {
@@ -54,36 +64,28 @@ pub struct Forest {
 }
 
 impl Forest {
-    /// Grows each tree on a bootstrap of whole `groups`. Splits fit the samples' targets, and leaves
-    /// hold the mean of `value`. Also gives each sample's prediction by the trees that did not see its
-    /// group, or NaN if all did.
+    /// Grows each tree on a bootstrap of whole groups. Splits fit the samples' targets, and leaves hold the mean of
+    /// `value`. `grown` is told of each tree, with the rows that it did not see.
     pub(crate) fn grow(
-        params: &ForestParams,
-        matrix: &Matrix,
-        samples: &[Sample],
-        groups: &[usize],
+        count: usize,
+        limits: TreeLimits,
+        Examples { matrix, groups, samples, trees }: &Examples,
         random: &mut Random,
         value: impl Fn(&Sample) -> f32,
-    ) -> (Self, Vec<f64>) {
-        let limits = params.limits(matrix.width());
+        mut grown: impl FnMut(&BinnedTree, &mut [u32]),
+    ) -> Self {
         let bootstrap = Bootstrap::new(&samples.iter().map(|sample| groups[sample.row as usize]).collect::<Vec<_>>());
-        let mut out_of_bag = vec![(0.0, 0.0); samples.len()];
-        let mut trees = Vec::with_capacity(params.trees);
-        for _ in 0..params.trees {
-            let draws = bootstrap.draw(random);
-            let drawn = samples.iter().zip(&draws).filter(|&(_, &times)| times > 0.0);
-            let mut bag: Vec<Sample> =
-                drawn.map(|(sample, times)| Sample { weight: sample.weight * times, ..*sample }).collect();
-            let tree = BinnedTree::grow(matrix, &mut bag, limits, random, |leaf| leaf_mean(leaf, &value));
-            for ((sample, &times), (sum, votes)) in samples.iter().zip(&draws).zip(&mut out_of_bag) {
-                if times == 0.0 {
-                    *sum += f64::from(tree.value(matrix.row(sample.row as usize).bins));
-                    *votes += 1.0;
-                }
-            }
-            trees.push(tree);
-        }
-        (Self { trees }, out_of_bag.iter().map(|(sum, votes)| sum / votes).collect())
+        let values: Vec<f32> = samples.iter().map(&value).collect();
+        let series = trees.series(matrix, random, ("forest", limits, samples, groups, values));
+        let tree = |place| {
+            let mut random = random.fork();
+            let (mut bag, mut out_of_bag) = bootstrap.draw(samples, &mut random);
+            let leaf = |leaf: &[Sample]| leaf_mean(leaf, &value);
+            let tree = series.tree(place, || BinnedTree::grow(matrix, &mut bag, limits, &mut random, leaf));
+            grown(&tree, &mut out_of_bag);
+            tree
+        };
+        Self { trees: (0..count).map(tree).collect() }
     }
 }
 
@@ -106,10 +108,19 @@ impl Bootstrap {
         Self { group_of, groups }
     }
 
-    /// How many times each row is drawn.
-    pub(crate) fn draw(&self, random: &mut Random) -> Vec<f32> {
+    /// The samples that are drawn, each as heavy as it was drawn often, and the rows of the others.
+    pub(crate) fn draw(&self, samples: &[Sample], random: &mut Random) -> (Vec<Sample>, Vec<u32>) {
         let mut times = vec![0.0; self.groups];
         (0..self.groups).for_each(|_| times[random.below(self.groups)] += 1.0);
-        self.group_of.iter().map(|&group| times[group]).collect()
+        let (mut bag, mut others, mut drawn) = (samples.to_vec(), vec![0; samples.len()], 0);
+        for (place, (sample, &group)) in samples.iter().zip(&self.group_of).enumerate() {
+            // Writing to both lists costs less than a branch that cannot be predicted.
+            bag[drawn] = Sample { weight: sample.weight * times[group], ..*sample };
+            others[place - drawn] = sample.row;
+            drawn += usize::from(times[group] > 0.0);
+        }
+        bag.truncate(drawn);
+        others.truncate(samples.len() - drawn);
+        (bag, others)
     }
 }

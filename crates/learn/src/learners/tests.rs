@@ -44,7 +44,7 @@ fn small(learner: LearnerParams) -> LearnerParams {
 pub fn chance(learner: impl Into<LearnerParams>, examples: &[(&[f64], bool)], query: &[f64]) -> f64 {
     let (rows, labels): (Vec<_>, Vec<_>) = examples.iter().map(|&(row, good)| (row, Some(good))).unzip();
     let encoding = Encoding::fit(&rows, &Vec::from_iter(0..query.len()));
-    let train = TrainingRows { matrix: encoding.encode(&rows), groups: (0..rows.len()).collect(), real: rows.len() };
+    let train = TrainingRows::new(encoding.encode(&rows));
     let classifier = Classifier::fit(&plain(&learner.into()), &train, &labels, &Random::new(1, "fit"));
     classifier.chance(encoding.encode(&[query]).row(0))
 }
@@ -75,7 +75,7 @@ impl Dataset {
         }
         let rows: Vec<&[f64]> = rows.iter().map(|row| row.as_slice()).collect();
         let encoding = Encoding::fit(&rows[..size], &[0, 1, 2, 3]);
-        let train = TrainingRows { matrix: encoding.encode(&rows[..size]), groups: (0..size).collect(), real: size };
+        let train = TrainingRows::new(encoding.encode(&rows[..size]));
         Self { train, test: encoding.encode(&rows[size..]), labels }
     }
 

@@ -11,6 +11,7 @@ use eapr_base::{Error, Hash, Result, did_you_mean};
 use eapr_learn::folds::{FEWEST_PROJECTS, numbered};
 use eapr_tables::{FeatureTable, Outcomes};
 use rand::SeedableRng;
+use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
@@ -128,7 +129,11 @@ impl SelectionProblem {
             return None;
         }
         let mut rng = stream("search", seed, number);
-        let mut evaluator = Evaluator::new(columns, &self.verdicts, self.projects.as_deref(), &self.params, &mut rng);
+        let bugs = self.sample(&mut stream("sample", seed, number));
+        let columns = Vec::from_iter(columns.iter().map(|column| pick(column, &bugs)));
+        let verdicts = Vec::from_iter(self.verdicts.iter().map(|tool| pick(tool, &bugs)));
+        let projects = self.projects.as_ref().map(|projects| pick(projects, &bugs));
+        let mut evaluator = Evaluator::new(&columns, &verdicts, projects.as_deref(), &self.params, &mut rng);
         let winner = genetic::evolve(names.len(), &self.params, &mut rng, |subset| evaluator.score(subset));
         Some(SearchResult {
             features: winner.subset.iter().map(|&feature| names[feature].clone()).collect(),
@@ -136,6 +141,21 @@ impl SelectionProblem {
             generations: winner.generations,
             evaluations: winner.evaluations,
         })
+    }
+
+    /// The bugs that one search reads. Balanced accuracy gives the failures half of the weight however many they are,
+    /// so those of the unsolved bugs need only be sampled.
+    fn sample(&self, rng: &mut ChaCha8Rng) -> Vec<usize> {
+        let is_solved = |&bug: &usize| self.verdicts.iter().any(|tool| tool[bug] == Some(true));
+        let (mut bugs, mut unsolved): (Vec<usize>, Vec<usize>) = (0..self.candidates.bugs.len()).partition(is_solved);
+        unsolved.shuffle(rng);
+        let most = if self.params.fitness == Fitness::BalancedAccuracy { self.params.max_unsolved } else { usize::MAX };
+        // A tool that tried few bugs keeps a failure.
+        let failures = self.verdicts.iter().filter_map(|tool| unsolved.iter().find(|&&bug| tool[bug].is_some()));
+        bugs.extend(unsolved.iter().take(most).chain(failures));
+        bugs.sort_unstable();
+        bugs.dedup();
+        bugs
     }
 
     /// Takes the best of the `searches`.
@@ -184,6 +204,10 @@ impl SelectionProblem {
         };
         (0..FINAL_SPLITS).map(score).sum::<f64>() / FINAL_SPLITS as f64
     }
+}
+
+fn pick<T: Copy>(values: &[T], places: &[usize]) -> Vec<T> {
+    places.iter().map(|&place| values[place]).collect()
 }
 
 fn stream(purpose: &str, seed: u64, number: usize) -> ChaCha8Rng {

@@ -4,6 +4,13 @@ use eapr_base::{BadParameter, parameters};
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
+const USUAL_SAMPLE: usize = 300;
+
+/// Left out of the lock, so that no earlier study goes stale.
+fn is_usual_sample(sample: &usize) -> bool {
+    *sample == USUAL_SAMPLE
+}
+
 parameters! {
     pub struct SelectionParams {
         method: SelectionMethod = SelectionMethod::default(),
@@ -20,6 +27,9 @@ parameters! {
         fitness: Fitness = Fitness::default(),
         neighbours: usize = 5 => 1..=1_000,
         folds: usize = 5 => 2..=20,
+        /// The most bugs that no tool solves that one search reads, under balanced accuracy.
+        #[serde(skip_serializing_if = "is_usual_sample")]
+        max_unsolved: usize = USUAL_SAMPLE => 1..=usize::MAX,
         /// Holds out whole projects, if the study has enough of them.
         by_project: bool = true,
         /// A feature missing for more than this share of the measured bugs is dropped first.

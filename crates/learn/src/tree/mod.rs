@@ -3,10 +3,16 @@
 //! It fits weighted least squares on binned columns. On 0/1 targets that is the Gini criterion, and
 //! on Newton steps weighted by curvature it is boosting's.
 
+mod split;
+mod store;
+
 use eapr_base::Random;
 use serde::{Deserialize, Serialize};
 
-use super::encoding::{BINS, MISSING, Matrix};
+use self::split::{BestColumns, Rule, SplitSearch};
+pub use self::split::{Sample, TreeLimits};
+pub use self::store::TreeStore;
+use super::encoding::Matrix;
 
 /// A grown tree. Nodes lie in pre-order, so a split's left child follows it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,20 +25,6 @@ pub struct BinnedTree {
 enum TreeNode {
     Leaf(f32),
     Split { rule: Rule, to_right: u32 },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Rule {
-    column: u32,
-    /// The last bin that goes left.
-    cut: u8,
-    missing_goes_left: bool,
-}
-
-impl Rule {
-    fn goes_left(self, bin: u8) -> bool {
-        bin <= self.cut || (bin == MISSING && self.missing_goes_left)
-    }
 }
 
 /// A tree as a few lists, since a model has too many nodes to name each one's fields.
@@ -98,26 +90,6 @@ fn link_right(nodes: &mut [TreeNode], parent: usize) {
     }
 }
 
-/// A row of the matrix, as one tree sees it.
-#[derive(Clone, Copy, Debug)]
-pub struct Sample {
-    pub row: u32,
-    pub weight: f32,
-    pub target: f32,
-}
-
-/// How far a tree may grow.
-#[derive(Clone, Copy, Debug)]
-pub struct TreeLimits {
-    /// The varying columns, drawn at random, that compete for each split.
-    pub columns_tried: usize,
-    /// 0 for no limit.
-    pub max_depth: usize,
-    pub min_leaf: usize,
-    /// Added to each side's weight, which makes light leaves less attractive.
-    pub l2: f64,
-}
-
 impl BinnedTree {
     /// Grows a tree on `samples`, which it reorders. `leaf` gives the value of the samples in a leaf.
     pub fn grow(
@@ -130,24 +102,39 @@ impl BinnedTree {
         let mut search = SplitSearch::new(matrix, limits);
         let mut nodes = Vec::new();
         // A stack and not recursion, since a tree may be as deep as it has rows.
-        let mut pending: Vec<(&mut [Sample], usize, Option<usize>)> = vec![(samples, 0, None)];
-        while let Some((samples, depth, right_child_of)) = pending.pop() {
+        let mut pending = vec![(samples, 0, None, BestColumns::default())];
+        while let Some((samples, depth, right_child_of, mut best_columns)) = pending.pop() {
             let here = nodes.len();
             if let Some(parent) = right_child_of {
                 link_right(&mut nodes, parent);
             }
             let may_split = limits.max_depth == 0 || depth < limits.max_depth;
-            match may_split.then(|| search.best_rule(samples, random)).flatten() {
+            match may_split.then(|| search.best_rule(samples, &mut best_columns, random)).flatten() {
                 None => nodes.push(TreeNode::Leaf(leaf(samples))),
                 Some(rule) => {
                     nodes.push(TreeNode::Split { rule, to_right: 0 });
-                    let (left, right) = partition(samples, matrix, rule);
-                    pending.push((right, depth + 1, Some(here)));
-                    pending.push((left, depth + 1, None));
+                    let (left, right) = partition(samples, |sample| sample.row, matrix, rule);
+                    pending.push((right, depth + 1, Some(here), best_columns));
+                    pending.push((left, depth + 1, None, best_columns));
                 }
             }
         }
         Self { nodes }
+    }
+
+    /// Sorts `rows` into leaves, and tells `leaf` each one's value and rows. For many rows it beats [`Self::value`].
+    pub fn route(&self, matrix: &Matrix, rows: &mut [u32], mut leaf: impl FnMut(f32, &[u32])) {
+        let mut pending = vec![(0, rows)];
+        while let Some((at, rows)) = pending.pop() {
+            match self.nodes[at] {
+                _ if rows.is_empty() => {}
+                TreeNode::Leaf(value) => leaf(value, rows),
+                TreeNode::Split { rule, to_right } => {
+                    let (left, right) = partition(rows, |&row| row, matrix, rule);
+                    pending.extend([(at + to_right as usize, right), (at + 1, left)]);
+                }
+            }
+        }
     }
 
     /// The value of the leaf that a row falls in.
@@ -172,176 +159,21 @@ pub fn leaf_mean(samples: &[Sample], value: impl Fn(&Sample) -> f32) -> f32 {
     f32::from_bits((mean.to_bits() + (1 << (DROPPED_BITS - 1))) >> DROPPED_BITS << DROPPED_BITS)
 }
 
-fn partition<'a>(samples: &'a mut [Sample], matrix: &Matrix, rule: Rule) -> (&'a mut [Sample], &'a mut [Sample]) {
+fn partition<'a, T>(
+    samples: &'a mut [T],
+    row: impl Fn(&T) -> u32,
+    matrix: &Matrix,
+    rule: Rule,
+) -> (&'a mut [T], &'a mut [T]) {
     let bins = matrix.column(rule.column as usize);
     let mut left = 0;
     for at in 0..samples.len() {
         // Always swapping costs less than a branch that cannot be predicted.
-        let goes_left = rule.goes_left(bins[samples[at].row as usize]);
+        let goes_left = rule.goes_left(bins[row(&samples[at]) as usize]);
         samples.swap(left, at);
         left += usize::from(goes_left);
     }
     samples.split_at_mut(left)
-}
-
-/// Weight, weighted target, count and padding: one vector addition a sample.
-#[derive(Clone, Copy, Default)]
-#[repr(align(16))]
-struct Sums([f32; 4]);
-
-impl Sums {
-    fn plus(self, other: Self) -> Self {
-        Self(std::array::from_fn(|lane| self.0[lane] + other.0[lane]))
-    }
-
-    fn minus(self, other: Self) -> Self {
-        Self(std::array::from_fn(|lane| self.0[lane] - other.0[lane]))
-    }
-
-    fn weight(self) -> f32 {
-        self.0[0]
-    }
-
-    fn count(self) -> f32 {
-        self.0[2]
-    }
-}
-
-/// Columns that are summed in one pass. In a sparse column each addition waits for the last, so the others fill the gaps.
-const TOGETHER: usize = 4;
-
-/// The search for a node's best split, with the buffers that nodes share.
-struct SplitSearch<'a> {
-    matrix: &'a Matrix,
-    limits: TreeLimits,
-    columns: Vec<u32>,
-    rows: Vec<u32>,
-    terms: Vec<Sums>,
-    /// All zero between columns.
-    histograms: [[Sums; BINS]; TOGETHER],
-}
-
-impl<'a> SplitSearch<'a> {
-    fn new(matrix: &'a Matrix, limits: TreeLimits) -> Self {
-        let columns = (0..matrix.width() as u32).collect();
-        let histograms = [[Sums::default(); BINS]; TOGETHER];
-        Self { matrix, limits, columns, rows: Vec::new(), terms: Vec::new(), histograms }
-    }
-
-    fn best_rule(&mut self, samples: &[Sample], random: &mut Random) -> Option<Rule> {
-        let is_pure = samples.iter().all(|sample| sample.target == samples[0].target);
-        if is_pure || samples.len() < 2 * self.limits.min_leaf {
-            return None;
-        }
-        self.rows.clear();
-        self.rows.extend(samples.iter().map(|sample| sample.row));
-        self.terms.clear();
-        self.terms.extend(samples.iter().map(|s| Sums([s.weight, s.weight * s.target, 1.0, 0.0])));
-        let total = self.terms.iter().fold(Sums::default(), |sum, &term| sum.plus(term));
-
-        // With a penalty a split must pay for it. Without one, a split that gains nothing may still
-        // open the way to one that does.
-        let unsplit = Fraction::of(total, self.limits.l2);
-        let mut best = (if self.limits.l2 > 0.0 { unsplit } else { Fraction::NONE }, None);
-        let (mut drawn, mut tried) = (0, 0);
-        while drawn < self.columns.len() && tried < self.limits.columns_tried.max(1) {
-            let many = (self.columns.len() - drawn).min(self.limits.columns_tried - tried) >= TOGETHER;
-            let try_next = if many { Self::try_next::<TOGETHER> } else { Self::try_next::<1> };
-            tried += try_next(self, drawn, total, random, &mut best);
-            drawn += if many { TOGETHER } else { 1 };
-        }
-        best.1
-    }
-
-    /// Draws `N` more columns and scans them. Returns how many of them vary in this node.
-    fn try_next<const N: usize>(
-        &mut self,
-        drawn: usize,
-        total: Sums,
-        random: &mut Random,
-        best: &mut BestSplit,
-    ) -> usize {
-        let columns: [u32; N] = std::array::from_fn(|next| {
-            let pick = drawn + next + random.below(self.columns.len() - drawn - next);
-            self.columns.swap(drawn + next, pick);
-            self.columns[drawn + next]
-        });
-        // Most nodes are small, so only the bins that hold a sample are visited.
-        let (bins, mut occupied) = (columns.map(|column| self.matrix.column(column as usize)), [0u64; N]);
-        for (&row, &term) in self.rows.iter().zip(&self.terms) {
-            for ((bins, histogram), occupied) in bins.iter().zip(&mut self.histograms).zip(&mut occupied) {
-                let bin = usize::from(bins[row as usize]) % BINS;
-                histogram[bin] = histogram[bin].plus(term);
-                *occupied |= 1 << bin;
-            }
-        }
-        for (place, (column, occupied)) in columns.into_iter().zip(occupied).enumerate() {
-            if occupied.count_ones() > 1 {
-                self.scan(column, &self.histograms[place], occupied, total, best);
-            }
-            members(occupied).for_each(|bin| self.histograms[place][bin] = Sums::default());
-        }
-        occupied.iter().filter(|bins| bins.count_ones() > 1).count()
-    }
-
-    fn scan(&self, column: u32, histogram: &[Sums; BINS], occupied: u64, total: Sums, best: &mut BestSplit) {
-        let (min_leaf, l2) = (self.limits.min_leaf.max(1) as f32, self.limits.l2);
-        let missing = histogram[usize::from(MISSING)];
-        let has_missing = occupied >> MISSING == 1;
-        for missing_left in [false, true].into_iter().take(1 + usize::from(has_missing)) {
-            let mut left = if missing_left { missing } else { Sums::default() };
-            for bin in members(occupied & !(1 << MISSING)) {
-                left = left.plus(histogram[bin]);
-                let right = total.minus(left);
-                if right.count() < min_leaf {
-                    break;
-                }
-                let merit = Fraction::of(left, l2).plus(Fraction::of(right, l2));
-                if merit.exceeds(best.0) && left.count() >= min_leaf {
-                    // Cut in the middle of the empty bins, as unseen values may fall there.
-                    let next = bin + 1 + (occupied >> (bin + 1)).trailing_zeros() as usize;
-                    let cut = if next >= usize::from(MISSING) { MISSING - 1 } else { ((bin + next - 1) / 2) as u8 };
-                    let missing_goes_left = if has_missing { missing_left } else { left.weight() > right.weight() };
-                    *best = (merit, Some(Rule { column, cut, missing_goes_left }));
-                }
-            }
-        }
-    }
-}
-
-type BestSplit = (Fraction, Option<Rule>);
-
-/// Squared error explained, kept as a fraction since division would be the slowest step of a scan.
-#[derive(Clone, Copy)]
-struct Fraction {
-    above: f64,
-    below: f64,
-}
-
-impl Fraction {
-    const NONE: Self = Self { above: -1.0, below: 1.0 };
-
-    fn of(sums: Sums, l2: f64) -> Self {
-        let (weight, target) = (f64::from(sums.0[0]), f64::from(sums.0[1]));
-        Self { above: target * target, below: weight + l2 }
-    }
-
-    fn plus(self, other: Self) -> Self {
-        let above = self.above * other.below + other.above * self.below;
-        Self { above, below: self.below * other.below }
-    }
-
-    fn exceeds(self, other: Self) -> bool {
-        self.above * other.below > other.above * self.below && self.below > 0.0
-    }
-}
-
-fn members(mut set: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros() as usize % BINS);
-        set &= set.wrapping_sub(1);
-        lowest
-    })
 }
 
 #[cfg(test)]
@@ -358,10 +190,14 @@ mod tests {
         let matrix = Encoding::fit(&rows, &columns).encode(&rows);
         let sample = |row: usize| Sample { row: row as u32, weight: weights[row] as f32, target: targets[row] as f32 };
         let mut samples: Vec<Sample> = (0..rows.len()).map(sample).collect();
-        let limits = TreeLimits { columns_tried: usize::MAX, max_depth, min_leaf: 1, l2: 0.0 };
+        let limits = TreeLimits { columns_tried: usize::MAX, max_depth, min_leaf: 1, ..TreeLimits::default() };
         let leaf = |samples: &[Sample]| leaf_mean(samples, |sample| sample.target);
         let tree = BinnedTree::grow(&matrix, &mut samples, limits, &mut Random::new(1, "tree"), leaf);
-        (0..rows.len()).map(|row| f64::from(tree.value(matrix.row(row).bins))).collect()
+        let value = |row: usize| tree.value(matrix.row(row).bins);
+        tree.route(&matrix, &mut Vec::from_iter(0..rows.len() as u32), |routed, rows| {
+            assert!(rows.iter().all(|&row| value(row as usize) == routed));
+        });
+        (0..rows.len()).map(|row| f64::from(value(row))).collect()
     }
 
     /// With fewer distinct values than bins, binning loses nothing and the two must agree.
