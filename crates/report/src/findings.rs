@@ -120,7 +120,8 @@ fn budget(study: &Finished) -> Option<String> {
         .filter_map(|(protocol, contest)| {
             let solved = |strategy| contest.result(strategy).within[QUOTED_BUDGET].value.map(number);
             let (selector, fixed) = (solved(Strategy::Selector)?, solved(Strategy::Fixed)?);
-            Some(format!("{selector} {} (a fixed order: {fixed})", setting(*protocol)))
+            let adaptive = solved(Strategy::Adaptive)?;
+            Some(format!("{selector} {} (a fixed order: {fixed}; learning as it runs: {adaptive})", setting(*protocol)))
         })
         .collect();
     Some(format!(

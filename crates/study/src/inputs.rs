@@ -145,11 +145,14 @@ impl Loader<'_> {
     }
 
     fn add_benchmark(&mut self, benchmark: &DeclaredBenchmark) -> Result<()> {
-        let declared = benchmark.metadata.as_ref().or(benchmark.bugs.as_ref()).expect("the pipeline was checked");
+        let listing = benchmark.metadata.as_ref().or(benchmark.bugs.as_ref());
+        let declared = listing.or(benchmark.outcomes.as_ref()).expect("the pipeline was checked");
         let table = self.read(declared)?;
         let stem = Path::new(declared).file_stem().unwrap_or_default().to_string_lossy();
         let name = benchmark.name.as_deref().unwrap_or(&stem);
-        if benchmark.metadata.is_some() {
+        if listing.is_none() {
+            return self.add_bugs_of_outcomes(&table, name);
+        } else if benchmark.metadata.is_some() {
             self.add_ready(benchmark, &table, name)?;
         } else {
             let manifest = self.file.resolve(declared);
@@ -205,6 +208,16 @@ impl Loader<'_> {
         let columns: Vec<_> = (0..metadata.features.features.len()).collect();
         self.inputs.ready.push(metadata.features.subset(&rows, &columns));
         self.outcomes.push(metadata.outcomes);
+        Ok(())
+    }
+
+    fn add_bugs_of_outcomes(&mut self, table: &InputFile, name: &str) -> Result<()> {
+        let rows = eapr_tables::read_outcomes(table)?;
+        // Sorted, so that the order of the rows changes nothing.
+        for (id, project) in BTreeMap::from_iter(rows.bugs()) {
+            self.list(&DeclaredBenchmark::default(), &id, name, project);
+        }
+        self.outcomes.push(rows);
         Ok(())
     }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use eapr_base::{Error, Random, Result, did_you_mean};
+use eapr_learn::TreeStore;
 
 use super::outputs::SweepScore;
 use crate::inputs::Inputs;
@@ -67,7 +68,11 @@ impl Sweep {
             choices.push(values.into_iter().map(|value| Override { key: axis.key.clone(), value }).collect::<Vec<_>>());
         }
         let sizes: Vec<_> = choices.iter().map(Vec::len).collect();
-        let picked = pick(&sizes, sample, file.pipeline.seed).map_err(|error| file.at_key("sweep", error))?;
+        let mut picked = pick(&sizes, sample, file.pipeline.seed).map_err(|error| file.at_key("sweep", error))?;
+        // Points that differ only in a number of trees run in a row, to share them.
+        picked.sort_by_cached_key(|picks| {
+            Vec::from_iter(picks.iter().zip(&axes).filter(|(_, axis)| !counts_trees(&axis.key)).map(|(pick, _)| *pick))
+        });
         let point =
             |picks: Vec<usize>| picks.into_iter().zip(&choices).map(|(pick, axis)| axis[pick].clone()).collect();
         let plan = Self {
@@ -91,11 +96,15 @@ impl Sweep {
     ) -> Result<Swept> {
         let mut prepared: Option<(Vec<Override>, Arc<Inputs>, Arc<MeasuredRows>)> = None;
         let mut swept = Swept { points: Vec::new(), warnings: Vec::new(), basis: None, inputs: BTreeSet::new() };
-        let mut seen = BTreeSet::new();
+        let (mut seen, mut grown_under) = (BTreeSet::new(), None);
         for (done, &place) in places.iter().enumerate() {
             starting(place);
             let settings = &self.points[place];
             let file = file.with(settings)?;
+            let others = Vec::from_iter(settings.iter().filter(|setting| !counts_trees(&setting.key)));
+            if others.len() < settings.len() && grown_under.replace(others.clone()) != Some(others) {
+                db.trees = TreeStore::keeping();
+            }
             let early: Vec<_> = settings.iter().filter(|setting| !follows_aggregation(&setting.key)).cloned().collect();
             let (_, inputs, measured) = match prepared.take().filter(|(same, ..)| *same == early) {
                 Some(same) => prepared.insert(same),
@@ -153,6 +162,10 @@ pub fn sort(points: &mut [ScoredPoint], by: Option<&str>) -> Result<String> {
     };
     points.sort_by(|a, b| badness(a).total_cmp(&badness(b)));
     Ok(name.to_owned())
+}
+
+fn counts_trees(key: &str) -> bool {
+    key.starts_with("training.") && (key.ends_with(".trees") || key.ends_with(".rounds"))
 }
 
 fn follows_aggregation(key: &str) -> bool {

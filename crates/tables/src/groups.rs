@@ -33,6 +33,10 @@ impl Groups {
         Self { benchmarks, projects: projects.iter().map(|project| spellings[&identity(project)].clone()).collect() }
     }
 
+    pub fn project_or_benchmark(&self, bug: usize) -> &str {
+        if self.projects[bug].is_empty() { &self.benchmarks[bug] } else { &self.projects[bug] }
+    }
+
     pub fn has_projects(&self) -> bool {
         self.projects.iter().any(|project| !project.is_empty())
     }

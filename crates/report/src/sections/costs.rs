@@ -1,11 +1,13 @@
 //! What the predictions are worth: bugs solved for what is spent, when each strategy orders the attempts.
 
-use eapr_select::selector::{BUDGET_SHARES, OrderComparison, Protocol, Strategy, StrategyResult, TOOL_LIMITS};
+use eapr_select::selector::{
+    BUDGET_SHARES, Cascades, OrderComparison, Protocol, Strategy, StrategyResult, TOOL_LIMITS,
+};
 use eapr_study::Finished;
 use eapr_study::nodes::Stored;
 use eapr_tables::CostUnit;
 
-use crate::draw::colour::{BLUE, GREEN, MUTED, ORANGE};
+use crate::draw::colour::{BLUE, GREEN, MUTED, ORANGE, PURPLE};
 use crate::draw::{Axes, Axis, Drawing, Legend, Pen, Swatch};
 use crate::figure::Figure;
 use crate::page::Section;
@@ -42,8 +44,9 @@ pub fn section(study: &Finished) -> Section {
     let Some((_, first)) = contests.first().filter(|(_, contest)| contest.patched > 0) else { return section };
     section.say(format!(
         "Making {} takes {} {} and solves {}. Here the recorded attempts are replayed in each \
-         strategy's order, and a bug's attempts stop at its first success. The selector and the best fixed order are \
-         both fitted without the bugs that they order; the oracle knows the outcomes.",
+         strategy's order, and a bug's attempts stop at its first success. The selector and the fixed orders are \
+         fitted without the bugs that they order. The adaptive queue starts from the selector, and learns from each \
+         attempt that it has paid for. The oracle knows the outcomes.",
         if study.data.outcomes.cost_unit.is_none() || study.data.tools.iter().all(|tool| tool.has_costs()) {
             "every recorded attempt"
         } else {
@@ -66,6 +69,10 @@ pub fn section(study: &Finished) -> Section {
             .caption("One queue of attempts over all bugs, the most promising for its cost first."),
     );
     section.table(budget_table(contests, &costs));
+    section.table(project_budget_table(contests, &costs));
+    if let Some(table) = cascade_table(study, &costs) {
+        section.table(table);
+    }
     section
 }
 
@@ -75,6 +82,8 @@ fn style(strategy: Strategy) -> (&'static str, Pen) {
         Strategy::Fixed => ("best fixed order", Pen::new(ORANGE, 1.8)),
         Strategy::Random => ("random order", Pen::new(MUTED, 1.2)),
         Strategy::Oracle => ("oracle", Pen::new(GREEN, 1.5).dashed()),
+        Strategy::Adaptive => ("adaptive queue", Pen::new(PURPLE, 2.5)),
+        Strategy::ProjectFixed => ("fixed for each project", Pen::new(ORANGE, 1.2).dashed()),
     }
 }
 
@@ -119,4 +128,42 @@ fn budget_table(contests: &[(Protocol, Stored<OrderComparison>)], costs: &CostWo
          one at a time; the gap is from the best fixed order's cost to the oracle's, with a 90% interval by project.",
         costs.name, costs.unit
     ))
+}
+
+fn project_budget_table(contests: &[(Protocol, Stored<OrderComparison>)], costs: &CostWording) -> ReportTable {
+    let row = |protocol: Protocol, entrant: &StrategyResult| {
+        let solved = entrant.within_each_project.iter().map(|solved| Cell::decimal(solved.value, 0));
+        [Cell::text(protocol.title()), Cell::text(style(entrant.strategy).0)].into_iter().chain(solved).collect()
+    };
+    let mut columns = vec!["Protocol".to_owned(), "Strategy".to_owned()];
+    columns.extend(BUDGET_SHARES.map(|share| format!("Within {}", percent(share))));
+    let rows = contests.iter().flat_map(|(protocol, contest)| contest.results.iter().map(|it| row(*protocol, it)));
+    ReportTable::new("project-budget", "Bugs solved when each project has its own budget", &columns).rows(rows).caption(
+        format!(
+            "Each project gets that share of its own {}, so no strategy gains by choosing among projects.",
+            costs.name
+        ),
+    )
+}
+
+fn cascade_table(study: &Finished, costs: &CostWording) -> Option<ReportTable> {
+    let (protocol, contest) = study.trained.contest_on_new_projects()?;
+    let Cascades { best_single: (tool, single), commonest, folds, held_out } = contest.cascades.as_ref()?;
+    let row =
+        |name: &str, solved: usize, cost: Option<f64>| vec![Cell::text(name), Cell::count(solved), Cell::number(cost)];
+    let queue = |strategy| row(style(strategy).0, single.patched, contest.result(strategy).cost_of(single.patched));
+    let fixed = [
+        row("best single tool", single.patched, Some(single.cost)),
+        row("cascade", held_out.patched, Some(held_out.cost)),
+    ];
+    let rows = fixed.into_iter().chain([Strategy::Fixed, Strategy::Selector, Strategy::Adaptive].map(queue));
+    Some(ReportTable::new("cascades", "The cost of matching the best tool", &["Strategy", "Solved", "Cost"]).rows(rows).caption(format!(
+        "In {}, under {}. The best single tool is {}. A cascade is the cheapest order of tools that matches the best \
+         one on a fold's training bugs; {} of {folds} folds chose {}. The queues stop once they have matched it.",
+        costs.unit,
+        protocol.title(),
+        study.trained.order_in_words(&[*tool]),
+        commonest.1,
+        study.trained.order_in_words(&commonest.0),
+    )))
 }

@@ -8,6 +8,8 @@ use eapr_tables::{Attempt, CostUnit, Ending, Outcomes};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ToolTrial {
     pub good: bool,
+    /// The tool failed to run.
+    pub is_error: bool,
     pub cost: f64,
 }
 
@@ -28,10 +30,20 @@ impl TrialTable {
         let costs: Vec<_> = attempts.iter().map(|attempts| observed_costs(attempts, time_limit)).collect();
         let usual = median(costs.iter().flatten().flatten().map(|seen| seen.cost)).unwrap_or(1.0);
         let trial = |bug: usize, tool: usize| {
-            Some(ToolTrial { good: attempts[tool][bug]?.good, cost: costs[tool][bug].map_or(usual, |seen| seen.cost) })
+            let &Attempt { good, ending, .. } = attempts[tool][bug]?;
+            Some(ToolTrial {
+                good,
+                is_error: !good && ending == Ending::Error,
+                cost: costs[tool][bug].map_or(usual, |seen| seen.cost),
+            })
         };
         let tools = attempts.len();
         Self { tools, bugs: (0..rows.len()).map(|bug| (0..tools).map(|tool| trial(bug, tool)).collect()).collect() }
+    }
+
+    /// Some of the bugs.
+    pub fn only(&self, bugs: &[usize]) -> Self {
+        Self { tools: self.tools, bugs: bugs.iter().map(|&bug| self.bugs[bug].clone()).collect() }
     }
 
     /// Whether some tool tried the bug.

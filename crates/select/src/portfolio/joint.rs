@@ -33,6 +33,9 @@ pub struct TrainingOutcomes {
     bugs: Vec<(usize, Vec<Option<f32>>)>,
     /// Each tool's share of patches and mean cost, on the bugs that it tried.
     usual: Vec<Forecast>,
+    /// For each bug, the tools that failed to run. An older model lists none.
+    #[serde(default)]
+    errors: Vec<Vec<usize>>,
 }
 
 /// A weight for each case of a [`TrainingOutcomes`].
@@ -75,7 +78,9 @@ impl TrainingOutcomes {
         let costs =
             |bug: &Vec<Option<ToolTrial>>| bug.iter().map(|trial| trial.map(|trial| trial.cost as f32)).collect();
         let bugs = case_of.into_iter().zip(history.bugs.iter().map(costs)).collect();
-        Self { cases, bugs, usual }
+        let errors =
+            |bug: &Vec<Option<ToolTrial>>| (0..tools).filter(|&tool| bug[tool].is_some_and(|it| it.is_error)).collect();
+        Self { cases, bugs, usual, errors: history.bugs.iter().map(errors).collect() }
     }
 
     pub fn usual(&self) -> &[Forecast] {
@@ -85,6 +90,17 @@ impl TrainingOutcomes {
     /// Whether each tool patched a training bug.
     pub fn patches(&self, bug: usize) -> &[bool] {
         &self.cases[self.bugs[bug].0]
+    }
+
+    /// Each tool's share of attempts that ran, on the bugs that it tried by their weights; `None` if it tried none.
+    pub fn run_rates(&self, weights: &[f64]) -> Vec<Option<f64>> {
+        let mut sums = vec![(0.0, 0.0); self.usual.len()];
+        let weighed = self.bugs.iter().zip(&self.errors).zip(weights).filter(|(_, weight)| **weight > 0.0);
+        for (((_, costs), errors), weight) in weighed {
+            sums.iter_mut().zip(costs).for_each(|((tried, _), cost)| *tried += weight * f64::from(cost.is_some()));
+            errors.iter().for_each(|&tool| sums[tool].1 += weight);
+        }
+        sums.into_iter().map(|(tried, erred)| (tried > 0.0).then(|| 1.0 - erred / tried)).collect()
     }
 
     /// The joint forecast of a bug of which nothing is known.

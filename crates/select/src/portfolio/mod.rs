@@ -4,6 +4,8 @@
 //! The selector's plans and the best fixed plan come from the same code. They differ only in the
 //! [`JointForecast`]: one for each bug, or the training bugs' for all.
 
+pub mod adaptive;
+pub mod cascade;
 mod history;
 mod joint;
 mod order;

@@ -1,6 +1,7 @@
 //! What a plan would have got, had it been followed on the recorded attempts.
 //! An attempt runs to its recorded end, and one that was never made is passed over.
 
+use super::adaptive::AdaptiveQueue;
 use super::{ToolTrial, TrialTable};
 
 /// An attempt that a queue makes: those on a bug that is already patched are skipped.
@@ -42,6 +43,26 @@ pub fn follow(history: &TrialTable, queue: impl IntoIterator<Item = (usize, usiz
         Some(Replayed { bug, trial })
     };
     queue.into_iter().filter_map(attempt).collect()
+}
+
+/// The attempts that `queue` makes, as (bug, tool). It is told each one's outcome only once it has chosen it.
+pub fn adapt(history: &TrialTable, mut queue: AdaptiveQueue) -> Vec<(usize, usize)> {
+    let next = || {
+        let (bug, tool) = queue.best()?;
+        queue.record(bug, tool, history.bugs[bug][tool]?.into());
+        Some((bug, tool))
+    };
+    std::iter::from_fn(next).collect()
+}
+
+/// For each group of bugs, those that are patched before its first attempt that overruns its own budget.
+pub fn patched_within_each(made: &[Replayed], group_of: &[usize], mut budgets: Vec<f64>) -> Vec<f64> {
+    let mut patched = vec![0.0; budgets.len()];
+    for Replayed { bug, trial } in made {
+        budgets[group_of[*bug]] -= trial.cost;
+        patched[group_of[*bug]] += f64::from(trial.good && budgets[group_of[*bug]] >= 0.0);
+    }
+    patched
 }
 
 /// The bugs patched before the first attempt that overruns `budget`. Each bug counts `weight` times.

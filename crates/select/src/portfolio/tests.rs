@@ -5,7 +5,7 @@ use super::*;
 
 fn history(bugs: &[&[Option<(bool, f64)>]]) -> TrialTable {
     let trials = |bug: &&[Option<(bool, f64)>]| {
-        bug.iter().map(|trial| trial.map(|(good, cost)| ToolTrial { good, cost })).collect()
+        bug.iter().map(|trial| trial.map(|(good, cost)| ToolTrial { good, is_error: false, cost })).collect()
     };
     TrialTable { tools: bugs[0].len(), bugs: bugs.iter().map(trials).collect() }
 }

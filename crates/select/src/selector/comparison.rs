@@ -1,14 +1,16 @@
 //! The selector's plans replayed on the recorded attempts, against the plans that need no features.
 
+use std::collections::BTreeMap;
+
 use eapr_base::{Random, keyed_draw};
 use eapr_learn::folds::numbered;
 use eapr_learn::scores::{interval, ratio, resamples};
 use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
-use super::ToolOrders;
-use crate::portfolio::replay::Replayed;
-use crate::portfolio::{PlannedAttempt, TrialTable, queue, replay};
+use super::replays::{Planned, Replay};
+use crate::portfolio::cascade::{self, Yield};
+use crate::portfolio::{TrialTable, replay};
 
 /// Budgets, as shares of the cost of all attempts.
 pub const BUDGET_SHARES: [f64; 3] = [0.01, 0.05, 0.10];
@@ -28,6 +30,10 @@ pub enum Strategy {
     Random,
     /// The cheapest tool that patches, known beforehand.
     Oracle,
+    /// The selector's forecasts, corrected after every attempt.
+    Adaptive,
+    /// The best order for the training bugs of the bug's own project.
+    ProjectFixed,
 }
 
 impl Strategy {
@@ -41,13 +47,28 @@ impl Strategy {
 pub struct OrderComparison {
     /// The selector's attempts, as (row of the feature table, tool), of those that were recorded.
     pub queue: Vec<(usize, usize)>,
+    /// The same for the adaptive queue, which has none on a bug after its patch.
+    pub adaptive_queue: Vec<(usize, usize)>,
     /// The bugs with a recorded attempt, and those of them that some tool patches.
     pub bugs: usize,
     pub patched: usize,
     /// The cost of all attempts.
     pub full_cost: f64,
-    /// Selector, fixed, random and oracle, in that order.
+    /// One for each [`Strategy`], in its order.
     pub results: Vec<StrategyResult>,
+    pub cascades: Option<Cascades>,
+}
+
+/// The cheapest orders that match the best single tool.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Cascades {
+    /// The tool that patches most of the replayed bugs, in hindsight.
+    pub best_single: (usize, Yield),
+    /// The order that most folds chose, and how many did.
+    pub commonest: (Vec<usize>, usize),
+    pub folds: usize,
+    /// Of each fold's own order on its held-out bugs.
+    pub held_out: Yield,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,6 +83,8 @@ pub struct StrategyResult {
     pub with_tools: [f64; TOOL_LIMITS.len()],
     /// Bugs that the queue patches within each of [`BUDGET_SHARES`].
     pub within: [BootstrapEstimate; BUDGET_SHARES.len()],
+    /// The same, when each project has that share of the cost of its own attempts.
+    pub within_each_project: [BootstrapEstimate; BUDGET_SHARES.len()],
     /// The cost that the queue has spent at its first patch, its second, and so on.
     pub curve: Vec<f64>,
 }
@@ -73,33 +96,26 @@ pub struct BootstrapEstimate {
     pub interval: Option<(f64, f64)>,
 }
 
-/// A held-out bug with its plans.
-pub struct Planned<'a> {
-    pub row: usize,
-    pub id: &'a str,
-    pub project: &'a str,
-    pub selector: &'a ToolOrders,
-    pub fixed: &'a ToolOrders,
-}
-
 impl OrderComparison {
     /// `history` has the recorded attempts on the `planned` bugs.
     pub fn new(planned: &[Planned], history: &TrialTable, seed: u64) -> Self {
         let tie_breaks: Vec<u64> = planned.iter().map(|bug| keyed_draw(seed, &format!("tie {}", bug.id))).collect();
-        let run = |plans: Vec<ToolOrders>| Replay::new(&plans, history, &tie_breaks);
-        let selector = run(planned.iter().map(|bug| bug.selector.clone()).collect());
-        let fixed = run(planned.iter().map(|bug| bug.fixed.clone()).collect());
-        let oracle = run((0..planned.len()).map(|bug| oracle_plan(history, bug)).collect());
+        let run = |plans: Vec<_>| Replay::of_plans(&plans, history, &tie_breaks);
+        let selector = run(planned.iter().map(|bug| &bug.own.orders).collect());
+        let fixed = run(planned.iter().map(|bug| &bug.fold.1.fixed).collect());
+        let project_fixed = run(planned.iter().map(Planned::fixed_for_its_project).collect());
+        let (oracle, adaptive) =
+            (Replay::oracle(history, &tie_breaks), Replay::adaptive(planned, history, &tie_breaks));
         let mut random = Random::new(seed, "random orders");
-        let shuffled = |_| run(planned.iter().map(|_| random_plan(history.tools, &mut random)).collect());
-        let random_runs: Vec<Replay> = (0..RANDOM_ORDERS).map(shuffled).collect();
+        let random_runs = Vec::from_iter((0..RANDOM_ORDERS).map(|_| Replay::random(history, &tie_breaks, &mut random)));
 
-        let (project_of, projects) = numbered(&planned.iter().map(|bug| bug.project).collect::<Vec<_>>());
+        let (project_of, projects) = numbered(&planned.iter().map(|bug| bug.unit).collect::<Vec<_>>());
         let full_costs: Vec<f64> = (0..planned.len()).map(|bug| history.full_cost(bug)).collect();
         let scorer = Scorer {
             history,
             full_costs,
             project_of,
+            projects,
             resamples: resamples(projects, seed),
             fixed: &fixed,
             oracle: &oracle,
@@ -109,9 +125,14 @@ impl OrderComparison {
             scorer.result(Strategy::Fixed, std::slice::from_ref(&fixed)),
             scorer.result(Strategy::Random, &random_runs),
             scorer.result(Strategy::Oracle, std::slice::from_ref(&oracle)),
+            scorer.result(Strategy::Adaptive, std::slice::from_ref(&adaptive)),
+            scorer.result(Strategy::ProjectFixed, std::slice::from_ref(&project_fixed)),
         ];
+        let by_row = |run: &Replay| run.queue.iter().map(|&(bug, tool)| (planned[bug].own.row, tool)).collect();
         Self {
-            queue: selector.queue.iter().map(|&(bug, tool)| (planned[bug].row, tool)).collect(),
+            queue: by_row(&selector),
+            adaptive_queue: by_row(&adaptive),
+            cascades: Cascades::new(planned, history),
             bugs: planned.len(),
             patched: (0..planned.len()).filter(|&bug| history.is_patched(bug)).count(),
             full_cost: scorer.full_costs.iter().sum(),
@@ -124,54 +145,25 @@ impl OrderComparison {
     }
 }
 
-fn plan_of(order: Vec<usize>, rate: f64) -> ToolOrders {
-    let by_rate =
-        order.iter().map(|&tool| PlannedAttempt { tool, reached: 1.0, chance: 0.0, cost: 0.0, rate }).collect();
-    ToolOrders { by_rate, quickest: order.clone(), by_chance: order }
-}
-
-fn random_plan(tools: usize, random: &mut Random) -> ToolOrders {
-    let mut order: Vec<usize> = (0..tools).collect();
-    random.shuffle(&mut order);
-    plan_of(order, 0.0)
-}
-
-fn oracle_plan(history: &TrialTable, bug: usize) -> ToolOrders {
-    match replay::oracle(&history.bugs[bug]) {
-        Some((tool, cost)) => plan_of(vec![tool], 1.0 / cost),
-        None => plan_of((0..history.tools).collect(), 0.0),
-    }
-}
-
-/// What came of one plan for each bug.
-struct Replay {
-    queue: Vec<(usize, usize)>,
-    made: Vec<Replayed>,
-    costs: Vec<f64>,
-    tools_needed: Vec<Option<usize>>,
-}
-
-impl Replay {
-    fn new(plans: &[ToolOrders], history: &TrialTable, tie_breaks: &[u64]) -> Self {
-        let entries = queue(plans.iter().map(|plan| plan.by_rate.as_slice()), tie_breaks);
-        let attempts = entries.iter().map(|entry| (entry.bug, entry.step.tool));
-        let queue: Vec<_> = attempts.filter(|&(bug, tool)| history.bugs[bug][tool].is_some()).collect();
-        let bugs = || plans.iter().zip(&history.bugs);
-        Self {
-            made: replay::follow(history, queue.iter().copied()),
-            queue,
-            costs: bugs().map(|(plan, trials)| replay::cost_until_patch(trials, &plan.quickest)).collect(),
-            tools_needed: bugs().map(|(plan, trials)| replay::tools_until_patch(trials, &plan.by_chance)).collect(),
+impl Cascades {
+    fn new(planned: &[Planned], history: &TrialTable) -> Option<Self> {
+        let (mut held_out, mut of_folds) = (Yield::default(), BTreeMap::new());
+        for (Planned { fold: (fold, plans), .. }, trials) in planned.iter().zip(&history.bugs) {
+            let order = plans.cascade.as_ref()?;
+            held_out.patched += usize::from(replay::tools_until_patch(trials, order).is_some());
+            held_out.cost += replay::cost_until_patch(trials, order);
+            of_folds.insert(fold, order);
         }
+        let times = |order: &&Vec<usize>| (order.to_vec(), of_folds.values().filter(|other| *other == order).count());
+        let commonest = of_folds.values().rev().map(times).max_by_key(|(_, times)| *times)?;
+        Some(Self { best_single: cascade::best_single(history)?, commonest, folds: of_folds.len(), held_out })
     }
+}
 
-    fn curve(&self) -> Vec<f64> {
-        let mut spent = 0.0;
-        let at_patch = |made: &Replayed| {
-            spent += made.trial.cost;
-            made.trial.good.then_some(spent)
-        };
-        self.made.iter().filter_map(at_patch).collect()
+impl StrategyResult {
+    /// What the queue has spent once it has patched so many bugs.
+    pub fn cost_of(&self, patched: usize) -> Option<f64> {
+        self.curve.get(patched.checked_sub(1)?).copied()
     }
 }
 
@@ -182,6 +174,7 @@ struct Scorer<'a> {
     history: &'a TrialTable,
     full_costs: Vec<f64>,
     project_of: Vec<usize>,
+    projects: usize,
     resamples: Vec<Vec<f64>>,
     fixed: &'a Replay,
     oracle: &'a Replay,
@@ -213,8 +206,20 @@ impl Scorer<'_> {
             with_tools: TOOL_LIMITS
                 .map(|limit| mean(&|run| run.tools_needed.iter().flatten().filter(|&&n| n <= limit).count() as f64)),
             within,
+            within_each_project: BUDGET_SHARES.map(|share| self.within_each_project(share, runs)),
             curve: (0..curves[0].len()).map(mean_at).collect(),
         }
+    }
+
+    fn within_each_project(&self, share: f64, runs: &[Replay]) -> BootstrapEstimate {
+        let (mut budgets, mut patched) = (vec![0.0; self.projects], vec![0.0; self.projects]);
+        self.project_of.iter().zip(&self.full_costs).for_each(|(&project, cost)| budgets[project] += share * cost);
+        for run in runs {
+            let of_run = replay::patched_within_each(&run.made, &self.project_of, budgets.clone());
+            patched.iter_mut().zip(of_run).for_each(|(mean, patched)| *mean += patched / runs.len() as f64);
+        }
+        let resampled = self.resamples.iter().map(|draws| Some(total(&patched, &|project| draws[project])));
+        BootstrapEstimate { value: Some(patched.iter().sum()), interval: interval(resampled) }
     }
 
     fn estimate(&self, figure: impl Fn(Weights) -> Option<f64>) -> BootstrapEstimate {

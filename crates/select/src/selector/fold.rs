@@ -67,7 +67,7 @@ impl Fold {
         train.extend(new_rows.iter().map(Vec::as_slice));
         let groups =
             self.groups.iter().copied().chain(self.synthetic.iter().map(|new| self.groups[new.from])).collect();
-        let train = TrainingRows { matrix: encoding.encode(&train), groups, real };
+        let train = TrainingRows { groups, real, ..TrainingRows::new(encoding.encode(&train)) };
         Encoded { train, test: encoding.encode(&rows(&self.split.test)), encoding }
     }
 

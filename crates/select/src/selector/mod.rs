@@ -5,6 +5,7 @@ mod choice;
 mod comparison;
 mod evaluation;
 mod fold;
+mod fold_plans;
 mod format1;
 mod limits;
 mod model;
@@ -13,20 +14,23 @@ mod params;
 mod planner;
 mod protocol;
 pub mod recommendation;
+mod replays;
 mod skill;
 pub mod wording;
 
 pub use choice::Choice;
 pub use comparison::{
-    BUDGET_SHARES, BootstrapEstimate, OrderComparison, Planned, Strategy, StrategyResult, TOOL_LIMITS,
+    BUDGET_SHARES, BootstrapEstimate, Cascades, OrderComparison, Strategy, StrategyResult, TOOL_LIMITS,
 };
 pub use eapr_learn::learners::LearnerName;
 pub use evaluation::{Predicted, Prediction, ScoreRow, Scores};
 pub use fold::{Encoded, Fold};
+pub use fold_plans::{FoldPlans, TestBug, TrainingBugs};
 pub use limits::Limits;
 pub use model::{KnownFeature, ModelOrigin, SelectorModel, ToolModel};
 pub use params::{FeatureChoice, Imbalance, Input, TrainingParams};
 pub use planner::{Planner, PlannerParams, ToolOrders};
 pub use protocol::{Protocol, Split};
 pub use recommendation::{MeasuredBug, Recommendation};
+pub use replays::Planned;
 pub use skill::{HeldOutSkill, beats_usual_rates};

@@ -10,6 +10,7 @@ use eapr_learn::learners::ForestParams;
 use eapr_learn::{EncodedRow, Proximity, TrainingRows};
 use serde::{Deserialize, Serialize};
 
+use crate::portfolio::adaptive::{Learning, Signals};
 use crate::portfolio::{Forecast, JointForecast, PlannedAttempt, ToolTrial, TrainingOutcomes, TrialTable};
 
 /// The exact order costs 2^n steps, which is too many to spend on every bug beyond this.
@@ -27,11 +28,11 @@ const WEIGHT_OF_LOG_COST: f64 = 0.15;
 parameters! {
     /// `[training.planner]`
     pub struct PlannerParams {
-        trees: usize = 150 => 1..=10_000,
+        trees: usize = 100 => 1..=10_000,
         /// The fewest bugs in a leaf.
         min_leaf: usize = 4 => 1..=1_000_000,
-        /// The share of the features that compete for each split.
-        feature_share: f64 = 0.1 => 0.0..=1.0,
+        /// The share of the features that compete for each split; 0 for the square root of their number.
+        feature_share: f64 = 0.0 => 0.0..=1.0,
         /// The share of the weight that is spread over all training bugs, like or not.
         even_share: f64 = 0.2 => 0.0..=1.0,
         /// How far a plan follows each tool's own models, and not the like bugs: from 0 to 1.
@@ -51,39 +52,61 @@ pub struct Planner {
     proximity: Proximity,
     even_share: f64,
     learner_share: f64,
+    /// An older model has none.
+    #[serde(default)]
+    learning: Option<Learning>,
 }
 
 impl Planner {
-    /// `history` has the attempts on the real `rows`. `None` if there are none.
-    pub fn fit(params: &PlannerParams, rows: &TrainingRows, history: &TrialTable, random: &mut Random) -> Option<Self> {
+    /// `history` has the attempts on the real `rows`, and `projects` a number for each. `None` if there are no attempts.
+    pub fn fit(
+        params: &PlannerParams,
+        rows: &TrainingRows,
+        history: &TrialTable,
+        projects: &[usize],
+        random: &mut Random,
+    ) -> Option<Self> {
         let outcomes = TrainingOutcomes::new(history);
         let tried = (0..history.bugs.len()).filter(|&bug| history.is_tried(bug));
         let targets: Vec<_> = tried.map(|bug| (bug, targets(&history.bugs[bug], outcomes.usual()))).collect();
         if targets.is_empty() {
             return None;
         }
-        let proximity = Proximity::fit(&params.forest(), rows, &targets, random);
-        Some(Self { outcomes, proximity, even_share: params.even_share, learner_share: params.learner_share })
+        let (proximity, even_share) = (Proximity::fit(&params.forest(), rows, &targets, random), params.even_share);
+        let learning = Some(Learning::fit(history, held_out_priors(&proximity, rows, history, even_share), projects));
+        Some(Self { outcomes, proximity, even_share, learner_share: params.learner_share, learning })
     }
 
-    /// As [`Self::fit`], for planning all the test bugs of a fold. Of many training bugs, it reads an even sample.
-    pub fn fit_for_a_fold(
-        params: &PlannerParams,
-        rows: &TrainingRows,
-        history: &TrialTable,
-        random: &mut Random,
-    ) -> Option<Self> {
+    /// The training bugs that a planner of all a fold's test bugs reads: an even sample, if they are many.
+    pub fn sample_for_a_fold(history: &TrialTable) -> Vec<usize> {
         let tried: Vec<usize> = (0..history.bugs.len()).filter(|&bug| history.is_tried(bug)).collect();
-        let sample = |step| tried.iter().step_by(step).map(|&bug| &history.bugs[bug]);
-        let patches = |bug: &Vec<Option<ToolTrial>>| bug.iter().map(|trial| trial.is_some_and(|it| it.good)).collect();
+        let sample = |step| tried.iter().copied().step_by(step);
+        let patches = |bug: usize| history.bugs[bug].iter().map(|trial| trial.is_some_and(|it| it.good)).collect();
         let sets = |step| sample(step).map(patches).collect::<BTreeSet<Vec<bool>>>().len();
         let least = tried.len().div_ceil(MOST_BUGS_IN_A_FOLD).max(1);
-        let step = (least..).find(|&step| sets(step) <= MOST_SETS_IN_A_FOLD)?;
-        if step == 1 && history.bugs.len() <= MOST_BUGS_IN_A_FOLD {
-            return Self::fit(params, rows, history, random);
+        sample((least..).find(|&step| sets(step) <= MOST_SETS_IN_A_FOLD).unwrap_or(least)).collect()
+    }
+
+    pub fn learning(&self) -> Learning {
+        let usual = self.outcomes.usual().iter().map(|usual| Some((usual.chance, usual.cost?)));
+        self.learning.clone().unwrap_or_else(|| Learning::unfitted(usual))
+    }
+
+    /// Where the adaptive queue starts from, for a bug with this `joint` forecast.
+    pub fn priors(&self, row: EncodedRow, joint: &JointForecast, learning: &Learning) -> Vec<Signals> {
+        if row.bins.is_empty() {
+            return learning.usual().to_vec();
         }
-        let rows = rows.only(&tried.iter().copied().step_by(step).collect::<Vec<_>>());
-        Self::fit(params, &rows, &TrialTable { tools: history.tools, bugs: sample(step).cloned().collect() }, random)
+        let (runs, even) = (self.outcomes.run_rates(&self.proximity(row)), self.even_share / 2.0);
+        let prior = |(tool, usual): (usize, &Signals)| match self.outcomes.usual()[tool].cost {
+            Some(_) => Signals::new(
+                joint.chance(tool),
+                joint.cost(tool),
+                mix(runs[tool].unwrap_or(usual.runs()), usual.runs(), even),
+            ),
+            None => *usual,
+        };
+        learning.usual().iter().enumerate().map(prior).collect()
     }
 
     pub fn outcomes(&self) -> &TrainingOutcomes {
@@ -111,6 +134,39 @@ impl Planner {
         };
         joint.agreeing_with(&alike.iter().zip(forecasts).map(blend).collect::<Vec<_>>())
     }
+}
+
+/// The training bugs' forecasts by the trees that did not see their groups, which stand in for a new bug's.
+fn held_out_priors(
+    proximity: &Proximity,
+    rows: &TrainingRows,
+    history: &TrialTable,
+    even_share: f64,
+) -> Vec<Vec<Signals>> {
+    let mean_of = |tool: usize| Signals::mean(history.bugs.iter().filter_map(|trials| trials[tool]).map(Signals::of));
+    let usual: Vec<Signals> = (0..history.tools).map(mean_of).collect();
+    if rows.matrix.width() == 0 {
+        return vec![usual; history.bugs.len()];
+    }
+    let numbers = |it: Signals| [it.chance(), it.cost(), it.runs()];
+    let seen = history
+        .bugs
+        .iter()
+        .flat_map(|trials| trials.iter().zip(&usual))
+        .map(|(trial, usual)| trial.map_or(*usual, Signals::of));
+    let values: Vec<f32> = seen.flat_map(numbers).map(|value| value as f32).collect();
+    // The tools' own models, which make half of a real forecast, spread no weight evenly.
+    let prior = |(alike, usual): (&[f32], &Signals)| {
+        let [chance, cost, runs] =
+            std::array::from_fn(|at| mix(f64::from(alike[at]), numbers(*usual)[at], even_share / 2.0));
+        Signals::new(chance, cost, runs)
+    };
+    let means = proximity.held_out_means(&rows.matrix, &values, 3 * history.tools);
+    means.chunks(3 * history.tools).map(|of_bug| of_bug.chunks(3).zip(&usual).map(prior).collect()).collect()
+}
+
+fn mix(own: f64, other: f64, share_of_other: f64) -> f64 {
+    own + share_of_other * (other - own)
 }
 
 /// How a bug fared, as numbers. A tool that was not tried counts as usual.
@@ -144,6 +200,13 @@ impl ToolOrders {
     pub fn fixed(outcomes: &TrainingOutcomes) -> Self {
         let tools: Vec<usize> = (0..outcomes.usual().len()).collect();
         Self::new(&outcomes.joint_forecast(), &tools, EXACT_FOR_ALL_BUGS)
+    }
+
+    /// The best orders for a project, whose training bugs count fifty times as much as the others.
+    pub fn of_project(outcomes: &TrainingOutcomes, is_own: impl Iterator<Item = bool>) -> Self {
+        let (joint, forecasts) =
+            outcomes.weighted(&Vec::from_iter(is_own.map(|is_own| if is_own { 1.0 } else { 0.02 })));
+        Self::for_a_bug(&joint.agreeing_with(&forecasts), &Vec::from_iter(0..outcomes.usual().len()))
     }
 
     fn new(joint: &JointForecast, tools: &[usize], exact_up_to: usize) -> Self {

@@ -7,6 +7,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use eapr_base::{Error, Hash, Key, Memo, Result, Store, interrupt, map_in_order};
+use eapr_learn::TreeStore;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::log::{NodeLog, Visit};
@@ -34,13 +35,21 @@ pub enum Halt {
 pub struct Database {
     pub settings: Arc<RunSettings>,
     pub log: Arc<NodeLog>,
+    /// A sweep over numbers of trees keeps them here.
+    pub trees: TreeStore,
     stage: &'static str,
     memos: salsa::StorageHandle<Request>,
 }
 
 impl Database {
     pub fn new(settings: RunSettings) -> Self {
-        Self { settings: Arc::new(settings), log: Arc::default(), stage: "", memos: salsa::StorageHandle::default() }
+        Self {
+            settings: Arc::new(settings),
+            log: Arc::default(),
+            trees: TreeStore::default(),
+            stage: "",
+            memos: salsa::StorageHandle::default(),
+        }
     }
 
     /// The same database, with the nodes that it is asked for counted in `stage`.

@@ -1,7 +1,9 @@
 //! The files that a study leaves in `--out`.
 
+mod cells;
 pub mod features;
 pub mod map;
+mod replay;
 pub mod training;
 
 pub use eapr_base::guard::OutputFile;

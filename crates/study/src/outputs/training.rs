@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use eapr_base::words::percent;
-use eapr_select::selector::{BUDGET_SHARES, BootstrapEstimate, OrderComparison, Strategy, TOOL_LIMITS, wording};
+use eapr_select::selector::{BUDGET_SHARES, BootstrapEstimate, Strategy, wording};
 use eapr_tables::CostUnit;
 use eapr_tables::write::{CsvWriter, aligned};
 
+use super::cells::{estimate, rounded};
+use super::replay::{self, replay_unit, within_name};
 use super::{OutputFile, Outputs, SweepScore};
 use crate::stages::training::{Evaluation, Trained};
 
@@ -16,10 +18,9 @@ pub fn training(trained: &Trained) -> Outputs {
         ("thresholds.csv", thresholds(trained)),
         ("scores.csv", scores(trained)),
         ("calibration.csv", calibration(trained)),
-        ("queue.csv", queue(trained)),
-        ("portfolio.csv", portfolio(trained)),
     ];
     let mut files = Vec::from(tables.map(|(name, csv)| OutputFile::new(name, csv.finish())));
+    files.extend(replay::files(trained));
     if !trained.choices.is_empty() {
         let mut csv = CsvWriter::new(["fold", "families", "learner"]);
         trained
@@ -29,7 +30,7 @@ pub fn training(trained: &Trained) -> Outputs {
         files.push(OutputFile::new("choices.csv", csv.finish()));
     }
     files.extend(trained.model.iter().map(|model| OutputFile::new("model.eapr", model.to_vec())));
-    let summary = score_summary(trained) + &replay_summary(trained);
+    let summary = score_summary(trained) + &replay::summary(trained);
     Outputs { files, summary, warnings: trained.notes.clone(), figures: figures(trained) }
 }
 
@@ -105,77 +106,8 @@ fn calibration(trained: &Trained) -> CsvWriter {
     csv
 }
 
-fn queue(Trained { data, contests, .. }: &Trained) -> CsvWriter {
-    let mut csv = CsvWriter::new(["protocol", "position", "bug", "tool"]);
-    for (protocol, contest) in contests {
-        for (place, &(bug, tool)) in contest.queue.iter().enumerate() {
-            csv.text(protocol.name())
-                .count(place + 1)
-                .text(&data.table.bugs[bug])
-                .text(&data.tools[tool].tool)
-                .end_row();
-        }
-    }
-    csv
-}
-
-fn portfolio(trained: &Trained) -> CsvWriter {
-    let with_interval = |name: String| [name.clone(), format!("{name}_low"), format!("{name}_high")];
-    let mut header = Vec::from(
-        ["protocol", "order", "bugs", "patched", "unit", "full_cost", "cost_all", "cost_patched"].map(String::from),
-    );
-    header.extend(with_interval("gap_closed".to_owned()));
-    header.extend(TOOL_LIMITS.map(|limit| format!("top_{limit}")));
-    header.extend(BUDGET_SHARES.into_iter().flat_map(|share| with_interval(within_name(share))));
-
-    let mut csv = CsvWriter::new(header);
-    let (unit, size) = replay_unit(trained);
-    for (protocol, contest) in &trained.contests {
-        for entrant in &contest.results {
-            csv.text(protocol.name())
-                .text(entrant.strategy.name())
-                .count(contest.bugs)
-                .count(contest.patched)
-                .text(unit);
-            for cost in [contest.full_cost, entrant.cost_all, entrant.cost_patched] {
-                csv.number(rounded(cost / size));
-            }
-            estimate(&mut csv, entrant.gap_closed);
-            for patched in entrant.with_tools {
-                csv.number(rounded(patched));
-            }
-            entrant.within.into_iter().for_each(|patched| estimate(&mut csv, patched));
-            csv.end_row();
-        }
-    }
-    csv
-}
-
-fn within_name(share: f64) -> String {
-    format!("within_{:.0}", 100.0 * share)
-}
-
-/// The unit in which replays are shown, and its size in the study's own.
-fn replay_unit(trained: &Trained) -> (&'static str, f64) {
-    match trained.data.outcomes.cost_unit {
-        Some(CostUnit::Seconds) => ("hours", 3600.0),
-        Some(unit) => (wording::unit_name(unit), 1.0),
-        None => ("attempts", 1.0),
-    }
-}
-
 fn begin_row<'a>(csv: &'a mut CsvWriter, evaluation: &Evaluation) -> &'a mut CsvWriter {
     csv.text(evaluation.protocol.name()).text(evaluation.learner)
-}
-
-fn estimate(csv: &mut CsvWriter, BootstrapEstimate { value, interval }: BootstrapEstimate) {
-    let (low, high) = interval.unzip();
-    csv.number(rounded(value)).number(rounded(low)).number(rounded(high));
-}
-
-/// Six decimals, or NaN for an empty cell.
-fn rounded(value: impl Into<Option<f64>>) -> f64 {
-    value.into().map_or(f64::NAN, |value| (value * 1e6).round() / 1e6)
 }
 
 fn score_summary(trained: &Trained) -> String {
@@ -192,30 +124,6 @@ fn score_summary(trained: &Trained) -> String {
     let base_rate = percent(micro.good as f64 / micro.attempts.max(1) as f64);
     let title = format!("Scores on held-out bugs, over all tools; {base_rate} of attempts succeed");
     title + "\n" + &aligned(&header, trained.evaluations.iter().map(row), 0..2, 2)
-}
-
-fn replay_summary(trained: &Trained) -> String {
-    let Some((_, first)) = trained.contests.first() else { return String::new() };
-    let (unit, size) = replay_unit(trained);
-    let row = |title: String, contest: &OrderComparison| {
-        let pair = |figure: &dyn Fn(Strategy) -> String| {
-            format!("{} ({})", figure(Strategy::Selector), figure(Strategy::Fixed))
-        };
-        let within =
-            |budget: usize| pair(&|who| format!("{:.0}", contest.result(who).within[budget].value.unwrap_or(0.0)));
-        let with_three = pair(&|who| format!("{:.0}", contest.result(who).with_tools[1]));
-        let cost = pair(&|who| wording::number(contest.result(who).cost_patched / size));
-        [title].into_iter().chain((0..BUDGET_SHARES.len()).map(within)).chain([with_three, cost]).collect()
-    };
-    let mut header = vec!["protocol".to_owned()];
-    header.extend(BUDGET_SHARES.map(|share| percent(share) + " of cost"));
-    header.extend([format!("{} tools a bug", TOOL_LIMITS[1]), format!("{unit} to patch all")]);
-    let (patched, cost) = (first.patched, wording::number(first.full_cost / size));
-    let title = format!(
-        "Bugs patched by the selector (and by the best fixed order); running everything gets {patched} for {cost} {unit}"
-    );
-    let rows = trained.contests.iter().map(|(protocol, contest)| row(protocol.title(), contest));
-    title + "\n" + &aligned(&header, rows, 0..1, 2)
 }
 
 /// Those of the first learner, with the first protocol's under plain names.
@@ -247,6 +155,11 @@ fn figures(trained: &Trained) -> Vec<SweepScore> {
         if let Some((_, contest)) = trained.contests.iter().find(|(other, _)| other == protocol) {
             let selector = contest.result(Strategy::Selector);
             add(&within_name(BUDGET_SHARES[1]), selector.within[1], true);
+            add(
+                &format!("adaptive_{}", within_name(BUDGET_SHARES[1])),
+                contest.result(Strategy::Adaptive).within[1],
+                true,
+            );
             add(
                 "cost_patched",
                 BootstrapEstimate { value: Some(selector.cost_patched / replay_unit(trained).1), interval: None },

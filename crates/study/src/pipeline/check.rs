@@ -26,11 +26,6 @@ pub fn benchmarks(pipeline: &Pipeline) -> Result<(), BadParameter> {
 }
 
 fn benchmark(benchmark: &DeclaredBenchmark) -> Result<(), BadParameter> {
-    if benchmark.metadata.is_none() {
-        let help = "add `bugs = \"bugs.csv\"` for a manifest, or `metadata = \"metadata.csv\"` for a ready table";
-        let bad = BadParameter::new("bugs", "this benchmark names no bugs", help);
-        return benchmark.bugs.as_ref().map(drop).ok_or(bad);
-    }
     let per_bug = [
         ("bugs", benchmark.bugs.is_some()),
         ("failures", benchmark.failures.is_some()),
@@ -38,7 +33,15 @@ fn benchmark(benchmark: &DeclaredBenchmark) -> Result<(), BadParameter> {
         ("features", benchmark.features.is_some()),
         ("probes", benchmark.probes != Probes::default()),
     ];
-    match per_bug.into_iter().find(|(_, is_given)| *is_given) {
+    let given = per_bug.into_iter().find(|(_, is_given)| *is_given);
+    if benchmark.metadata.is_none() {
+        let is_outcomes_alone =
+            benchmark.outcomes.is_some() && given.is_none() && benchmark.only.is_empty() && !benchmark.coverage;
+        let help = "add `bugs = \"bugs.csv\"` for a manifest, or `metadata = \"metadata.csv\"` for a ready table";
+        let bad = BadParameter::new("bugs", "this benchmark names no bugs", help);
+        return if benchmark.bugs.is_some() || is_outcomes_alone { Ok(()) } else { Err(bad) };
+    }
+    match given {
         Some((key, _)) => Err(BadParameter::new(
             key,
             "a `metadata` table is already measured, so this would be ignored",

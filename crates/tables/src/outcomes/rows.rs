@@ -3,7 +3,7 @@
 use eapr_base::Result;
 
 use crate::CostUnit;
-use crate::ids::Join;
+use crate::ids::{Join, is_number};
 
 /// The units of cost, in the order in which a study prefers them.
 pub const UNITS: [CostUnit; 3] = [CostUnit::Seconds, CostUnit::Tokens, CostUnit::Money];
@@ -66,6 +66,18 @@ impl OutcomeRows {
             self.ids.push((id.to_owned(), project.map(str::to_owned)));
         }
         bug
+    }
+
+    /// Each bug's id, whole, with its project: the one that is named beside a bare number, or else the id less the
+    /// number that ends it.
+    pub fn bugs(&self) -> impl Iterator<Item = (String, Option<&str>)> {
+        self.ids.iter().map(|(id, project)| match project {
+            Some(project) => (format!("{project}/{id}"), Some(project.as_str())),
+            None => {
+                let parts = id.rsplit_once(['/', '-', '_', '#', ' ']);
+                (id.clone(), parts.filter(|(stem, number)| !stem.is_empty() && is_number(number)).map(|(stem, _)| stem))
+            }
+        })
     }
 
     /// The place among the study's bugs of each of this table's.

@@ -3,7 +3,8 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use eapr_base::Result;
+use eapr_base::{Result, Unkeyed};
+use eapr_learn::TreeStore;
 use eapr_learn::mlsmote::MlsmoteParams;
 use eapr_select::selector::{Choice, Encoded, FeatureChoice, Fold, Imbalance, Protocol, Split, TrainingParams, paper};
 use eapr_select::space::{self, ProjectionParams, SelectionMethod, SelectionParams};
@@ -22,7 +23,7 @@ pub struct CrossValidation {
 }
 
 /// What every node of one fold reads.
-#[derive(Clone, PartialEq, Serialize)]
+#[derive(Clone, Serialize)]
 pub struct FoldInputs {
     #[serde(rename = "the features")]
     pub table: Stored<FeatureTable>,
@@ -30,6 +31,7 @@ pub struct FoldInputs {
     pub fold: Stored<Fold>,
     #[serde(rename = "`seed`")]
     pub seed: u64,
+    trees: Unkeyed<TreeStore>,
 }
 
 impl FoldInputs {
@@ -42,8 +44,15 @@ impl FoldInputs {
     pub fn encoded(&self) -> Rc<Encoded> {
         thread_local!(static LAST: RefCell<Option<(FoldInputs, Rc<Encoded>)>> = const { RefCell::new(None) });
         LAST.with_borrow_mut(|last| {
-            last.take_if(|(setting, _)| setting != self);
-            last.get_or_insert_with(|| (self.clone(), Rc::new(self.fold.encode(&self.table)))).1.clone()
+            last.take_if(|(setting, _)| {
+                (&setting.table, &setting.fold) != (&self.table, &self.fold) || setting.trees.0 != self.trees.0
+            });
+            let encode = || {
+                let mut encoded = self.fold.encode(&self.table);
+                encoded.train.trees = self.trees.0.clone();
+                (self.clone(), Rc::new(encoded))
+            };
+            last.get_or_insert_with(encode).1.clone()
         })
     }
 }
@@ -81,7 +90,7 @@ pub fn split(
         let (mut data, mut columns) = (data.clone(), columns.clone());
         if protocol.is_optimistic() {
             columns = selected_on_all_bugs()?;
-            let fold = resample(db, &data, setting(&data, all_bugs("before the split", columns.clone())), params)?;
+            let fold = resample(db, &data, setting(db, &data, all_bugs("before the split", columns.clone())), params)?;
             let (table, groups, outcomes) =
                 paper::with_synthetic_bugs(&fold, &data.table, &data.groups, &data.outcomes);
             data = StudyData::new(table, groups, outcomes, data.seed);
@@ -93,9 +102,9 @@ pub fn split(
             let fold =
                 Fold::new(format!("{} {}", protocol.name(), split.fold), split.clone(), columns.clone(), projects);
             if protocol.is_optimistic() {
-                return Ok(setting(&data, fold));
+                return Ok(setting(db, &data, fold));
             }
-            let selected = selected_inside(db, &data, setting(&data, fold), inputs)?;
+            let selected = selected_inside(db, &data, setting(db, &data, fold), inputs)?;
             resampled_inside(db, &data, chosen_inside(db, &data, selected, params)?, params)
         })?;
         validations.push(CrossValidation { protocol, data, folds });
@@ -105,14 +114,14 @@ pub fn split(
     let whole = resampled_inside(
         db,
         data,
-        chosen_inside(db, data, setting(data, all_bugs("on all bugs", columns)), params)?,
+        chosen_inside(db, data, setting(db, data, all_bugs("on all bugs", columns)), params)?,
         params,
     )?;
     Ok((validations, whole))
 }
 
-fn setting(data: &StudyData, fold: Fold) -> FoldInputs {
-    FoldInputs { table: data.table.clone(), fold: Stored::new(fold), seed: data.seed }
+fn setting(db: &Database, data: &StudyData, fold: Fold) -> FoldInputs {
+    FoldInputs { table: data.table.clone(), fold: Stored::new(fold), seed: data.seed, trees: Unkeyed(db.trees.clone()) }
 }
 
 /// Those of `columns` that have one of the `names`.
@@ -139,7 +148,7 @@ fn selected_inside(db: &Database, data: &StudyData, all: FoldInputs, inputs: &St
     };
     let mut fold = Fold::clone(&all.fold);
     fold.columns = named(&data.table, &fold.columns, &names);
-    Ok(setting(data, fold))
+    Ok(setting(db, data, fold))
 }
 
 #[derive(Serialize)]
@@ -159,7 +168,7 @@ impl Query for SearchInFold {
     type Output = Vec<String>;
 
     fn compute(&self) -> Result<Vec<String>> {
-        let FoldInputs { table, fold, seed } = &self.setting;
+        let FoldInputs { table, fold, seed, .. } = &self.setting;
         let (train, mut outcomes) = (&fold.split.train, Outcomes::clone(&self.outcomes));
         for tool in &mut outcomes.tools {
             tool.attempts = train.iter().map(|&bug| tool.attempts[bug].clone()).collect();
@@ -204,7 +213,7 @@ impl Query for ChooseInFold {
     type Output = Fold;
 
     fn compute(&self) -> Result<Fold> {
-        let Self { setting: FoldInputs { table, fold, seed }, outcomes, groups, params } = self;
+        let Self { setting: FoldInputs { table, fold, seed, .. }, outcomes, groups, params } = self;
         let families: Vec<_> = table.features.iter().map(|column| family_of(column).to_owned()).collect();
         Ok(Choice { table, outcomes, units: &groups.units(), families: &families, params, seed: *seed }.make(fold))
     }
@@ -245,7 +254,7 @@ impl Query for Resample {
     type Output = Fold;
 
     fn compute(&self) -> Result<Fold> {
-        let FoldInputs { table, fold, seed } = &self.setting;
+        let FoldInputs { table, fold, seed, .. } = &self.setting;
         Ok(fold.resampled(table, &self.outcomes, &self.params, *seed))
     }
 }

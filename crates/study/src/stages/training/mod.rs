@@ -43,6 +43,17 @@ pub struct Trained {
     pub notes: Vec<String>,
 }
 
+impl Trained {
+    /// The replay with projects held out, or else the first.
+    pub fn contest_on_new_projects(&self) -> Option<&(Protocol, Stored<OrderComparison>)> {
+        self.contests.iter().find(|(protocol, _)| *protocol == Protocol::LeaveProjectOut).or(self.contests.first())
+    }
+
+    pub fn order_in_words(&self, tools: &[usize]) -> String {
+        Vec::from_iter(tools.iter().map(|&tool| self.data.tools[tool].tool.as_str())).join(", then ")
+    }
+}
+
 /// One learner under one protocol.
 #[derive(Clone)]
 pub struct Evaluation {

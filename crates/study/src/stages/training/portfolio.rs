@@ -1,18 +1,18 @@
 //! The nodes that read every tool: each fold's plans, each protocol's replay, and the saved model.
 
 use eapr_base::{Hash, Random, Result};
-use eapr_learn::TrainingRows;
+use eapr_learn::folds::numbered;
 use eapr_measure::MeasureParams;
 use eapr_measure::features::{AggregationParams, ExtractionParams};
 use eapr_measure::localise::LocalisationParams;
-use eapr_select::portfolio::{Forecast, TrialTable};
+use eapr_select::portfolio::TrialTable;
 use eapr_select::selector::{
-    HeldOutSkill, KnownFeature, ModelOrigin, OrderComparison, Planned, Planner, PlannerParams, Predicted, Protocol,
-    SelectorModel, ToolModel, ToolOrders, TrainingParams,
+    FoldPlans, HeldOutSkill, KnownFeature, ModelOrigin, OrderComparison, Planned, Planner, PlannerParams, Predicted,
+    Protocol, SelectorModel, TestBug, ToolModel, TrainingBugs, TrainingParams,
 };
 use eapr_select::space::{Plane, Projection};
-use eapr_tables::{Groups, Outcomes};
-use serde::{Deserialize, Serialize};
+use eapr_tables::{CostUnit, Groups, Outcomes};
+use serde::Serialize;
 
 use super::folds::{CrossValidation, FoldInputs};
 use super::tools::ToolFit;
@@ -20,15 +20,15 @@ use crate::nodes::{Database, Halt, Query, Stored};
 use crate::stages::inputs::{StageInputs, StudyData};
 
 /// Goes into each model. It is raised by hand when the same study would train another model.
-pub const MODEL_VERSION: u32 = 2;
-
-type FitPlanner = fn(&PlannerParams, &TrainingRows, &TrialTable, &mut Random) -> Option<Planner>;
+pub const MODEL_VERSION: u32 = 3;
 
 /// What planning reads, beside a fold.
 #[derive(Clone, Serialize)]
 pub struct PlannerInputs {
     #[serde(rename = "the outcomes")]
     outcomes: Stored<Outcomes>,
+    #[serde(rename = "the projects")]
+    groups: Stored<Groups>,
     #[serde(rename = "`training.planner`")]
     params: PlannerParams,
     #[serde(rename = "`training.cost.time_limit`")]
@@ -37,7 +37,12 @@ pub struct PlannerInputs {
 
 impl PlannerInputs {
     pub fn new(data: &StudyData, params: &TrainingParams) -> Self {
-        Self { outcomes: data.outcomes.clone(), params: params.planner.clone(), time_limit: params.cost.time_limit }
+        Self {
+            outcomes: data.outcomes.clone(),
+            groups: data.groups.clone(),
+            params: params.planner.clone(),
+            time_limit: params.cost.time_limit,
+        }
     }
 
     /// As [`Self::new`], with a tool that has no recorded cost as if it had not been tried.
@@ -53,19 +58,17 @@ impl PlannerInputs {
         TrialTable::new(&self.outcomes, rows, self.time_limit)
     }
 
-    /// `None` if no training bug was tried.
-    fn planner(&self, setting: &FoldInputs, fit: FitPlanner) -> Option<Planner> {
-        let mut random = Random::new(setting.seed, &format!("planner {}", setting.fold.name));
-        fit(&self.params, &setting.encoded().train, &self.history(&setting.fold.split.train), &mut random)
+    fn training_bugs(&self, setting: &FoldInputs) -> TrainingBugs<'_> {
+        let rows = &setting.fold.split.train;
+        TrainingBugs {
+            history: self.history(rows),
+            projects: rows.iter().map(|&row| self.groups.project_or_benchmark(row)).collect(),
+        }
     }
 }
 
-/// One fold's plans.
-#[derive(Serialize, Deserialize)]
-struct FoldPlans {
-    fixed: ToolOrders,
-    /// For each test bug that was tried, its row and its plan.
-    bugs: Vec<(usize, ToolOrders)>,
+fn planner_stream(setting: &FoldInputs) -> Random {
+    Random::new(setting.seed, &format!("planner {}", setting.fold.name))
 }
 
 pub fn contests(
@@ -94,7 +97,6 @@ pub fn contests(
             planning: planning.clone(),
             plans: plans.clone(),
             bugs: Stored::new(data.table.bugs.clone()),
-            groups: data.groups.clone(),
             seed: data.seed,
         };
         Ok((*protocol, db.get(format!("replay {}", protocol.name()), replay)?))
@@ -114,18 +116,18 @@ impl Query for PlanFold {
 
     fn compute(&self) -> Result<Option<FoldPlans>> {
         let Self { setting, planning, predicted } = self;
-        let Some(planner) = planning.planner(setting, Planner::fit_for_a_fold) else { return Ok(None) };
-        let (encoded, tools) = (setting.encoded(), &planning.outcomes.tools);
-        let all_tools: Vec<usize> = (0..tools.len()).collect();
-        let plan = |(row, &bug): (usize, &usize)| {
-            let predictions = &predicted[predicted.partition_point(|other| other.bug < bug)].tools;
-            let forecasts: Vec<_> =
-                predictions.iter().map(|one| one.map(|one| Forecast { chance: one.chance, cost: one.cost })).collect();
-            (bug, ToolOrders::for_a_bug(&planner.joint_forecast(encoded.test.row(row), &forecasts), &all_tools))
+        let Outcomes { tools, cost_unit } = &*planning.outcomes;
+        let test_bug = |(place, &row): (usize, &usize)| TestBug {
+            row,
+            place,
+            project: planning.groups.project_or_benchmark(row),
+            predictions: &predicted[predicted.partition_point(|other| other.bug < row)].tools,
         };
         let tested = setting.fold.split.test.iter().enumerate();
         let tried = tested.filter(|&(_, &bug)| tools.iter().any(|tool| tool.attempts[bug].is_some()));
-        Ok(Some(FoldPlans { fixed: ToolOrders::fixed(planner.outcomes()), bugs: tried.map(plan).collect() }))
+        let (train, test) = (planning.training_bugs(setting), Vec::from_iter(tried.map(test_bug)));
+        let is_priced = matches!(cost_unit, Some(CostUnit::Money | CostUnit::Tokens));
+        Ok(FoldPlans::new(&planning.params, &setting.encoded(), &train, &test, is_priced, &mut planner_stream(setting)))
     }
 }
 
@@ -136,8 +138,6 @@ struct ReplayPlans {
     plans: Vec<Stored<Option<FoldPlans>>>,
     #[serde(rename = "the bugs")]
     bugs: Stored<Vec<String>>,
-    #[serde(rename = "the projects")]
-    groups: Stored<Groups>,
     #[serde(rename = "`seed`")]
     seed: u64,
 }
@@ -146,14 +146,16 @@ impl Query for ReplayPlans {
     type Output = OrderComparison;
 
     fn compute(&self) -> Result<OrderComparison> {
-        let (mut planned, units) = (Vec::new(), self.groups.units());
-        for FoldPlans { fixed, bugs } in self.plans.iter().filter_map(|plans| Option::as_ref(plans)) {
-            for &(row, ref selector) in bugs {
-                planned.push(Planned { row, id: &self.bugs[row], project: &units[row], selector, fixed });
+        let groups = &self.planning.groups;
+        let (mut planned, units) = (Vec::new(), groups.units());
+        for fold in self.plans.iter().filter_map(|plans| Option::as_ref(plans)).enumerate() {
+            for own in &fold.1.bugs {
+                let (id, project, unit) = (&self.bugs[own.row], groups.project_or_benchmark(own.row), &units[own.row]);
+                planned.push(Planned { id, project, unit, own, fold });
             }
         }
-        planned.sort_by_key(|bug| bug.row);
-        let rows: Vec<usize> = planned.iter().map(|bug| bug.row).collect();
+        planned.sort_by_key(|bug| bug.own.row);
+        let rows: Vec<usize> = planned.iter().map(|bug| bug.own.row).collect();
         Ok(OrderComparison::new(&planned, &self.planning.history(&rows), self.seed))
     }
 }
@@ -209,6 +211,9 @@ impl Query for SaveModel {
             given_location: tool.given_location,
         });
         let place = |bug| projection.place(&projection.pick(&table.features, table.row(bug)));
+        let TrainingBugs { history, projects } = planning.training_bugs(setting);
+        let (rows, random) = (setting.encoded(), &mut planner_stream(setting));
+        let planner = Planner::fit(&planning.params, &rows.train, &history, &numbered(&projects).0, random);
         let model = SelectorModel {
             origin: ModelOrigin {
                 learner: setting.fold.learner.map_or(origin.learner.clone(), |it| it.name().into()),
@@ -221,8 +226,8 @@ impl Query for SaveModel {
             bugs: table.bugs.clone(),
             plane: Plane::new((0..table.bugs.len()).map(place).collect()),
             projection: Projection::clone(projection),
-            encoding: setting.encoded().encoding.clone(),
-            planner: planning.planner(setting, Planner::fit).expect("a study is trained only if some bug was tried"),
+            encoding: rows.encoding.clone(),
+            planner: planner.expect("a study is trained only if some bug was tried"),
         };
         Ok(model.to_bytes())
     }
