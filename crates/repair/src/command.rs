@@ -9,7 +9,7 @@ use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
 
 use eapr_base::{Error, ErrorKind, Result, process, text};
-use eapr_jvm::{ChangedFile, Patch, Project, Validator, copy_project};
+use eapr_jvm::{ChangedFile, JavaFile, Patch, Project, Validator, copy_project};
 use serde_json::Value;
 
 use super::engine::{Engine, PlausiblePatch, Repair, RepairTask, StopReason};
@@ -19,6 +19,9 @@ use super::tool::{DeclaredTool, PLACEHOLDER};
 const MOST_VALIDATED: usize = 100;
 /// How much of the end of a tool's output is kept, and searched for a diff.
 const LOG_BYTES: u64 = 1 << 20;
+
+/// The folder of classes, beside the copy of the project.
+const CLASSES: &str = "classes";
 
 pub struct CommandEngine {
     pub tool: DeclaredTool,
@@ -97,7 +100,7 @@ struct CommandRun {
 fn launch(CommandEngine { tool, study }: &CommandEngine, task: &RepairTask) -> Result<CommandRun> {
     let (project, limit) = (task.project, task.limit.unwrap_or(CommandEngine::TIME_LIMIT));
     let scratch = tempfile::Builder::new().prefix("eapr-").tempdir().map_err(Error::temporary)?;
-    let [copy, classes, log] = ["project", "classes", "log"].map(|name| scratch.path().join(name));
+    let [copy, classes, log] = ["project", CLASSES, "log"].map(|name| scratch.path().join(name));
     copy_project(&project.folder, &copy, task.store.folder())?;
     copy_project(&project.classes_folder(), &classes, task.store.folder())?;
     let study = std::path::absolute(study.join(".")).map_err(|error| Error::io(study, error))?;
@@ -123,6 +126,10 @@ fn launch(CommandEngine { tool, study }: &CommandEngine, task: &RepairTask) -> R
     let mut offers = Vec::new();
     for path in matches().into_iter().filter(|path| !there_before.contains(&(stamp(path), path.clone()))) {
         let name = path.strip_prefix(&copy).unwrap_or(&path).display().to_string();
+        if path.extension().is_some_and(|end| end == "java") {
+            offers.push((name, patched_file(&path, project)));
+            continue;
+        }
         match diffs_in(&path, tool.field.as_deref()) {
             Ok(diffs) => offers.extend(diffs.iter().map(|diff| (name.clone(), Patch::read(diff, project)))),
             Err(error) => offers.push((name, Err(error))),
@@ -162,6 +169,7 @@ impl Placeholders<'_> {
             "source_roots" => joined(&project.source.source_roots),
             "test_roots" => joined(&project.source.test_roots),
             "classes" => self.classes.display().to_string(),
+            "relative_classes" => Path::new("..").join(CLASSES).display().to_string(),
             "classpath" => joined(project.libraries()),
             "failing" => {
                 let classes: std::collections::BTreeSet<_> =
@@ -207,6 +215,19 @@ fn diffs_in(path: &Path, field: Option<&str>) -> Result<Vec<Vec<u8>>> {
     let mut diffs = Vec::new();
     collect(&json, &field.split('.').map(|key| key.trim_end_matches("[]")).collect::<Vec<_>>(), &mut diffs);
     Ok(diffs.into_iter().map(String::into_bytes).collect())
+}
+
+/// A whole file, as the new text of the source whose path ends most like its own.
+fn patched_file(path: &Path, project: &Project) -> Result<Patch> {
+    let shared_tail = |file: &&JavaFile| {
+        file.path.rsplit('/').zip(path.iter().rev()).take_while(|(own, offered)| own == offered).count()
+    };
+    let known = project.files.iter().filter(|file| shared_tail(file) > 0);
+    let Some(file) = known.max_by_key(|file| (shared_tail(file), !file.is_test)).filter(|file| !file.is_test) else {
+        return Err(Error::new("it is named like no file of the main source"));
+    };
+    let bytes = fs::read(path).map_err(|error| Error::io(path, error))?;
+    Ok(Patch { files: vec![ChangedFile { path: file.path.clone(), text: file.decode(&bytes) }] })
 }
 
 /// Follows `keys`, through every element of any list on the way.

@@ -9,13 +9,14 @@ use serde::{Deserialize, Serialize};
 
 use super::engine::{Engine, Repair, RepairTask};
 
-pub(super) const PLACEHOLDERS: [&str; 11] = [
+pub(super) const PLACEHOLDERS: [&str; 12] = [
     "project",
     "study",
     "bug",
     "source_roots",
     "test_roots",
     "classes",
+    "relative_classes",
     "classpath",
     "failing",
     "jdk",
@@ -46,7 +47,7 @@ pub struct DeclaredTool {
     pub time_limit: Option<String>,
     /// For an engine: a limit that, unlike a time, gives the same outcome on any machine.
     pub max_candidates: Option<usize>,
-    /// A pattern for the files that it writes, in its copy of the project.
+    /// A pattern for the files that it writes, in its copy of the project: diffs, or patched Java files.
     pub patches: Option<String>,
     /// If those files are JSON, the dotted path to their diffs.
     pub field: Option<String>,

@@ -59,6 +59,23 @@ fn tools_run_until_one_offers_a_patch_that_passes() {
 }
 
 #[test]
+fn a_tool_may_offer_whole_files_and_take_its_classes_by_a_relative_path() {
+    let Some(sandbox) = with_patches() else { return };
+    let script = format!(
+        "test -f ./{{relative_classes}}/example/BinarySearch.class || exit 1
+        mkdir -p out/1 out/2/example out/3/example
+        cp src/test/java/example/BinarySearchTest.java out/1; cp {SOURCE} out/2/example
+        sed \"s/low < high/low <= high/\" {SOURCE} > out/3/example/BinarySearch.java"
+    );
+    let repair = |pattern: &str| {
+        sandbox.write("eapr.toml", tool("reprints", &script, &format!("patches = '{pattern}'")));
+        eapr(&sandbox, &["repair", "binary-search", "--portfolio"])
+    };
+    repair("out/1/*.java").exits(1).says("no file of the main source");
+    repair("out/**/*.java").exits(0).says(&format!("+++ b/{SOURCE}")).says("low <= high");
+}
+
+#[test]
 fn the_order_is_the_one_that_the_model_recommends() {
     let Some(sandbox) = with_patches() else { return };
     let names = ["jKali", "Nopol", "ARJA", "NPEFix"];
