@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use eapr_base::Error;
 use eapr_measure::features::{BuggyProgram, Measurer, ProgramOptions};
 pub use eapr_select::selector::Limits;
-pub use eapr_select::selector::recommendation::{Attempt, Neighbour, Outlook, Reason, Recommendation};
+pub use eapr_select::selector::recommendation::{Attempt, Neighbour, Outlook, Reason, Recommendation, SetAside};
 
+use crate::catalogue::set_aside_unfit_tools;
 use crate::models::Models;
 
 /// Recommends repair tools for buggy Java programs. It reads their source, and builds and runs nothing.
@@ -47,7 +48,8 @@ impl Selector {
         Ok(Self { models: Models::open(model.as_ref())?, measurer: Measurer::new(None) })
     }
 
-    /// Measures the `bugs` on the calling thread, and puts the attempts on them in one order.
+    /// Measures the `bugs` on the calling thread, and puts the attempts on them in one order. A tool that cannot
+    /// run a bug's project is [set aside](Outlook::set_aside), unless the limits name it.
     ///
     /// # Errors
     /// If a bug has no Java source, its ranking cannot be read, or the limits do not suit the model.
@@ -56,10 +58,12 @@ impl Selector {
             let options = ProgramOptions { formula: self.models.formula()?, ..options.clone() };
             let program = BuggyProgram::open(path, &options, &self.measurer)?;
             limits.check(self.models.choose(&program, None)?)?;
-            self.models.measure(path.display().to_string(), &program, None)
+            let mut bug = self.models.measure(path.display().to_string(), &program, None)?;
+            set_aside_unfit_tools(&mut bug, path, &options.failing, limits);
+            Ok(bug)
         };
         Ok(Recommendation::new(
-            &bugs.iter().map(measure).collect::<Result<Vec<_>, _>>()?,
+            &bugs.iter().map(measure).collect::<Result<Vec<_>, Error>>()?,
             limits,
             crate::models::feature_label,
         ))

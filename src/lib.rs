@@ -2,6 +2,7 @@
 
 mod api;
 mod built_in;
+mod catalogue;
 mod cli;
 #[cfg(fuzzing)]
 pub mod fuzzing;

@@ -94,7 +94,8 @@ impl Models {
         row.resize(columns.len(), f64::NAN);
         let (evidence, findings) =
             probe.map(|probe| (features::probe::evidence(probe), findings(probe))).unwrap_or_default();
-        Ok(MeasuredBug { name, model, columns, row, has_skill, evidence, findings, notes, warnings })
+        let set_aside = Vec::new();
+        Ok(MeasuredBug { name, model, columns, row, has_skill, evidence, findings, notes, warnings, set_aside })
     }
 }
 
@@ -141,4 +142,13 @@ pub fn feature_label(id: &str) -> String {
 #[test]
 fn the_built_in_model_was_trained_on_the_default_formula() {
     assert_eq!(measure_params(RANKING.as_ref().unwrap()).unwrap().localisation.formula, Formula::default());
+}
+
+#[test]
+fn the_catalogue_has_every_tool_of_the_built_in_models() {
+    for model in [&SOURCE, &FAILURES, &RANKING, &PROBE] {
+        for tool in &model.as_ref().unwrap().tools {
+            assert_eq!(crate::catalogue::entry_named(&tool.name).map(|entry| &entry.name), Some(&tool.name));
+        }
+    }
 }

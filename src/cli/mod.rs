@@ -9,6 +9,7 @@ mod inputs;
 mod program;
 mod recommend;
 mod study;
+mod tools;
 mod triage;
 mod values;
 
@@ -38,6 +39,8 @@ struct Cli {
 enum Command {
     /// Rank the repair tools for a folder of Java source
     Recommend(recommend::Args),
+    /// List the repair tools, or print the block that declares one
+    Tools(tools::Args),
     /// Measure one program, and print its features as CSV
     Features(features::Args),
     #[command(flatten)]
@@ -66,6 +69,7 @@ pub fn main() -> ExitCode {
 fn dispatch(command: Command, context: &Context) -> Result<Answer> {
     match command {
         Command::Recommend(args) => recommend::run(args, context),
+        Command::Tools(args) => tools::run(&args, context),
         Command::Features(args) => features::run(args, context),
         Command::Study(command) => study::run(command, context),
         Command::Inputs(command) => inputs::run(command, context),

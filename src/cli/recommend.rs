@@ -1,5 +1,6 @@
 //! `eapr recommend`: tools in the order to try them, with chance, expected time and reasons.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::PathBuf;
 
@@ -15,6 +16,7 @@ use eapr_tables::write::aligned;
 use super::bug::probe::ProbeArgs;
 use super::program::ProgramArgs;
 use super::{Answer, Context};
+use crate::catalogue::set_aside_unfit_tools;
 use crate::models::Models;
 
 /// The text gives reasons for this many of a bug's attempts; the JSON has them all.
@@ -27,7 +29,7 @@ pub struct Args {
     dirs: Vec<PathBuf>,
     #[command(flatten)]
     program: ProgramArgs,
-    /// Consider only these tools
+    /// Consider only these tools, even if they seem unable to run the project
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     tools: Vec<String>,
     /// Leave out attempts with a lower chance, such as 0.05 or 5%; exit 1 if none is left
@@ -78,7 +80,9 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
             let program = BuggyProgram::open(path, &options, &measurer)?;
             let probe = args.probing.run(path, &args.program, &store, context)?;
             limits.check(models.choose(&program, probe.as_ref())?)?;
-            measured.push(models.measure(path.display().to_string(), &program, probe.as_ref())?);
+            let mut bug = models.measure(path.display().to_string(), &program, probe.as_ref())?;
+            set_aside_unfit_tools(&mut bug, path, &options.failing, &limits);
+            measured.push(bug);
         }
     }
     if args.budget.is_some_and(|budget| budget.is_time)
@@ -123,13 +127,17 @@ fn budget(text: &str) -> Result<Budget, &'static str> {
 
 fn text(Recommendation { tools, bugs, .. }: &Recommendation) -> String {
     let mut text = if tools.is_empty() {
-        "No tool is worth running within these limits.\n".to_owned()
+        let among = if bugs.iter().any(|bug| !bug.set_aside.is_empty()) { "that can run the project " } else { "" };
+        format!("No tool {among}is worth running within these limits.\n")
     } else {
         table(tools, bugs.len() > 1)
     };
     for bug in bugs {
         text.push('\n');
         explain(&mut text, bug, tools).expect("a string takes any text");
+    }
+    if !tools.is_empty() {
+        text.push_str("\n`eapr tools` says where to get each tool and how to run it.\n");
     }
     text
 }
@@ -164,6 +172,12 @@ fn explain(text: &mut String, bug: &Outlook, attempts: &[Attempt]) -> std::fmt::
             writeln!(text, "{}: {} chance that some attempt succeeds; stop at the first", bug.bug, percent(bug.chance))?
         }
     }
+    if !bug.set_aside.is_empty() {
+        explain_set_aside(text, bug)?;
+        if own.is_empty() {
+            return writeln!(text, "  Try `eapr repair {}`, or a coding agent: `eapr tools mini-swe-agent`.", bug.bug);
+        }
+    }
     if bug.usual_rates {
         writeln!(text, "  These are the tools' usual rates, since the model has no held-out skill on such a bug.")?;
         if bug.findings.is_empty() {
@@ -191,4 +205,11 @@ fn explain(text: &mut String, bug: &Outlook, attempts: &[Attempt]) -> std::fmt::
         writeln!(text, "    {}, patched by {tools}", known.bug)?;
     }
     Ok(())
+}
+
+fn explain_set_aside(text: &mut String, bug: &Outlook) -> std::fmt::Result {
+    writeln!(text, "  Set aside (`eapr tools` lists what each needs, and --tools keeps one)")?;
+    let mut by_reason = BTreeMap::<&str, Vec<&str>>::new();
+    bug.set_aside.iter().for_each(|unfit| by_reason.entry(&unfit.reason).or_default().push(&unfit.tool));
+    by_reason.iter().try_for_each(|(reason, tools)| writeln!(text, "    {}\n      {reason}", tools.join(", ")))
 }

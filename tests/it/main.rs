@@ -2,6 +2,7 @@
 
 mod assess;
 mod builds;
+mod catalogue;
 mod features;
 mod inputs;
 mod llm;

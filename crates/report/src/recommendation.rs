@@ -27,6 +27,7 @@ pub fn recommendation(model: &SelectorModel, advice: &Recommendation) -> Result<
     }
     map.table(neighbour_table(advice));
     order.table(attempt_table(advice));
+    order.table(set_aside_table(advice));
     let title = match advice.bugs.as_slice() {
         [only] => format!("Which tool to try on {}", only.bug),
         bugs => format!("Which tools to try on {}", counted(bugs.len(), "bug")),
@@ -147,6 +148,16 @@ fn attempt_table(advice: &Recommendation) -> ReportTable {
     .caption("Skip a bug's later attempts once one succeeds.")
     .rows(rows)
     .without_blank_columns()
+}
+
+fn set_aside_table(advice: &Recommendation) -> ReportTable {
+    let rows = advice.bugs.iter().flat_map(|bug| {
+        let unfit = bug.set_aside.iter();
+        unfit.map(|unfit| vec![name(advice, &bug.bug), Cell::text(&unfit.tool), Cell::text(&unfit.reason)])
+    });
+    ReportTable::new("set-aside", "Tools that cannot run the project", &["Bug", "Tool", "Why"])
+        .rows(rows)
+        .without_blank_columns()
 }
 
 /// The title names a lone bug, so the tables need not.

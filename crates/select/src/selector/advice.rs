@@ -23,6 +23,8 @@ pub struct BugForecast<'m> {
     is_usual: bool,
     /// For each tool, unless it has no model.
     pub tools: Vec<Option<Forecast>>,
+    /// The tools that cannot run its project.
+    set_aside: Vec<usize>,
     /// Its place on the study's map.
     pub place: Option<Point>,
 }
@@ -50,7 +52,13 @@ impl<'m> BugForecast<'m> {
             Some(if is_usual { Forecast { chance: usual.chance, cost: own.cost.and(usual.cost) } } else { own })
         });
         let place = model.projection.place(&model.projection.pick(names, row));
-        Self { model, values, tools: forecasts.collect(), encoded, is_usual, place }
+        Self { model, values, tools: forecasts.collect(), encoded, is_usual, set_aside: Vec::new(), place }
+    }
+
+    /// Keeps the tools that `is_set_aside` knows by name out of every schedule.
+    pub fn without(self, is_set_aside: impl Fn(&str) -> bool) -> Self {
+        let set_aside = (0..self.tools.len()).filter(|&tool| is_set_aside(&self.model.tools[tool].name)).collect();
+        Self { set_aside, ..self }
     }
 
     /// For each tool, the features that moved its chance most.
@@ -127,7 +135,7 @@ impl<'m> BugForecast<'m> {
     fn allowed_tools(&self, limits: &Limits) -> Vec<usize> {
         let is_allowed =
             |&tool: &usize| self.tools[tool].is_some_and(|own| limits.allows(&self.model.tools[tool].name, own.chance));
-        (0..self.tools.len()).filter(is_allowed).collect()
+        (0..self.tools.len()).filter(|tool| !self.set_aside.contains(tool)).filter(is_allowed).collect()
     }
 }
 

@@ -8,7 +8,7 @@ use super::SelectorModel;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Limits {
-    /// Only these tools, in any letter case; all of the model's if it is empty.
+    /// Only these tools, in any letter case; if it is empty, all of the model's that are not set aside.
     pub tools: Vec<String>,
     /// Leaves out attempts with a lower chance than this, from 0 to 1.
     pub min_chance: f64,
@@ -44,7 +44,13 @@ impl Limits {
     }
 
     pub(super) fn allows(&self, tool: &str, chance: f64) -> bool {
-        chance >= self.min_chance && (self.tools.is_empty() || self.tools.iter().any(|name| is_same_tool(name, tool)))
+        chance >= self.min_chance && (self.tools.is_empty() || self.names(tool))
+    }
+
+    /// Whether `tools` lists this one.
+    #[doc(hidden)]
+    pub fn names(&self, tool: &str) -> bool {
+        self.tools.iter().any(|name| is_same_tool(name, tool))
     }
 }
 

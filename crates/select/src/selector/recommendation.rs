@@ -66,6 +66,8 @@ pub struct Outlook {
     pub chance: f64,
     /// Whether the model has no held-out skill on such a bug, so that the figures are only the tools' usual ones.
     pub usual_rates: bool,
+    /// The tools that cannot run its project, and so have no attempt.
+    pub set_aside: Vec<SetAside>,
     /// What a probe found, in sentences. It is empty for a bug that was not probed.
     pub findings: Vec<String>,
     /// Its place on the study's map.
@@ -80,6 +82,16 @@ pub struct Outlook {
     pub notes: Vec<String>,
     /// Reasons to doubt the recommendation, in sentences.
     pub warnings: Vec<String>,
+}
+
+/// A tool that a project's source or build files rule out.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct SetAside {
+    /// The tool's name in the model.
+    pub tool: String,
+    /// The tool's limit, and what in the project goes beyond it.
+    pub reason: String,
 }
 
 /// A bug that the model was trained on.
@@ -105,14 +117,28 @@ pub struct MeasuredBug<'m> {
     pub findings: Vec<String>,
     pub notes: Vec<String>,
     pub warnings: Vec<String>,
+    pub set_aside: Vec<SetAside>,
+}
+
+impl<'m> MeasuredBug<'m> {
+    fn forecast(&self) -> BugForecast<'m> {
+        BugForecast::new(self.model, &self.columns, &self.row, !self.has_skill)
+            .without(|tool| self.set_aside.iter().any(|unfit| unfit.tool == tool))
+    }
+}
+
+impl SetAside {
+    #[doc(hidden)]
+    pub fn new(tool: String, reason: String) -> Self {
+        Self { tool, reason }
+    }
 }
 
 impl Recommendation {
     /// `label` says a feature in plain words.
     #[doc(hidden)]
     pub fn new(bugs: &[MeasuredBug], limits: &Limits, label: fn(&str) -> String) -> Self {
-        let forecasts: Vec<BugForecast> =
-            bugs.iter().map(|bug| BugForecast::new(bug.model, &bug.columns, &bug.row, !bug.has_skill)).collect();
+        let forecasts: Vec<BugForecast> = bugs.iter().map(MeasuredBug::forecast).collect();
         let causes: Vec<_> = forecasts.iter().map(BugForecast::causes).collect();
         let schedule = advice::schedule(&forecasts, limits);
 
@@ -183,6 +209,7 @@ impl Outlook {
             bug: bug.name.clone(),
             chance: forecast.chance_of_any(tools),
             usual_rates: !bug.has_skill,
+            set_aside: bug.set_aside.clone(),
             findings: bug.findings.clone(),
             place: forecast.place,
             nearest: forecast.nearest().into_iter().map(neighbour).collect(),
