@@ -1,5 +1,6 @@
 //! The pipeline file: read, check, override, edit.
 
+pub mod base;
 mod check;
 mod diagnose;
 pub mod edit;

@@ -11,7 +11,7 @@ macro_rules! pipeline {
         #[serde(default, deny_unknown_fields)]
         pub struct Pipeline {
             pub version: Option<u32>,
-            pub extends: Option<$crate::pipeline::schema::Base>,
+            pub extends: Option<$crate::pipeline::base::Base>,
             /// The cache folder, relative to the file.
             pub cache: Option<String>,
             /// A lock file whose selection and projection are kept, so that the map stays still.
@@ -39,13 +39,6 @@ pub(crate) use pipeline;
 
 pub fn default_seed() -> u64 {
     1
-}
-
-/// A study whose benchmarks and parameters come first.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Base {
-    BuiltIn,
 }
 
 /// A set of bugs. Each path is relative to the pipeline file; `built-in:NAME` is a file of the

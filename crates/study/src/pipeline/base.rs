@@ -1,0 +1,10 @@
+//! The studies that a pipeline can extend.
+
+use serde::{Deserialize, Serialize};
+
+/// A study whose benchmarks and parameters come first.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Base {
+    BuiltIn,
+}
