@@ -9,7 +9,8 @@ use eapr_tables::repository::Repository;
 use eapr_tables::{Bug, InputFile, Location};
 use toml::{Table, Value};
 
-use super::schema::{Base, DeclaredBenchmark, FORMAT_VERSION};
+use super::base::Base;
+use super::schema::{DeclaredBenchmark, FORMAT_VERSION};
 use super::{BUILT_IN_PREFIX, Override, Pipeline, StudyHost, check, diagnose};
 use crate::bundle::Bundle;
 
