@@ -65,6 +65,7 @@ impl Selector {
         Ok(Recommendation::new(
             &bugs.iter().map(measure).collect::<Result<Vec<_>, Error>>()?,
             limits,
+            None,
             crate::models::feature_label,
         ))
     }

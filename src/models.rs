@@ -8,6 +8,7 @@ use eapr_base::{Error, Result};
 use eapr_measure::features::BuggyProgram;
 use eapr_measure::{MeasureParams, features};
 use eapr_select::selector::{MeasuredBug, SelectorModel};
+use eapr_study::pipeline::PipelineFile;
 use eapr_tables::{Formula, InputFile, Probe};
 
 const LISTED_PROBLEMS: usize = 5;
@@ -38,6 +39,21 @@ impl Models {
     pub fn open(path: &Path) -> Result<Self> {
         let file = InputFile::read(path)?;
         Ok(Self(Some(SelectorModel::from_bytes(&file.name, &file.bytes)?)))
+    }
+
+    /// The one that is `named`, or else the study's own if it has been run, or else the built-in ones.
+    pub fn of_study(file: &PipelineFile, named: Option<&Path>) -> Result<Self> {
+        let own = file.path().map(|_| file.results_folder().join("model.eapr")).filter(|path| path.is_file());
+        named.or(own.as_deref()).map_or(Ok(Self::built_in()), Self::open)
+    }
+
+    pub fn are_built_in(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// The user's, or else the built-in one that needs nothing but source.
+    pub fn own_or_plainest(&self) -> Result<&SelectorModel> {
+        self.0.as_ref().map_or_else(|| SOURCE.as_ref().map_err(Error::clone), Ok)
     }
 
     /// The model for what is known of `program`.

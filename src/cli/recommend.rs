@@ -2,16 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use eapr_base::guard::SingleOutput;
-use eapr_base::words::percent;
+use eapr_base::words::{counted, percent};
 use eapr_base::{Error, Result};
 use eapr_measure::features::{BuggyProgram, Measurer};
 use eapr_select::selector::recommendation::{Attempt, Outlook};
-use eapr_select::selector::{Limits, Recommendation, wording};
-use eapr_tables::CostUnit;
+use eapr_select::selector::{Limits, MeasuredBug, ProjectHistory, Recommendation, wording};
 use eapr_tables::write::aligned;
+use eapr_tables::{CostUnit, InputFile};
 
 use super::bug::probe::ProbeArgs;
 use super::program::ProgramArgs;
@@ -38,6 +38,9 @@ pub struct Args {
     /// Schedule the best attempts that fit in this time, such as 2h or 90m, or in this many tokens or this much money
     #[arg(long, value_name = "AMOUNT", value_parser = budget)]
     budget: Option<Budget>,
+    /// Heed this table of the project's outcomes so far, and leave out the attempts that it lists
+    #[arg(long, value_name = "TABLE")]
+    history: Option<PathBuf>,
     /// Use this model.eapr [default: the built-in model for what is known of each bug]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
@@ -68,7 +71,8 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
             models.formula()?.name()
         ));
     }
-    let inputs: Vec<_> = [&args.model, &options.suspicious, &options.trace].into_iter().flatten().cloned().collect();
+    let inputs: Vec<_> =
+        [&args.model, &args.history, &options.suspicious, &options.trace].into_iter().flatten().cloned().collect();
     let page = args.html.as_ref().map(|path| SingleOutput::claim("page", path, &inputs, None)).transpose()?;
     if args.dirs.len() > 1 && (options.suspicious.is_some() || options.trace.is_some() || !options.failing.is_empty()) {
         return Err(Error::new("--suspicious, --failing and --trace describe one bug, but several folders are named")
@@ -92,7 +96,9 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         return Err(Error::new(message).help("give --budget a plain number"));
     }
 
-    let recommendation = Recommendation::new(&measured, &limits, crate::models::feature_label);
+    let history = args.history.as_deref().map(|path| read_history(path, &mut measured)).transpose()?;
+    let history = history.filter(|history| history.attempts() > 0);
+    let recommendation = Recommendation::new(&measured, &limits, history.as_ref(), crate::models::feature_label);
     for bug in &recommendation.bugs {
         let about = if measured.len() > 1 { format!("{}: ", bug.bug) } else { String::new() };
         bug.notes.iter().for_each(|note| context.note(format_args!("{about}{note}")));
@@ -104,9 +110,32 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     if context.json {
         context.print_json(&recommendation)?;
     } else {
-        context.print(text(&recommendation))?;
+        context.print(text(&recommendation, history.as_ref()))?;
     }
     Ok(Answer::from(!recommendation.tools.is_empty()))
+}
+
+/// Also tells the `bugs` what of it is left unread, and what it holds of them.
+fn read_history(path: &Path, bugs: &mut [MeasuredBug]) -> Result<ProjectHistory> {
+    let (model, name) = (bugs[0].model, path.display());
+    let history = ProjectHistory::read(&InputFile::read(path)?, model.cost_unit)?;
+    let unknown = history.tools().filter(|tool| model.known_tool(tool, None).is_none());
+    bugs[0]
+        .warnings
+        .extend(unknown.map(|tool| format!("{name}: the model does not know {tool}, so its rows are not read")));
+    bugs[0].warnings.extend(history.warnings.iter().cloned());
+    if let Some(unit) = model.cost_unit.filter(|&unit| history.attempts() > 0 && history.cost_unit() != Some(unit)) {
+        bugs[0].warnings.push(format!("{name} has no `{}`, so only the chances heed it", wording::unit_name(unit)));
+    }
+    for bug in bugs {
+        let tried = history.tried_on(&bug.name);
+        bug.notes.extend(match tried.iter().find(|(_, good)| *good) {
+            Some((tool, _)) => Some(format!("{tool} has patched this bug already")),
+            None => (!tried.is_empty())
+                .then(|| format!("leaving out {} that failed on this bug", counted(tried.len(), "tool"))),
+        });
+    }
+    Ok(history)
 }
 
 fn chance(text: &str) -> Result<f64, &'static str> {
@@ -125,7 +154,7 @@ fn budget(text: &str) -> Result<Budget, &'static str> {
     }
 }
 
-fn text(Recommendation { tools, bugs, .. }: &Recommendation) -> String {
+fn text(Recommendation { tools, bugs, .. }: &Recommendation, history: Option<&ProjectHistory>) -> String {
     let mut text = if tools.is_empty() {
         let among = if bugs.iter().any(|bug| !bug.set_aside.is_empty()) { "that can run the project " } else { "" };
         format!("No tool {among}is worth running within these limits.\n")
@@ -134,7 +163,7 @@ fn text(Recommendation { tools, bugs, .. }: &Recommendation) -> String {
     };
     for bug in bugs {
         text.push('\n');
-        explain(&mut text, bug, tools).expect("a string takes any text");
+        explain(&mut text, bug, tools, history).expect("a string takes any text");
     }
     if !tools.is_empty() {
         text.push_str("\n`eapr tools` says where to get each tool and how to run it.\n");
@@ -164,7 +193,12 @@ fn cost(attempt: &Attempt) -> Option<(f64, CostUnit)> {
     costs.into_iter().find_map(|(amount, unit)| Some((amount?, unit)))
 }
 
-fn explain(text: &mut String, bug: &Outlook, attempts: &[Attempt]) -> std::fmt::Result {
+fn explain(
+    text: &mut String,
+    bug: &Outlook,
+    attempts: &[Attempt],
+    history: Option<&ProjectHistory>,
+) -> std::fmt::Result {
     let own: Vec<&Attempt> = attempts.iter().filter(|attempt| attempt.bug == bug.bug).collect();
     match own.len() {
         0 => writeln!(text, "{}: no attempt", bug.bug)?,
@@ -178,8 +212,16 @@ fn explain(text: &mut String, bug: &Outlook, attempts: &[Attempt]) -> std::fmt::
             return writeln!(text, "  Try `eapr repair {}`, or a coding agent: `eapr tools mini-swe-agent`.", bug.bug);
         }
     }
+    if let Some(history) = history {
+        writeln!(
+            text,
+            "  The chances and costs heed {} in this project.",
+            counted(history.attempts(), "earlier attempt")
+        )?;
+    }
     if bug.usual_rates {
-        writeln!(text, "  These are the tools' usual rates, since the model has no held-out skill on such a bug.")?;
+        let these = if history.is_some() { "They start from" } else { "These are" };
+        writeln!(text, "  {these} the tools' usual rates, since the model has no held-out skill on such a bug.")?;
         if bug.findings.is_empty() {
             return writeln!(
                 text,

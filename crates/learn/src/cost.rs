@@ -10,15 +10,15 @@ use super::encoding::EncodedRow;
 use super::learner::{Examples, Predict};
 use super::learners::random_forest::{Forest, ForestParams};
 use super::training_rows::TrainingRows;
-use super::tree::{Sample, TreeLimits};
+use super::tree::Sample;
 
 parameters! {
     /// `[training.cost]`
     pub struct CostParams {
-        trees: usize = 24 => 1..=10_000,
+        trees: usize = 20 => 1..=10_000,
         /// The fewest bugs in a leaf.
         min_leaf: usize = 5 => 1..=1_000_000,
-        /// The share of the features that compete for each split; 0 for the square root of their number.
+        /// The share of the features that are drawn for each split; 0 for half the square root of their number.
         feature_share: f64 = 0.0 => 0.0..=1.0,
         /// The seconds that a time-out costs when its time was not recorded.
         time_limit: f64 = 7200.0 => 0.0..=1e9,
@@ -61,7 +61,7 @@ impl CostModel {
             samples.push(Sample { row: row as u32, weight: 1.0, target: libm::log1pf(shares[row] * 1000.0) });
         }
         let share = |sample: &Sample| shares[sample.row as usize];
-        let limits = TreeLimits { inherits: true, ..params.forest().limits(rows.matrix.width()) };
+        let limits = params.forest().inheriting_limits(rows.matrix.width());
         let examples = Examples::new(rows, samples);
         let forest = Forest::grow(params.trees, limits, &examples, &mut random.clone(), share, |_, _| {});
         Some(Self { forest, scale })

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::encoding::{EncodedRow, Matrix};
 use super::learners::random_forest::{Bootstrap, ForestParams};
 use super::training_rows::TrainingRows;
-use super::tree::{BinnedTree, Sample, TreeLimits};
+use super::tree::{BinnedTree, Sample};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Proximity {
@@ -21,7 +21,7 @@ pub struct Proximity {
 impl Proximity {
     /// `targets` gives the rows to learn from, each with its list of numbers.
     pub fn fit(params: &ForestParams, rows: &TrainingRows, targets: &[(usize, Vec<f32>)], random: &mut Random) -> Self {
-        let limits = TreeLimits { inherits: true, ..params.limits(rows.matrix.width()) };
+        let limits = params.inheriting_limits(rows.matrix.width());
         let bootstrap = Bootstrap::new(&targets.iter().map(|&(row, _)| rows.groups[row]).collect::<Vec<_>>());
         let series = rows.trees.series(&rows.matrix, random, ("proximity", limits, targets, &rows.groups));
         let grow = |place| {

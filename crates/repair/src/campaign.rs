@@ -52,6 +52,13 @@ struct PreparedBug {
     _checkout: Checkout,
 }
 
+struct ReadyBug {
+    /// For each tool, the name of its attempts.
+    names: Vec<String>,
+    conditions: Conditions,
+    prepared: PreparedBug,
+}
+
 impl BugAttempts<'_> {
     /// One for each tool.
     pub fn records(&self) -> impl Iterator<Item = Option<&AttemptRecord>> {
@@ -118,7 +125,17 @@ impl<'a> Campaign<'a> {
 
     /// Makes the attempts that have no record, `jobs` bugs at a time, and tells `ended` of each.
     pub fn run(&self, bugs: &[&BugAttempts], jobs: usize, ended: &(dyn Fn(&AttemptRecord) + Sync)) -> Result<()> {
-        map_in_order(bugs, jobs, |_, attempts| self.attempt_all(attempts, ended)).map(drop)
+        let attempt_all = |_, attempts: &&BugAttempts| {
+            let ready = self.ready(attempts.bug);
+            let mut missing = (0..self.tools.len()).filter(|&place| attempts.current[place].is_none());
+            missing.try_for_each(|place| self.attempt(attempts.bug, &ready, place).map(|record| ended(&record)))
+        };
+        map_in_order(bugs, jobs, attempt_all).map(drop)
+    }
+
+    /// Makes and records one attempt, of the tool at `place`.
+    pub fn run_one(&self, bug: &Bug, place: usize) -> Result<AttemptRecord> {
+        self.attempt(bug, &self.ready(bug), place)
     }
 
     /// Assesses each recorded patch that has no verdict yet, and tells `ended` of each. No tool runs again.
@@ -152,28 +169,29 @@ impl<'a> Campaign<'a> {
         Ok(())
     }
 
-    fn attempt_all(&self, attempts: &BugAttempts, ended: &(dyn Fn(&AttemptRecord) + Sync)) -> Result<()> {
-        let bug = attempts.bug;
-        let prepared = (|| Ok::<_, Error>((self.names(bug)?, self.finder.all(&bug.source)?, self.prepare(bug)?)))();
-        for (place, entrant) in self.tools.iter().enumerate().filter(|(place, _)| attempts.current[*place].is_none()) {
-            let mut record = AttemptRecord::untried(&bug.id, &entrant.tool.declared.name, "");
-            let attempted = prepared.as_ref().map_err(Error::clone).and_then(|prepared @ (.., ready)| {
-                Ok((
-                    entrant.tool.attempt(&RepairTask::new(&bug.id, &ready.project, &ready.spectrum, self.store))?,
-                    prepared,
-                ))
-            });
-            match attempted {
-                Ok((attempted, (names, conditions, ready))) => {
-                    record.conditions.0 =
-                        conditions.0.clone().into_iter().chain(entrant.files.after_running().0).collect();
-                    keep(attempted, &ready.project, &entrant.records, &names[place], &mut record)?;
-                }
-                Err(error) => record.note = error.of_input()?.to_string().lines().take(2).collect::<Vec<_>>().join(" "),
+    fn ready(&self, bug: &Bug) -> Result<ReadyBug> {
+        Ok(ReadyBug {
+            names: self.names(bug)?,
+            conditions: self.finder.all(&bug.source)?,
+            prepared: self.prepare(bug)?,
+        })
+    }
+
+    fn attempt(&self, bug: &Bug, ready: &Result<ReadyBug>, place: usize) -> Result<AttemptRecord> {
+        let entrant = &self.tools[place];
+        let mut record = AttemptRecord::untried(&bug.id, &entrant.tool.declared.name, "");
+        let attempted = ready.as_ref().map_err(Error::clone).and_then(|ready| {
+            let PreparedBug { project, spectrum, .. } = &ready.prepared;
+            Ok((entrant.tool.attempt(&RepairTask::new(&bug.id, project, spectrum, self.store))?, ready))
+        });
+        match attempted {
+            Ok((attempted, ReadyBug { names, conditions, prepared })) => {
+                record.conditions.0 = conditions.0.clone().into_iter().chain(entrant.files.after_running().0).collect();
+                keep(attempted, &prepared.project, &entrant.records, &names[place], &mut record)?;
             }
-            ended(&record);
+            Err(error) => record.note = error.of_input()?.to_string().lines().take(2).collect::<Vec<_>>().join(" "),
         }
-        Ok(())
+        Ok(record)
     }
 
     fn prepare(&self, bug: &Bug) -> Result<PreparedBug> {
@@ -213,6 +231,7 @@ fn keep(
         guard::create(&records.file(&stem, "log"), attempted.log.as_bytes())?;
     }
     (record.status, record.tokens, record.note) = (attempted.status(), attempted.tokens, attempted.note);
+    record.money = attempted.money;
     record.seconds = Some((attempted.seconds * 100.0).ceil() / 100.0);
     records.write(&stem, record)
 }

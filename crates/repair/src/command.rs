@@ -72,8 +72,19 @@ impl Engine for CommandEngine {
                 first.map(|first| format!("{} rejected, first {first}", rejections.len())).unwrap_or_default(),
             ),
         };
-        Ok(Repair { patches, stop, counts: validator.counts, seconds, note, log, ..Repair::default() })
+        let reported = |pattern: &Option<String>| reported_amount(pattern.as_ref()?, &log);
+        let (tokens, money) =
+            (reported(&self.tool.tokens_pattern).map(|it| it as u64), reported(&self.tool.money_pattern));
+        Ok(Repair { patches, stop, counts: validator.counts, seconds, tokens, money, note, log, ..Repair::default() })
     }
+}
+
+/// Commas may group its thousands.
+fn reported_amount(pattern: &str, log: &str) -> Option<f64> {
+    let amount = regex::Regex::new(pattern).ok()?.captures_iter(log).last()?.get(1)?.as_str();
+    let whole = amount.split('.').next()?;
+    let is_grouped = whole.split(',').skip(1).all(|group| group.len() == 3) && !whole.starts_with("0,");
+    amount.replace(',', "").parse().ok().filter(|amount: &f64| is_grouped && amount.is_finite() && *amount >= 0.0)
 }
 
 /// A shell ends with 126 or 127 when it cannot start a program. The rest are the words of the system and of `java`.
@@ -259,6 +270,15 @@ fn changes_in(copy: &Path, project: &Project) -> Patch {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_cost_is_the_last_one_printed_and_a_decimal_comma_is_not_misread() {
+        let read = |log| reported_amount(r"cost (\S+)", log);
+        assert_eq!(
+            ["cost 1\ncost 1,200.5", "cost 0,25", "cost -1", "free"].map(read),
+            [Some(1200.5), None, None, None]
+        );
+    }
 
     #[test]
     fn diffs_are_found_through_lists_and_unescaped_if_need_be() {

@@ -45,6 +45,8 @@ pub struct Repair {
     pub seconds: f64,
     /// Of a language model's prompts and replies.
     pub tokens: Option<u64>,
+    /// What the tool says that it cost.
+    pub money: Option<f64>,
     /// A few words for the attempt's record.
     pub note: String,
     pub log: String,

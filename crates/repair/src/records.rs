@@ -20,6 +20,8 @@ pub struct AttemptRecord {
     pub seconds: Option<f64>,
     /// What a language model read and wrote.
     pub tokens: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub money: Option<f64>,
     pub note: String,
     /// The patch's file, relative to the folder of attempts.
     pub patch: Option<String>,
@@ -50,7 +52,18 @@ impl AttemptRecord {
     pub(crate) fn untried(bug: &str, tool: &str, note: &str) -> Self {
         let (bug, tool, note, conditions) = (bug.to_owned(), tool.to_owned(), note.to_owned(), Conditions::default());
         let status = AttemptStatus::NotTried;
-        Self { bug, tool, status, seconds: None, tokens: None, note, patch: None, assessment: None, conditions }
+        Self {
+            bug,
+            tool,
+            status,
+            seconds: None,
+            tokens: None,
+            money: None,
+            note,
+            patch: None,
+            assessment: None,
+            conditions,
+        }
     }
 }
 

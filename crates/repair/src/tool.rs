@@ -51,6 +51,9 @@ pub struct DeclaredTool {
     pub patches: Option<String>,
     /// If those files are JSON, the dotted path to their diffs.
     pub field: Option<String>,
+    /// Regular expressions for what it prints of its cost. The first group of the last match is the amount.
+    pub tokens_pattern: Option<String>,
+    pub money_pattern: Option<String>,
     /// Tables such as `[tool.llm]`, each named after the engine that reads it.
     #[serde(skip)]
     pub settings: toml::Table,
@@ -109,6 +112,15 @@ impl DeclaredTool {
                 "write it as \"out/**/*.diff\"",
             );
         }
+        for (key, pattern) in [("tokens_pattern", &self.tokens_pattern), ("money_pattern", &self.money_pattern)] {
+            let Some(pattern) = pattern else { continue };
+            if self.engine.is_some() {
+                return bad(key, "an engine prints nothing to match", "remove this key");
+            } else if !Regex::new(pattern).is_ok_and(|pattern| pattern.captures_len() > 1) {
+                let help = "put the amount in brackets, as in 'Total: ([0-9.,]+)'";
+                return bad(key, "this is not a regular expression with a group", help);
+            }
+        }
         if self.field.is_some() && self.patches.is_none() {
             return bad(
                 "field",
@@ -145,6 +157,7 @@ mod tests {
             ("name='a'\ncommand=['a']\ntime_limit='0s'", "time_limit"),
             ("name='a'\ncommand=['a']\npatches='a['", "patches"),
             ("name='a'\ncommand=['a']\nfield='patch'", "field"),
+            ("name='a'\ncommand=['a']\nmoney_pattern='cost'", "money_pattern"),
         ] {
             assert_eq!(fault(text).as_deref(), Some(key), "{text}");
         }

@@ -83,6 +83,11 @@ impl Study {
         Some(&self.results.as_ref()?.data)
     }
 
+    /// Each bug's features and record, once they are aggregated.
+    pub fn rows(&self) -> Option<(&FeatureTable, &[BugRecord])> {
+        self.results.as_ref().map(|results| (&*results.data.table, &*results.records))
+    }
+
     pub(super) fn result<T: Any>(&self) -> Option<&T> {
         self.results.as_ref()?.result().ok()
     }
@@ -95,7 +100,14 @@ impl Study {
 
     /// What each stage that ran hands to the user, in the stages' order.
     pub fn outputs(&self) -> Vec<(Stage, Outputs)> {
-        self.outputs.iter().filter_map(|(stage, make)| Some((*stage, make(self.data()?)))).collect()
+        let Some(data) = self.data() else { return Vec::new() };
+        // A study of outcomes alone asks for no map, so it need not hear that it has none.
+        let is_idle = |stage| data.table.features.is_empty() && (Stage::Selection..Stage::Training).contains(stage);
+        let quiet = |outputs: Outputs| Outputs { files: outputs.files, ..Outputs::default() };
+        self.outputs
+            .iter()
+            .map(|(stage, make)| (*stage, if is_idle(stage) { quiet(make(data)) } else { make(data) }))
+            .collect()
     }
 
     /// The table of the measured programs, as gzip if `packed`.

@@ -5,22 +5,26 @@ use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+use eapr_base::process::KEY_VARIABLE;
 use eapr_base::words::counted;
-use eapr_base::{Error, Hash, Record, Result, Versioned, map_in_order};
+use eapr_base::{Error, Hash, Record, Result, Store, Versioned, map_in_order};
 use eapr_repair::{AttemptRecord, AttemptStatus, Campaign, CampaignPlaces, RepairTool};
 use eapr_source::Sources;
-use eapr_study::Inputs;
 use eapr_study::cluster::MAX_TASKS;
 use eapr_study::pipeline::PipelineFile;
 use eapr_study::pipeline::edit::Addition;
+use eapr_study::{Inputs, SourceOptions};
 use eapr_tables::Bug;
 use eapr_tables::write::CsvWriter;
 use serde_json::json;
 use strum::VariantArray;
 
+use super::attempt_priors::Priors;
 use super::attempt_table::{AttemptTable, TABLE};
 use super::java::JavaArgs;
 use super::portfolio::{choose_tools, outcome};
+use super::spending::{NOT_ON_THE_CLUSTER, Pair, Spending};
+use super::total::Total;
 use crate::cli::engines::{BUILT_IN_NAME, ServerArgs};
 use crate::cli::study::{Executor, ExecutorArgs, SourcesArg};
 use crate::cli::values::duration;
@@ -45,6 +49,15 @@ pub struct Args {
     /// Give each attempt this long, in place of its tool's own limit
     #[arg(long, value_name = "TIME", value_parser = duration)]
     budget: Option<Duration>,
+    /// Spend only this much in all, such as 8h, 500000tokens or 20usd, on the attempts that promise most
+    #[arg(long, value_name = "AMOUNT", value_parser = Total::parse)]
+    total: Option<Total>,
+    /// The model that --total starts from [default: the study's own if it has been run, or else the built-in one]
+    #[arg(long, value_name = "FILE", requires = "total")]
+    model: Option<PathBuf>,
+    /// For each task of a job array, the places of its bug and its tool
+    #[arg(long, hide = true, value_delimiter = ',', requires = "task")]
+    round: Vec<usize>,
     /// Also assess each patch, so that a study can take `passes-assessment` as its outcome
     #[arg(long)]
     assess: bool,
@@ -67,10 +80,18 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let mut tools =
         choose_tools(&file, &if is_default { vec![BUILT_IN_NAME.into()] } else { args.tools.clone() }, &args.server)?;
     tools.iter_mut().for_each(|tool| tool.limit = args.budget.unwrap_or(tool.limit));
+    args.total.iter().try_for_each(|total| total.check(&tools))?;
     let bugs = Inputs::programs(&file)?;
     let mut chosen = args.choose(&bugs, file.pipeline.seed)?;
-    if let Some(task) = args.executor.task {
-        chosen = chosen.into_iter().skip(task).step_by(MAX_TASKS).collect();
+    match args.executor.task.map(|task| (task, args.round.get(2 * task..2 * task + 2))) {
+        Some((_, Some(&[bug, tool]))) if bug < chosen.len() && tool < tools.len() => {
+            (chosen, tools) = (vec![chosen[bug]], vec![tools.swap_remove(tool)]);
+        }
+        Some((task, _)) if args.round.is_empty() => chosen = chosen.into_iter().skip(task).step_by(MAX_TASKS).collect(),
+        Some(_) => {
+            return Err(Error::new("the study changed while its tasks were waiting").help("run the command again"));
+        }
+        None => {}
     }
     let (folder, study) = (args.out.clone().unwrap_or_else(|| file.resolve(FOLDER)), file.resolve(""));
     let (sources, options) = (Sources::new(args.sources.sources.clone()), args.java.options());
@@ -86,7 +107,17 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     if args.executor.task.is_none() {
         AttemptTable::read(&folder, &campaign, &tools)?.check(&pending)?;
     }
-    context.note(format_args!("{} to make, {reused} already recorded", counted(to_make, "attempt")));
+    let mut spending = None;
+    if let Some(total) = args.total.filter(|_| args.executor.task.is_none()) {
+        let sources = SourceOptions { clones: args.sources.sources.clone(), from_source: false };
+        let priors = Priors { file: &file, model: args.model.as_deref(), sources, bugs: &bugs };
+        let begun =
+            Spending::new(priors.dispatcher(&chosen, &tools, total.unit, context)?, total, &known, &tools, context);
+        context.note(format_args!("{} already recorded: {}", counted(reused, "attempt"), begun.progress()));
+        spending = Some(begun);
+    } else {
+        context.note(format_args!("{} to make, {reused} already recorded", counted(to_make, "attempt")));
+    }
 
     let is_local = args.executor.executor == Executor::Local || args.executor.task.is_some();
     if is_local && to_make > 0 {
@@ -100,12 +131,15 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         let AttemptRecord { tool, bug, status, seconds, note, .. } = attempt;
         context.note(format_args!("[{}/{to_make}] {tool} on {bug}: {}", ended.len(), outcome(*status, *seconds, note)));
     };
-    let made = if is_local {
-        campaign.run(&pending, context.jobs(), &tell)
-    } else {
-        let places = (0..known.len()).filter(|&place| known[place].missing() > 0);
-        let tasks = Vec::from_iter(places.map(|place| place % MAX_TASKS).collect::<BTreeSet<_>>());
-        args.executor.submit(&tasks, &[eapr_base::process::KEY_VARIABLE], &store, context)
+    let made = match &mut spending {
+        Some(spending) if is_local => spending.here(&campaign),
+        Some(spending) => spending.in_rounds(&mut campaign, |round| args.submit_round(round, &store, context)),
+        None if is_local => campaign.run(&pending, context.jobs(), &tell),
+        None => {
+            let places = (0..known.len()).filter(|&place| known[place].missing() > 0);
+            let tasks = Vec::from_iter(places.map(|place| place % MAX_TASKS).collect::<BTreeSet<_>>());
+            args.executor.submit(&tasks, &[KEY_VARIABLE], &store, context)
+        }
     };
     if args.executor.task.is_some() {
         return made.map(|()| Answer::Yes);
@@ -117,11 +151,14 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
 
     // Even after Ctrl-C, the table holds what was finished.
     let mut rows = ended.into_inner().unwrap_or_else(PoisonError::into_inner);
+    rows.extend(spending.iter().flat_map(|spending| &spending.ended).map(|(record, ..)| record.clone()));
+    let computed = spending.as_ref().map_or(to_make, |spending| spending.ended.len());
     if made.is_ok() {
         rows.retain(|row| row.status == AttemptStatus::NotTried);
         for attempts in map_in_order(&chosen, context.jobs(), |_, bug| campaign.recorded(bug))? {
-            let note = "it could not be tried on the cluster; attempt it without --executor to see why";
-            rows.extend(campaign.untried(&attempts, note).into_iter().filter(|_| !is_local));
+            rows.extend(
+                campaign.untried(&attempts, NOT_ON_THE_CLUSTER).into_iter().filter(|_| !is_local && spending.is_none()),
+            );
             rows.extend(attempts.records().flatten().cloned());
         }
     } else {
@@ -137,8 +174,11 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     if context.json {
         let version = AttemptRecord::VERSION;
         let rows = Vec::from_iter(rows.iter().map(|body| Versioned { version, body }));
-        context.print_json(&json!({ "outcomes": table, "computed": to_make, "reused": reused, "attempts": rows }))?;
+        let mut report = json!({ "outcomes": table, "computed": computed, "reused": reused, "attempts": rows });
+        spending.iter().for_each(|spending| report["total"] = spending.as_json());
+        context.print_json(&report)?;
     } else {
+        spending.iter().for_each(|spending| context.note(format_args!("spent {}", spending.progress())));
         context.print(summary(&rows, &tools))?;
         context.note(format_args!("wrote {}", table.display()));
     }
@@ -146,6 +186,12 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
 }
 
 impl Args {
+    fn submit_round(&self, round: &[Pair], store: &Store, context: &Context) -> Result<()> {
+        let places = Vec::from_iter(round.iter().map(|(bug, tool)| format!("{bug},{tool}"))).join(",");
+        let tasks = Vec::from_iter(0..round.len());
+        self.executor.submit_with(Some(format!("--round={places}")), &tasks, &[KEY_VARIABLE], store, context)
+    }
+
     fn choose<'a>(&self, bugs: &'a [Bug], seed: u64) -> Result<Vec<&'a Bug>> {
         let matches = |pattern: &glob::Pattern, bug: &Bug| pattern.matches(&bug.id) || pattern.matches(&bug.benchmark);
         let Some(first) = bugs.first() else {

@@ -16,6 +16,8 @@ const SET: &str = "attempts";
 const COLUMNS: [&str; 6] = ["bug", "tool", "status", "seconds", "tokens", "note"];
 const STATUS: usize = 2;
 const SECONDS: usize = 3;
+/// This column is added once a tool reports a price.
+const MONEY: &str = "money";
 
 /// A bug and a tool.
 type Pair = (String, String);
@@ -109,12 +111,24 @@ impl<'a> AttemptTable<'a> {
     fn put(&mut self, attempt: &AttemptRecord, replaces: bool) {
         let pair = (attempt.bug.clone(), attempt.tool.clone());
         if !self.edited.contains(&pair) && (replaces || !self.rows.contains_key(&pair)) {
+            if attempt.money.is_some() && !self.header.iter().any(|heading| heading == MONEY) {
+                self.header.push(MONEY.to_owned());
+                self.rows.values_mut().for_each(|row| row.push(String::new()));
+            }
             let row = self.rows.entry(pair).or_insert_with(|| vec![String::new(); self.header.len()]);
             row[..COLUMNS.len()].clone_from_slice(&cells(attempt));
+            let is_priced = self
+                .tools
+                .iter()
+                .any(|tool| tool.declared.name == attempt.tool && tool.declared.money_pattern.is_some());
+            if let Some(column) = self.header.iter().position(|heading| heading == MONEY).filter(|_| is_priced) {
+                row[column] = attempt.money.map(|money| money.to_string()).unwrap_or_default();
+            }
         }
     }
 
     fn find_edits(&mut self) -> Result<()> {
+        let money = self.header.iter().position(|heading| heading == MONEY);
         for (pair @ (bug, tool), row) in &mut self.rows {
             // Version 0.1.0 wrote this for a bug that could not be built.
             if row[STATUS] == "error" && row[SECONDS].is_empty() {
@@ -123,6 +137,7 @@ impl<'a> AttemptTable<'a> {
             let is_own = |record: &AttemptRecord| {
                 let own = cells(record);
                 own[SECONDS..] == row[SECONDS..COLUMNS.len()]
+                    && record.money.zip(money).is_none_or(|(own, column)| row[column] == own.to_string())
                     && [&*own[STATUS], record.status.into()].contains(&&*row[STATUS])
             };
             let Some(place) = self.tools.iter().position(|known| known.declared.name == *tool) else { continue };

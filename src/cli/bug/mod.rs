@@ -2,7 +2,9 @@
 
 mod assess;
 mod attempt;
+mod attempt_priors;
 mod attempt_table;
+mod history_file;
 mod java;
 mod localise;
 mod localise_text;
@@ -10,6 +12,8 @@ mod patch_files;
 mod portfolio;
 pub mod probe;
 mod repair;
+mod spending;
+mod total;
 
 use eapr_base::Result;
 pub use java::BugArgs;

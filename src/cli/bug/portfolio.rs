@@ -2,15 +2,17 @@
 
 use std::path::PathBuf;
 
-use eapr_base::words::percent;
+use eapr_base::words::{counted, percent};
 use eapr_base::{Error, ErrorKind, Result, did_you_mean};
 use eapr_measure::features::{BuggyProgram, Measurer};
 use eapr_repair::{AttemptStatus, Engine, Repair, RepairTask, RepairTool};
-use eapr_select::selector::{Limits, Recommendation};
+use eapr_select::selector::{Limits, ProjectHistory, Recommendation};
 use eapr_source::Sources;
 use eapr_study::pipeline::PipelineFile;
+use eapr_tables::CostUnit;
 use serde_json::json;
 
+use super::history_file::HistoryFile;
 use crate::cli::Context;
 use crate::cli::engines::{self, ServerArgs};
 use crate::host::Eapr;
@@ -31,6 +33,12 @@ pub struct PortfolioArgs {
     /// The model that orders them [default: the study's own if it has been run, or else the built-in one]
     #[arg(long, value_name = "FILE", requires = "portfolio")]
     model: Option<PathBuf>,
+    /// The table of this project's outcomes, which orders the tools and grows [default: in `attempts/history` beside the pipeline file]
+    #[arg(long, value_name = "TABLE", requires = "portfolio")]
+    history: Option<PathBuf>,
+    /// Neither read nor keep such a table
+    #[arg(long, requires = "portfolio", conflicts_with = "history")]
+    no_history: bool,
 }
 
 pub struct Portfolio<'a> {
@@ -38,6 +46,9 @@ pub struct Portfolio<'a> {
     pub cache: Option<PathBuf>,
     tools: Vec<RepairTool>,
     models: Models,
+    /// The folder of the pipeline file, unless no history is kept there.
+    study: Option<PathBuf>,
+    history: Option<PathBuf>,
     context: &'a Context,
 }
 
@@ -80,9 +91,9 @@ impl PortfolioArgs {
             return Err(Error::new(format!("{} declares no tool to run", file.name()))
                 .help("add a [[tool]] with a name and a command to eapr.toml, or name another file with --pipeline"));
         }
-        let of_study = file.path().map(|_| file.results_folder().join("model.eapr")).filter(|path| path.is_file());
-        let models = self.model.clone().or(of_study).map_or(Ok(Models::built_in()), |path| Models::open(&path))?;
-        Ok(Some(Portfolio { cache: file.cache_folder(), tools, models, context }))
+        let (models, history) = (Models::of_study(&file, self.model.as_deref())?, self.history.clone());
+        let study = (history.is_some() || !self.no_history && file.path().is_some()).then(|| file.resolve(""));
+        Ok(Some(Portfolio { cache: file.cache_folder(), tools, models, study, history, context }))
     }
 }
 
@@ -90,7 +101,8 @@ impl Engine for Portfolio<'_> {
     fn repair(&self, task: &RepairTask) -> Result<Repair> {
         let mut all = Repair { advice: "no tool gave a patch that passes the tests", ..Repair::default() };
         let (mut tried, mut fault) = (Vec::new(), None);
-        for (tool, chance) in self.in_order(task)? {
+        let history = self.study.as_ref().map(|study| HistoryFile::of(self.history.as_deref(), study, task));
+        for (tool, chance) in self.in_order(task, history.as_ref())? {
             let (name, limit) =
                 (&tool.declared.name, task.limit.map(|limit| limit.saturating_sub(task.start.elapsed())));
             if limit.is_some_and(|left| left.is_zero()) {
@@ -104,6 +116,16 @@ impl Engine for Portfolio<'_> {
                     Ok(repair) => {
                         all.counts.add(&repair.counts);
                         all.patches.extend(repair.patches.first().cloned());
+                        // Stopped short of its own limit, it might yet have succeeded.
+                        let is_cut_short =
+                            repair.status() == AttemptStatus::Timeout && limit.is_some_and(|left| left < tool.limit);
+                        if let Some(Err(error)) = history
+                            .iter()
+                            .find(|_| !is_cut_short)
+                            .map(|it| it.add(name, repair.status(), repair.seconds))
+                        {
+                            self.context.warn(format_args!("the attempt is not in the project's history: {error}"));
+                        }
                         (repair.status(), Some(repair.seconds), repair.note)
                     }
                     Err(error) if error.kind() == ErrorKind::Interrupted => return Err(error),
@@ -129,8 +151,9 @@ impl Engine for Portfolio<'_> {
 
 impl Portfolio<'_> {
     /// The tools that the model recommends, then the rest as they are declared.
-    fn in_order(&self, task: &RepairTask) -> Result<Vec<(&RepairTool, Option<f64>)>> {
-        let advice = match self.advice(task) {
+    fn in_order(&self, task: &RepairTask, file: Option<&HistoryFile>) -> Result<Vec<(&RepairTool, Option<f64>)>> {
+        let history = file.map(|file| Ok::<_, Error>((file, file.read()?))).transpose()?;
+        let advice = match self.advice(task, history.filter(|(_, history)| history.attempts() > 0)) {
             Err(error) if error.kind() == ErrorKind::Input => {
                 self.context.warn(format_args!(
                     "the tools run as they are declared, since no order can be recommended: {error}"
@@ -143,11 +166,15 @@ impl Portfolio<'_> {
             |tool: &RepairTool| advice.iter().position(|(name, _)| name.eq_ignore_ascii_case(&tool.declared.name));
         let mut tools: Vec<_> = self.tools.iter().collect();
         tools.sort_by_key(|tool| place(tool).unwrap_or(usize::MAX));
-        Ok(tools.into_iter().map(|tool| (tool, place(tool).map(|place| advice[place].1))).collect())
+        Ok(tools.into_iter().map(|tool| (tool, place(tool).and_then(|place| advice[place].1))).collect())
     }
 
-    /// Each tool that the model knows, with its chance, from the spectrum that was just measured.
-    fn advice(&self, task: &RepairTask) -> Result<Vec<(String, f64)>> {
+    /// Each tool that the model or the history knows, with its chance, from the spectrum that was just measured.
+    fn advice(
+        &self,
+        task: &RepairTask,
+        history: Option<(&HistoryFile, ProjectHistory)>,
+    ) -> Result<Vec<(String, Option<f64>)>> {
         let tree = Sources::new(None).open(&task.project.source)?;
         let program = BuggyProgram {
             notes: Vec::new(),
@@ -157,15 +184,27 @@ impl Portfolio<'_> {
         };
         let mut limits = Limits::default();
         limits.tools = self.tools.iter().map(|tool| tool.declared.name.clone()).collect();
-        let recommendation = Recommendation::new(
-            &[self.models.measure(task.bug.to_owned(), &program, None)?],
-            &limits,
-            crate::models::feature_label,
-        );
+        let bug = self.models.measure(task.bug.to_owned(), &program, None)?;
+        if let Some((file, history)) = history {
+            self.context.note(format_args!(
+                "heeding {} in {}",
+                counted(history.attempts(), "earlier attempt"),
+                file.path().display()
+            ));
+            let tools = Vec::from_iter(limits.tools.iter().map(String::as_str));
+            let order = history.order(&[bug.forecast()], &[file.bug()], &tools, Some(CostUnit::Seconds));
+            let mut advice =
+                Vec::from_iter(order.iter().map(|it| (tools[it.tool].to_owned(), Some(it.forecast.chance()))));
+            // On this very bug, the tool that patched it before goes first, and those that failed go last.
+            let patched_by = history.tried_on(file.bug()).into_iter().filter(|(_, good)| *good);
+            advice.splice(..0, patched_by.map(|(tool, _)| (tool.to_owned(), None)));
+            return Ok(advice);
+        }
+        let recommendation = Recommendation::new(&[bug], &limits, None, crate::models::feature_label);
         if !recommendation.tools.is_empty() {
             recommendation.bugs.iter().flat_map(|bug| &bug.warnings).for_each(|warning| self.context.warn(warning));
         }
-        Ok(recommendation.tools.into_iter().map(|attempt| (attempt.tool, attempt.chance)).collect())
+        Ok(recommendation.tools.into_iter().map(|attempt| (attempt.tool, Some(attempt.chance))).collect())
     }
 }
 

@@ -82,8 +82,20 @@ impl ExecutorArgs {
     /// Runs this very command once for each of `tasks`, with `--task N` added, and waits for them all.
     /// The tasks are handed the environment variables that `secrets` names.
     pub fn submit(&self, tasks: &[usize], secrets: &[&str], store: &Store, context: &Context) -> Result<()> {
+        self.submit_with(None, tasks, secrets, store, context)
+    }
+
+    /// As [`Self::submit`], with one more argument.
+    pub fn submit_with(
+        &self,
+        more: Option<String>,
+        tasks: &[usize],
+        secrets: &[&str],
+        store: &Store,
+        context: &Context,
+    ) -> Result<()> {
         store.seal();
-        let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
+        let arguments: Vec<OsString> = std::env::args_os().skip(1).chain(more.map(OsString::from)).collect();
         Slurm { options: &self.sbatch, secrets, cache: store.folder(), note: &|line| context.note(line) }
             .run(&arguments, tasks)?;
         store.refresh();

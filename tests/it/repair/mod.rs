@@ -4,6 +4,7 @@ mod attempt;
 mod localise;
 mod portfolio;
 mod search;
+mod total;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

@@ -92,6 +92,31 @@ fn the_order_is_the_one_that_the_model_recommends() {
 }
 
 #[test]
+fn a_projects_history_puts_first_the_tool_that_has_worked_there() {
+    let Some(sandbox) = with_patches() else { return };
+    let tools = [tool("fails", "exit 3", ""), tool("works", "cat \"$0/good.patch\"", "")];
+    sandbox.write("eapr.toml", format!("extends = 'built-in'\n{}", tools.concat()));
+    let run = |more: &[&str]| {
+        let ran = eapr(&sandbox, &[&["repair", "binary-search", "--portfolio", "--json"][..], more].concat());
+        Vec::from_iter(
+            ran.exits(0).json()["tools"].as_array().unwrap().iter().map(|it| it["tool"].as_str().unwrap().to_owned()),
+        )
+    };
+    let history = || crate::sandbox::parse_csv(&sandbox.read("attempts/history/binary-search.csv"));
+    assert_eq!(run(&[]), ["fails", "works"]);
+    sandbox.write(
+        &format!("binary-search/{SOURCE}"),
+        sandbox.read(&format!("binary-search/{SOURCE}")) + "// a later bug\n",
+    );
+    assert_eq!((run(&[]), run(&[])), (vec!["works".to_owned()], vec!["works".to_owned()]));
+    assert_eq!(run(&["--no-history"]), ["fails", "works"]);
+    assert_eq!(Vec::from_iter(history().iter().map(|row| row["status"].clone())), ["error", "patched", "patched"]);
+    eapr(&sandbox, &["repair", "binary-search", "--portfolio", "--history", "good.patch"])
+        .exits(2)
+        .says("good.patch is not a table");
+}
+
+#[test]
 fn a_tool_that_cannot_start_holds_up_no_other_but_is_never_taken_for_no_patch() {
     let Some(sandbox) = with_patches() else { return };
     let absent = "[[tool]]\nname = 'absent'\ncommand = ['./no-such-program']\n";

@@ -1,7 +1,9 @@
 //! Training and recommending, through the real program.
 
+mod adaptive;
 mod degenerate;
 mod format1;
+mod history;
 mod honesty;
 mod incremental;
 mod outputs;

@@ -31,6 +31,13 @@ impl ForestParams {
             ..TreeLimits::default()
         }
     }
+
+    /// For trees whose nodes inherit columns, and so by default draw only half as many.
+    pub(crate) fn inheriting_limits(&self, width: usize) -> TreeLimits {
+        let limits = self.limits(width);
+        let columns_tried = limits.columns_tried.div_ceil(if self.feature_share > 0.0 { 1 } else { 2 });
+        TreeLimits { columns_tried, inherits: true, ..limits }
+    }
 }
 
 impl Learner for ForestParams {

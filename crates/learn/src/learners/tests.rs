@@ -167,3 +167,35 @@ fn tuning_leaves_a_setting_that_overfits() {
         problem.accuracy(&FitMethod { tune: true, ..plain(&grown_out) }) > problem.accuracy(&plain(&grown_out)) + 0.04
     );
 }
+
+#[test]
+fn kept_trees_are_grown_once_and_change_no_model() {
+    use crate::{CostModel, CostParams, Observed, Proximity, TreeStore};
+
+    let mut random = Random::new(1, "rows");
+    let table = Vec::from_iter((0..80).map(|_| [random.unit(), random.unit(), random.unit()]));
+    let table = Vec::from_iter(table.iter().map(|row| &row[..]));
+    let labels = Vec::from_iter(table.iter().map(|row| Some(row[0] > row[1])));
+    let costs = Vec::from_iter(table.iter().map(|row| Some(Observed { cost: row[2], censored: false })));
+    let targets = Vec::from_iter(table.iter().map(|row| vec![row[0] as f32]).enumerate());
+    let fit = |trees: usize, store: &TreeStore| {
+        let rows = TrainingRows {
+            trees: store.clone(),
+            ..TrainingRows::new(Encoding::fit(&table, &[0, 1, 2]).encode(&table))
+        };
+        let forest = ForestParams { trees, ..Default::default() };
+        let boosting = BoostingParams { rounds: trees, ..Default::default() };
+        let classifiers =
+            [LearnerParams::RandomForest(forest.clone()), LearnerParams::GradientBoosting(boosting)].map(|learner| {
+                let method = FitMethod { learner, class_weights: true, tune: false, calibrate: false, inner_folds: 3 };
+                Classifier::fit(&method, &rows, &labels, &random)
+            });
+        let cost = CostModel::fit(&CostParams { trees, ..Default::default() }, &rows, &costs, &random);
+        (classifiers, cost, Proximity::fit(&forest, &rows, &targets, &mut random.clone()))
+    };
+    let store = TreeStore::keeping();
+    for trees in [5, 12, 8] {
+        assert_eq!(fit(trees, &store), fit(trees, &TreeStore::default()));
+    }
+    assert_eq!(store.count(), 4 * 12);
+}

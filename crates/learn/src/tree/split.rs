@@ -3,9 +3,12 @@
 //! Most nodes are small, so a wrongly guessed branch costs more than the sums. The search therefore lists every cut of
 //! every column first, and then judges them all in one loop with no branch.
 
+use std::ops::Range;
+
 use eapr_base::Random;
 use serde::Serialize;
 
+use super::sums::{Packing, Sums};
 use crate::encoding::{BINS, MISSING, Matrix};
 
 /// A row of the matrix, as one tree sees it.
@@ -26,13 +29,13 @@ pub struct TreeLimits {
     pub min_leaf: usize,
     /// Added to each side's weight, which makes light leaves less attractive.
     pub l2: f64,
-    /// A node's best few columns compete in its children too, and the root tries more. Where few columns matter, that
-    /// finds them with a quarter of the tries.
+    /// A node's best few columns compete in its children too, and the root draws more. Where few columns matter, that
+    /// finds them with far fewer draws.
     pub inherits: bool,
 }
 
 const INHERITED: usize = 4;
-const TRIES_AT_THE_ROOT: usize = 4;
+const TRIES_AT_THE_ROOT: usize = 6;
 
 /// A node's best columns, with the bits of their merits, the best first.
 #[derive(Clone, Copy, Default)]
@@ -52,23 +55,11 @@ impl Rule {
     }
 }
 
-/// Weight, weighted target, count and padding: one vector addition a sample.
-#[derive(Clone, Copy, Default)]
-#[repr(align(16))]
-struct Sums([f32; 4]);
-
-impl Sums {
-    fn plus(self, other: Self) -> Self {
-        Self(std::array::from_fn(|lane| self.0[lane] + other.0[lane]))
-    }
-
-    fn weight(self) -> f32 {
-        self.0[0]
-    }
-}
-
 /// Columns that are summed in one pass. In a sparse column each addition waits for the last, so the others fill the gaps.
 const TOGETHER: usize = 4;
+
+/// With a place for any byte, so that no bin needs a check.
+type Histogram = [Sums; 256];
 
 /// A column that varies in the node.
 struct Contender {
@@ -83,11 +74,14 @@ struct Contender {
 pub(super) struct SplitSearch<'a> {
     matrix: &'a Matrix,
     limits: TreeLimits,
+    packing: Packing,
+    /// For each row of the matrix.
+    all_terms: Vec<Sums>,
     columns: Vec<u32>,
     rows: Vec<u32>,
     terms: Vec<Sums>,
     /// All zero between columns.
-    histograms: [[Sums; BINS]; TOGETHER],
+    histograms: [Histogram; TOGETHER],
     contenders: Vec<Contender>,
     /// What each cut sends left: a column's cuts with its missing values on the right, and then with them on the left.
     lefts: Vec<Sums>,
@@ -96,10 +90,13 @@ pub(super) struct SplitSearch<'a> {
 }
 
 impl<'a> SplitSearch<'a> {
-    pub fn new(matrix: &'a Matrix, limits: TreeLimits) -> Self {
-        let (columns, histograms) = ((0..matrix.width() as u32).collect(), [[Sums::default(); BINS]; TOGETHER]);
+    pub fn new(matrix: &'a Matrix, samples: &[Sample], limits: TreeLimits) -> Self {
+        let (packing, terms) = Packing::new(samples.iter().map(|sample| (sample.weight, sample.target)));
+        let mut all_terms = vec![Sums::default(); matrix.height()];
+        samples.iter().zip(terms).for_each(|(sample, term)| all_terms[sample.row as usize] = term);
+        let (columns, histograms) = ((0..matrix.width() as u32).collect(), [[Sums::default(); 256]; TOGETHER]);
         let (rows, terms, contenders, lefts, merits) = Default::default();
-        Self { matrix, limits, columns, rows, terms, histograms, contenders, lefts, merits }
+        Self { matrix, limits, packing, all_terms, columns, rows, terms, histograms, contenders, lefts, merits }
     }
 
     /// `best_columns` are the parent's, and become this node's.
@@ -115,26 +112,21 @@ impl<'a> SplitSearch<'a> {
         self.rows.clear();
         self.rows.extend(samples.iter().map(|sample| sample.row));
         self.terms.clear();
-        self.terms.extend(samples.iter().map(|s| Sums([s.weight, s.weight * s.target, 1.0, 0.0])));
+        self.terms.extend(self.rows.iter().map(|&row| self.all_terms[row as usize]));
         let total = self.terms.iter().fold(Sums::default(), |sum, &term| sum.plus(term));
 
         self.contenders.clear();
         self.lefts.clear();
         let inherited = self.put_first(best_columns);
         let times = if self.limits.inherits && inherited == 0 { TRIES_AT_THE_ROOT } else { 1 };
-        let (mut drawn, wanted) = (0, self.limits.columns_tried.max(1).saturating_mul(times));
+        let (mut drawn, wanted) = (0, self.limits.columns_tried.max(1).saturating_mul(times).saturating_add(inherited));
         while drawn < self.columns.len() && self.contenders.len() < wanted {
-            let many = (self.columns.len() - drawn).min(wanted - self.contenders.len()) >= TOGETHER;
-            let next = drawn..drawn + if many { TOGETHER } else { 1 };
+            let next = drawn..self.columns.len().min(drawn + TOGETHER);
             for place in next.start.max(inherited)..next.end {
                 let pick = place + random.below(self.columns.len() - place);
                 self.columns.swap(place, pick);
             }
-            if many {
-                self.list_cuts::<TOGETHER>(drawn)
-            } else {
-                self.list_cuts::<1>(drawn)
-            }
+            self.list_cuts(next.clone(), wanted);
             drawn = next.end;
         }
         let cut = self.best_cut(total)?;
@@ -166,18 +158,16 @@ impl<'a> SplitSearch<'a> {
         best
     }
 
-    /// Lists the cuts of those that vary, of the `N` columns from `drawn` on.
-    fn list_cuts<const N: usize>(&mut self, drawn: usize) {
-        let columns: [u32; N] = std::array::from_fn(|next| self.columns[drawn + next]);
-        let occupied = sum(
-            &self.rows,
-            &self.terms,
-            columns.map(|column| self.matrix.column(column as usize)),
-            &mut self.histograms,
-        );
-        for ((column, occupied), histogram) in columns.into_iter().zip(occupied).zip(&mut self.histograms) {
-            if occupied.is_power_of_two() {
-                histogram[occupied.trailing_zeros() as usize % BINS] = Sums::default();
+    /// Lists the cuts of those of the `drawn` columns that vary, until there are `wanted` contenders.
+    fn list_cuts(&mut self, drawn: Range<usize>, wanted: usize) {
+        let columns: [u32; TOGETHER] =
+            std::array::from_fn(|next| self.columns[(drawn.start + next).min(drawn.end - 1)]);
+        let bins = columns.map(|column| self.matrix.column(column as usize));
+        let occupied = sum(&self.rows, &self.terms, bins, &mut self.histograms);
+        for (place, histogram) in self.histograms.iter_mut().enumerate() {
+            let (column, occupied) = (columns[place], occupied[place]);
+            if occupied.is_power_of_two() || place >= drawn.len() || self.contenders.len() == wanted {
+                histogram[..BINS].fill(Sums::default());
                 continue;
             }
             let (first, mut bins, mut left) = (self.lefts.len(), occupied & !(1 << MISSING), Sums::default());
@@ -196,19 +186,22 @@ impl<'a> SplitSearch<'a> {
         }
     }
 
-    fn best_cut(&mut self, Sums([weight, target, count, _]): Sums) -> Option<usize> {
-        let (min_leaf, l2) = (self.limits.min_leaf.max(1) as f32, self.limits.l2 as f32);
+    #[inline(never)]
+    fn best_cut(&mut self, total: Sums) -> Option<usize> {
+        let (packing, min_leaf) = (self.packing, self.limits.min_leaf.max(1) as i32);
+        let ((weight, target, count), l2) = (packing.unpack(total), self.limits.l2 as f32 * packing.per_weight);
+        // A weight may have been rounded to 0.
+        let explained = |weight: i32, target: i32| target as f32 * target as f32 / (weight as f32 + (l2 + 0.5));
         self.merits.clear();
-        self.merits.extend(self.lefts.iter().map(|&Sums([left_weight, left, left_count, _])| {
-            let (right, below_left, below_right) = (target - left, left_weight + l2, weight - left_weight + l2);
-            let merit = left * left / below_left + right * right / below_right;
-            let is_allowed =
-                (left_count >= min_leaf) & (left_count <= count - min_leaf) & (below_left > 0.0) & (below_right > 0.0);
-            if is_allowed { merit.to_bits() as i32 } else { -1 }
+        self.merits.extend(self.lefts.iter().map(|&left| {
+            let (left_weight, left, left_count) = packing.unpack(left);
+            let merit = explained(left_weight, left) + explained(weight - left_weight, target - left);
+            // -1 if either side has too few samples.
+            merit.to_bits() as i32 | ((left_count - min_leaf) | (count - min_leaf - left_count)) >> 31
         }));
         // With a penalty a split must pay for it. Without one, a split that gains nothing may still
         // open the way to one that does.
-        let unsplit = if l2 > 0.0 { (target * target / (weight + l2)).to_bits() as i32 } else { -1 };
+        let unsplit = if l2 > 0.0 { explained(weight, target).to_bits() as i32 } else { -1 };
         let best = self.merits.iter().copied().max().filter(|&best| best > unsplit)?;
         self.merits.iter().position(|&merit| merit == best)
     }
@@ -220,7 +213,7 @@ impl<'a> SplitSearch<'a> {
         let (round, step) = ((cut - first) / known.count_ones() as usize, (cut - first) % known.count_ones() as usize);
         let from_here = (0..step).fold(known, |bins, _| bins & (bins - 1));
         let (bin, next) = (from_here.trailing_zeros(), (from_here & (from_here - 1)).trailing_zeros());
-        let is_left_heavier = 2.0 * self.lefts[cut].weight() > total.weight();
+        let is_left_heavier = self.packing.unpack(self.lefts[cut]).0 > self.packing.unpack(total).0 / 2;
         Rule {
             column,
             // In the middle of the empty bins, as unseen values may fall there.
@@ -231,21 +224,32 @@ impl<'a> SplitSearch<'a> {
 }
 
 /// Adds each row's term to its bin of each column, and gives the bins that were met.
-fn sum<const N: usize>(
+#[inline(never)]
+fn sum(
     rows: &[u32],
     terms: &[Sums],
-    columns: [&[u8]; N],
-    histograms: &mut [[Sums; BINS]; TOGETHER],
-) -> [u64; N] {
+    columns: [&[u8]; TOGETHER],
+    histograms: &mut [Histogram; TOGETHER],
+) -> [u64; TOGETHER] {
     // One length lets one check of a row serve all the columns.
-    let (height, mut occupied) = (columns[0].len(), [0u64; N]);
+    let (height, mut occupied) = (columns[0].len(), [0u64; TOGETHER]);
     let columns = columns.map(|column| &column[..height]);
-    for (&row, &term) in rows.iter().zip(terms) {
-        for place in 0..N {
-            let bin = usize::from(columns[place][row as usize]) % BINS;
-            histograms[place][bin] = histograms[place][bin].plus(term);
-            occupied[place] |= 1 << bin;
+    let mut add = |row: u32, term: Sums| {
+        let bins = columns.map(|column| column[row as usize]);
+        for (histogram, bin) in histograms.iter_mut().zip(bins) {
+            histogram[usize::from(bin)] = histogram[usize::from(bin)].plus(term);
         }
+        bins
+    };
+    if rows.len() > 2 * BINS {
+        rows.iter().zip(terms).for_each(|(&row, &term)| _ = add(row, term));
+        let met = |histogram: &Histogram| {
+            histogram[..BINS].iter().rev().fold(0, |met, sums| 2 * met + u64::from(*sums != Sums::default()))
+        };
+        return histograms.each_ref().map(met);
+    }
+    for (&row, &term) in rows.iter().zip(terms) {
+        occupied.iter_mut().zip(add(row, term)).for_each(|(met, bin)| *met |= 1 << (usize::from(bin) % BINS));
     }
     occupied
 }

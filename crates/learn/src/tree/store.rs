@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use eapr_base::{Hash, Random};
 use serde::Serialize;
 
-use super::BinnedTree;
+use super::binned::BinnedTree;
 use crate::encoding::Matrix;
 
 /// About 500 MB. Later trees are grown each time.
@@ -59,7 +59,7 @@ impl TreeSeries<'_> {
         }
         let (tree, mut kept) = (grow(), lock());
         if kept.nodes < MOST_NODES {
-            kept.nodes += tree.nodes.len();
+            kept.nodes += tree.size();
             kept.trees.insert((series, place), tree.clone());
         }
         tree

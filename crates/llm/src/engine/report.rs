@@ -28,6 +28,7 @@ impl Session<'_> {
         let specification = self.specification.as_ref().map(|it| format!(", {} specification", it.verdict.name()));
         let noun = if usage.replies == 1 { "reply" } else { "replies" };
         Ok(Repair {
+            money: None,
             files: self.side_files(patches.is_empty()),
             patches,
             stop,

@@ -87,6 +87,10 @@ impl TrainingOutcomes {
         &self.usual
     }
 
+    pub fn is_tried(&self, bug: usize) -> bool {
+        self.bugs[bug].1.iter().any(Option::is_some)
+    }
+
     /// Whether each tool patched a training bug.
     pub fn patches(&self, bug: usize) -> &[bool] {
         &self.cases[self.bugs[bug].0]

@@ -97,9 +97,14 @@ fn exact(cases: Vec<&WeightedCase>, tools: &[usize]) -> Vec<usize> {
     // For each set of untried tools: the least cost from there on, and the tool to try next.
     let mut best = vec![(0.0, 0); sets];
     for set in 1..sets {
-        let choices = (0..count).filter(|bit| set >> bit & 1 == 1);
-        let costs = choices.map(|bit| (spent[set * count + bit] + best[set ^ 1 << bit].0, bit));
-        best[set] = costs.fold((f64::INFINITY, 0), |best, other| if other.0 < best.0 { other } else { best });
+        let (mut choices, mut least, mut first) = (set, f64::INFINITY, set.trailing_zeros() as usize);
+        while choices != 0 {
+            let bit = choices.trailing_zeros() as usize;
+            let cost = spent[set * count + bit] + best[set ^ 1 << bit].0;
+            first = std::hint::select_unpredictable(cost < least, bit, first);
+            (least, choices) = (least.min(cost), choices & (choices - 1));
+        }
+        best[set] = (least, first);
     }
     let mut untried = sets - 1;
     let next = |_| {

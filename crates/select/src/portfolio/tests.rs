@@ -29,8 +29,11 @@ fn orders(tools: usize) -> Vec<Vec<usize>> {
 fn the_exact_order_is_the_best_of_all_orders() {
     for seed in 0..30 {
         let mut random = Random::new(seed, "history");
-        let mut bug =
-            |_| (0..5).map(|_| Some(ToolTrial { good: random.unit() < 0.3, cost: 100.0 * random.unit() })).collect();
+        let mut bug = |_| {
+            (0..5)
+                .map(|_| Some(ToolTrial { good: random.unit() < 0.3, is_error: false, cost: 100.0 * random.unit() }))
+                .collect()
+        };
         let history = TrialTable { tools: 5, bugs: (0..25).map(&mut bug).collect() };
         let best = orders(5).iter().map(|order| total_cost(&history, order)).fold(f64::INFINITY, f64::min);
         let found = TrainingOutcomes::new(&history).joint_forecast().quickest(&[0, 1, 2, 3, 4], 16);
@@ -118,7 +121,9 @@ fn the_corpus_replays_to_its_known_hours() {
 #[test]
 fn a_plan_for_very_many_tools_has_each_once_and_the_likeliest_first() {
     let mut random = Random::new(1, "history");
-    let mut trial = |tool| Some(ToolTrial { good: random.unit() < if tool == 70 { 0.6 } else { 0.02 }, cost: 1.0 });
+    let mut trial = |tool| {
+        Some(ToolTrial { good: random.unit() < if tool == 70 { 0.6 } else { 0.02 }, is_error: false, cost: 1.0 })
+    };
     let history = TrialTable { tools: 100, bugs: (0..200).map(|_| (0..100).map(&mut trial).collect()).collect() };
     let tools: Vec<usize> = (0..100).collect();
     let steps = TrainingOutcomes::new(&history).joint_forecast().by_rate(&tools);
@@ -127,4 +132,31 @@ fn a_plan_for_very_many_tools_has_each_once_and_the_likeliest_first() {
     assert_eq!(order[0], 70);
     order.sort_unstable();
     assert_eq!(order, tools);
+}
+
+#[test]
+fn no_order_matches_the_best_tool_for_less_than_the_cascade() {
+    for seed in 0..30 {
+        let mut random = Random::new(seed, "cascade");
+        let mut trial = |tool: usize| {
+            let (good, cost) = (random.unit() < 0.2 + 0.1 * tool as f64, random.unit() * f64::from(1 << tool));
+            Some(ToolTrial { good, is_error: false, cost })
+        };
+        let history = TrialTable { tools: 5, bugs: (0..40).map(|_| (0..5).map(&mut trial).collect()).collect() };
+        let patched =
+            |order: &[usize]| history.bugs.iter().filter_map(|bug| replay::tools_until_patch(bug, order)).count();
+        let wanted = (0..5).map(|tool| patched(&[tool])).max().unwrap();
+        let starts = orders(5).into_iter().flat_map(|order| (1..=5).map(move |length| order[..length].to_vec()));
+        let least =
+            starts.filter(|it| patched(it) >= wanted).map(|it| total_cost(&history, &it)).fold(f64::MAX, f64::min);
+        let found = cascade::cheapest(&history);
+        assert!(patched(&found) >= wanted && total_cost(&history, &found) < least + 1e-9, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_group_stops_at_the_first_attempt_that_overruns_its_own_budget() {
+    let recorded = history(&[&[Some((true, 4.0))], &[Some((true, 2.0))], &[Some((true, 0.5))], &[Some((true, 9.0))]]);
+    let made = replay::follow(&recorded, (0..4).map(|bug| (bug, 0)));
+    assert_eq!(replay::patched_within_each(&made, &[0, 0, 0, 1], vec![5.0, 9.0]), [1.0, 1.0]);
 }

@@ -3,7 +3,8 @@
 use eapr_learn::Matrix;
 
 use super::{Limits, SelectorModel, ToolOrders};
-use crate::portfolio::{Forecast, JointForecast, PlannedAttempt, QueueEntry, queue};
+use crate::portfolio::adaptive::Signals;
+use crate::portfolio::{Forecast, JointForecast, PlannedAttempt, queue};
 use crate::space::Point;
 
 const REASONS: usize = 3;
@@ -15,7 +16,7 @@ const STRANGE_SHARE: f64 = 0.05;
 
 /// One new bug under a model.
 pub struct BugForecast<'m> {
-    model: &'m SelectorModel,
+    pub(super) model: &'m SelectorModel,
     /// Its value for each of the model's features.
     values: Vec<f64>,
     encoded: Matrix,
@@ -125,6 +126,12 @@ impl<'m> BugForecast<'m> {
         steps.iter().fold(0.0, |sum, step| sum + step.reached * step.chance)
     }
 
+    /// Where the adaptive queue starts from; `None` for the usual figures.
+    pub fn priors(&self) -> Option<Vec<Signals>> {
+        let planner = &self.model.planner;
+        (!self.is_usual).then(|| planner.priors(self.encoded.row(0), &self.joint_forecast(), &planner.learning()))
+    }
+
     fn joint_forecast(&self) -> JointForecast<'m> {
         if self.is_usual {
             return self.model.planner.outcomes().joint_forecast();
@@ -132,19 +139,18 @@ impl<'m> BugForecast<'m> {
         self.model.planner.joint_forecast(self.encoded.row(0), &self.tools)
     }
 
-    fn allowed_tools(&self, limits: &Limits) -> Vec<usize> {
+    pub(super) fn allowed_tools(&self, limits: &Limits) -> Vec<usize> {
         let is_allowed =
             |&tool: &usize| self.tools[tool].is_some_and(|own| limits.allows(&self.model.tools[tool].name, own.chance));
         (0..self.tools.len()).filter(|tool| !self.set_aside.contains(tool)).filter(is_allowed).collect()
     }
 }
 
-/// The attempts to make, in order. Skip those on a bug once it is patched.
+/// The attempts to make, as (bug, tool), in order. Skip those on a bug once it is patched.
 ///
 /// One bug with no budget gets the order that reaches a patch soonest. Otherwise the attempts with the
-/// most patches for their cost come first, and their expected costs add up to no more than the budget.
-/// A tool whose cost is unknown comes after the others, and fits no budget.
-pub fn schedule(bugs: &[BugForecast], limits: &Limits) -> Vec<QueueEntry> {
+/// most patches for their cost come first. A tool whose cost is unknown comes after the others.
+pub fn schedule(bugs: &[BugForecast], limits: &Limits) -> Vec<(usize, usize)> {
     let steps = |bug: &BugForecast| -> Vec<PlannedAttempt> {
         let is_costed = |&tool: &usize| bug.model.cost_unit.is_none() || bug.model.tools[tool].cost.is_some();
         let (tools, uncosted): (Vec<_>, Vec<_>) = bug.allowed_tools(limits).into_iter().partition(is_costed);
@@ -155,18 +161,19 @@ pub fn schedule(bugs: &[BugForecast], limits: &Limits) -> Vec<QueueEntry> {
             joint.by_rate(&tools)
         };
         let last = joint.by_chance(&uncosted).into_iter().map(|step| PlannedAttempt { rate: 0.0, ..step });
-        steps.extend(last.filter(|_| limits.budget.is_none()));
+        steps.extend(last);
         steps
     };
     let plans: Vec<Vec<PlannedAttempt>> = bugs.iter().map(steps).collect();
-    let mut entries = queue(plans.iter().map(Vec::as_slice), &vec![0; plans.len()]);
-    if let Some(mut left) = limits.budget {
-        entries.retain(|QueueEntry { bug, step }| {
-            let cost = bugs[*bug].tools[step.tool].and_then(|forecast| forecast.cost).unwrap_or(step.cost);
-            let fits = cost <= left;
-            left -= if fits { cost } else { 0.0 };
-            fits
-        });
-    }
-    entries
+    let entries = queue(plans.iter().map(Vec::as_slice), &vec![0; plans.len()]);
+    entries.iter().map(|entry| (entry.bug, entry.step.tool)).collect()
+}
+
+/// Keeps the attempts whose expected costs add up to no more than the `budget`. An unknown cost fits none.
+pub fn keep_within(attempts: &mut Vec<(usize, usize)>, bugs: &[BugForecast], mut budget: f64) {
+    attempts.retain(|&(bug, tool)| {
+        let cost = bugs[bug].tools[tool].and_then(|forecast| forecast.cost).filter(|&cost| cost <= budget);
+        budget -= cost.unwrap_or(0.0);
+        cost.is_some()
+    });
 }

@@ -96,10 +96,15 @@ pub struct BootstrapEstimate {
     pub interval: Option<(f64, f64)>,
 }
 
+/// Of two bugs that promise as much, the one with the lower goes first.
+pub fn tie_break(seed: u64, bug: &str) -> u64 {
+    keyed_draw(seed, &format!("tie {bug}"))
+}
+
 impl OrderComparison {
     /// `history` has the recorded attempts on the `planned` bugs.
     pub fn new(planned: &[Planned], history: &TrialTable, seed: u64) -> Self {
-        let tie_breaks: Vec<u64> = planned.iter().map(|bug| keyed_draw(seed, &format!("tie {}", bug.id))).collect();
+        let tie_breaks: Vec<u64> = planned.iter().map(|bug| tie_break(seed, bug.id)).collect();
         let run = |plans: Vec<_>| Replay::of_plans(&plans, history, &tie_breaks);
         let selector = run(planned.iter().map(|bug| &bug.own.orders).collect());
         let fixed = run(planned.iter().map(|bug| &bug.fold.1.fixed).collect());

@@ -54,6 +54,6 @@ impl Limits {
     }
 }
 
-fn is_same_tool(a: &str, b: &str) -> bool {
+pub(super) fn is_same_tool(a: &str, b: &str) -> bool {
     a.trim().to_lowercase() == b.trim().to_lowercase()
 }

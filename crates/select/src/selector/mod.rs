@@ -12,15 +12,17 @@ mod model;
 pub mod paper;
 mod params;
 mod planner;
+mod project_history;
 mod protocol;
 pub mod recommendation;
 mod replays;
 mod skill;
 pub mod wording;
 
+pub use advice::BugForecast;
 pub use choice::Choice;
 pub use comparison::{
-    BUDGET_SHARES, BootstrapEstimate, Cascades, OrderComparison, Strategy, StrategyResult, TOOL_LIMITS,
+    BUDGET_SHARES, BootstrapEstimate, Cascades, OrderComparison, Strategy, StrategyResult, TOOL_LIMITS, tie_break,
 };
 pub use eapr_learn::learners::LearnerName;
 pub use evaluation::{Predicted, Prediction, ScoreRow, Scores};
@@ -30,6 +32,7 @@ pub use limits::Limits;
 pub use model::{KnownFeature, ModelOrigin, SelectorModel, ToolModel};
 pub use params::{FeatureChoice, Imbalance, Input, TrainingParams};
 pub use planner::{Planner, PlannerParams, ToolOrders};
+pub use project_history::{Corrected, ProjectHistory};
 pub use protocol::{Protocol, Split};
 pub use recommendation::{MeasuredBug, Recommendation};
 pub use replays::Planned;

@@ -16,7 +16,9 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
+use super::limits::is_same_tool;
 use super::{HeldOutSkill, Input, Planner, format1};
+use crate::portfolio::adaptive::KnownTool;
 use crate::space::statistics::sorted;
 use crate::space::{Plane, Projection};
 
@@ -85,6 +87,20 @@ impl KnownFeature {
 }
 
 impl SelectorModel {
+    /// The tool of this `name`, if the model has seen it run, for a queue that spends `unit`.
+    pub fn known_tool(&self, name: &str, unit: Option<CostUnit>) -> Option<KnownTool> {
+        let place = self.tools.iter().position(|tool| is_same_tool(&tool.name, name) && tool.classifier.is_some())?;
+        Some(KnownTool {
+            place,
+            is_costed: unit == self.cost_unit && (unit.is_none() || self.tools[place].cost.is_some()),
+        })
+    }
+
+    /// Those of its bugs that some tool tried.
+    pub fn tried_bugs(&self) -> impl Iterator<Item = &String> {
+        self.bugs.iter().enumerate().filter(|(bug, _)| self.planner.outcomes().is_tried(*bug)).map(|(_, id)| id)
+    }
+
     pub fn to_bytes(&self) -> Vec<u8> {
         let header = format!("{SIGNATURE}{FORMAT_VERSION}\n").into_bytes();
         let mut packer = GzEncoder::new(header, Compression::default());

@@ -28,10 +28,10 @@ const WEIGHT_OF_LOG_COST: f64 = 0.15;
 parameters! {
     /// `[training.planner]`
     pub struct PlannerParams {
-        trees: usize = 100 => 1..=10_000,
+        trees: usize = 80 => 1..=10_000,
         /// The fewest bugs in a leaf.
         min_leaf: usize = 4 => 1..=1_000_000,
-        /// The share of the features that compete for each split; 0 for the square root of their number.
+        /// The share of the features that are drawn for each split; 0 for half the square root of their number.
         feature_share: f64 = 0.0 => 0.0..=1.0,
         /// The share of the weight that is spread over all training bugs, like or not.
         even_share: f64 = 0.2 => 0.0..=1.0,

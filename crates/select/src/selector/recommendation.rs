@@ -4,8 +4,7 @@ use eapr_tables::CostUnit;
 use serde::Serialize;
 
 use super::advice::{BugForecast, Cause};
-use super::{Limits, SelectorModel, advice, wording};
-use crate::portfolio::QueueEntry;
+use super::{Limits, ProjectHistory, SelectorModel, advice, wording};
 
 /// Which tools to run on some bugs, and why.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -121,7 +120,7 @@ pub struct MeasuredBug<'m> {
 }
 
 impl<'m> MeasuredBug<'m> {
-    fn forecast(&self) -> BugForecast<'m> {
+    pub fn forecast(&self) -> BugForecast<'m> {
         BugForecast::new(self.model, &self.columns, &self.row, !self.has_skill)
             .without(|tool| self.set_aside.iter().any(|unfit| unfit.tool == tool))
     }
@@ -137,27 +136,38 @@ impl SetAside {
 impl Recommendation {
     /// `label` says a feature in plain words.
     #[doc(hidden)]
-    pub fn new(bugs: &[MeasuredBug], limits: &Limits, label: fn(&str) -> String) -> Self {
-        let forecasts: Vec<BugForecast> = bugs.iter().map(MeasuredBug::forecast).collect();
+    pub fn new(
+        bugs: &[MeasuredBug],
+        limits: &Limits,
+        history: Option<&ProjectHistory>,
+        label: fn(&str) -> String,
+    ) -> Self {
+        let mut forecasts: Vec<BugForecast> = bugs.iter().map(MeasuredBug::forecast).collect();
         let causes: Vec<_> = forecasts.iter().map(BugForecast::causes).collect();
-        let schedule = advice::schedule(&forecasts, limits);
+        let mut schedule = match history {
+            Some(history) => {
+                history.schedule(&mut forecasts, &Vec::from_iter(bugs.iter().map(|bug| &*bug.name)), limits)
+            }
+            None => advice::schedule(&forecasts, limits),
+        };
+        limits.budget.into_iter().for_each(|budget| advice::keep_within(&mut schedule, &forecasts, budget));
 
-        let attempt = |&QueueEntry { bug, step }: &QueueEntry| {
-            let (model, forecast) = (bugs[bug].model, forecasts[bug].tools[step.tool]?);
+        let attempt = |&(bug, tool): &(usize, usize)| {
+            let (model, forecast) = (bugs[bug].model, forecasts[bug].tools[tool]?);
             let cost_in = |unit| forecast.cost.filter(|_| model.cost_unit == Some(unit));
             Some(Attempt {
                 bug: bugs[bug].name.clone(),
-                tool: model.tools[step.tool].name.clone(),
+                tool: model.tools[tool].name.clone(),
                 chance: forecast.chance,
                 seconds: cost_in(CostUnit::Seconds),
                 tokens: cost_in(CostUnit::Tokens),
                 money: cost_in(CostUnit::Money),
-                reasons: causes[bug][step.tool].iter().map(|cause| Reason::new(&bugs[bug], cause, label)).collect(),
+                reasons: causes[bug][tool].iter().map(|cause| Reason::new(&bugs[bug], cause, label)).collect(),
             })
         };
         let outlook = |bug: usize| {
             let tools: Vec<usize> =
-                schedule.iter().filter(|entry| entry.bug == bug).map(|entry| entry.step.tool).collect();
+                schedule.iter().filter(|attempt| attempt.0 == bug).map(|attempt| attempt.1).collect();
             Outlook::new(&bugs[bug], &forecasts[bug], &tools)
         };
         Self { tools: schedule.iter().filter_map(attempt).collect(), bugs: (0..bugs.len()).map(outlook).collect() }

@@ -142,7 +142,7 @@ pub fn summary(trained: &Trained) -> String {
     let (patched, cost) = (first.patched, wording::number(first.full_cost / size));
     let title =
         format!("Bugs patched by each order of attempts; running everything gets {patched} for {cost} {unit}\n");
-    title + &aligned(&header, rows.into_iter(), 0..2, 2) + &cascade_summary(trained).unwrap_or_default()
+    title + &aligned(&header, rows, 0..2, 2) + &cascade_summary(trained).unwrap_or_default()
 }
 
 fn cascade_summary(trained: &Trained) -> Option<String> {

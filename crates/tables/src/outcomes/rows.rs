@@ -80,6 +80,12 @@ impl OutcomeRows {
         })
     }
 
+    pub fn has_costs_in(&self, unit: CostUnit) -> bool {
+        self.records
+            .iter()
+            .any(|record| record.costs.iter().zip(UNITS).any(|(cost, own)| cost.is_some() && own == unit))
+    }
+
     /// The place among the study's bugs of each of this table's.
     pub(super) fn find_bugs(&self, join: &mut Join<'_>) -> Result<Vec<Option<usize>>> {
         let named = self.ids.iter().zip(&self.bugs.list);

@@ -28,6 +28,8 @@ pub struct Learning {
     /// For each signal.
     pub(super) strengths: [Strength; 3],
     pub(super) carry_over: CarryOver,
+    /// How far a new project's costs follow their forecasts, and not the tools' usual ones: from 0 to 1.
+    pub(super) cost_trust: f64,
 }
 
 /// For each of a project's batches of bugs, each tool's tally.
@@ -41,6 +43,10 @@ impl Learning {
         for (prior, usual) in priors.iter_mut().flat_map(|priors| priors.iter_mut().zip(&usual)) {
             *prior = if prior.cost().is_nan() { *usual } else { prior.above_zero(*usual) };
         }
+        let cost_trust = best_trust(history, &priors, &usual);
+        for (prior, usual) in priors.iter_mut().flat_map(|priors| priors.iter_mut().zip(&usual)) {
+            *prior = prior.with_cost_drawn_to(*usual, cost_trust);
+        }
         let mut bugs: Vec<usize> = (0..history.bugs.len()).filter(|&bug| history.is_tried(bug)).collect();
         Random::new(0, "learning").shuffle(&mut bugs);
         let mut by_project: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
@@ -51,14 +57,14 @@ impl Learning {
             let batches = Vec::from_iter(by_project.values().map(|bugs| batches(bugs, history, &priors, signal)));
             best_strength(&batches, &Vec::from_iter(usual.iter().map(|usual| usual.0[signal])), FIRST_GUESS[signal])
         });
-        Self { carry_over: CarryOver::fit(history, &priors, &usual), usual, strengths }
+        Self { carry_over: CarryOver::fit(history, &priors, &usual), usual, strengths, cost_trust }
     }
 
     /// For tools of which only the `usual` figures are known.
     pub fn unfitted(usual: impl Iterator<Item = Option<(f64, f64)>>) -> Self {
         let signals = |(chance, cost): (f64, f64)| Signals([chance.max(1e-3), cost, NEW_TOOL.runs()]);
         let usual = fill_in(usual.map(|usual| usual.map(signals)).collect());
-        Self { usual, strengths: FIRST_GUESS, carry_over: CarryOver::default() }
+        Self { usual, strengths: FIRST_GUESS, carry_over: CarryOver::default(), cost_trust: 1.0 }
     }
 
     /// Half an attempt of each kind is imagined, since a few attempts prove no certainty.
@@ -78,16 +84,21 @@ impl Learning {
     }
 
     /// The same for other tools, each of which is one of these or new.
-    pub fn of_tools(&self, tools: &[Option<usize>]) -> Self {
+    pub(super) fn of_tools(&self, tools: &[Option<usize>]) -> Self {
         let usual = fill_in(tools.iter().map(|tool| tool.map(|tool| self.usual[tool])).collect());
-        Self { usual, strengths: self.strengths, carry_over: self.carry_over.of_tools(tools) }
+        Self {
+            usual,
+            strengths: self.strengths,
+            carry_over: self.carry_over.of_tools(tools),
+            cost_trust: self.cost_trust,
+        }
     }
 
-    /// Corrects a tool's usual figures by some of its attempts, in any project. `costs` replaces its cost.
-    pub fn correct(&mut self, tool: usize, seen: impl Iterator<Item = Signals>, cost: f64) {
+    /// Corrects a tool's usual rates by its attempts in any project, and replaces its cost.
+    pub(super) fn correct(&mut self, tool: usize, seen: impl Iterator<Item = Signals>, cost: f64) {
         const WORTH: usize = 2;
         let mean = Signals::mean(std::iter::repeat_n(self.usual[tool], WORTH).chain(seen));
-        self.usual[tool] = Signals([mean.chance(), cost.max(f64::from(f32::MIN_POSITIVE)), mean.runs()]);
+        self.usual[tool] = Signals([mean.chance(), cost, mean.runs()]);
     }
 }
 
@@ -97,6 +108,27 @@ fn fill_in(usual: Vec<Option<Signals>>) -> Vec<Signals> {
     let mean = if mean > 0.0 { mean } else { NEW_TOOL.cost() };
     let filled = usual.into_iter().map(|usual| usual.unwrap_or(Signals([NEW_TOOL.chance(), mean, NEW_TOOL.runs()])));
     filled.map(|Signals([chance, cost, runs])| Signals([chance, cost.max(1e-6 * mean), runs])).collect()
+}
+
+/// The trust under which the forecasts, whatever their level, best share out what was spent.
+fn best_trust(history: &TrialTable, priors: &[Vec<Signals>], usual: &[Signals]) -> f64 {
+    let likelihood = |trust: f64| {
+        let (mut fit, mut all) = (0.0, Tally::default());
+        for (trials, priors) in history.bugs.iter().zip(priors) {
+            for ((trial, prior), usual) in trials.iter().zip(priors).zip(usual) {
+                let Some(trial) = trial else { continue };
+                let log_ratio = trust * libm::log(prior.cost() / usual.cost());
+                fit += trial.cost * log_ratio;
+                all.add(trial.cost, usual.cost() * libm::exp(log_ratio));
+            }
+        }
+        (trust, fit - all.seen * libm::log(all.expected))
+    };
+    [0.75, 0.5, 0.25, 0.0]
+        .map(likelihood)
+        .into_iter()
+        .fold(likelihood(1.0), |best, next| if next.1 > best.1 { next } else { best })
+        .0
 }
 
 /// Each batch is as large as all before it, so that a fit costs little and weighs the first attempts well.

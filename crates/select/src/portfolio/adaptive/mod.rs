@@ -4,6 +4,7 @@
 //! is set against what was expected of it, and the ratio corrects the other attempts of its tool, project and bug.
 
 mod carry_over;
+mod dispatcher;
 mod learning;
 mod queue;
 mod signals;
@@ -11,6 +12,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
+pub use dispatcher::{Dispatcher, KnownTool, WaitingBug};
 pub use learning::Learning;
 pub use queue::{AdaptiveQueue, QueuedBug, QueuedProject};
 pub use signals::{Outcome, Signals};

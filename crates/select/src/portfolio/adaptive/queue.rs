@@ -55,11 +55,15 @@ struct BugState {
 #[derive(Clone)]
 struct ProjectState<'a> {
     queued: QueuedProject<'a>,
+    /// The logarithm of the number of bugs that its news can serve.
+    reach: f64,
     /// By signal, and then by tool.
     tallies: [Vec<Tally>; 3],
     /// For each tool, what its priors are multiplied by.
     factors: Vec<[f64; 3]>,
-    /// For each tool. A factor moves all of a heap alike, so news of the project leaves it in order.
+    /// For each tool, what its attempts' rates are multiplied by.
+    boosts: Vec<f64>,
+    /// For each tool. A boost moves all of a heap alike, so news of the project leaves it in order.
     heaps: Vec<BinaryHeap<Entry>>,
     leader: Option<Entry>,
 }
@@ -76,17 +80,25 @@ struct Entry {
 
 impl<'a> AdaptiveQueue<'a> {
     pub fn new(projects: &[QueuedProject<'a>], bugs: Vec<QueuedBug>) -> Self {
-        let project = |&queued: &QueuedProject<'a>| {
+        let mut sizes = vec![1.0; projects.len()];
+        bugs.iter().for_each(|bug| sizes[bug.project] += 1.0);
+        let project = |(&queued, size): (&QueuedProject<'a>, f64)| {
             let tools = queued.learning.usual.len();
-            let (tallies, factors) = ([(); 3].map(|()| vec![Tally::default(); tools]), vec![[1.0; 3]; tools]);
-            ProjectState { queued, tallies, factors, heaps: vec![BinaryHeap::new(); tools], leader: None }
+            let (tallies, heaps) = ([(); 3].map(|()| vec![Tally::default(); tools]), vec![BinaryHeap::new(); tools]);
+            let (factors, boosts, reach) = (vec![[1.0; 3]; tools], Vec::new(), libm::log(size));
+            let mut state = ProjectState { queued, reach, tallies, factors, boosts, heaps, leader: None };
+            state.learn();
+            state
         };
         let bug = |mut queued: QueuedBug| {
-            let usual = &projects[queued.project].learning.usual;
-            queued.priors.iter_mut().zip(usual).for_each(|(prior, usual)| *prior = prior.above_zero(*usual));
+            let QueuedProject { learning, known_bugs } = projects[queued.project];
+            let trust = if known_bugs == 0 { learning.cost_trust } else { 1.0 };
+            for (prior, &usual) in queued.priors.iter_mut().zip(&learning.usual) {
+                *prior = prior.above_zero(usual).with_cost_drawn_to(usual, trust);
+            }
             BugState { queued, version: 0, failures: 0, pace: Tally::default() }
         };
-        let (bugs, projects) = (bugs.into_iter().map(bug).collect(), projects.iter().map(project).collect());
+        let (bugs, projects) = (bugs.into_iter().map(bug).collect(), projects.iter().zip(sizes).map(project).collect());
         let mut queue = Self { bugs, projects, leaders: BTreeSet::new() };
         (0..queue.bugs.len()).for_each(|bug| queue.enter(bug));
         (0..queue.projects.len()).for_each(|project| queue.choose_leader(project));
@@ -201,19 +213,18 @@ impl<'a> AdaptiveQueue<'a> {
     }
 
     fn choose_leader(&mut self, project: usize) {
-        let ProjectState { heaps, factors, leader, .. } = &mut self.projects[project];
+        let ProjectState { heaps, boosts, leader, .. } = &mut self.projects[project];
         let is_outdated = |entry: &Entry| {
             let state = &self.bugs[entry.bug];
             entry.version != state.version || !state.queued.is_open[entry.tool.0]
         };
-        let best_of = |(heap, [patch, cost, run]): (&mut BinaryHeap<Entry>, &[f64; 3])| {
+        let best_of = |(heap, boost): (&mut BinaryHeap<Entry>, &f64)| {
             while heap.peek().is_some_and(is_outdated) {
                 heap.pop();
             }
-            heap.peek()
-                .map(|entry| Entry { rate: (f64::from_bits(entry.rate) * patch * run / cost).to_bits(), ..*entry })
+            heap.peek().map(|entry| Entry { rate: (f64::from_bits(entry.rate) * boost).to_bits(), ..*entry })
         };
-        let before = std::mem::replace(leader, heaps.iter_mut().zip(factors.iter()).filter_map(best_of).max());
+        let before = std::mem::replace(leader, heaps.iter_mut().zip(boosts.iter()).filter_map(best_of).max());
         if let Some(before) = before {
             self.leaders.remove(&before);
         }
@@ -232,5 +243,11 @@ impl ProjectState<'_> {
                 own[signal] = factor;
             }
         }
+        // A tool whose cost here is still unsure may be far quicker than it seems, which only a try can show.
+        let boost = |(([patch, cost, run], tally), usual): ((&[f64; 3], &Tally), &Signals)| {
+            let attempts = tally.expected / usual.cost() + learning.strengths[COST].tool + known_bugs as f64;
+            patch * run / cost * (1.0 + (self.reach / attempts).sqrt())
+        };
+        self.boosts = self.factors.iter().zip(&self.tallies[COST]).zip(&learning.usual).map(boost).collect();
     }
 }

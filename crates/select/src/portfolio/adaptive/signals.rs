@@ -56,6 +56,11 @@ impl Signals {
         Self(std::array::from_fn(|signal| self.0[signal].max(1e-3 * usual.0[signal])))
     }
 
+    /// A geometric mean of the two costs, in which its own has the share `trust`.
+    pub(super) fn with_cost_drawn_to(self, usual: Self, trust: f64) -> Self {
+        Self([self.chance(), usual.cost() * libm::pow(self.cost() / usual.cost(), trust), self.runs()])
+    }
+
     /// What was expected of an attempt, once it is known whether it ran: an error says nothing of a patch.
     pub(super) fn given(self, is_error: bool) -> Self {
         Self([if is_error { 0.0 } else { self.chance() / self.runs() }, self.cost(), self.runs()])

@@ -17,10 +17,10 @@ const MUTATION_CHANCE: f64 = 0.7;
 /// Features by their place among the candidates, ascending.
 type Subset = Vec<usize>;
 
-/// The best set that a search met.
-pub struct BestSubset {
-    pub subset: Subset,
-    pub fitness: f64,
+/// The best sets that a search met.
+pub struct BestSubsets {
+    /// The last generation, with each set's fitness, the best first.
+    pub ranked: Vec<(Subset, f64)>,
     pub generations: usize,
     pub evaluations: usize,
 }
@@ -31,7 +31,7 @@ pub fn evolve(
     params: &SelectionParams,
     rng: &mut ChaCha8Rng,
     mut score: impl FnMut(&[usize]) -> f64,
-) -> BestSubset {
+) -> BestSubsets {
     let sizes = params.min_features.min(candidates)..=params.max_features.min(candidates);
     let mut breeder = GeneticOperators { candidates, sizes, rng };
     let mut known: BTreeMap<Subset, f64> = BTreeMap::new();
@@ -54,8 +54,7 @@ pub fn evolve(
         generations += 1;
         stalled = if ranked[0].1 > best { 0 } else { stalled + 1 };
     }
-    let (subset, fitness) = ranked.swap_remove(0);
-    BestSubset { subset, fitness, generations, evaluations: known.len() }
+    BestSubsets { ranked, generations, evaluations: known.len() }
 }
 
 struct GeneticOperators<'a> {
@@ -125,12 +124,12 @@ mod tests {
             scored.push(subset.to_vec());
             subset.iter().filter(|feature| planted.contains(feature)).count() as f64
         });
-        assert_eq!(winner.subset, planted);
+        assert_eq!(winner.ranked[0].0, planted);
     }
 
     #[test]
     fn fewer_candidates_than_the_least_size_are_all_taken() {
         let winner = evolve(2, &SelectionParams::default(), &mut ChaCha8Rng::seed_from_u64(1), |_| 0.5);
-        assert_eq!((winner.subset, winner.evaluations), (vec![0, 1], 1));
+        assert_eq!((winner.ranked[0].0.clone(), winner.evaluations), (vec![0, 1], 1));
     }
 }

@@ -7,6 +7,8 @@ mod screen;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeSet;
+
 use eapr_base::{Error, Hash, Result, did_you_mean};
 use eapr_learn::folds::{FEWEST_PROJECTS, numbered};
 use eapr_tables::{FeatureTable, Outcomes};
@@ -16,6 +18,7 @@ use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
 use self::fitness::Evaluator;
+use self::genetic::BestSubsets;
 pub use self::params::{Fitness, SelectionMethod, SelectionParams};
 pub use self::screen::DropReason;
 use self::screen::{Dropped, UsableFeatures, screen};
@@ -24,6 +27,8 @@ use super::{ProjectionParams, verdicts};
 
 /// The searches' winners are compared on this many fresh splits, since each was tuned to its own.
 const FINAL_SPLITS: usize = 3;
+/// A search that read a sample of the bugs compares this many of its best sets on them all.
+const FINALISTS: usize = 16;
 
 /// The chosen features, and how they came to be chosen.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -134,12 +139,20 @@ impl SelectionProblem {
         let verdicts = Vec::from_iter(self.verdicts.iter().map(|tool| pick(tool, &bugs)));
         let projects = self.projects.as_ref().map(|projects| pick(projects, &bugs));
         let mut evaluator = Evaluator::new(&columns, &verdicts, projects.as_deref(), &self.params, &mut rng);
-        let winner = genetic::evolve(names.len(), &self.params, &mut rng, |subset| evaluator.score(subset));
+        let BestSubsets { mut ranked, generations, evaluations } =
+            genetic::evolve(names.len(), &self.params, &mut rng, |subset| evaluator.score(subset));
+        let mut winner = 0;
+        if bugs.len() < self.candidates.bugs.len() {
+            ranked.truncate(FINALISTS);
+            let finalists = Vec::from_iter(ranked.iter().map(|(subset, _)| subset.clone()));
+            (winner, _) = self.best_on_fresh_splits(&finalists, &format!("finalists {number}"), seed)?;
+        }
+        let (subset, fitness) = ranked.swap_remove(winner);
         Some(SearchResult {
-            features: winner.subset.iter().map(|&feature| names[feature].clone()).collect(),
-            fitness: winner.fitness,
-            generations: winner.generations,
-            evaluations: winner.evaluations,
+            features: subset.iter().map(|&it| names[it].clone()).collect(),
+            fitness,
+            generations,
+            evaluations,
         })
     }
 
@@ -160,9 +173,11 @@ impl SelectionProblem {
 
     /// Takes the best of the `searches`.
     pub fn conclude(&self, seed: u64, searches: Vec<SearchResult>) -> Selection {
-        let scored = searches.iter().map(|search| (search, self.final_score(seed, &search.features)));
-        let best = scored.reduce(|best, next| if next.1 > best.1 { next } else { best });
         let UsableFeatures { names, dropped, .. } = &self.candidates;
+        let subset =
+            |search: &SearchResult| (0..names.len()).filter(|&it| search.features.contains(&names[it])).collect();
+        let best = self.best_on_fresh_splits(&Vec::from_iter(searches.iter().map(subset)), "final", seed);
+        let best = best.map(|(place, fitness)| (&searches[place], fitness));
         let times = |name: &String| searches.iter().filter(|search| search.features.contains(name)).count();
         let mut stability: Vec<ChosenFeature> =
             names.iter().map(|name| ChosenFeature { feature: name.clone(), searches: times(name) }).collect();
@@ -186,23 +201,21 @@ impl SelectionProblem {
         }
     }
 
-    /// Every winner meets the same splits.
-    fn final_score(&self, seed: u64, features: &[String]) -> f64 {
-        let named = self.candidates.names.iter().zip(&self.candidates.columns);
-        let columns: Vec<Vec<f64>> =
-            named.filter(|(name, _)| features.contains(name)).map(|(_, column)| column.clone()).collect();
-        let all: Vec<usize> = (0..columns.len()).collect();
-        let score = |split| {
-            Evaluator::new(
-                &columns,
-                &self.verdicts,
-                self.projects.as_deref(),
-                &self.params,
-                &mut stream("final", seed, split),
-            )
-            .score(&all)
-        };
-        (0..FINAL_SPLITS).map(score).sum::<f64>() / FINAL_SPLITS as f64
+    /// The place and the fitness of the best of `subsets`, on all the bugs. All meet the same splits.
+    fn best_on_fresh_splits(&self, subsets: &[Vec<usize>], purpose: &str, seed: u64) -> Option<(usize, f64)> {
+        let used = Vec::from_iter(BTreeSet::from_iter(subsets.iter().flatten().copied()));
+        let columns = Vec::from_iter(used.iter().map(|&feature| self.candidates.columns[feature].clone()));
+        let mut scores = vec![0.0; subsets.len()];
+        for split in (0..FINAL_SPLITS).filter(|_| !subsets.is_empty()) {
+            let (projects, rng) = (self.projects.as_deref(), &mut stream(purpose, seed, split));
+            let mut evaluator = Evaluator::new(&columns, &self.verdicts, projects, &self.params, rng);
+            for (score, subset) in scores.iter_mut().zip(subsets) {
+                *score +=
+                    evaluator.score(&Vec::from_iter(subset.iter().map(|it| used.partition_point(|other| other < it))));
+            }
+        }
+        let means = scores.into_iter().map(|sum| sum / FINAL_SPLITS as f64).enumerate();
+        means.reduce(|best, next| if next.1 > best.1 { next } else { best })
     }
 }
 
