@@ -1,6 +1,7 @@
 //! What each tool achieved on each bug. Tables are read as they are written; what counts as good is the
 //! study's choice, and is applied when they are joined to its bugs.
 
+mod achievement;
 mod columns;
 mod costs;
 mod join;
@@ -13,9 +14,11 @@ mod status;
 mod tests;
 mod write;
 
+pub use achievement::{Achieved, Achievement, is_not_tried};
 pub use join::join_outcomes;
 pub use params::{Good, OutcomeParams};
 pub use read::read_outcomes;
 pub(super) use read::{ALGORITHM_PREFIX, read_wide};
 pub use rows::OutcomeRows;
+pub use status::yes_or_no;
 pub use write::Imported;
