@@ -10,7 +10,8 @@ use super::table::quoted;
 use crate::table::{Column, Row};
 
 /// The names that a table may give its column of bugs.
-pub const BUG_COLUMN: &[&str] = &["bug", "bug_id", "bugid", "bugs", "instance", "instances", "id"];
+pub const BUG_COLUMN: &[&str] =
+    &["bug", "bug_id", "bugid", "bugs", "instance", "instances", "id", "bug_number", "bug_no", "bid", "number"];
 
 pub const PROJECT_COLUMN: &[&str] = &["project", "project_id", "project_name", "pid"];
 /// The rule, as it is printed whenever it is used.
@@ -49,6 +50,11 @@ impl<'a> BugIndex<'a> {
             renamed: Vec::new(),
             unknown: Vec::new(),
         }
+    }
+
+    /// Whether `id` may mean any bug.
+    pub fn knows(&self, id: &str) -> bool {
+        self.exact.contains_key(id) || !self.by_rule(id).is_empty()
     }
 
     /// The bugs that `id` may mean under [`RULE`].

@@ -69,6 +69,19 @@ impl OutcomeRows {
         Ok(())
     }
 
+    /// Records that every tool was told where the fault lies.
+    pub fn give_location(&mut self) {
+        self.records.iter_mut().for_each(|record| record.given_location = Some(true));
+    }
+
+    /// The table again without the rows of `tools`, unless that leaves none.
+    pub fn to_csv_without(&self, tools: &[&str]) -> Result<Option<String>> {
+        let mut rest = self.clone();
+        rest.records.retain(|record| !tools.contains(&&self.tools[record.tool]));
+        let own_ids: Vec<String> = self.bugs().map(|(id, _)| id).collect();
+        (!rest.records.is_empty()).then(|| rest.to_csv(&own_ids)).transpose()
+    }
+
     /// A long table of the rows that are about `bugs`, under those bugs' own ids.
     pub fn to_csv(&self, bugs: &[String]) -> Result<String> {
         let index = BugIndex::new(bugs.iter().map(String::as_str));
