@@ -2,6 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use eapr_base::guard::SingleOutput;
 use eapr_base::{Result, guard, portable_name};
 use eapr_study::Inputs;
 use eapr_study::pipeline::edit::Addition;
@@ -63,5 +64,18 @@ impl EditedStudy {
         let addition = Addition::new(&Eapr, path, list, keys)?;
         files.iter().try_for_each(|(name, text)| guard::create(&self.file.resolve(name), text.as_bytes()))?;
         addition.write()
+    }
+
+    /// Writes a new table of outcomes, in such a way that a rerun can replace it, and names it in the pipeline file.
+    pub fn add_results(&self, table: &str, text: String) -> Result<()> {
+        let path = self.file.path().expect("a study that is added to has a file");
+        let addition = Addition::new(&Eapr, path, "results", &[("outcomes", table.to_owned())])?;
+        self.claim_results(table, &[])?.write(text)?;
+        addition.write()
+    }
+
+    /// The right to write `table`, unless it is the user's, has been edited, or is among `inputs`.
+    pub fn claim_results(&self, table: &str, inputs: &[PathBuf]) -> Result<SingleOutput> {
+        SingleOutput::claim("outcomes", &self.file.resolve(table), inputs, None)
     }
 }

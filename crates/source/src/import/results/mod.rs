@@ -1,30 +1,44 @@
 //! The formats of a tool's results.
 
-mod fixed_list;
+mod grade;
+mod json_fields;
+mod json_file;
+mod json_samples;
+mod list_file;
+mod listing;
+mod options;
 mod outcomes_table;
+mod patch_folder;
+mod published;
 mod repair_them_all;
 mod repairbench;
+mod tried;
 
 use std::path::Path;
 
 use eapr_base::Result;
 use eapr_tables::OutcomeRows;
-pub use fixed_list::read_ids;
+pub use json_fields::JsonField;
+pub use list_file::read_ids;
+pub use options::ResultOptions;
+pub use tried::tried_bugs;
 
-/// It takes the bugs that were tried, if the user named them, and gives `None` for a path of another format.
-type Importer = fn(&Path, Option<&[String]>) -> Option<Result<OutcomeRows>>;
+/// It gives `None` for a path of another format.
+type Importer = fn(&Path, &ResultOptions<'_>) -> Option<Result<OutcomeRows>>;
 
 /// What a sentence calls each format, and its importer. The first that knows the path reads it.
 const FORMATS: &[(&str, Importer)] = &[
     ("RepairBench results", repairbench::import),
     ("RepairThemAll results", repair_them_all::import),
+    ("a folder of patches", published::import_folder),
+    ("JSON records", published::import_json),
     ("an outcomes table", outcomes_table::import),
-    ("a list of fixed bugs", fixed_list::import),
+    ("a list of fixed bugs", published::import_list),
 ];
 
 /// Reads a tool's results, and says what kind they were.
-pub fn tool(path: &Path, tried: Option<&[String]>) -> Result<(OutcomeRows, &'static str)> {
-    let found = FORMATS.iter().find_map(|(kind, import)| Some((*kind, import(path, tried)?)));
+pub fn tool(path: &Path, options: &ResultOptions<'_>) -> Result<(OutcomeRows, &'static str)> {
+    let found = FORMATS.iter().find_map(|(kind, import)| Some((*kind, import(path, options)?)));
     let (kind, rows) = found.expect("any file can be a list");
     Ok((rows?, kind))
 }

@@ -15,6 +15,7 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use walkdir::WalkDir;
 
+use super::options::ResultOptions;
 use crate::sources::folder::relative;
 
 const RESULT: &str = "result.json";
@@ -40,12 +41,12 @@ struct ResultFile {
     patches: Vec<IgnoredAny>,
 }
 
-pub fn import(path: &Path, _tried: Option<&[String]>) -> Option<Result<OutcomeRows>> {
-    path.is_dir().then(|| read(path))
+pub fn import(path: &Path, options: &ResultOptions<'_>) -> Option<Result<OutcomeRows>> {
+    let folders = path.is_dir().then(|| attempts_in(path)).filter(|folders| !folders.is_empty())?;
+    Some(options.refuse_grades(path).and_then(|()| read(path, &folders)))
 }
 
-fn read(top: &Path) -> Result<OutcomeRows> {
-    let folders = attempts_in(top);
+fn read(top: &Path, folders: &[PathBuf]) -> Result<OutcomeRows> {
     let paths: Vec<String> =
         folders.iter().map(|folder| relative(folder.strip_prefix(top).unwrap_or(folder))).collect();
     // QuixBugs has one level fewer than the others, so a path is read from its end.
@@ -53,7 +54,7 @@ fn read(top: &Path) -> Result<OutcomeRows> {
         let (rest, seed) = path.strip_prefix("results/").unwrap_or(path).rsplit_once('/')?;
         rest.rsplit_once('/').map(|(bug, tool)| (bug, tool, seed))
     });
-    let Some(names) = names.collect::<Option<Vec<_>>>().filter(|names| !names.is_empty()) else {
+    let Some(names) = names.collect::<Option<Vec<_>>>() else {
         return Err(Error::new(format!("{} holds no results of RepairThemAll or RepairBench", top.display()))
             .help("name the folder that holds BUG/TOOL/SEED/result.json, or MODEL/BENCHMARK/statistics_*.json"));
     };

@@ -12,7 +12,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use walkdir::WalkDir;
 
-use super::fixed_list::read_ids;
+use super::list_file::read_ids;
+use super::options::ResultOptions;
 use crate::import::paths::{children, name_of};
 
 #[derive(Deserialize)]
@@ -31,9 +32,9 @@ struct ModelUsage {
     total_cost: Option<f64>,
 }
 
-pub fn import(path: &Path, tried: Option<&[String]>) -> Option<Result<OutcomeRows>> {
+pub fn import(path: &Path, options: &ResultOptions<'_>) -> Option<Result<OutcomeRows>> {
     let statistics = statistics_in(path);
-    (!statistics.is_empty()).then(|| read(path, &statistics, tried))
+    (!statistics.is_empty()).then(|| options.refuse_grades(path).and_then(|()| read(path, &statistics, options.tried)))
 }
 
 /// The statistics files at or below `path`.
