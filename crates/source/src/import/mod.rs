@@ -10,4 +10,4 @@ mod results;
 
 pub use benchmark::{Benchmark, BenchmarkOptions, BranchChoice};
 pub use benchmarks::benchmark;
-pub use results::{read_ids, tool};
+pub use results::{JsonField, ResultOptions, read_ids, tool, tried_bugs};
