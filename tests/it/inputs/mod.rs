@@ -4,6 +4,7 @@ mod add_benchmark;
 mod add_tool;
 mod fetch;
 mod messages;
+mod published;
 mod walk_through;
 
 use crate::sandbox::{Sandbox, parse_csv};
