@@ -1,14 +1,14 @@
-//! `eapr init`, and the commands of docs/guides/add.md.
+//! `eapr init`, and the commands of the guides to `eapr add`.
 
 use super::empty_study;
 use crate::sandbox::{Ran, Sandbox, checkout};
 
-#[test]
-fn the_walk_through_prints_what_it_shows() {
-    let Some(shell) = eapr_testing::program("sh") else { return };
+/// Runs a page's commands beside a copy of the folder `from`, called `to`, and compares what they print with the page.
+fn follow(page: &str, from: &str, to: &str) -> Option<Sandbox> {
+    let shell = eapr_testing::program("sh")?;
     let sandbox = Sandbox::new();
-    sandbox.copy(&checkout("datasets/example/programs"), "programs");
-    let page = std::fs::read_to_string(checkout("docs/guides/add.md")).unwrap();
+    sandbox.copy(&checkout(from), to);
+    let page = std::fs::read_to_string(checkout(page)).unwrap();
     let blocks = page.split("```console").skip(1).map(|rest| rest.split("\n```").next().unwrap());
     for step in blocks.flat_map(|block| block.split("\n$ ").skip(1)) {
         let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
@@ -17,7 +17,20 @@ fn the_walk_through_prints_what_it_shows() {
             Ran::of(sandbox.command(&shell).env("EAPR", env!("CARGO_BIN_EXE_eapr")).args(["-c", &script])).exits(0);
         assert!(shown.is_empty() || ran.stdout.trim_end() == shown, "{command} printed:\n{}", ran.stdout);
     }
+    Some(sandbox)
+}
+
+#[test]
+fn the_walk_through_prints_what_it_shows() {
+    let Some(sandbox) = follow("docs/guides/add.md", "datasets/example/programs", "programs") else { return };
     assert_eq!(sandbox.read("eapr-results/features.csv").lines().count(), 13);
+}
+
+#[test]
+fn a_new_tools_lists_become_a_verified_bundle() {
+    let Some(sandbox) = follow("docs/guides/new-tool.md", "datasets/example", "example") else { return };
+    assert!(sandbox.read("datasets/mender.csv").contains("Example/matrix,Mender,correct"));
+    assert!(sandbox.path("mender.zip").is_file() && sandbox.read("eapr.toml").contains("[[claim]]"));
 }
 
 #[test]
