@@ -60,7 +60,7 @@ impl<'a> Spending<'a> {
                     let attempt = std::panic::AssertUnwindSafe(move || {
                         interrupt::check().and_then(|()| campaign.run_one(bug, pair.1))
                     });
-                    let report = move || sender.send((pair, std::panic::catch_unwind(attempt)));
+                    let report = move || drop(sender.send((pair, std::panic::catch_unwind(attempt))));
                     match thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, report) {
                         Ok(_) => running += 1,
                         Err(cause) => {
