@@ -111,6 +111,14 @@ impl<'a> ExplorerData<'a> {
                 .and_then(|place| Some([*projection.loadings[0].get(place)?, *projection.loadings[1].get(place)?]));
             ExplorerFeature { id, name, meaning, loading, values: data.table.column(column).collect() }
         };
+        let description = |(column, id): (usize, &'a String)| ExplorerFeature {
+            id,
+            name: "describes only".to_owned(),
+            meaning: "No learner sees this column.".to_owned(),
+            loading: None,
+            values: study.descriptions.column(column).collect(),
+        };
+        let descriptions = study.descriptions.features.iter().enumerate().map(description);
         let tools = data.tools.iter().map(|tool| ExplorerTool {
             name: &tool.tool,
             outcomes: tool.attempts.iter().map(letter).collect(),
@@ -129,7 +137,7 @@ impl<'a> ExplorerData<'a> {
             records: &study.bugs,
             explained: projection.explained_variance,
             cost_unit: data.outcomes.cost_unit,
-            features: data.table.features.iter().enumerate().map(feature).collect(),
+            features: data.table.features.iter().enumerate().map(feature).chain(descriptions).collect(),
             tools: tools.collect(),
             footprints: shapes.map(outline).collect(),
             evaluations: recommending.map(|one| predictions(study, one)).collect(),

@@ -2,6 +2,7 @@
 
 use eapr_base::Hash;
 use eapr_select::space::Selection;
+use eapr_tables::FeatureTable;
 use serde::Serialize;
 
 use crate::nodes::Stored;
@@ -17,6 +18,8 @@ pub struct Finished {
     /// In the feature table's order.
     pub bugs: Vec<BugRecord>,
     pub data: StudyData,
+    /// The user's columns that no learner saw.
+    pub descriptions: FeatureTable,
     pub selection: Stored<Selection>,
     pub map: Map,
     pub footprints: Footprints,

@@ -1,17 +1,20 @@
 //! Everything that a pipeline names, read and joined, with nothing measured yet.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use eapr_base::{Error, Hash, Result, did_you_mean};
+use eapr_base::{BadParameter, Error, Hash, Result, did_you_mean};
 use eapr_measure::localise::formats;
+use eapr_tables::outcomes::{Written, join_as_written};
 use eapr_tables::table::quoted;
-use eapr_tables::{Bug, FeatureTable, Groups, InputFile, OutcomeRows, Outcomes, Suspicious};
+use eapr_tables::{Bug, FeatureTable, Groups, InputFile, OutcomeParams, OutcomeRows, Outcomes, OwnColumn, Suspicious};
 use rayon::prelude::*;
 
-use crate::lock::Lock;
+use crate::lock::{self, Lock};
+use crate::nodes::Stored;
+use crate::own::given::GivenOutputs;
 use crate::pipeline::schema::Probes;
-use crate::pipeline::{DeclaredBenchmark, PipelineFile};
+use crate::pipeline::{DeclaredBenchmark, DeclaredStep, PipelineFile, Scope, is_inside};
 use crate::probe_rows;
 use crate::stages::inputs::FrozenMap;
 use crate::stored_rows::{self, StoredRows};
@@ -44,6 +47,16 @@ pub struct Inputs {
     pub(super) ranked_by_file: HashSet<String>,
     /// The programs that cannot be measured because their ranking cannot be had, with the cause.
     pub(super) unranked: HashMap<String, Error>,
+    /// Each attempt as its table has it, by bug and then by tool.
+    pub(super) written: Vec<Written>,
+    /// The columns of each of the user's own tables of features.
+    pub(super) own_columns: BTreeMap<String, Vec<OwnColumn>>,
+    /// The files that the user's commands name.
+    scripts: BTreeMap<String, Stored<Vec<u8>>>,
+    /// What stands in for those commands, if they may not run.
+    pub(super) given: Option<GivenOutputs>,
+    /// The folder of clones that they read from.
+    pub(super) clones: Option<PathBuf>,
 }
 
 struct Loader<'a> {
@@ -56,6 +69,8 @@ struct Loader<'a> {
     outcomes: Vec<OutcomeRows>,
     /// Every id of every table, with whether `only` keeps it. Outcomes are joined to them all.
     listed: Vec<(String, bool)>,
+    /// Before the scope chooses or renames any.
+    all_benchmarks: BTreeSet<String>,
 }
 
 impl Inputs {
@@ -63,6 +78,14 @@ impl Inputs {
         let mut inputs = Self::load_tables(file)?;
         inputs.read_rankings(file)?;
         inputs.stored.extend(file.bundle.as_ref().map(|bundle| stored_rows::read(&bundle.rows()?)).transpose()?);
+        if let Some(bundle) = &file.bundle {
+            let lock = bundle.result(lock::FILE_NAME).and_then(|lock| Lock::read(&lock));
+            let has_commands =
+                !file.pipeline.steps.is_empty() || file.pipeline.features.iter().any(|it| it.table.is_none());
+            inputs.given = has_commands
+                .then(|| lock.map(|lock| GivenOutputs::new(&file.pipeline, lock, |name| bundle.result(name))))
+                .transpose()?;
+        }
         Ok(inputs)
     }
 
@@ -71,7 +94,10 @@ impl Inputs {
         let mut file = file.clone();
         file.pipeline.results.clear();
         file.pipeline.freeze = None;
-        file.pipeline.benchmarks.iter_mut().for_each(|benchmark| benchmark.outcomes = None);
+        let has_bugs = |benchmark: &&mut DeclaredBenchmark| benchmark.bugs.is_some() || benchmark.metadata.is_some();
+        file.pipeline.benchmarks.iter_mut().filter(has_bugs).for_each(|benchmark| benchmark.outcomes = None);
+        let Scope { tools, without_tools, rename_tools, .. } = &mut file.pipeline.scope;
+        (*tools, *without_tools, *rename_tools, file.pipeline.features, file.pipeline.steps) = Default::default();
         Ok(Self::load(&file)?.programs)
     }
 
@@ -83,8 +109,8 @@ impl Inputs {
                 "add one with `eapr add benchmark`, or start from the built-in study with `extends = \"built-in\"`",
             ));
         }
-        let (inputs, benchmarks, projects, names, outcomes, listed) = Default::default();
-        let mut loader = Loader { file, inputs, benchmarks, projects, names, outcomes, listed };
+        let (inputs, benchmarks, projects, names, outcomes, listed, all_benchmarks) = Default::default();
+        let mut loader = Loader { file, inputs, benchmarks, projects, names, outcomes, listed, all_benchmarks };
         for benchmark in &pipeline.benchmarks {
             loader.add_benchmark(benchmark)?;
         }
@@ -97,6 +123,7 @@ impl Inputs {
             loader.inputs.files.insert(declared.clone(), Hash::of(&frozen));
             loader.inputs.frozen = Some(frozen);
         }
+        loader.add_own_work()?;
         loader.join()
     }
 
@@ -105,6 +132,15 @@ impl Inputs {
     pub fn paths(&self, file: &PipelineFile) -> Vec<PathBuf> {
         let tables = self.files.keys().filter(|declared| file.pipeline.freeze.as_ref() != Some(declared));
         tables.map(|declared| file.resolve(declared)).chain(file.path().map(Path::to_owned)).collect()
+    }
+
+    /// The files that go into the folder of a command with these `arguments` and `files`.
+    pub(super) fn files_of_command(&self, arguments: &[String], files: &[String]) -> BTreeMap<String, Stored<Vec<u8>>> {
+        arguments.iter().chain(files).filter_map(|name| Some((name.clone(), self.scripts.get(name)?.clone()))).collect()
+    }
+
+    pub(super) fn files_of_step(&self, step: &DeclaredStep) -> BTreeMap<String, Stored<Vec<u8>>> {
+        self.files_of_command(&step.possible_files(), &step.files)
     }
 
     pub(super) fn tool_hashes(&self) -> BTreeMap<String, Hash> {
@@ -230,24 +266,65 @@ impl Loader<'_> {
         Ok(())
     }
 
+    fn add_own_work(&mut self) -> Result<()> {
+        let pipeline = &self.file.pipeline;
+        let of_features = pipeline.features.iter().map(|it| (it.command.clone(), &it.files));
+        for (arguments, files) in of_features.chain(pipeline.steps.iter().map(|it| (it.possible_files(), &it.files))) {
+            let is_file = |name: &&String| match &self.file.bundle {
+                Some(bundle) => bundle.input(name).is_some(),
+                None => self.file.resolve(name).is_file(),
+            };
+            let named = Vec::from_iter(arguments.iter().filter(|name| is_inside(name)).filter(is_file));
+            for name in named.into_iter().chain(files) {
+                let bytes = self.read(name)?.bytes.into_owned();
+                self.inputs.scripts.insert(name.clone(), Stored::new(bytes));
+            }
+        }
+        let left_out = self.listed.iter().filter(|(_, is_kept)| !is_kept).map(|(id, _)| id);
+        let kept: HashSet<_> = self.inputs.ids.iter().collect();
+        let ids = Vec::from_iter(
+            self.inputs.ids.iter().chain(BTreeSet::from_iter(left_out.filter(|id| !kept.contains(id)))).cloned(),
+        );
+        for name in pipeline.features.iter().filter_map(|features| features.table.as_ref()) {
+            let (mut columns, warnings) = eapr_tables::read_own_columns(&self.read(name)?, &ids)?;
+            columns.iter_mut().for_each(|column| column.values.truncate(self.inputs.ids.len()));
+            self.inputs.own_columns.insert(name.clone(), columns);
+            self.inputs.warnings.extend(warnings);
+        }
+        Ok(())
+    }
+
     fn is_a_manifest(&self, declared: &str) -> bool {
         self.file.pipeline.benchmarks.iter().any(|benchmark| benchmark.bugs.as_deref() == Some(declared))
     }
 
     /// Notes one bug, and says whether the study keeps it.
     fn list(&mut self, from: &DeclaredBenchmark, id: &str, benchmark: &str, project: Option<&str>) -> bool {
-        let kept = from.only.is_empty() || from.only.iter().any(|name| name == benchmark);
+        let scope = self.file.pipeline.scope.of_benchmarks();
+        let is_declared = from.only.is_empty() || from.only.iter().any(|name| name == benchmark);
+        if is_declared && !self.all_benchmarks.contains(benchmark) {
+            self.all_benchmarks.insert(benchmark.to_owned());
+        }
+        let kept = is_declared && scope.keeps(benchmark);
         self.listed.push((id.to_owned(), kept));
         if kept {
             self.inputs.ids.push(id.to_owned());
-            self.benchmarks.push(benchmark.to_owned());
+            self.benchmarks.push(scope.name_of(benchmark));
             self.projects.push(project.map(str::to_owned));
         }
         kept
     }
 
     fn join(self) -> Result<Inputs> {
-        let Self { mut inputs, listed, outcomes, file, benchmarks, projects, mut names } = self;
+        let Self { mut inputs, listed, mut outcomes, file, benchmarks, projects, mut names, all_benchmarks } = self;
+        let (of_tools, of_benchmarks) = (file.pipeline.scope.of_tools(), file.pipeline.scope.of_benchmarks());
+        let refuse = |bad: BadParameter| {
+            file.at_key(&bad.key, Error::new(format!("`{}`: {}", bad.key, bad.message)).help(bad.help))
+        };
+        of_benchmarks.check(&all_benchmarks.iter().map(String::as_str).collect()).map_err(refuse)?;
+        of_tools.check(&outcomes.iter().flat_map(OutcomeRows::tools).collect()).map_err(refuse)?;
+        outcomes.iter_mut().for_each(|table| table.keep_tools(|tool| of_tools.keeps(tool)));
+        inputs.programs.iter_mut().for_each(|bug| bug.benchmark = of_benchmarks.name_of(&bug.benchmark));
         inputs.groups = Groups::new(benchmarks, projects);
         let mut places = HashMap::new();
         for (place, id) in inputs.ids.iter().enumerate() {
@@ -262,7 +339,18 @@ impl Loader<'_> {
         left_out.sort();
         left_out.dedup();
         let all = [inputs.ids.as_slice(), &left_out].concat();
-        let (joined, warnings) = eapr_tables::join_outcomes(&all, &outcomes, &file.pipeline.outcomes)?;
+        let given_location = file.pipeline.outcomes.given_location.iter().filter(|tool| of_tools.keeps(tool));
+        let params =
+            OutcomeParams { given_location: given_location.cloned().collect(), ..file.pipeline.outcomes.clone() };
+        let (mut joined, mut written, warnings) = join_as_written(&all, &outcomes, &params)?;
+        written.retain(|attempt| attempt.bug < inputs.ids.len());
+        if !file.pipeline.scope.rename_tools.is_empty() {
+            let names = joined.tools.iter_mut().map(|it| &mut it.tool).chain(written.iter_mut().map(|it| &mut it.tool));
+            names.for_each(|name| *name = of_tools.name_of(name));
+            joined.tools.sort_by(|a, b| a.tool.cmp(&b.tool));
+        }
+        written.sort_by(|a, b| (a.bug, &a.tool).cmp(&(b.bug, &b.tool)));
+        inputs.written = written;
         inputs.outcomes = joined.subset(&(0..inputs.ids.len()).collect::<Vec<_>>());
         inputs.warnings.extend(warnings);
         names.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));

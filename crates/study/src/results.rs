@@ -68,6 +68,7 @@ fn finish(study: &Study, lock: &Lock, warnings: &[String]) -> Option<Finished> {
         pipeline: study.file.pipeline.clone(),
         bugs: study.results.as_ref()?.records.to_vec(),
         data: study.data()?.clone(),
+        descriptions: study.descriptions.clone(),
         selection: study.result().cloned()?,
         map: study.result().cloned()?,
         footprints: study.result().cloned()?,

@@ -15,14 +15,14 @@ use crate::inputs::Inputs;
 use crate::lock::{self, Lock, LockedBug, MapText, Rendered};
 use crate::measure::{Measuring, SourceOptions};
 use crate::nodes::{Database, Halt, Stored};
-use crate::outputs::Outputs;
+use crate::outputs::{Outputs, outcomes};
 use crate::pipeline::{Pipeline, PipelineFile};
 use crate::stages::bugs::BugRecord;
 use crate::stages::inputs::{MakeOutputs, StageInputs, StudyData};
 use crate::stages::projection::Map;
 use crate::stages::{Stage, training};
 use crate::stored_rows::MeasuredRows;
-use crate::{stored_rows, test_runs};
+use crate::{own, stored_rows, test_runs};
 
 /// A study, as far as it has run.
 pub struct Study {
@@ -34,6 +34,10 @@ pub struct Study {
     /// `None` before aggregation.
     pub(super) results: Option<StageInputs>,
     outputs: Vec<(Stage, MakeOutputs)>,
+    /// The user's columns that no learner sees.
+    pub(super) descriptions: FeatureTable,
+    /// Of the user's own features and steps.
+    own_outputs: Vec<(Stage, Outputs)>,
 }
 
 /// Runs what is stale, up to and including `until`.
@@ -46,6 +50,7 @@ pub fn run(db: &Database, file: &PipelineFile, options: &SourceOptions, until: O
 /// Loads the inputs, running the tests of benchmarks that ask for it unless `db` only looks.
 pub fn prepare(db: &Database, file: &PipelineFile, options: &SourceOptions) -> Result<Inputs> {
     let mut inputs = Inputs::load(file)?;
+    inputs.clones.clone_from(&options.clones);
     test_runs::update(file, &mut inputs, &Sources::new(options.clones.clone()), &db.settings)?;
     Ok(inputs)
 }
@@ -61,12 +66,16 @@ impl Study {
     ) -> Result<Self, Halt> {
         let until = until.filter(|&last| Some(last) != Stage::stops().next_back());
         let wants = |stage: &Stage| until.is_none_or(|last| *stage <= last);
-        let mut results = wants(&Stage::Aggregation).then(|| {
-            let (table, records) = gather(&inputs, &measured);
+        let (mut results, mut descriptions, mut own_outputs) = (None, FeatureTable::default(), Vec::new());
+        if wants(&Stage::Aggregation) {
+            let (mut table, records) = gather(&inputs, &measured);
+            let of_features;
+            (descriptions, of_features) = own::features::join(db, file, &inputs, &measured, &mut table)?;
+            own_outputs.push((Stage::Features, of_features));
             let data = StudyData::new(table, inputs.groups.clone(), inputs.outcomes.clone(), file.pipeline.seed);
             let (frozen, values) = (inputs.frozen.clone(), file.pipeline.stage_params());
-            StageInputs { data, records: records.into(), frozen, values }
-        });
+            results = Some(StageInputs { data, records: records.into(), frozen, values });
+        }
         let (mut outputs, mut ended) = (Vec::new(), Ok(()));
         for stage in Stage::all().filter(wants) {
             match results.as_mut().map_or(Ok(None), |results| stage.run(db, results)) {
@@ -76,7 +85,14 @@ impl Study {
                 Err(failed) => return Err(failed),
             }
         }
-        ended.map(|()| Self { file: file.clone(), inputs, measured, until, results, outputs })
+        ended?;
+        let mut study =
+            Self { file: file.clone(), inputs, measured, until, results, outputs, descriptions, own_outputs };
+        if !file.pipeline.steps.is_empty() {
+            let files = study.outputs().into_iter().flat_map(|(_, outputs)| outputs.files).collect();
+            study.own_outputs.push((Stage::Steps, own::steps::run(db, file, &study.inputs, files, until.is_some())?));
+        }
+        Ok(study)
     }
 
     pub(super) fn data(&self) -> Option<&StudyData> {
@@ -100,14 +116,17 @@ impl Study {
 
     /// What each stage that ran hands to the user, in the stages' order.
     pub fn outputs(&self) -> Vec<(Stage, Outputs)> {
-        let Some(data) = self.data() else { return Vec::new() };
-        // A study of outcomes alone asks for no map, so it need not hear that it has none.
-        let is_idle = |stage| data.table.features.is_empty() && (Stage::Selection..Stage::Training).contains(stage);
-        let quiet = |outputs: Outputs| Outputs { files: outputs.files, ..Outputs::default() };
-        self.outputs
-            .iter()
-            .map(|(stage, make)| (*stage, if is_idle(stage) { quiet(make(data)) } else { make(data) }))
-            .collect()
+        let joined = outcomes::outcomes(&self.inputs.ids, &self.inputs.outcomes, &self.inputs.written);
+        let mut outputs = vec![(Stage::Localisation, Outputs { files: vec![joined], ..Outputs::default() })];
+        for ((stage, make), data) in self.outputs.iter().zip(self.data().iter().cycle()) {
+            // A study of outcomes alone asks for no map, so it need not hear that it has none.
+            let is_idle = data.table.features.is_empty() && (Stage::Selection..Stage::Training).contains(stage);
+            let made = make(data);
+            outputs.push((*stage, if is_idle { Outputs { files: made.files, ..Outputs::default() } } else { made }));
+        }
+        outputs.extend(self.own_outputs.iter().cloned());
+        outputs.sort_by_key(|(stage, _)| *stage);
+        outputs
     }
 
     /// The table of the measured programs, as gzip if `packed`.

@@ -83,6 +83,11 @@ pub fn status(db: &Database, file: &PipelineFile, options: &SourceOptions, out: 
         last.iter().flat_map(|last| &last.visits).map(|visit| ((&*visit.stage, &visit.label), visit)).collect();
     let visits = db.log.take();
 
+    let is_used = |stage| match stage {
+        Stage::Features => file.pipeline.features.iter().any(|features| features.table.is_none()),
+        Stage::Steps => !file.pipeline.steps.is_empty(),
+        _ => true,
+    };
     let mut stages = BTreeMap::<Stage, StageStatus>::new();
     for stage in Stage::all() {
         let (current, stale): (Vec<_>, Vec<_>) =
@@ -90,7 +95,7 @@ pub fn status(db: &Database, file: &PipelineFile, options: &SourceOptions, out: 
         let waits = stage.reads().iter().any(|read| stages[read].state != StageState::Current);
         // A stage that was never reached waits for some stale stage, if only for its turn.
         let unreached = current.is_empty() && stages.values().any(|earlier| earlier.state != StageState::Current);
-        let state = match (stale.is_empty(), waits || unreached) {
+        let state = match (stale.is_empty(), is_used(stage) && (waits || unreached)) {
             (false, _) => StageState::WillRecompute,
             (true, true) => StageState::MayRecompute,
             (true, false) => StageState::Current,
@@ -102,6 +107,7 @@ pub fn status(db: &Database, file: &PipelineFile, options: &SourceOptions, out: 
         let stale = stale.into_iter().map(explain).collect();
         stages.insert(stage, StageStatus { state, current: current.len(), stale });
     }
+    stages.retain(|&stage, _| is_used(stage));
     let changed = last.map(|last| differing(&last.inputs, &now.givens())).unwrap_or_default();
     Ok(StudyStatus { up_to_date, results, changed, stages })
 }

@@ -115,13 +115,15 @@ impl Sweep {
                 }
             };
             let study = Study::from_rows(db, &file, inputs.clone(), measured.clone(), until)?;
-            let outputs = study.outputs();
+            let mut outputs = study.outputs();
             let warnings =
                 inputs.mishaps.iter().chain(&inputs.warnings).chain(outputs.iter().flat_map(|(_, it)| &it.warnings));
             swept.warnings.extend(warnings.filter(|warning| seen.insert(String::clone(warning))).cloned());
             swept.basis.get_or_insert_with(|| SweepBasis::new(&self.keys, &study.lock()));
             swept.inputs.extend(inputs.paths(&file));
-            let figures = outputs.into_iter().rev().flat_map(|(_, outputs)| outputs.figures).collect();
+            // A step's figures come last, so that adding one does not change how a sweep is sorted.
+            outputs.sort_by_key(|(stage, _)| (*stage == Stage::Steps, std::cmp::Reverse(*stage)));
+            let figures = outputs.into_iter().flat_map(|(_, outputs)| outputs.figures).collect();
             swept.points.push(ScoredPoint { settings: settings.clone(), figures });
             if (done + 1) % POINTS_KEPT_IN_MEMORY == 0 {
                 db.forget();
@@ -169,7 +171,7 @@ fn counts_trees(key: &str) -> bool {
 }
 
 fn follows_aggregation(key: &str) -> bool {
-    key == "seed" || Stage::all().any(|stage| stage > Stage::Aggregation && key.starts_with(stage.name()))
+    key == "seed" || Stage::all().any(|stage| stage > Stage::Features && key.starts_with(stage.name()))
 }
 
 /// One choice on each axis for every point, in the grid's order.

@@ -9,6 +9,7 @@ pub mod manifest;
 mod metadata;
 mod model;
 pub mod outcomes;
+mod own_columns;
 mod probe;
 pub mod rankings;
 pub mod repository;
@@ -25,5 +26,6 @@ pub use model::{
     Suspicious, ToolOutcomes, Unit,
 };
 pub use outcomes::{Good, OutcomeParams, OutcomeRows, join_outcomes, read_outcomes};
+pub use own_columns::{OwnColumn, is_key_of_own_columns, read_own_columns};
 pub use probe::{AngelicSwitch, Probe, SwitchKind};
 pub use rankings::read_suspicious;

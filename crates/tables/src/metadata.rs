@@ -13,11 +13,13 @@ use crate::limits::too_large;
 const INSTANCES: &[&str] = &["instances", "instance", "bug", "id"];
 const SOURCE: &[&str] = &["source", "benchmark"];
 const PROJECT: &[&str] = &["project"];
+/// The size of a slice, which `eapr triage` writes beside its label.
+const DEPENDENCIES: &[&str] = &["dependencies"];
 
 static SHAPE: TableShape = TableShape {
     kind: "a metadata table",
     key: INSTANCES,
-    others: &[SOURCE, PROJECT],
+    others: &[SOURCE, PROJECT, DEPENDENCIES],
     example: "instances,feature_size,feature_depth,algo_ARJA",
 };
 
@@ -64,6 +66,11 @@ pub fn read_metadata(file: &InputFile) -> Result<Metadata> {
     let (benchmarks, projects) = (names(table.column(SOURCE)?)?, names(table.column(PROJECT)?)?);
     let mut outcomes = read_wide(&table, id, table.prefixed(ALGORITHM_PREFIX)?)?;
     table.rivalries(&[SOURCE])?.into_iter().for_each(|warning| outcomes.warn(warning));
+    let is_read =
+        |name: &str| ["feature_", "category_", ALGORITHM_PREFIX].iter().any(|prefix| name.starts_with(prefix));
+    let extra = table
+        .extra_columns(is_read, "start a column's name with `feature_` to use it, or with `note` if it is a remark");
+    extra.into_iter().for_each(|warning| outcomes.warn(warning));
     Ok(Metadata { features, benchmarks, projects, outcomes })
 }
 

@@ -40,7 +40,9 @@ impl Priors<'_> {
         let mut priors = HashMap::new();
         if !models.are_built_in() && known.iter().any(Option::is_some) {
             let db = database(store_of(self.file, context), context);
-            let study = eapr_study::run(&db, self.file, &self.sources, Some(Stage::Aggregation))?;
+            let mut file = self.file.clone();
+            file.pipeline.steps.clear();
+            let study = eapr_study::run(&db, &file, &self.sources, Some(Stage::Aggregation))?;
             priors = forecasts(&study, model, chosen);
             if priors.is_empty() {
                 context.note("starting from the tools' usual rates, since the model can say no more of these bugs");

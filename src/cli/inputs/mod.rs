@@ -1,6 +1,7 @@
 //! The commands that start a study and bring it benchmarks, tools and sources.
 
 mod add_benchmark;
+mod add_features;
 mod add_tool;
 mod fetch;
 mod init;
@@ -14,7 +15,7 @@ use super::{Answer, Context};
 pub enum Command {
     /// Start a study: write a commented pipeline file
     Init(init::Args),
-    /// Add a benchmark, or a tool's results, to a study
+    /// Add a benchmark, a tool's results or your own features to a study
     #[command(subcommand)]
     Add(Addition),
     /// Get the git revisions that a study names
@@ -25,8 +26,10 @@ pub enum Command {
 pub enum Addition {
     /// Add bugs: folders, single files, git branches, GitBug-Java's records or a manifest
     Benchmark(add_benchmark::Args),
-    /// Add outcomes: a table, a list of fixed bugs, or RepairBench's or RepairThemAll's results
+    /// Add outcomes: a table, a list of fixed bugs, a folder of patches, JSON records, or RepairBench's or RepairThemAll's results
     Tool(add_tool::Args),
+    /// Add columns of your own: a table with a row for each bug
+    Features(add_features::Args),
 }
 
 pub fn run(command: Command, context: &Context) -> Result<Answer> {
@@ -34,6 +37,7 @@ pub fn run(command: Command, context: &Context) -> Result<Answer> {
         Command::Init(args) => init::run(args, context),
         Command::Add(Addition::Benchmark(args)) => add_benchmark::run(args, context),
         Command::Add(Addition::Tool(args)) => add_tool::run(args, context),
+        Command::Add(Addition::Features(args)) => add_features::run(args, context),
         Command::Fetch(args) => fetch::run(args, context),
     }
 }

@@ -26,6 +26,9 @@ pub struct VerifyArgs {
     /// Derive only a seeded sample of the bugs that have stored rows, for about this long, such as 20m
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     budget: Option<Duration>,
+    /// Also run the study's own steps and commands of features, which are its author's code
+    #[arg(long)]
+    run_steps: bool,
     #[command(flatten)]
     sources: SourcesArg,
 }
@@ -33,7 +36,8 @@ pub struct VerifyArgs {
 pub fn run(args: VerifyArgs, context: &Context) -> Result<Answer> {
     let file = PipelineFile::find(&Eapr, args.study.as_deref())?;
     let empty_cache = tempfile::tempdir().map_err(Error::temporary)?;
-    let options = VerifyOptions { out: args.out, clones: args.sources.sources, budget: args.budget };
+    let options =
+        VerifyOptions { out: args.out, clones: args.sources.sources, budget: args.budget, runs_steps: args.run_steps };
     let verification =
         verify::verify(&database(Store::open(empty_cache.path()), context), file, options, eapr_report::render)?;
     verification.warnings.iter().for_each(|warning| context.warn(warning));

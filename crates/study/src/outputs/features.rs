@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use eapr_base::words::counted;
+use eapr_tables::FeatureTable;
 use eapr_tables::write::CsvWriter;
 
 use super::{OutputFile, Outputs};
@@ -16,19 +17,23 @@ const NAMED_BUGS: usize = 5;
 
 pub fn features(data: &StudyData, records: &[BugRecord]) -> Outputs {
     let table = &data.table;
-    let mut features = CsvWriter::new(["bug"].into_iter().chain(table.features.iter().map(String::as_str)));
     let mut measurements = CsvWriter::new(["bug", "benchmark", "project", "origin", "unmeasured", "problems"]);
     for (bug, record) in records.iter().enumerate() {
-        table.row(bug).iter().fold(features.text(&table.bugs[bug]), |csv, &value| csv.number(value)).end_row();
         measurements.text(&table.bugs[bug]).text(&data.groups.benchmarks[bug]).text(&data.groups.projects[bug]);
         measurements.text(&record.origin).text(record.unmeasured.as_deref().unwrap_or_default());
         measurements.text(&record.problems.join(" | ")).end_row();
     }
-    let files = vec![
-        OutputFile::new(FEATURES_FILE, features.finish()),
-        OutputFile::new(MEASUREMENTS_FILE, measurements.finish()),
-    ];
+    let files =
+        vec![OutputFile::new(FEATURES_FILE, as_csv(table)), OutputFile::new(MEASUREMENTS_FILE, measurements.finish())];
     Outputs { files, summary: summary(data, records), warnings: warnings(&table.bugs, records), figures: Vec::new() }
+}
+
+pub fn as_csv(table: &FeatureTable) -> String {
+    let mut csv = CsvWriter::new(["bug"].into_iter().chain(table.features.iter().map(String::as_str)));
+    for (bug, id) in table.bugs.iter().enumerate() {
+        table.row(bug).iter().fold(csv.text(id), |csv, &value| csv.number(value)).end_row();
+    }
+    csv.finish()
 }
 
 fn summary(data: &StudyData, records: &[BugRecord]) -> String {

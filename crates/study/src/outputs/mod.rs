@@ -3,6 +3,7 @@
 mod cells;
 pub mod features;
 pub mod map;
+pub mod outcomes;
 mod replay;
 pub mod training;
 

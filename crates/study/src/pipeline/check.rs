@@ -11,6 +11,12 @@ pub fn parameters(pipeline: &Pipeline, host: &dyn super::StudyHost) -> Result<()
     for (place, tool) in pipeline.tools.iter().enumerate() {
         within(&format!("tool.{place}"), host.check_tool(tool))?;
     }
+    for (place, features) in pipeline.features.iter().enumerate() {
+        within(&format!("features.{place}"), features.check(&pipeline.features[..place]))?;
+    }
+    for (place, step) in pipeline.steps.iter().enumerate() {
+        within(&format!("step.{place}"), step.check(&pipeline.steps[..place]))?;
+    }
     for (place, claim) in pipeline.claims.iter().enumerate() {
         if claim.tolerance.is_nan() || claim.tolerance < 0.0 {
             let key = format!("claim.{place}.tolerance");

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use eapr_base::{Error, Result, guard, text, unix_lines};
 use eapr_tables::InputFile;
-use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, Value};
+pub use toml_edit::Value;
+use toml_edit::{ArrayOfTables, DocumentMut, Item, Table};
 
 use super::file::PipelineFile;
 use super::host::StudyHost;
@@ -18,7 +19,12 @@ pub struct Addition {
 
 impl Addition {
     /// Reads the file again, since it may have been edited while a long command ran.
-    pub fn new(host: &'static dyn StudyHost, path: &Path, list: &str, keys: &[(&str, String)]) -> Result<Self> {
+    pub fn new(
+        host: &'static dyn StudyHost,
+        path: &Path,
+        list: &str,
+        keys: &[(&str, impl Clone + Into<Value>)],
+    ) -> Result<Self> {
         let before = InputFile::read(path)?.bytes.into_owned();
         let (old, has_other_bytes) = text(&before);
         if has_other_bytes {
@@ -39,8 +45,8 @@ impl Addition {
 }
 
 /// `text` with one more table in the list `name`, such as `[[benchmark]]`.
-pub fn append(text: &str, name: &str, keys: &[(&str, String)]) -> String {
-    let table: Table = keys.iter().map(|(key, value)| (*key, value.as_str())).collect();
+pub fn append(text: &str, name: &str, keys: &[(&str, impl Clone + Into<Value>)]) -> String {
+    let table: Table = keys.iter().map(|(key, value)| (*key, value.clone().into())).collect();
     let line_end = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let text = unix_lines(text).into_owned();
     let mut document = text.parse::<DocumentMut>().unwrap_or_default();

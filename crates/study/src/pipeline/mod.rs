@@ -7,12 +7,16 @@ pub mod edit;
 mod file;
 mod host;
 mod overrides;
+mod own_work;
 pub(crate) mod schema;
+mod scope;
 mod settle;
 
 pub use file::{DEFAULT_NAME, PipelineFile};
 pub use host::{BUILT_IN_PREFIX, StudyHost};
 pub use overrides::{Override, flatten};
+pub use own_work::{DeclaredFeatures, DeclaredStep, is_inside};
 pub use schema::{Claim, DeclaredBenchmark};
+pub use scope::Scope;
 
 pub use crate::stages::Pipeline;

@@ -23,6 +23,13 @@ macro_rules! pipeline {
             /// Outcomes tables that belong to no one benchmark, such as a new tool's.
             pub results: Vec<$crate::pipeline::schema::DeclaredResults>,
             pub outcomes: eapr_tables::OutcomeParams,
+            // These three stay out of the lock until they are used, so that no earlier study goes stale.
+            #[serde(skip_serializing_if = "crate::pipeline::Scope::is_whole")]
+            pub scope: $crate::pipeline::Scope,
+            #[serde(skip_serializing_if = "Vec::is_empty")]
+            pub features: Vec<$crate::pipeline::DeclaredFeatures>,
+            #[serde(rename = "step", skip_serializing_if = "Vec::is_empty")]
+            pub steps: Vec<$crate::pipeline::DeclaredStep>,
             $(pub $table: $params,)*
             /// Only the host knows their keys.
             #[serde(rename = "tool")]

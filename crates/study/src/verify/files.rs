@@ -35,11 +35,16 @@ impl GivenResults<'_> {
 /// The recomputed files that are missing or otherwise, and the locked ones that are not made.
 pub fn compare(locked: &Lock, results: &Results, given: &GivenResults) -> Vec<Difference> {
     let (mut differences, hashes) = (Vec::new(), locked.files().collect::<std::collections::BTreeMap<_, _>>());
+    let is_of_a_command = |place| matches!(results.stages.get(place), Some(Stage::Features | Stage::Steps));
     for (place, file) in results.files.iter().enumerate() {
         let (name, fresh) = (&file.name, Hash::of_content(&file.bytes));
         let is_locked = hashes.get(name) == Some(&fresh);
         let detail = match given.read(name) {
             Err(_) => format!("{name} is missing"),
+            // A file that was taken on trust is its own recomputation, so only the lock can tell of an edit.
+            Ok(kept) if Hash::of_content(&kept.bytes) == fresh && !is_locked && is_of_a_command(place) => {
+                format!("{name} was edited after the run")
+            }
             Ok(kept) if Hash::of_content(&kept.bytes) == fresh => continue,
             Ok(kept) => {
                 let fact = if is_locked { "was edited after the run" } else { "differs" };
@@ -101,7 +106,7 @@ pub fn others(
 
 /// What no stage made comes last.
 fn of_file(stage: Option<Stage>, detail: String) -> Difference {
-    Difference { stage: stage.or(Stage::all().next_back()), bug: None, detail }
+    Difference { stage: stage.or(Some(Stage::Portfolio)), bug: None, detail }
 }
 
 /// A clause that says where a kept file and a recomputed one first differ, if they are text.

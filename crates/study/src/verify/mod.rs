@@ -21,6 +21,7 @@ use crate::inputs::Inputs;
 use crate::lock::{self, Lock};
 use crate::measure::{Measuring, SourceOptions};
 use crate::nodes::Database;
+use crate::own::given::GivenOutputs;
 use crate::pipeline::PipelineFile;
 use crate::results::{Render, Results};
 use crate::schedule::Study;
@@ -33,6 +34,8 @@ pub struct VerifyOptions {
     pub clones: Option<PathBuf>,
     /// Past this, bugs that have a stored row are not derived.
     pub budget: Option<Duration>,
+    /// Runs the study's own commands, in place of trusting their outputs.
+    pub runs_steps: bool,
 }
 
 #[derive(Serialize)]
@@ -70,6 +73,9 @@ pub fn verify(db: &Database, mut file: PipelineFile, options: VerifyOptions, ren
     let locked = Lock::read(&lock_file)?;
     let file = file.with(&locked.overrides()?)?;
     let mut inputs = Inputs::load(&file)?;
+    inputs.clones.clone_from(&options.clones);
+    inputs.given =
+        (!options.runs_steps).then(|| GivenOutputs::new(&file.pipeline, locked.clone(), |name| given.read(name)));
     test_runs::attach(&file, &mut inputs, &|record| locked.inputs.contains_key(record))?;
 
     let measuring = Measuring::new(db, &file, &inputs, &SourceOptions { clones: options.clones, from_source: true });
@@ -120,5 +126,13 @@ fn trusted(Study { file, inputs, .. }: &Study, unchecked: &[String]) -> Vec<Stri
         file.pipeline.freeze.iter().map(|lock| format!("the map, which is frozen from {lock} and was not drawn again"));
     let unchecked = (!unchecked.is_empty()).then(|| format!("what lies beside the outputs: {}", some_of(unchecked, 5)));
     let counted = counts.map(|(count, before, noun, after)| format!("{before}{}{after}", counted(count, noun)));
-    frozen.chain(counted).chain(unchecked).collect()
+    let own_tables = inputs.own_columns.keys().map(|table| format!("the columns of {table}"));
+    let of_features =
+        file.pipeline.features.iter().filter(|it| it.table.is_none()).map(|it| format!("the features of {}", it.name));
+    let commands =
+        of_features.chain(file.pipeline.steps.iter().map(|step| format!("the outputs of the step {}", step.name)));
+    let unrun = commands
+        .filter(|_| inputs.given.is_some())
+        .map(|what| format!("{what}, since only --run-steps runs its command"));
+    frozen.chain(counted).chain(own_tables).chain(unrun).chain(unchecked).collect()
 }

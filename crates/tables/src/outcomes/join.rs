@@ -7,6 +7,7 @@ use eapr_base::{Error, Result, nearest};
 
 use super::OutcomeParams;
 use super::judge::{Judge, Judged};
+use super::params::Margin;
 use super::rows::{OutcomeRow, OutcomeRows, UNITS};
 use crate::ids::BugIndex;
 use crate::table::quoted;
@@ -22,12 +23,32 @@ struct Run<'a> {
     record: &'a OutcomeRow,
 }
 
+/// What the tables say of one tool on one bug, beside what a study makes of it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Written {
+    pub bug: usize,
+    pub tool: String,
+    /// Empty if the table gives only a number.
+    pub status: String,
+    /// In seconds, tokens and money.
+    pub costs: [Option<f64>; 3],
+}
+
 /// The attempts of every tool in `tables` on `bugs`, and what the user should know about them.
 pub fn join_outcomes(
     bugs: &[String],
     tables: &[OutcomeRows],
     params: &OutcomeParams,
 ) -> Result<(Outcomes, Vec<String>)> {
+    join_as_written(bugs, tables, params).map(|(outcomes, _, warnings)| (outcomes, warnings))
+}
+
+/// As [`join_outcomes`], with each pair that was tried as it is written, whether it is judged or not.
+pub fn join_as_written(
+    bugs: &[String],
+    tables: &[OutcomeRows],
+    params: &OutcomeParams,
+) -> Result<(Outcomes, Vec<Written>, Vec<String>)> {
     let index = BugIndex::new(bugs.iter().map(String::as_str));
     let unit = cost_unit(tables, params)?;
     let mut warnings = Vec::new();
@@ -55,13 +76,38 @@ pub fn join_outcomes(
             idle.map(|(tool, _)| format!("{}: {} has no outcome, so it is left out", table.file, quoted(tool))),
         );
     }
-    let mut tools = Vec::new();
-    for (tool, runs) in runs_of_tool {
-        tools.push(of_tool(tool, runs, bugs, params, &mut warnings)?);
+    let (mut tools, mut written) = (Vec::new(), Vec::new());
+    for (tool, mut runs) in runs_of_tool {
+        let outcomes = of_tool(tool, &mut runs, bugs, params, &mut warnings)?;
+        written.extend(runs.chunk_by(|a, b| a.bug == b.bug).map(|seeds| as_written(seeds, &outcomes)));
+        tools.push(outcomes);
+    }
+    if let Some(margin) = params.margin() {
+        (0..bugs.len()).for_each(|bug| keep_near_the_best(&mut tools, bug, margin));
     }
     tools.retain(|tool| tool.attempts.iter().any(Option::is_some));
     let cost_unit = unit.map(|unit| UNITS[unit]).filter(|_| tools.iter().any(ToolOutcomes::has_costs));
-    Ok((Outcomes { tools, cost_unit }, warnings))
+    Ok((Outcomes { tools, cost_unit }, written, warnings))
+}
+
+/// Of several seeds, the status is that of one which ended as the whole attempt did, and the costs add up.
+fn as_written(seeds: &[Run<'_>], tool: &ToolOutcomes) -> Written {
+    let verdict = |attempt: &Option<Attempt>| attempt.as_ref().map(|attempt| (attempt.good, attempt.ending));
+    let whole = verdict(&tool.attempts[seeds[0].bug]);
+    let Run { bug, table, record, .. } = seeds.iter().find(|run| verdict(&run.attempt) == whole).unwrap_or(&seeds[0]);
+    let status = record.status.map(|status| table.statuses[status].to_owned()).unwrap_or_default();
+    let costs = std::array::from_fn(|unit| seeds.iter().map(|run| run.record.costs[unit]).sum());
+    Written { bug: *bug, tool: tool.tool.clone(), status, costs }
+}
+
+fn keep_near_the_best(tools: &mut [ToolOutcomes], bug: usize, margin: Margin) {
+    let attempts = tools.iter().filter_map(|tool| tool.attempts[bug].as_ref());
+    let Some(best) = margin.best(attempts.filter(|attempt| attempt.good).filter_map(|attempt| attempt.value)) else {
+        return;
+    };
+    for attempt in tools.iter_mut().filter_map(|tool| tool.attempts[bug].as_mut()) {
+        attempt.good &= attempt.value.is_none_or(|value| margin.passes(value, best));
+    }
 }
 
 /// The position in `UNITS` of the study's cost.
@@ -125,7 +171,7 @@ fn check_tools(runs_of_tool: &BTreeMap<&str, Vec<Run<'_>>>, bugs: usize, params:
 
 fn of_tool(
     tool: &str,
-    mut runs: Vec<Run<'_>>,
+    runs: &mut Vec<Run<'_>>,
     bugs: &[String],
     params: &OutcomeParams,
     warnings: &mut Vec<String>,

@@ -15,7 +15,7 @@ mod tests;
 mod write;
 
 pub use achievement::{Achieved, Achievement, is_not_tried};
-pub use join::join_outcomes;
+pub use join::{Written, join_as_written, join_outcomes};
 pub use params::{Good, OutcomeParams};
 pub use read::read_outcomes;
 pub(super) use read::{ALGORITHM_PREFIX, read_wide};

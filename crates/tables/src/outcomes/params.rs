@@ -9,7 +9,7 @@ use crate::table::{plain_number, quoted};
 
 parameters! {
     pub struct OutcomeParams {
-        /// The statuses that count as success, or a threshold on numbers such as `<= 0.2`.
+        /// The statuses that count as success, or a threshold on numbers such as `<= 0.2` or `within 5% of the lowest`.
         good: Good = Good::Statuses(vec![status::PATCHED.to_owned()]),
         /// Statuses of the user's own that count as failure.
         bad: Vec<String> = Vec::new(),
@@ -48,6 +48,14 @@ pub struct Threshold {
     bound: f64,
 }
 
+/// Which numbers are good, beside the best that any tool has on the bug.
+#[derive(Clone, Copy)]
+pub struct Margin {
+    share: f64,
+    /// 1 if the lowest is best, and -1 if the highest is.
+    sign: f64,
+}
+
 type Comparison = fn(&f64, &f64) -> bool;
 
 const COMPARISONS: [(&str, Comparison); 8] = [
@@ -72,6 +80,10 @@ impl OutcomeParams {
             return refuse("no outcome would be good".to_owned());
         }
         for word in good {
+            if word.trim().to_lowercase().starts_with("within") {
+                let help = "say whether the lowest or the highest value is best, as in \"within 5% of the lowest\"";
+                return Err(BadParameter::new("good", format!("{} cannot be read", quoted(word)), help));
+            }
             let is_comparison = COMPARISONS.iter().any(|(sign, _)| word.trim().starts_with(sign));
             if is_comparison || plain_number(word).is_some_and(|number| number != 1.0) {
                 return refuse(format!("{} is neither a status nor a threshold", quoted(word)));
@@ -88,8 +100,28 @@ impl OutcomeParams {
 
     pub(super) fn threshold(&self) -> Option<Threshold> {
         let [text] = self.good.words() else { return None };
+        if self.margin().is_some() {
+            // Any number may be good, until all the tools' are known.
+            return Some(Threshold { passes: |value, _| value.is_finite(), bound: 0.0 });
+        }
         COMPARISONS.iter().find_map(|&(sign, passes)| {
             Some(Threshold { passes, bound: plain_number(text.trim().strip_prefix(sign)?)? })
+        })
+    }
+
+    /// From `within 5% of the lowest`, or `highest`.
+    pub(super) fn margin(&self) -> Option<Margin> {
+        let [text] = self.good.words() else { return None };
+        let text = text.trim().to_lowercase();
+        let (percent, rest) = text.strip_prefix("within")?.split_once('%')?;
+        let sign = match Vec::from_iter(rest.split_whitespace())[..] {
+            ["of", "lowest"] | ["of", "the", "lowest"] => 1.0,
+            ["of", "highest"] | ["of", "the", "highest"] => -1.0,
+            _ => return None,
+        };
+        Some(Margin {
+            share: plain_number(percent.trim()).filter(|percent| (0.0..f64::INFINITY).contains(percent))? / 100.0,
+            sign,
         })
     }
 
@@ -114,6 +146,17 @@ impl Good {
 impl Threshold {
     pub fn passes(self, value: f64) -> bool {
         (self.passes)(&value, &self.bound)
+    }
+}
+
+impl Margin {
+    pub fn best(self, values: impl Iterator<Item = f64>) -> Option<f64> {
+        values.min_by(|a, b| (self.sign * a).total_cmp(&(self.sign * b)))
+    }
+
+    pub fn passes(self, value: f64, best: f64) -> bool {
+        // So that 1.05 is within 5% of 1, as it is on paper.
+        self.sign * (value - best) <= (self.share + 4.0 * f64::EPSILON) * best.abs()
     }
 }
 

@@ -80,6 +80,14 @@ impl OutcomeRows {
         })
     }
 
+    /// Drops every row of the tools that are not wanted.
+    pub fn keep_tools(&mut self, is_wanted: impl Fn(&str) -> bool) {
+        let (all, mut kept) = (std::mem::take(&mut self.tools), Names::default());
+        let places = Vec::from_iter(all.list.iter().map(|(name, line)| is_wanted(name).then(|| kept.add(name, *line))));
+        self.records.retain_mut(|record| places[record.tool].map(|place| record.tool = place).is_some());
+        self.tools = kept;
+    }
+
     pub fn has_costs_in(&self, unit: CostUnit) -> bool {
         self.records
             .iter()

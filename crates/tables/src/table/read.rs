@@ -150,6 +150,21 @@ impl Table {
         }
     }
 
+    /// A warning of the columns that its kind of table does not have, unless they hold remarks or `is_read` says so.
+    pub fn extra_columns(&self, is_read: impl Fn(&str) -> bool, remedy: &str) -> Option<String> {
+        const REMARKS: [&str; 3] = ["note", "comment", "source"];
+        let is_known = |name: &str| {
+            self.shape.others.iter().chain([&self.shape.key]).any(|names| names.contains(&name))
+                || REMARKS.iter().any(|remark| name.starts_with(remark))
+                || name.starts_with("unnamed")
+                || is_read(name)
+        };
+        let extra = self.columns().filter(|(_, heading)| !is_known(&snake_case(heading)));
+        let extra = Vec::from_iter(extra.map(|(_, heading)| quoted(heading)));
+        (!extra.is_empty())
+            .then(|| format!("{}: nothing reads {}; {remedy}", self.name, eapr_base::words::some_of(&extra, 5)))
+    }
+
     /// The error for a header that lacks `what`.
     pub fn lacks(&self, what: &str) -> Error {
         let TableShape { kind, example, .. } = self.shape;
