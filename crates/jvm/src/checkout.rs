@@ -2,11 +2,16 @@
 
 use std::path::Path;
 use std::process::Command;
+use std::time::SystemTime;
+use std::{fs, io};
 
 use eapr_base::{Error, Result, process};
-use eapr_source::{Sources, discover};
+use eapr_source::{Sources, Tree, discover};
 use eapr_tables::repository::Repository;
 use eapr_tables::{Location, Source};
+
+/// Beside the folder that git writes.
+const INDEX: &str = "index";
 
 pub struct Checkout {
     /// A folder, with its roots spelt out.
@@ -19,15 +24,18 @@ impl Checkout {
     pub fn of(source: &Source, sources: &Sources) -> Result<Self> {
         let (folder, files) = match &source.location {
             Location::Folder(folder) => (folder.clone(), None),
-            Location::Git { repository, revision } => {
-                // This gives the usual errors for a clone, revision or root that is absent.
-                sources.open(source)?;
+            Location::Git { repository, revision, patches } => {
+                // This gives the usual errors for a clone, revision, patch or root that is absent.
+                let tree = sources.open(source)?;
                 let clone =
                     Repository::parse(repository).map(|parsed| parsed.folder(sources.clones())).unwrap_or_default();
                 let files = tempfile::Builder::new().prefix("eapr-").tempdir();
                 let files = files.map_err(Error::temporary)?;
                 let folder = files.path().join("project");
                 export(&clone, revision, &folder)?;
+                if !patches.list.is_empty() {
+                    write_patched(&tree, &folder).and_then(|()| hide_patching(&folder)).map_err(Error::temporary)?;
+                }
                 (folder, Some(files))
             }
         };
@@ -44,7 +52,7 @@ impl Checkout {
 
 /// Uses an index of its own, so the clone is only read. Links become plain files, so none leads outside.
 fn export(clone: &Path, revision: &str, folder: &Path) -> Result<()> {
-    std::fs::create_dir(folder).map_err(Error::temporary)?;
+    fs::create_dir(folder).map_err(Error::temporary)?;
     let git = |arguments: &[&str]| {
         let mut git = Command::new("git");
         git.env("LC_ALL", "C")
@@ -52,7 +60,7 @@ fn export(clone: &Path, revision: &str, folder: &Path) -> Result<()> {
             .arg(clone)
             .arg("--work-tree")
             .arg(folder)
-            .env("GIT_INDEX_FILE", folder.with_file_name("index"));
+            .env("GIT_INDEX_FILE", folder.with_file_name(INDEX));
         process::output(git.args(["-c", "core.symlinks=false", "-c", "core.autocrlf=false"]).args(arguments))
     };
     git(&["read-tree", "--end-of-options", revision])?.map_err(|printed| {
@@ -64,8 +72,46 @@ fn export(clone: &Path, revision: &str, folder: &Path) -> Result<()> {
     if let Some(full) =
         complaint.lines().find(|line| line.contains("unable to write file") || line.contains("No space"))
     {
-        return Err(Error::temporary(std::io::Error::other(full)));
+        return Err(Error::temporary(io::Error::other(full)));
     }
 
+    Ok(())
+}
+
+fn write_patched(tree: &Tree, folder: &Path) -> io::Result<()> {
+    // Removals come first, since a folder may take a file's place.
+    for (path, _) in tree.patched_files().into_iter().filter(|(_, file)| file.is_none()) {
+        fs::remove_file(folder.join(path))?;
+        // An empty folder would show where a file was.
+        for emptied in Path::new(path).ancestors().skip(1).filter(|inner| !inner.as_os_str().is_empty()) {
+            _ = fs::remove_dir(folder.join(emptied));
+        }
+    }
+    for (path, file) in tree.patched_files().into_iter().filter_map(|(path, file)| Some((folder.join(path), file?))) {
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(&path, &file.bytes)?;
+        #[cfg(unix)]
+        if let Some(is_executable) = file.is_executable {
+            use std::os::unix::fs::PermissionsExt;
+            let mode = fs::metadata(&path)?.permissions().mode();
+            let may_run = if is_executable { (mode & 0o444) >> 2 } else { 0 };
+            fs::set_permissions(&path, fs::Permissions::from_mode(mode & !0o111 | may_run))?;
+        }
+    }
+    Ok(())
+}
+
+/// git's index and the files' times would both tell a tool which files were patched, and so where the fault lies.
+fn hide_patching(folder: &Path) -> io::Result<()> {
+    fs::remove_file(folder.with_file_name(INDEX))?;
+    let now = SystemTime::now();
+    for entry in walkdir::WalkDir::new(folder) {
+        let entry = entry?;
+        match entry.file_type().is_file() {
+            true => fs::OpenOptions::new().write(true).open(entry.path())?.set_modified(now)?,
+            // Windows cannot open a folder in this way.
+            false => _ = fs::File::open(entry.path()).and_then(|opened| opened.set_modified(now)),
+        }
+    }
     Ok(())
 }

@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use eapr_base::{Error, Result, guard, interrupt, process};
+use eapr_tables::Bug;
 use eapr_tables::repository::{CLAIM_FILE, Repository, git_folder, is_full_hash, is_revision, split_revision};
-use eapr_tables::{Bug, Location};
 
 use super::Sources;
 use super::sources::Presence;
-use crate::sources::roots_to_read;
 
 /// Revisions in one call of git: enough to share most of their files, and few enough for a command line.
 const BATCH: usize = 200;
@@ -27,18 +26,16 @@ pub struct NeededRevisions {
 /// What `bugs` need of each repository, and how much of it `sources` has.
 pub fn wanted(bugs: &[Bug], sources: &Sources) -> Vec<NeededRevisions> {
     let mut repositories = BTreeMap::<&str, NeededRevisions>::new();
-    for source in bugs.iter().map(|bug| &bug.source) {
-        let Location::Git { repository, revision } = &source.location else { continue };
+    for (repository, revision, presence) in bugs.iter().flat_map(|bug| sources.presence(&bug.source)) {
         let Some(parsed) = Repository::parse(repository).filter(|_| is_revision(revision)) else { continue };
         let wanted = repositories.entry(repository).or_insert_with(|| NeededRevisions {
-            repository: repository.clone(),
+            repository: repository.to_owned(),
             parsed,
             clones: sources.clones().to_owned(),
             revisions: BTreeMap::new(),
         });
-
-        let presence = wanted.revisions.entry(revision.clone()).or_insert(Presence::Whole);
-        *presence = sources.presence(repository, revision, &roots_to_read(source)).max(*presence);
+        let worst = wanted.revisions.entry(revision.to_owned()).or_insert(presence);
+        *worst = presence.max(*worst);
     }
     repositories.into_values().collect()
 }

@@ -22,8 +22,8 @@ pub use groups::Groups;
 pub use manifest::{read_manifest, write_manifest};
 pub use metadata::read_metadata;
 pub use model::{
-    Attempt, Bug, CostUnit, Ending, Failure, FeatureTable, Frame, InputFile, Location, Outcomes, RankedLine, Source,
-    Suspicious, ToolOutcomes, Unit,
+    Attempt, Bug, CostUnit, Ending, Failure, FeatureTable, Frame, InputFile, Location, Outcomes, Patches, RankedLine,
+    Source, Suspicious, ToolOutcomes, TreePatch, Unit,
 };
 pub use outcomes::{Good, OutcomeParams, OutcomeRows, join_outcomes, read_outcomes};
 pub use own_columns::{OwnColumn, is_key_of_own_columns, read_own_columns};

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use eapr_base::{Error, Hash, Result};
 use serde::{Deserialize, Serialize};
@@ -58,8 +59,10 @@ pub struct Source {
 impl Source {
     /// The hash of a source that can never change. Records and stored rows hold it, so it must never change either.
     pub fn pinned(&self) -> Option<Hash> {
-        let Location::Git { revision, .. } = &self.location else { return None };
-        is_full_hash(revision).then(|| Hash::of(&(revision, &self.source_roots, &self.test_roots)))
+        let Location::Git { revision, patches, .. } = &self.location else { return None };
+        let unpatched = is_full_hash(revision).then(|| Hash::of(&(revision, &self.source_roots, &self.test_roots)))?;
+        let list: Vec<Hash> = patches.list.iter().map(TreePatch::pinned).collect::<Option<_>>()?;
+        Some(if list.is_empty() { unpatched } else { Hash::of(&(unpatched, list, &patches.folder)) })
     }
 
     /// A folder or one file, whose roots are still to be found.
@@ -71,7 +74,59 @@ impl Source {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Location {
     Folder(PathBuf),
-    Git { repository: String, revision: String },
+    Git { repository: String, revision: String, patches: Patches },
+}
+
+/// What is applied to a revision's tree.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Patches {
+    /// In the order in which they apply.
+    pub list: Vec<TreePatch>,
+    /// The folder of the tree that their paths start from, if not its top.
+    pub folder: Option<String>,
+}
+
+/// A diff that turns a revision into the buggy program. It may be the fix reversed, so it only ever makes the tree.
+#[derive(Clone, Debug, PartialEq)]
+pub enum TreePatch {
+    /// On disk and not yet read. `written` is its path as the manifest gives it.
+    File { path: PathBuf, written: String },
+    /// A file that has been read. `name` is its path from the table or study that names it.
+    Loaded { name: String, bytes: Arc<[u8]> },
+    /// A file of another repository, or of the same.
+    Committed { repository: String, revision: String, path: String },
+}
+
+impl TreePatch {
+    /// What stands for its content, where that can be told with nothing opened.
+    fn pinned(&self) -> Option<Hash> {
+        match self {
+            Self::File { .. } => None,
+            Self::Loaded { bytes, .. } => Some(Hash::of_content(bytes)),
+            Self::Committed { revision, path, .. } => is_full_hash(revision).then(|| Hash::of(&(revision, path))),
+        }
+    }
+}
+
+impl Location {
+    /// A revision as it was committed.
+    pub fn of_revision(repository: impl Into<String>, revision: impl Into<String>) -> Self {
+        Self::Git { repository: repository.into(), revision: revision.into(), patches: Patches::default() }
+    }
+
+    pub fn patches(&self) -> &[TreePatch] {
+        if let Self::Git { patches, .. } = self { &patches.list } else { &[] }
+    }
+
+    /// Each repository that it is read from, with the revision: the tree's, and then its patches'.
+    pub fn revisions(&self) -> Vec<(&str, &str)> {
+        let Self::Git { repository, revision, patches } = self else { return Vec::new() };
+        let of_patches = patches.list.iter().filter_map(|patch| match patch {
+            TreePatch::Committed { repository, revision, .. } => Some((repository.as_str(), revision.as_str())),
+            _ => None,
+        });
+        [(repository.as_str(), revision.as_str())].into_iter().chain(of_patches).collect()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,6 +1,6 @@
 //! `eapr add benchmark`: writes a benchmark's manifest, and names it in the pipeline file.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use eapr_base::words::counted;
@@ -8,10 +8,11 @@ use eapr_base::{Error, Result};
 use eapr_source::import::overlap::{Overlap, merge_projects};
 use eapr_source::import::{Benchmark, BenchmarkOptions, BranchChoice};
 use eapr_source::{Sources, import};
-use eapr_tables::InputFile;
+use eapr_tables::{InputFile, TreePatch};
 use serde_json::json;
 
 use super::study::{EditedStudy, PipelineArg};
+use crate::built_in;
 use crate::cli::study::SourcesArg;
 use crate::cli::{Answer, Context};
 
@@ -20,7 +21,7 @@ const NAMED: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A folder of programs, .java files or a pattern for them, a git clone, GitBug-Java's records, or a manifest
+    /// A folder of programs, .java files or a pattern for them, a git clone, Defects4J, GitBug-Java's records, or a manifest
     #[arg(required = true)]
     source: Vec<PathBuf>,
     /// What to call the benchmark; its bugs' ids start with this [default: from SOURCE]
@@ -50,14 +51,14 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let study = args.study.open()?;
     let branches = BranchChoice { pattern: args.branches, back: args.back };
-    let mut benchmark =
-        import::benchmark(&args.source, &BenchmarkOptions { name: args.name, tests: args.tests, branches })?;
+    let options = BenchmarkOptions { name: args.name, tests: args.tests, branches, known: built_in::corpus_bugs()? };
+    let mut benchmark = import::benchmark(&args.source, &options)?;
     let as_given = benchmark.bugs.clone();
     let overlap = merge_projects(
         &mut benchmark.bugs,
         &study.inputs.programs,
         &Sources::new(args.clones.sources),
-        crate::built_in::SKETCHES,
+        built_in::SKETCHES,
     );
     let taken: BTreeSet<&String> = study.inputs.ids.iter().collect();
     benchmark
@@ -94,6 +95,12 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         benchmark.notes.extend(eapr_tables::join_outcomes(&ids, &rows, &study.file.pipeline.outcomes)?.1);
         keys.push(write("outcomes", rows[0].to_csv(&ids)?));
     }
+    // Two records may be of one commit, in a repository and in its fork.
+    let patches = benchmark.bugs.iter().flat_map(|bug| bug.source.location.patches()).filter_map(|patch| match patch {
+        TreePatch::Loaded { name, bytes } => Some((format!("{folder}/{name}"), String::from_utf8_lossy(bytes).into())),
+        _ => None,
+    });
+    files.extend(patches.collect::<BTreeMap<_, _>>());
     study.add(&files, "benchmark", &keys)?;
     report(&study, &benchmark, &overlap, &keys[1].1, context)
 }

@@ -11,6 +11,8 @@ pub struct BenchmarkOptions {
     /// Each bug's tests, for a benchmark of single files; `{}` stands for the bug's name.
     pub tests: Option<String>,
     pub branches: BranchChoice,
+    /// Bugs whose trees are known, for a benchmark that keeps some of its own where git cannot read them.
+    pub known: Vec<Bug>,
 }
 
 /// Which commits of a repository are bugs.

@@ -42,9 +42,9 @@ struct Sketch {
 }
 
 /// Compares `new` with `known`, and gives the new bugs that share files one project: the study's, if it has them too.
-/// `sketches` is the shipped table of them.
-pub fn merge_projects(new: &mut [Bug], known: &[Bug], sources: &Sources, sketches: &[u8]) -> Overlap {
-    let shipped = shipped(sketches);
+/// `sketches` are the shipped tables of them.
+pub fn merge_projects(new: &mut [Bug], known: &[Bug], sources: &Sources, sketches: &[&[u8]]) -> Overlap {
+    let shipped: FxHashMap<_, _> = sketches.iter().flat_map(|table| shipped(table)).collect();
     let stored = |bug: &Bug| shipped.get(&source_key(bug)?).cloned();
     let old: Vec<_> = known.par_iter().map(|bug| stored(bug).or_else(|| sketch(bug, sources))).collect();
     let fresh: Vec<_> = new.par_iter().map(|bug| sketch(bug, sources).or_else(|| stored(bug))).collect();
@@ -116,8 +116,10 @@ fn sketch(bug: &Bug, sources: &Sources) -> Option<Sketch> {
 
 /// What a shipped sketch is filed under, so that it can describe only the source that it was made from.
 fn source_key(bug: &Bug) -> Option<u64> {
-    let Location::Git { revision, .. } = &bug.source.location else { return None };
-    Some(Hash::of(&(revision, &bug.source.source_roots)).to_u64())
+    let Location::Git { revision, patches, .. } = &bug.source.location else { return None };
+    let key =
+        if patches.list.is_empty() { Hash::of(&(revision, &bug.source.source_roots)) } else { bug.source.pinned()? };
+    Some(key.to_u64())
 }
 
 fn shipped(sketches: &[u8]) -> FxHashMap<u64, Sketch> {
@@ -140,28 +142,33 @@ mod tests {
 
     use super::*;
 
-    fn corpus(file: &str) -> PathBuf {
-        eapr_testing::checkout("datasets/corpus").join(file)
+    const DATASETS: [&str; 3] = ["corpus", "modern", "humaneval-java"];
+
+    fn path(dataset: &str, file: &str) -> PathBuf {
+        eapr_testing::checkout("datasets").join(dataset).join(file)
     }
 
-    fn corpus_bugs() -> Vec<Bug> {
-        read_manifest(&InputFile::read(&corpus("bugs.csv")).unwrap(), &corpus(""), "").unwrap().0
+    fn bugs(dataset: &str) -> Vec<Bug> {
+        read_manifest(&InputFile::read(&path(dataset, "bugs.csv")).unwrap(), &path(dataset, ""), "").unwrap().0
     }
 
     #[test]
-    fn every_bug_of_the_corpus_has_a_shipped_sketch() {
-        let shipped = shipped(&std::fs::read(corpus("sketches.csv.gz")).unwrap());
-        for bug in corpus_bugs() {
-            assert!(shipped.contains_key(&source_key(&bug).unwrap()), "{} has none: run `just sketches`", bug.id);
+    fn every_shipped_bug_has_a_shipped_sketch() {
+        for dataset in DATASETS {
+            let shipped = shipped(&std::fs::read(path(dataset, "sketches.csv.gz")).unwrap());
+            for bug in bugs(dataset) {
+                assert!(shipped.contains_key(&source_key(&bug).unwrap()), "{} has none: run `just sketches`", bug.id);
+            }
         }
     }
 
     #[test]
-    #[ignore = "rewrites datasets/corpus/sketches.csv.gz from the clones in EAPR_SOURCES"]
+    #[ignore = "rewrites the sketches.csv.gz of EAPR_DATASET from the clones in EAPR_SOURCES"]
     fn regenerate_sketches() {
         let sources = Sources::new(std::env::var_os("EAPR_SOURCES").map(PathBuf::from));
+        let dataset = std::env::var("EAPR_DATASET").unwrap();
         let mut csv = CsvWriter::new(["source", "digest", "sample"]);
-        for bug in corpus_bugs() {
+        for bug in bugs(&dataset) {
             let sketch = sketch(&bug, &sources).unwrap_or_else(|| panic!("{} has no source: run `eapr fetch`", bug.id));
             let sample: Vec<String> = sketch.files.iter().take(SAMPLE).map(|file| format!("{file:x}")).collect();
             csv.text(&format!("{:x}", source_key(&bug).unwrap())).text(&format!("{:x}", sketch.digest));
@@ -169,6 +176,6 @@ mod tests {
         }
         let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
         packed.write_all(csv.finish().as_bytes()).unwrap();
-        std::fs::write(corpus("sketches.csv.gz"), packed.finish().unwrap()).unwrap();
+        std::fs::write(path(&dataset, "sketches.csv.gz"), packed.finish().unwrap()).unwrap();
     }
 }

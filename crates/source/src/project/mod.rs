@@ -1,7 +1,7 @@
 //! A failing build as input: which of a project's files are the program, which are its tests, and which
 //! tests fail. Nothing is built or run; build files and test reports are only read.
 
-mod reports;
+pub(crate) mod reports;
 #[cfg(test)]
 mod tests;
 

@@ -10,6 +10,7 @@ use eapr_tables::limits;
 use eapr_tables::repository::{Repository, is_full_hash, is_revision};
 use eapr_tables::table::quoted;
 use gix::ObjectId;
+use gix::objs::tree::EntryMode;
 use gix::objs::{Find, FindHeader};
 use rustc_hash::FxHashMap;
 
@@ -157,6 +158,31 @@ impl Commit {
         let has = |view: &gix::Repository, id: BlobId| view.has_object(ObjectId::Sha1(id.0));
         self.walk(root, &mut entries).is_ok()
             && with_view(&self.repository, |view| entries.iter().filter_map(|entry| entry.id).all(|id| has(view, id)))
+    }
+
+    /// The id of the file at `path`, of any kind. A link is no file.
+    pub fn file_id(&self, path: &str) -> Result<Option<BlobId>> {
+        Ok(self.entry(path)?.filter(|(mode, _)| mode.is_blob()).map(|(_, id)| BlobId::from_git(&id)))
+    }
+
+    /// The bytes of the file at `path`, of any kind, if there is one.
+    pub fn file(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        self.file_id(path)?.map(|id| self.read(path, id)).transpose()
+    }
+
+    /// The names of the folders directly inside `path`.
+    pub fn folders_in(&self, path: &str) -> Result<Vec<String>> {
+        let Some((id, true)) = self.find(path)? else { return Ok(Vec::new()) };
+        Ok(self.folder(id, path)?.folders.iter().map(|(name, _)| name.to_string()).collect())
+    }
+
+    fn entry(&self, path: &str) -> Result<Option<(EntryMode, ObjectId)>> {
+        let (folder, name) = path.rsplit_once('/').unwrap_or((".", path));
+        let Some((id, true)) = self.find(folder)? else { return Ok(None) };
+        with_view(&self.repository, |view| {
+            let tree = view.find_tree(id).map_err(|_| self.absent(folder))?;
+            Ok(tree.find_entry(name).map(|entry| (entry.mode(), entry.object_id())))
+        })
     }
 
     /// `None` if the clone lacks the object.

@@ -3,7 +3,8 @@
 //! A file is known by its content's git blob id in both, so whatever is computed from it is shared.
 
 pub(super) mod folder;
-mod git;
+pub(super) mod git;
+mod patched;
 #[cfg(test)]
 pub(super) mod tests;
 
@@ -15,9 +16,11 @@ use std::sync::{Arc, OnceLock};
 
 use eapr_base::{Error, Hash, Result, plain_line_ends};
 use eapr_tables::repository::{Repository, is_full_hash};
-use eapr_tables::{Bug, Location, Source, limits};
+use eapr_tables::{Bug, InputFile, Location, Source, TreePatch, limits};
 use etcetera::BaseStrategy;
 
+use self::patched::PatchedCommit;
+pub use self::patched::PatchedFile;
 use crate::files::{BlobId, Role, SourceFile, WalkedFile};
 use crate::layout::{Layout, role_of};
 
@@ -46,7 +49,7 @@ pub(super) enum Presence {
 
 enum TreeOrigin {
     Folder(PathBuf),
-    Git(git::Commit),
+    Git(PatchedCommit),
     /// Each file's bytes, by its path.
     Memory(BTreeMap<String, Vec<u8>>),
 }
@@ -73,21 +76,41 @@ impl Sources {
         &self.clones
     }
 
-    /// How much of a bug's source its clone has.
-    pub(super) fn presence(&self, repository: &str, revision: &str, roots: &[String]) -> Presence {
-        match self.repositories.commit(&self.clones, repository, revision) {
-            Err(_) => Presence::Absent,
-            Ok(commit) if roots.iter().all(|root| commit.has_all_under(root)) => Presence::Whole,
-            Ok(_) => Presence::Partial,
+    pub(super) fn commit(&self, repository: &str, revision: &str) -> Result<git::Commit> {
+        self.repositories.commit(&self.clones, repository, revision)
+    }
+
+    /// Each repository and revision that `source` is read from, with how much of what is read its clone has.
+    pub(super) fn presence<'a>(&self, source: &'a Source) -> Vec<(&'a str, &'a str, Presence)> {
+        let Location::Git { repository, revision, patches } = &source.location else { return Vec::new() };
+        let look = |repository: &'a str, revision: &'a str, is_whole: &dyn Fn(&git::Commit) -> bool| {
+            let presence = match self.commit(repository, revision) {
+                Err(_) => Presence::Absent,
+                Ok(commit) if is_whole(&commit) => Presence::Whole,
+                Ok(_) => Presence::Partial,
+            };
+            (repository, revision, presence)
+        };
+        let roots = roots_to_read(source);
+        let mut found = vec![look(repository, revision, &|commit| roots.iter().all(|root| commit.has_all_under(root)))];
+        for patch in &patches.list {
+            let TreePatch::Committed { repository, revision, path } = patch else { continue };
+            // A path that the revision does not have is the manifest's mistake, which no fetch mends.
+            let has_it = |commit: &git::Commit| {
+                commit.file_id(path).is_ok_and(|id| id.is_none_or(|id| commit.size(id).is_some()))
+            };
+            found.push(look(repository, revision, &has_it));
         }
+        found
     }
 
     /// Whether there is anything to read. A source that is at hand and cannot be opened is broken, and not absent.
     pub fn is_at_hand(&self, source: &Source) -> bool {
         match &source.location {
             Location::Folder(path) => path.is_file() || path.read_dir().is_ok_and(|mut files| files.next().is_some()),
-            Location::Git { repository, revision } => {
-                self.presence(repository, revision, &roots_to_read(source)) == Presence::Whole
+            Location::Git { patches, .. } => {
+                self.presence(source).iter().all(|(.., presence)| *presence == Presence::Whole)
+                    && !patches.list.iter().any(|patch| matches!(patch, TreePatch::File { path, .. } if !path.exists()))
             }
         }
     }
@@ -95,10 +118,8 @@ impl Sources {
     /// Refuses bugs whose branches would be read from another repository's clone. A hash means the same in any clone.
     pub fn check_apart(&self, bugs: &[Bug]) -> Result<()> {
         let mut has_branch = BTreeMap::<&str, bool>::new();
-        for bug in bugs {
-            if let Location::Git { repository, revision } = &bug.source.location {
-                *has_branch.entry(repository).or_default() |= !is_full_hash(revision);
-            }
+        for (repository, revision) in bugs.iter().flat_map(|bug| bug.source.location.revisions()) {
+            *has_branch.entry(repository).or_default() |= !is_full_hash(revision);
         }
         let mut users = BTreeMap::new();
         for (name, has_branch) in has_branch {
@@ -126,24 +147,42 @@ impl Sources {
                 let listing = origin.listing(&source)?;
                 (origin, fingerprint_of(&listing.main, &listing.test), OnceLock::from(Ok(listing)))
             }
-            Location::Git { repository, revision } => {
-                let commit = self.repositories.commit(&self.clones, repository, revision)?;
-                let ids = |roots: &[String]| roots.iter().map(|root| commit.root_id(root)).collect::<Result<Vec<_>>>();
-                let main =
-                    if source.source_roots.is_empty() { ids(&[".".to_owned()])? } else { ids(&source.source_roots)? };
-                if let Some((root, _)) = source.source_roots.iter().zip(&main).find(|(_, id)| id.is_none()) {
-                    return Err(no_root(&commit, root));
+            Location::Git { repository, revision, patches } => {
+                let mut tree = PatchedCommit::new(self.commit(repository, revision)?, patches.folder.as_deref());
+                for patch in &patches.list {
+                    let InputFile { name, bytes } = self.read_patch(patch)?;
+                    tree.apply(&name, &bytes)?;
                 }
-                let roots = (&source.source_roots, main, &source.test_roots, ids(&source.test_roots)?);
-                (TreeOrigin::Git(commit), Hash::of(&("git", roots)), OnceLock::new())
+                for root in &source.source_roots {
+                    if !tree.has(root)? {
+                        return Err(no_root(&tree.commit, root));
+                    }
+                }
+                let fingerprint = tree.fingerprint(source, &roots_to_read(source))?;
+                (TreeOrigin::Git(tree), fingerprint, OnceLock::new())
             }
         };
         Ok(Tree { origin, source: source.clone(), fingerprint, listing })
     }
+
+    fn read_patch(&self, patch: &TreePatch) -> Result<InputFile> {
+        match patch {
+            TreePatch::File { path, .. } => InputFile::read(path),
+            TreePatch::Loaded { name, bytes } => Ok(InputFile { name: name.clone(), bytes: bytes.to_vec().into() }),
+            TreePatch::Committed { repository, revision, path } => {
+                let commit = self.commit(repository, revision)?;
+                let bytes = commit.file(path)?.ok_or_else(|| {
+                    Error::new(format!("{commit} has no file {path}"))
+                        .help("correct the bug's `patches`, which are paths from the top of `patch_repository`")
+                })?;
+                Ok(InputFile { name: path.clone(), bytes: bytes.into() })
+            }
+        }
+    }
 }
 
 /// The folders that opening `source` reads.
-pub(super) fn roots_to_read(source: &Source) -> Vec<String> {
+fn roots_to_read(source: &Source) -> Vec<String> {
     let all = [".".to_owned()];
     [if source.source_roots.is_empty() { &all[..] } else { &source.source_roots }, &source.test_roots].concat()
 }
@@ -200,8 +239,15 @@ impl Tree {
 
     /// Whether a fetch could make a file that cannot be read readable.
     pub fn may_gain(&self, file: &SourceFile) -> bool {
-        let TreeOrigin::Git(commit) = &self.origin else { return false };
-        commit.size(file.id).is_none_or(|size| size <= limits::SOURCE_BYTES)
+        let TreeOrigin::Git(tree) = &self.origin else { return false };
+        tree.commit.size(file.id).is_none_or(|size| size <= limits::SOURCE_BYTES)
+    }
+
+    /// Every file of any kind in which it differs from its revision, by path, or `None` for one that is gone.
+    /// They say where the fault lies, so they serve only to write the tree out.
+    pub fn patched_files(&self) -> Vec<(&str, Option<&PatchedFile>)> {
+        let TreeOrigin::Git(tree) = &self.origin else { return Vec::new() };
+        tree.changes.iter().map(|(path, file)| (path.as_str(), file.as_ref())).collect()
     }
 
     /// The source that was opened, with any roots that had to be found filled in.
@@ -219,7 +265,7 @@ impl Tree {
     pub fn read(&self, file: &SourceFile) -> Result<Vec<u8>> {
         match &self.origin {
             TreeOrigin::Folder(folder) => folder::read_unchanged(folder, file),
-            TreeOrigin::Git(commit) => commit.read(&file.path, file.id),
+            TreeOrigin::Git(tree) => tree.read(&file.path, file.id),
             TreeOrigin::Memory(files) => Ok(files[&file.path].clone()),
         }
     }
@@ -281,7 +327,7 @@ impl TreeOrigin {
     fn walk(&self, root: &str, entries: &mut Vec<WalkedFile>, notes: &mut Vec<String>) -> Result<bool> {
         match self {
             Self::Folder(folder) => folder::walk(folder, root, entries, notes),
-            Self::Git(commit) => commit.walk(root, entries),
+            Self::Git(tree) => tree.walk(root, entries),
             Self::Memory(_) => unreachable!("such a tree comes with its listing"),
         }
     }
@@ -294,7 +340,7 @@ impl TreeOrigin {
     fn read(&self, path: &str) -> Result<Vec<u8>> {
         match self {
             Self::Folder(folder) => folder::read(folder, path),
-            Self::Git(commit) => commit.read(path, commit.root_id(path)?.ok_or_else(|| no_root(commit, path))?),
+            Self::Git(tree) => tree.file(path)?.ok_or_else(|| no_root(&tree.commit, path)),
             Self::Memory(_) => unreachable!("such a tree comes with its listing"),
         }
     }
@@ -304,7 +350,7 @@ impl fmt::Display for TreeOrigin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Folder(folder) => folder.display().fmt(f),
-            Self::Git(commit) => commit.fmt(f),
+            Self::Git(tree) => tree.commit.fmt(f),
             Self::Memory(_) => f.write_str("the packed source"),
         }
     }

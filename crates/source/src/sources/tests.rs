@@ -77,7 +77,7 @@ fn an_absent_object_or_revision_is_named() {
     assert!(tree.read(&files[0]).unwrap_err().to_string().starts_with("A.java is absent from"));
     assert_eq!(tree.read(&files[1]).unwrap(), b"class B {}");
 
-    let elsewhere = Location::Git { repository: folder.path().to_str().unwrap().into(), revision: "1".repeat(40) };
+    let elsewhere = Location::of_revision(folder.path().to_str().unwrap(), "1".repeat(40));
     let error = Sources::new(None).open(&source(elsewhere, &["."], &[])).err().unwrap();
     assert!(error.to_string().contains("lacks the revision") && error.remedy().unwrap().contains("eapr fetch"));
 }

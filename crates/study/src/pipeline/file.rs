@@ -6,7 +6,7 @@ use std::sync::Arc;
 use eapr_base::{Error, Result, did_you_mean};
 use eapr_source::{Sources, Tree};
 use eapr_tables::repository::Repository;
-use eapr_tables::{Bug, InputFile, Location};
+use eapr_tables::{Bug, InputFile, Location, TreePatch};
 use toml::{Table, Value};
 
 use super::base::Base;
@@ -177,8 +177,11 @@ impl PipelineFile {
 
     /// A sealed bundle may not send eapr to paths of its own choosing.
     pub(crate) fn may_read(&self, bug: &Bug) -> bool {
-        let Location::Git { repository, .. } = &bug.source.location else { return !self.is_sealed };
-        !self.is_sealed || matches!(Repository::parse(repository), Some(Repository::Remote { .. }))
+        let location @ Location::Git { patches, .. } = &bug.source.location else { return !self.is_sealed };
+        let is_remote = |repository| matches!(Repository::parse(repository), Some(Repository::Remote { .. }));
+        !self.is_sealed
+            || location.revisions().into_iter().all(|(repository, _)| is_remote(repository))
+                && !patches.list.iter().any(|patch| matches!(patch, TreePatch::File { .. }))
     }
 
     /// The text of one file that gives this study with no `extends` and no overrides.

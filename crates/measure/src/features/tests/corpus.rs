@@ -33,7 +33,7 @@ fn class_metrics_agree_with_ckjm() {
     ] {
         let path = eapr_testing::checkout(&format!("crates/measure/tests/fixtures/ckjm-{name}.csv.gz"));
         let mut table = csv::Reader::from_reader(flate2::read::GzDecoder::new(fs::File::open(path).unwrap()));
-        let location = Location::Git { repository: repository.into(), revision: revision.into() };
+        let location = Location::of_revision(repository, revision);
         let source = Source { location, source_roots: vec!["src/main/java".into()], test_roots: vec![] };
         let rows = Measurer::default().subject(sources().open(&source).unwrap()).class_rows().unwrap();
         let reference: Vec<_> = table.records().map(Result::unwrap).collect();

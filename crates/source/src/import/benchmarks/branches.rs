@@ -46,7 +46,7 @@ fn read(folder: &Path, options: &BenchmarkOptions) -> Result<Benchmark> {
             benchmark.notes.push(format!("the branch {branch} is left out, since its history is too short"));
             continue;
         };
-        let location = Location::Git { repository: path.clone(), revision: commit.to_string() };
+        let location = Location::of_revision(&path, commit.to_string());
         let unknown = Source { location, source_roots: Vec::new(), test_roots: Vec::new() };
         match sources.open(&unknown).and_then(|tree| tree.source()) {
             Ok(source) => benchmark.add(&branch, project_of(&branch), source, Vec::new()),

@@ -1,12 +1,12 @@
-//! GitBug-Java's records: JSON Lines, one bug a line. The fields that hold the fix are never decoded.
+//! GitBug-Java's records: JSON Lines, one bug a line. Of the fix, only whether it changes code is kept.
 
 use std::path::{Path, PathBuf};
 
 use eapr_base::{Error, Result, text};
 use eapr_tables::failures::exception_name;
 use eapr_tables::repository::{Repository, is_full_hash};
-use eapr_tables::{Failure, InputFile, Location, Source};
-use serde::Deserialize;
+use eapr_tables::{Failure, InputFile, Location, Patches, Source, TreePatch};
+use serde::{Deserialize, Deserializer};
 
 use crate::import::benchmark::{Benchmark, BenchmarkOptions};
 use crate::import::paths::{all_end_in, children};
@@ -23,11 +23,22 @@ struct GitBugRecord {
     /// The fixing commit. It is only part of the bug's published id.
     commit_hash: String,
     previous_commit_hash: String,
+    /// The tests that came with the fix, and its changes to files that are not code.
+    #[serde(default)]
+    test_patch: String,
+    #[serde(default)]
+    non_code_patch: String,
+    #[serde(default, rename = "bug_patch", deserialize_with = "is_not_empty")]
+    changes_code: bool,
     #[serde(default)]
     strategy: String,
     /// The runs before the fix, with the new tests, and after the fix.
     #[serde(default)]
     actions_runs: Vec<Option<Vec<GitBugRun>>>,
+}
+
+fn is_not_empty<'de, D: Deserializer<'de>>(text: D) -> Result<bool, D::Error> {
+    Ok(!String::deserialize(text)?.is_empty())
 }
 
 #[derive(Deserialize)]
@@ -78,18 +89,33 @@ fn read(files: &[PathBuf], options: &BenchmarkOptions) -> Result<Benchmark> {
                 return Err(unreadable(format!("a record of {repository} has no usable address or hashes")));
             }
             let project = record.repository.replace('/', "-");
-            let location = Location::Git { repository, revision: record.previous_commit_hash.clone() };
+            let name = format!("{project}-{}", &record.commit_hash[..12]);
+            let (revision, patches) =
+                (record.previous_commit_hash.clone(), Patches { list: record.patches(), folder: None });
+            let location = Location::Git { repository, revision, patches };
             let source = Source { location, source_roots: Vec::new(), test_roots: Vec::new() };
-            benchmark.add(&format!("{project}-{}", &record.commit_hash[..12]), &project, source, record.failures());
+            benchmark.add(&name, &project, source, record.failures());
         }
     }
-    benchmark.notes.push(
-        "each bug is the commit before its fix; the tests that came with the fix are named, but not applied".to_owned(),
-    );
     Ok(benchmark)
 }
 
 impl GitBugRecord {
+    /// What GitBug-Java applies to the commit before the fix.
+    fn patches(&self) -> Vec<TreePatch> {
+        // Where no code changes, the other files' changes are the fix.
+        let non_code = if self.changes_code { &self.non_code_patch } else { "" };
+        let patch = |(kind, diff): (&str, &str)| TreePatch::Loaded {
+            name: format!("patches/{}.{kind}.patch", self.commit_hash),
+            bytes: diff.as_bytes().into(),
+        };
+        [("non-code", non_code), ("test", &self.test_patch)]
+            .into_iter()
+            .filter(|it| !it.1.is_empty())
+            .map(patch)
+            .collect()
+    }
+
     fn failures(&self) -> Vec<Failure> {
         let run =
             self.actions_runs.get(usize::from(self.strategy != "FAIL_PASS")).and_then(|runs| runs.as_ref()?.first());

@@ -1,6 +1,7 @@
 //! The formats of a benchmark.
 
 mod branches;
+mod defects4j;
 mod folders;
 mod gitbug;
 mod manifest;
@@ -18,6 +19,7 @@ type Importer = fn(&[PathBuf], &BenchmarkOptions) -> Option<Result<Benchmark>>;
 
 /// What a sentence calls each format, and its importer. The first that knows the paths reads them.
 const FORMATS: &[(&str, Importer)] = &[
+    ("Defects4J's own tables", defects4j::import),
     ("GitBug-Java's records", gitbug::import),
     ("one file a bug", single_files::import),
     ("one branch a bug", branches::import),
@@ -35,7 +37,7 @@ pub fn benchmark(paths: &[PathBuf], options: &BenchmarkOptions) -> Result<Benchm
         let cause = benchmark.notes.first().map_or(String::new(), |note| format!(": {note}"));
         return Err(Error::new(format!("found no bug in {}{cause}", paths[0].display())).help(
             "name a folder with one program a bug, .java files, a git repository with one branch a bug, \
-             GitBug-Java's records, or a manifest",
+             a clone of Defects4J, GitBug-Java's records, or a manifest",
         ));
     }
     if benchmark.manifest.is_none() {
