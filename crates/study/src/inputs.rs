@@ -222,8 +222,9 @@ impl Loader<'_> {
                 .help("give it the manifest's ids, or set `probes = true` to probe the bugs"));
         }
         check_only(benchmark, manifest, bugs.iter().map(|bug| bug.benchmark.as_str()))?;
-        for bug in bugs {
+        for mut bug in bugs {
             if self.list(benchmark, &bug.id, &bug.benchmark, Some(&bug.project)) {
+                self.inputs.files.extend(crate::patch_files::load(self.file, benchmark, &mut bug)?);
                 self.inputs.to_cover.extend((benchmark.coverage && bug.suspicious.is_none()).then(|| bug.id.clone()));
                 self.inputs.to_probe.extend((benchmark.probes == Probes::Run(true)).then(|| bug.id.clone()));
                 self.inputs.probes.extend(probes.remove_entry(&bug.id));

@@ -13,6 +13,7 @@ mod measure;
 pub mod nodes;
 pub mod outputs;
 mod own;
+mod patch_files;
 pub mod pipeline;
 mod probe_rows;
 mod publish;

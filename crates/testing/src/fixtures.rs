@@ -28,5 +28,5 @@ pub fn commit(folder: &Path) -> Location {
     for args in [&["init", "-q"][..], &["add", "-A"], &["commit", "-qm", "Change"]] {
         git(folder, args);
     }
-    Location::Git { repository: folder.to_str().unwrap().into(), revision: git(folder, &["rev-parse", "HEAD"]) }
+    Location::of_revision(folder.to_str().unwrap(), git(folder, &["rev-parse", "HEAD"]))
 }
