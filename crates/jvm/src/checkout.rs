@@ -115,3 +115,33 @@ fn hide_patching(folder: &Path) -> io::Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use eapr_tables::TreePatch;
+    use eapr_testing::fixtures::{commit, folder_of};
+
+    use super::*;
+
+    #[test]
+    fn nothing_in_or_beside_a_checkout_tells_which_files_were_patched() {
+        let Some(_) = eapr_testing::program("git") else { return };
+        let clone = folder_of(&[("A.java", "fixed\n"), ("B.java", "kept\n"), ("new/C.java", "added\n")]);
+        let diff = "--- a/A.java\n+++ b/A.java\n@@ -1 +1 @@\n-fixed\n+buggy\n--- a/new/C.java\n+++ /dev/null\n@@ -1 +0,0 @@\n-added\n";
+        let mut location = commit(clone.path());
+        let Location::Git { patches, .. } = &mut location else { panic!("a commit is in git") };
+        patches.list.push(TreePatch::Loaded { name: "p".into(), bytes: diff.as_bytes().into() });
+        let source = Source { location, source_roots: vec![".".into()], test_roots: Vec::new() };
+
+        let checkout = Checkout::of(&source, &Sources::new(None)).unwrap();
+        let Location::Folder(folder) = &checkout.source.location else { panic!("a checkout is a folder") };
+        assert_eq!(fs::read_to_string(folder.join("A.java")).unwrap(), "buggy\n");
+        let walk = walkdir::WalkDir::new(folder.parent().unwrap()).min_depth(1).sort_by_file_name();
+        let entries: Vec<_> = walk.into_iter().map(Result::unwrap).collect();
+        assert_eq!(Vec::from_iter(entries.iter().map(|entry| entry.file_name())), ["project", "A.java", "B.java"]);
+        let times: BTreeSet<_> = entries[1..].iter().map(|file| file.metadata().unwrap().modified().unwrap()).collect();
+        assert_eq!(times.len(), 1);
+    }
+}

@@ -176,6 +176,13 @@ impl Spectrum {
         Ok(())
     }
 
+    /// Sets aside the tests that fail even with `bug`'s fix, and so would reject a right patch.
+    pub fn leave_out_broken(&mut self, bug: &Bug) {
+        let is_among = |tests: &[Failure], run: &TestRun| tests.iter().any(|it| names(it, &run.test));
+        let is_broken = |run: &mut TestRun| is_among(&bug.broken_tests, run) && !is_among(&bug.failures, run);
+        self.others.extend(self.tests.extract_if(.., is_broken).map(|run| (run.test, LeftOut::NotRun)));
+    }
+
     fn ignore_all_but(&mut self, named: &[Failure]) {
         let is_other = |run: &mut TestRun| run.verdict.is_failure() && !named.iter().any(|it| names(it, &run.test));
         self.ignored.extend(self.tests.extract_if(.., is_other).map(|run| run.test));

@@ -11,4 +11,4 @@ pub use files::{BUILD_FILES, BlobId, DEFECTS4J, Role, SourceFile};
 pub use layout::builds::{parse_xml, properties};
 pub use layout::{Layout, package_of};
 pub use project::{Discovered, ReportedTest, discover, reported_tests, trigger_tests};
-pub use sources::{PatchedFile, Sources, Tree};
+pub use sources::{PatchedFile, Sources, Tree, is_patch};

@@ -9,7 +9,7 @@ use super::ids::BUG_COLUMN;
 use super::repository::{Repository, git_folder, is_revision};
 use super::table::{Column, Row, Table, TableShape, quoted};
 use super::write::CsvWriter;
-use super::{Bug, InputFile, Location, Patches, Source, Suspicious, TreePatch};
+use super::{Bug, Failure, InputFile, Location, Patches, Source, Suspicious, TreePatch};
 
 const PATH: &[&str] = &["path", "folder", "directory", "dir"];
 const REPOSITORY: &[&str] = &["repository", "repo"];
@@ -24,6 +24,7 @@ const PATCHES: &[&str] = &["patches"];
 const PATCH_REPOSITORY: &[&str] = &["patch_repository"];
 const PATCH_REVISION: &[&str] = &["patch_revision"];
 const PATCH_FOLDER: &[&str] = &["patch_folder"];
+const BROKEN_TESTS: &[&str] = &["broken_tests"];
 
 static SHAPE: TableShape = TableShape {
     kind: "a manifest",
@@ -41,6 +42,7 @@ static SHAPE: TableShape = TableShape {
         PATCH_REPOSITORY,
         PATCH_REVISION,
         PATCH_FOLDER,
+        BROKEN_TESTS,
     ],
     example: "bug,path` or `bug,repository,revision",
 };
@@ -52,6 +54,7 @@ pub fn read_manifest(file: &InputFile, base: &Path, default_benchmark: &str) -> 
     let (benchmark, project, suspicious) =
         (table.column(BENCHMARK)?, table.column(PROJECT)?, table.column(SUSPICIOUS)?);
     let (source_roots, test_roots) = (table.column(SOURCE_ROOTS)?, table.column(TEST_ROOTS)?);
+    let broken_tests = table.column(BROKEN_TESTS)?;
     let mut locations = Locations::new(&table, base)?;
     let mut first_lines = FxHashMap::default();
     let mut bugs = Vec::with_capacity(table.rows().len());
@@ -72,7 +75,8 @@ pub fn read_manifest(file: &InputFile, base: &Path, default_benchmark: &str) -> 
             test_roots: roots(row, test_roots)?,
         };
         let suspicious = row.value(suspicious).map(|path| Suspicious::Path(resolve(base, path)));
-        bugs.push(Bug { id: id.into_owned(), benchmark, project, source, failures: Vec::new(), suspicious });
+        let (id, broken_tests) = (id.into_owned(), tests(row, broken_tests)?);
+        bugs.push(Bug { id, benchmark, project, source, failures: Vec::new(), suspicious, broken_tests });
     }
     if bugs.is_empty() {
         return Err(Error::new(format!("{} lists no bug", file.name))
@@ -91,6 +95,8 @@ pub fn write_manifest(bugs: &[Bug], spell: impl Fn(&Path) -> String) -> String {
         TreePatch::File { path, .. } => spell(path),
         TreePatch::Loaded { name: path, .. } | TreePatch::Committed { path, .. } => path.clone(),
     };
+    let spell_test =
+        |Failure { class, method, .. }: &Failure| method.as_ref().map_or(class.clone(), |it| format!("{class}#{it}"));
     let cells = |bug: &Bug| {
         let Source { location, source_roots, test_roots } = &bug.source;
         let revisions = location.revisions();
@@ -110,6 +116,7 @@ pub fn write_manifest(bugs: &[Bug], spell: impl Fn(&Path) -> String) -> String {
             (PATCH_REPOSITORY[0], spell_repository(patch_repository)),
             (PATCH_REVISION[0], patch_revision.to_owned()),
             (PATCH_FOLDER[0], patch_folder.unwrap_or_default()),
+            (BROKEN_TESTS[0], Vec::from_iter(bug.broken_tests.iter().map(spell_test)).join(";")),
             (
                 SUSPICIOUS[0],
                 if let Some(Suspicious::Path(path)) = &bug.suspicious { spell(path) } else { String::new() },
@@ -255,6 +262,15 @@ fn resolve(base: &Path, path: &str) -> PathBuf {
 
 fn items(list: &str) -> impl Iterator<Item = &str> {
     list.split(';').map(str::trim).filter(|item| !item.is_empty())
+}
+
+fn tests(row: Row<'_>, column: Option<Column>) -> Result<Vec<Failure>> {
+    let Some((column, list)) = filled(row, column) else { return Ok(Vec::new()) };
+    let unreadable = |name| {
+        row.error(column, format!("{} is not a test", quoted(name)))
+            .help("write `Class#method` or `Class`, with `;` between them")
+    };
+    items(list).map(|name| Failure::of_test(name).ok_or_else(|| unreadable(name))).collect()
 }
 
 fn roots(row: Row<'_>, column: Option<Column>) -> Result<Vec<String>> {

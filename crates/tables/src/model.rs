@@ -45,6 +45,8 @@ pub struct Bug {
     pub source: Source,
     pub failures: Vec<Failure>,
     pub suspicious: Option<Suspicious>,
+    /// Tests that fail even with the developers' fix. Only a repair reads them, and no feature.
+    pub broken_tests: Vec<Failure>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -2,6 +2,7 @@
 
 mod add_benchmark;
 mod add_tool;
+mod bugs_with_patches;
 mod fetch;
 mod messages;
 mod published;

@@ -2,6 +2,7 @@
 
 mod attempt;
 mod localise;
+mod patched;
 mod portfolio;
 mod search;
 mod total;

@@ -1,11 +1,11 @@
 //! Running, explaining, sweeping, verifying and sharing a study.
 
 mod built_in;
-mod bundles;
+pub mod bundles;
 pub mod cluster;
 mod errors;
 mod faults;
-mod fixture;
+pub mod fixture;
 mod forgery;
 mod incremental;
 mod own_features;

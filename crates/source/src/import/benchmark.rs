@@ -56,7 +56,7 @@ impl Benchmark {
     }
 
     pub(super) fn add(&mut self, name: &str, project: &str, source: Source, failures: Vec<Failure>) {
-        let (id, benchmark) = (format!("{}/{name}", self.name), self.name.clone());
-        self.bugs.push(Bug { id, benchmark, project: project.to_owned(), source, failures, suspicious: None });
+        let (id, benchmark, project) = (format!("{}/{name}", self.name), self.name.clone(), project.to_owned());
+        self.bugs.push(Bug { id, benchmark, project, source, failures, suspicious: None, broken_tests: Vec::new() });
     }
 }

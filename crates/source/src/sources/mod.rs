@@ -20,7 +20,7 @@ use eapr_tables::{Bug, InputFile, Location, Source, TreePatch, limits};
 use etcetera::BaseStrategy;
 
 use self::patched::PatchedCommit;
-pub use self::patched::PatchedFile;
+pub use self::patched::{PatchedFile, is_patch};
 use crate::files::{BlobId, Role, SourceFile, WalkedFile};
 use crate::layout::{Layout, role_of};
 

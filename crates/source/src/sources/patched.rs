@@ -34,7 +34,7 @@ impl PatchedCommit {
 
     /// Applies the diff that messages call `name`. A hunk may have moved, but its lines must match.
     pub fn apply(&mut self, name: &str, diff: &[u8]) -> Result<()> {
-        let diff = diff.strip_prefix("\u{feff}".as_bytes()).unwrap_or(diff);
+        let diff = &as_written(diff);
         let plain = plain_line_ends(diff);
         // A `\r` after the headers too was put there by an editor or a checkout, and is not the program's.
         let is_converted =
@@ -75,6 +75,10 @@ impl PatchedCommit {
         })?;
         if bytes.len() as u64 > limits::SOURCE_BYTES {
             return Err(oversized(shown, bytes.len() as u64));
+        }
+        // A part with no hunks, as `git diff -D` writes, removes the file unseen.
+        if to.is_none() && !bytes.is_empty() && !hunks.hunks().is_empty() {
+            return Err(Error::new(format!("{shown} has lines that the patch which removes it does not")));
         }
         let earlier_mode = from.as_ref().and_then(|path| self.changes.get(path)?.as_ref()?.is_executable);
         if let Some(path) = from.filter(|_| !part.operation().is_copy()) {
@@ -202,13 +206,32 @@ impl PatchedCommit {
     }
 }
 
+/// Whether a file is a diff.
+pub fn is_patch(bytes: &[u8]) -> bool {
+    parse("", &plain_line_ends(&as_written(bytes))).is_ok()
+}
+
+/// Without the byte-order mark that an editor may add, and with the last line end that it may drop.
+fn as_written(saved: &[u8]) -> Vec<u8> {
+    let diff = saved.strip_prefix("\u{feff}".as_bytes()).unwrap_or(saved);
+    [diff, if diff.ends_with(b"\n") || !diff.contains(&b'\n') { b"" } else { b"\n" }].concat()
+}
+
 fn parse<'a>(name: &str, diff: &'a [u8]) -> Result<Vec<FilePatch<'a, [u8]>>> {
     let is_of_git = diff.split(|&byte| byte == b'\n').any(|line| line.starts_with(b"diff --git "));
     let options = if is_of_git { ParseOptions::gitdiff() } else { ParseOptions::unidiff() };
-    PatchSet::parse_bytes(diff, options).collect::<Result<_, _>>().map_err(|cause| {
+    let unreadable = |cause: String| {
         Error::new(format!("{name} is not a patch that eapr can read: {cause}"))
             .help("write it with `git diff` or `diff -u`, in the encoding of the files that it changes")
-    })
+    };
+    let parts: Result<Vec<_>, _> = PatchSet::parse_bytes(diff, options).collect();
+    let parts = parts.map_err(|cause| unreadable(cause.to_string()))?;
+    // Only git's headers can say something with no hunk. Elsewhere it is a cut file, or a diff of another form.
+    let says_nothing = |part: &FilePatch<'_, [u8]>| {
+        part.patch().as_text().is_some_and(|text| text.hunks().is_empty())
+            && (!is_of_git || part.operation().is_modify() && part.new_mode().is_none())
+    };
+    if parts.iter().any(says_nothing) { Err(unreadable("a file in it has no hunk".into())) } else { Ok(parts) }
 }
 
 /// A diff's path from the top of the project, without the `prefix` that git gives it.

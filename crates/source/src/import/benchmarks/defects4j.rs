@@ -140,12 +140,23 @@ fn read(framework: &Framework, projects: &[String], options: &BenchmarkOptions) 
             };
             match source {
                 Some(source) => {
-                    let failures = failures(&framework.read(&format!("{folder}/trigger_tests/{number}"))?);
+                    let failures = tests_in(&framework.read(&format!("{folder}/trigger_tests/{number}"))?);
                     benchmark.add(&name, project, source, failures);
+                    let broken = format!("{folder}/failing_tests/{revision}");
+                    if let Some(bug) = benchmark.bugs.last_mut().filter(|_| framework.has(&broken)) {
+                        let bare = |test| Failure { exception: None, frames: Vec::new(), ..test };
+                        bug.broken_tests = tests_in(&framework.read(&broken)?).into_iter().map(bare).collect();
+                    }
                 }
                 None => left_out.push(name),
             }
         }
+    }
+    let rootless =
+        Vec::from_iter(benchmark.bugs.iter().filter(|bug| bug.source.source_roots.is_empty()).map(|bug| &bug.id));
+    if !rootless.is_empty() {
+        let note = format!("dir-layout.csv gives no roots for {}, so they will be sought", some_of(&rootless, 3));
+        benchmark.notes.push(note);
     }
     if !left_out.is_empty() {
         benchmark.notes.push(format!(
@@ -171,8 +182,9 @@ fn layouts(file: &InputFile) -> BTreeMap<String, [String; 2]> {
     text(&file.bytes).0.lines().filter_map(layout).collect()
 }
 
-fn failures(trigger_tests: &InputFile) -> Vec<Failure> {
-    let mut failures = failing_tests(&text(&trigger_tests.bytes).0);
+/// The failures in one of Defects4J's logs, each test once.
+fn tests_in(log: &InputFile) -> Vec<Failure> {
+    let mut failures = failing_tests(&text(&log.bytes).0);
     failures.sort_by(|a, b| (&a.class, &a.method).cmp(&(&b.class, &b.method)));
     failures.dedup_by(|a, b| (&a.class, &a.method) == (&b.class, &b.method));
     failures
