@@ -198,6 +198,7 @@ impl<'a> Campaign<'a> {
         let checkout = Checkout::of(&bug.source, self.sources)?;
         let project = Project::open(&checkout.source, self.options, self.store)?;
         let mut spectrum = Spectrum::of(&project, self.store)?;
+        spectrum.leave_out_broken(bug);
         spectrum.focus(&bug.failures)?;
         spectrum.compare_with_build(&project, &bug.failures);
         if spectrum.failing().next().is_none() {

@@ -92,6 +92,7 @@ impl ToolRecords {
     pub fn name(bug: &Bug, source: Hash, tool: Hash) -> String {
         let failing: Vec<_> = bug.failures.iter().map(|failure| (&failure.class, &failure.method)).collect();
         let of_bug = Hash::of(&(Hash::of(&("attempt", 1u32)), &bug.id, source, failing));
+        let of_bug = if bug.broken_tests.is_empty() { of_bug } else { Hash::of(&(of_bug, &bug.broken_tests)) };
         format!("{}-{:.16}", file_name(&bug.id), Hash::of(&(of_bug, tool)))
     }
 
