@@ -4,17 +4,22 @@ use eapr_select::selector::{BUDGET_SHARES, Protocol, Strategy};
 use eapr_study::Finished;
 
 use super::sections::costs::CostWording;
+use super::sections::prices::GroupPrices;
+use super::sections::tool_groups::{self, ToolGroup};
 use super::sections::{scores, tools};
 use super::words::{count, counted, decimal, list, number, percent};
 
 /// The place in [`BUDGET_SHARES`] of the budget that the findings quote.
 const QUOTED_BUDGET: usize = 1;
 const FEW_BUGS: usize = 30;
+const NO_OUTCOMES: &str = "No bug has a recorded outcome yet.";
 
-pub fn findings(study: &Finished) -> Vec<(&'static str, String)> {
+pub fn findings(study: &Finished, prices: &[GroupPrices]) -> Vec<(&'static str, String)> {
+    let reaches = tool_groups::of(study).into_iter().map(|group| reach(study, &group));
     let findings = [
         ("Caution", caution(study)),
-        ("Tools", Some(reach(study))),
+        ("Cost", joined(prices.iter().filter_map(|prices| prices.summary(study)))),
+        ("Tools", joined(reaches).or(Some(NO_OUTCOMES.to_owned()))),
         ("Map", Some(map(study))),
         ("Prediction", prediction(study)),
         ("Budget", budget(study)),
@@ -29,39 +34,36 @@ fn caution(study: &Finished) -> Option<String> {
     let warnings = study.warnings.len();
     let warned =
         (warnings > 0).then(|| format!("The run gave {}, listed under Warnings.", counted(warnings, "warning")));
-    few.into_iter().chain(warned).reduce(|first, second| format!("{first} {second}"))
+    joined(few.into_iter().chain(warned))
 }
 
-fn reach(study: &Finished) -> String {
-    let of_bugs = tools::successes(study);
-    let successes: Vec<usize> = of_bugs.iter().flatten().copied().collect();
+fn joined(sentences: impl Iterator<Item = String>) -> Option<String> {
+    sentences.reduce(|first, second| format!("{first} {second}"))
+}
+
+fn reach(study: &Finished, group: &ToolGroup) -> String {
+    let successes: Vec<usize> = group.bugs.iter().map(|&bug| group.successes(study, bug)).collect();
     let solved = successes.iter().filter(|&&tools| tools > 0).count();
-    let tally = study.data.tools.iter().map(|tool| {
-        let in_common = tool.attempts.iter().zip(&of_bugs).filter(|(_, successes)| successes.is_some());
-        (
-            tool.tool.as_str(),
-            in_common.filter_map(|(attempt, _)| attempt.as_ref()).filter(|attempt| attempt.good).count(),
-        )
-    });
+    let tally = group.tools.iter().map(|&tool| (study.data.tools[tool].tool.as_str(), group.solved_by(study, tool)));
     let most = tally.clone().map(|(_, good)| good).max().unwrap_or(0);
     let leaders: Vec<&str> = tally.filter(|&(_, good)| good == most).map(|(name, _)| name).collect();
-    let (tried, ground) = (counted(successes.len(), "bug"), tools::common_ground(study));
-    match (successes.len(), solved, study.data.tools.len()) {
-        (0, ..) if ground.is_some() => "No bug was tried by every tool, so the tools are not ranked.".to_owned(),
-        (0, ..) => "No bug has a recorded outcome yet.".to_owned(),
-        (_, 0, _) => format!("No tool succeeds on any of {}.", ground.unwrap_or(format!("the {tried} tried"))),
-        (_, _, 1) => format!("{} succeeds on {} of the {tried} tried.", leaders[0], count(solved)),
+    let tried = format!("the {} tried", counted(successes.len(), "bug"));
+    group.labelled(&match (successes.len(), solved, group.tools.len()) {
+        (0, ..) if group.is_uneven => "No bug was tried by every tool, so the tools are not ranked.".to_owned(),
+        (0, ..) => NO_OUTCOMES.to_owned(),
+        (_, 0, _) => format!("No tool succeeds on any of {}.", if group.is_uneven { group.ground() } else { tried }),
+        (_, _, 1) => format!("{} succeeds on {} of {tried}.", leaders[0], count(solved)),
         _ => format!(
             "Some tool succeeds on {} of {} ({}), and on {} of those only one does. {} {} with {}.",
             count(solved),
-            ground.unwrap_or(tried),
+            group.ground(),
             percent(solved as f64 / successes.len() as f64),
             count(successes.iter().filter(|&&tools| tools == 1).count()),
             list(&leaders, 2),
             if leaders.len() == 1 { "leads" } else { "lead" },
             count(most),
         ),
-    }
+    })
 }
 
 fn map(study: &Finished) -> String {
@@ -76,6 +78,10 @@ fn map(study: &Finished) -> String {
         percent(explained),
         counted(projection.features.len(), "feature")
     );
+    // One largest footprint would rank tools that had different tasks.
+    if tool_groups::is_mixed(study) {
+        return axes;
+    }
     let compared = study.footprints.tools.iter().zip(&study.footprints.compared.footprints);
     let areas = compared.map(|(tool, footprint)| (tool.name.as_str(), footprint.region().area));
     let ground = tools::common_ground(study).map(|ground| format!(" on {ground}")).unwrap_or_default();
@@ -125,11 +131,12 @@ fn budget(study: &Finished) -> Option<String> {
         })
         .collect();
     Some(format!(
-        "Given {} of all {}, the selector solves {}, of {}.",
+        "Given {} of all {}, the selector solves {}, of {}.{}",
         percent(BUDGET_SHARES[QUOTED_BUDGET]),
         CostWording::of(study).name,
         results.join(" and "),
         counted(first.patched, "solvable bug"),
+        if tool_groups::is_mixed(study) { " These queues draw on tools of both kinds." } else { "" },
     ))
 }
 

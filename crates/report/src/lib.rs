@@ -27,12 +27,13 @@ pub use self::sweep::{SweepPoint, sweep};
 
 /// `report.html`, `figures/` and `tables/`.
 pub fn render(study: &Finished) -> Result<Vec<OutputFile>> {
+    let prices = sections::prices::of(study);
     let page = Page {
         title: "Where each repair tool works".to_owned(),
         subtitle: subtitle(study),
-        findings: findings::findings(study),
+        findings: findings::findings(study, &prices),
         explorer: Some(explorer::explorer(study)),
-        sections: sections::sections(study),
+        sections: sections::sections(study, &prices),
     };
     let mut files = vec![OutputFile::new("report.html", page.html(&study.provenance.eapr_version)?)];
     for block in page.sections.iter().flat_map(|section| &section.blocks) {

@@ -5,6 +5,7 @@ mod browser;
 #[cfg(unix)]
 mod explorer;
 mod files;
+mod prices;
 
 use crate::sandbox::Sandbox;
 

@@ -7,6 +7,7 @@ use eapr_study::Finished;
 use eapr_study::nodes::Stored;
 use eapr_tables::CostUnit;
 
+use super::tool_groups;
 use crate::draw::colour::{BLUE, GREEN, MUTED, ORANGE, PURPLE};
 use crate::draw::{Axes, Axis, Drawing, Legend, Pen, Swatch};
 use crate::figure::Figure;
@@ -21,7 +22,7 @@ const SHOWN_SHARE: f64 = 0.9;
 pub struct CostWording {
     /// As in "5% of all machine time".
     pub name: &'static str,
-    unit: &'static str,
+    pub unit: &'static str,
     /// How many of the recorded units make one that is shown.
     per_unit: f64,
 }
@@ -56,6 +57,11 @@ pub fn section(study: &Finished) -> Section {
         costs.unit,
         counted(first.patched, "bug"),
     ));
+    let is_mixed = tool_groups::is_mixed(study);
+    if is_mixed {
+        section
+            .warn("These queues draw on every tool, so they take the fault's place to be known where a tool needs it.");
+    }
     let panels =
         contests.iter().map(|(protocol, contest)| curves(*protocol, contest, &costs, horizon(first))).collect();
     let legend = first
@@ -70,7 +76,7 @@ pub fn section(study: &Finished) -> Section {
     );
     section.table(budget_table(contests, &costs));
     section.table(project_budget_table(contests, &costs));
-    if let Some(table) = cascade_table(study, &costs) {
+    if let Some(table) = cascade_table(study, &costs).filter(|_| !is_mixed) {
         section.table(table);
     }
     section

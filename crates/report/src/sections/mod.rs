@@ -5,8 +5,10 @@ pub mod costs;
 mod coverage;
 mod features;
 mod maps;
+pub mod prices;
 mod provenance;
 pub mod scores;
+pub mod tool_groups;
 pub mod tools;
 pub mod warnings;
 
@@ -14,7 +16,7 @@ use eapr_study::Finished;
 
 use super::page::Section;
 
-pub fn sections(study: &Finished) -> Vec<Section> {
+pub fn sections(study: &Finished, prices: &[prices::GroupPrices]) -> Vec<Section> {
     let sections = [
         tools::section,
         features::section,
@@ -25,5 +27,6 @@ pub fn sections(study: &Finished) -> Vec<Section> {
         warnings::section,
         provenance::section,
     ];
-    sections.iter().map(|section| section(study)).filter(|section| !section.blocks.is_empty()).collect()
+    let rest = sections.iter().map(|section| section(study));
+    [prices::section(study, prices)].into_iter().chain(rest).filter(|section| !section.blocks.is_empty()).collect()
 }

@@ -7,6 +7,7 @@ use eapr_select::space::{FootprintMethod, MOST_OVERLAPPED, NamedFootprint, verdi
 use eapr_study::Finished;
 
 use super::maps::{PANEL_COLUMNS, draw_footprint, has_map, panel, points};
+use super::tool_groups::{self, ToolGroup};
 use crate::draw::colour::{BLUE, FAINT};
 use crate::draw::{Heat, Legend, Pen, Swatch, heat_map};
 use crate::figure::Figure;
@@ -39,7 +40,8 @@ pub fn section(study: &Finished) -> Section {
         .collect();
     if !told.is_empty() && told.len() < study.data.tools.len() {
         section.warn(format!(
-            "Only some tools are known to have been told where the fault lies, which favours them: {}.",
+            "Only some tools are known to have been told where the fault lies, which favours them, so they are ranked \
+             apart and come first: {}.",
             list(&told, 30)
         ));
     }
@@ -70,6 +72,14 @@ pub fn successes(study: &Finished) -> Vec<Option<usize>> {
     study.footprints.compared.in_common.iter().enumerate().map(of_bug).collect()
 }
 
+/// Each tool with its group: group by group, and largest footprint first.
+fn ranked<'a>(study: &Finished, groups: &'a [ToolGroup]) -> Vec<(&'a ToolGroup, usize)> {
+    let by_area = study.footprints.compared.by_area();
+    let of_group =
+        |group: &'a ToolGroup| by_area.iter().filter(|tool| group.tools.contains(tool)).map(move |&tool| (group, tool));
+    groups.iter().flat_map(of_group).collect()
+}
+
 /// What a figure that compares tools says of the bugs that it rests on, where that is not all that they tried.
 pub fn common_ground(study: &Finished) -> Option<String> {
     let compared = &study.footprints.compared;
@@ -77,7 +87,8 @@ pub fn common_ground(study: &Finished) -> Option<String> {
 }
 
 fn small_multiples(study: &Finished) -> Figure {
-    let draw = |tool: usize| {
+    let groups = tool_groups::of(study);
+    let draw = |(_, tool): (_, usize)| {
         let NamedFootprint { name, footprint, .. } = &*study.footprints.tools[tool];
         let verdicts = verdicts(&study.data.tools[tool]);
         let extent = match study.footprints.compared.share(tool, &study.map.plane).filter(|&share| share > 0.0) {
@@ -100,7 +111,7 @@ fn small_multiples(study: &Finished) -> Figure {
         "tool-footprints",
         "Tool footprints",
         PANEL_COLUMNS,
-        study.footprints.compared.by_area().into_iter().map(draw).collect(),
+        ranked(study, &groups).into_iter().map(draw).collect(),
     )
     .legend(legend.with(Swatch::Shade(BLUE), "TRACE3 shape"))
     .caption(format!(
@@ -110,13 +121,15 @@ fn small_multiples(study: &Finished) -> Figure {
 }
 
 fn footprint_table(study: &Finished) -> ReportTable {
-    let (plane, successes) = (&study.map.plane, successes(study));
-    let row = |tool: usize| {
+    let (plane, in_common, groups) = (&study.map.plane, &study.footprints.compared.in_common, tool_groups::of(study));
+    let row = |(group, tool): (&ToolGroup, usize)| {
         let (name, footprint) = (&study.footprints.tools[tool].name, &study.footprints.compared.footprints[tool]);
         let (region, core) = (footprint.region(), footprint.core().map(|_| &footprint.trace3));
         let verdicts = verdicts(&study.data.tools[tool]);
-        let alone = verdicts.iter().zip(&successes).filter(|&(&good, &tools)| good == Some(true) && tools == Some(1));
+        let alone = (0..verdicts.len())
+            .filter(|&bug| in_common[bug] && verdicts[bug] == Some(true) && group.successes(study, bug) == 1);
         vec![
+            Cell::text(group.label.unwrap_or_default()),
             Cell::text(name),
             Cell::count(footprint.tried),
             Cell::count(footprint.good),
@@ -132,6 +145,7 @@ fn footprint_table(study: &Finished) -> ReportTable {
         ]
     };
     let columns = [
+        "Task",
         "Tool",
         "Tried",
         "Successes",
@@ -145,12 +159,15 @@ fn footprint_table(study: &Finished) -> ReportTable {
         "TRACE3 purity",
         "Why no footprint",
     ];
-    let caption = "Alone counts the bugs on which no other tool succeeds. Share is of the hull of all bugs; density is \
-                   bugs per unit of area. Purity is the success rate inside the footprint: it tells something only as \
-                   far as it exceeds the base rate, the success rate on all bugs.";
+    let caption = format!(
+        "Alone counts the bugs on which no other tool{} succeeds. Share is of the hull of all bugs; density is bugs per \
+         unit of area. Purity is the success rate inside the footprint: it tells something only as far as it exceeds \
+         the base rate, the success rate on all bugs.",
+        if groups.len() > 1 { " with the same task" } else { "" }
+    );
     let title =
         common_ground(study).map_or("Footprint sizes".to_owned(), |ground| format!("Footprint sizes, on {ground}"));
-    let ranked = study.footprints.compared.by_area().into_iter().filter(|_| successes.iter().any(Option::is_some));
+    let ranked = ranked(study, &groups).into_iter().filter(|_| in_common.contains(&true));
     ReportTable::new("footprints", title, &columns).caption(caption).rows(ranked.map(row)).without_blank_columns()
 }
 
@@ -173,6 +190,7 @@ fn own_table(study: &Finished) -> ReportTable {
 fn overlap_figure(study: &Finished) -> Figure {
     let (footprints, mut order) = (&study.footprints, study.footprints.compared.by_area());
     order.truncate(MOST_OVERLAPPED);
+    order.sort_by_key(|&tool| study.data.tools[tool].given_location != Some(true));
     let pairs: HashMap<_, _> =
         footprints.compared.overlaps.iter().map(|one| (one.tools.each_ref().map(String::as_str), one)).collect();
     let names: Vec<&str> = order.iter().map(|&tool| footprints.tools[tool].name.as_str()).collect();
