@@ -27,8 +27,10 @@ pub struct EditedStudy {
 
 impl PipelineArg {
     pub fn open(&self) -> Result<EditedStudy> {
-        let file = PipelineFile::find(&Eapr, Some(&self.pipeline))?;
+        let mut file = PipelineFile::find(&Eapr, Some(&self.pipeline))?;
         let inputs = if file.pipeline.benchmarks.is_empty() { Inputs::default() } else { Inputs::load(&file)? };
+        // A new table is checked alone, and need have neither the study's unit of cost nor its tools.
+        (file.pipeline.outcomes.cost, file.pipeline.outcomes.given_location) = Default::default();
         Ok(EditedStudy { file, inputs })
     }
 }
