@@ -12,6 +12,7 @@ pub(crate) mod schema;
 mod scope;
 mod settle;
 
+pub use base::Base;
 pub use file::{DEFAULT_NAME, PipelineFile};
 pub use host::{BUILT_IN_PREFIX, StudyHost};
 pub use overrides::{Override, flatten};
