@@ -65,15 +65,26 @@ regenerate sources: build
     just model {{ quote(sources) }} ranking best
     {{ eapr }} run pipelines/probes.toml --out target/model-probe
     cp target/model-probe/model.eapr datasets/models/probe.eapr
+    just regenerate-modern {{ quote(sources) }}
+
+# Measure Defects4J 3 and HumanEval-Java again, fetching what SOURCES lacks
+regenerate-modern sources: build (rows sources "modern") (rows sources "humaneval-java")
+
+[private]
+rows sources dataset:
+    printf '[[benchmark]]\nbugs = "built-in:%s/bugs.csv"\nfailures = "built-in:%s/failures.csv"\n' {{ dataset }} {{ dataset }} > target/{{ dataset }}.toml
+    {{ eapr }} fetch target/{{ dataset }}.toml --sources {{ quote(sources) }}
+    {{ eapr }} run target/{{ dataset }}.toml --sources {{ quote(sources) }} --until aggregation --save-features target/features.csv.gz
+    mv target/features.csv.gz datasets/{{ dataset }}/features.csv.gz
 
 [private]
 model sources input evidence:
     {{ eapr }} run pipelines/e-apr.toml --sources {{ quote(sources) }} --set training.input={{ input }} --set localisation.evidence={{ evidence }} --out target/model-{{ input }}
     cp target/model-{{ input }}/model.eapr datasets/models/{{ input }}.eapr
 
-# Write datasets/corpus/sketches.csv.gz again, after a change to the corpus's manifest
-sketches sources:
-    EAPR_SOURCES={{ quote(sources) }} cargo test --release -p eapr-source regenerate_sketches -- --ignored
+# Write a dataset's sketches.csv.gz again, after a change to its manifest
+sketches sources dataset="corpus":
+    EAPR_DATASET={{ quote(dataset) }} EAPR_SOURCES={{ quote(sources) }} cargo test --release -p eapr-source regenerate_sketches -- --ignored
 
 # Measure the tables of docs/evaluation.md again
 results: build

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use eapr_base::{BadParameter, Conditions, Result, Store};
 use eapr_jvm::{ConditionFinder, Options, Spectrum};
 use eapr_source::Sources;
-use eapr_study::pipeline::StudyHost;
+use eapr_study::pipeline::{Base, StudyHost};
 use eapr_tables::{Bug, Failure, Formula, Probe, RankedLine};
 use serde_json::value::RawValue;
 use toml::Table;
@@ -19,8 +19,8 @@ use crate::cli::engines;
 pub struct Eapr;
 
 impl StudyHost for Eapr {
-    fn built_in_pipeline(&self) -> String {
-        built_in::pipeline()
+    fn built_in_pipeline(&self, study: Base) -> String {
+        built_in::pipeline(study)
     }
 
     fn built_in_tables(&self) -> &'static [(&'static str, &'static [u8])] {

@@ -17,6 +17,9 @@ pub struct Args {
     /// Start from the built-in study's bugs and tools
     #[arg(long)]
     built_in: bool,
+    /// Start from Defects4J 3, with 18 language models and a coding agent
+    #[arg(long, conflicts_with = "built_in")]
+    modern: bool,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
@@ -29,7 +32,11 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
             Error::new(format!("{} already exists", path.display())).help("edit it, or name another folder or file")
         );
     }
-    let text = if args.built_in { TEMPLATE.replace("# extends =", "extends =") } else { TEMPLATE.to_owned() };
+    let text = match (args.built_in, args.modern) {
+        (true, _) => TEMPLATE.replace("# extends =", "extends ="),
+        (_, true) => TEMPLATE.replace("# extends = \"built-in\"", "extends = \"modern\""),
+        _ => TEMPLATE.to_owned(),
+    };
     eapr_base::guard::create(&path, text.as_bytes())?;
     if context.json {
         context.print_json(&json!({ "pipeline": path.to_string_lossy() }))?;

@@ -10,6 +10,7 @@ mod forgery;
 mod incremental;
 mod own_features;
 mod scope;
+mod modern;
 mod status;
 mod steps;
 mod sweep;

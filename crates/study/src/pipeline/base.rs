@@ -7,4 +7,6 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "kebab-case")]
 pub enum Base {
     BuiltIn,
+    /// Defects4J 3, with language models and a coding agent.
+    Modern,
 }

@@ -53,7 +53,7 @@ impl PipelineFile {
     }
 
     pub fn built_in(host: &'static dyn StudyHost) -> Result<Self> {
-        Self::parse(host, &host.built_in_pipeline(), None)
+        Self::parse(host, &host.built_in_pipeline(Base::BuiltIn), None)
     }
 
     pub fn read(host: &'static dyn StudyHost, path: &Path) -> Result<Self> {
@@ -83,8 +83,8 @@ impl PipelineFile {
         file.pipeline =
             Pipeline::read(&file.text, host).map_err(|error| diagnose::in_file(&error, &name, &file.text))?;
         check::benchmarks(&file.pipeline).map_err(|bad| file.bad_parameter(bad))?;
-        if file.pipeline.extends == Some(Base::BuiltIn) {
-            file.table = merge(Self::built_in(host)?.table, file.table);
+        if let Some(base) = file.pipeline.extends {
+            file.table = merge(Self::parse(host, &host.built_in_pipeline(base), None)?.table, file.table);
             file.pipeline = {
                 let merged = file.table.to_string();
                 Pipeline::read(&merged, host).map_err(|error| diagnose::in_file(&error, &name, &merged))?

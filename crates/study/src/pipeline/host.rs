@@ -8,16 +8,17 @@ use eapr_tables::{Bug, Failure, Formula, Probe, RankedLine};
 use serde_json::value::RawValue;
 use toml::Table;
 
+use super::base::Base;
 use crate::stages::Pipeline;
 
-/// How any pipeline file names a table of the built-in study: `built-in:bugs.csv`.
+/// How any pipeline file names a table that ships with the program: `built-in:bugs.csv`.
 pub const BUILT_IN_PREFIX: &str = "built-in:";
 
 pub trait StudyHost: Sync {
-    /// The built-in study's pipeline file.
-    fn built_in_pipeline(&self) -> String;
+    /// The pipeline file of a study that ships with the program.
+    fn built_in_pipeline(&self, study: Base) -> String;
 
-    /// The built-in study's tables, by name.
+    /// Those studies' tables, by name.
     fn built_in_tables(&self) -> &'static [(&'static str, &'static [u8])];
 
     /// The `[[tool]]` tables of a pipeline file's `text`, with their defaults filled in.
