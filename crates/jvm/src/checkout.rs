@@ -1,5 +1,6 @@
 //! A benchmark's bug as a folder that can be run.
 
+use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Command;
 use std::time::SystemTime;
@@ -33,6 +34,7 @@ impl Checkout {
                 let files = files.map_err(Error::temporary)?;
                 let folder = files.path().join("project");
                 export(&clone, revision, &folder)?;
+                remove_other_versions(source, &folder).map_err(Error::temporary)?;
                 if !patches.list.is_empty() {
                     write_patched(&tree, &folder).and_then(|()| hide_patching(&folder)).map_err(Error::temporary)?;
                 }
@@ -75,6 +77,27 @@ fn export(clone: &Path, revision: &str, folder: &Path) -> Result<()> {
         return Err(Error::temporary(io::Error::other(full)));
     }
 
+    Ok(())
+}
+
+/// A benchmark of single files keeps each one's correct version beside it, under the same name, where a tool could read it.
+fn remove_other_versions(source: &Source, folder: &Path) -> io::Result<()> {
+    let stem = |path: &Path| path.file_stem().map(OsStr::to_ascii_lowercase);
+    let programs = Vec::from_iter(
+        source.source_roots.iter().filter(|root| root.ends_with(".java")).map(|root| stem(Path::new(root))),
+    );
+    if programs.is_empty() {
+        return Ok(());
+    }
+    for entry in walkdir::WalkDir::new(folder) {
+        let path = entry?.into_path();
+        let is_own =
+            source.source_roots.iter().chain(&source.test_roots).any(|root| path.starts_with(folder.join(root)));
+        let is_program = path.extension().is_some_and(|end| end == "java" || end == "class" || end == "py");
+        if is_program && !is_own && programs.contains(&stem(&path)) {
+            fs::remove_file(path)?;
+        }
+    }
     Ok(())
 }
 

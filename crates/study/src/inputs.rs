@@ -195,6 +195,11 @@ impl Loader<'_> {
             let (bugs, warnings) =
                 eapr_tables::read_manifest(&table, manifest.parent().unwrap_or(Path::new("")), name)?;
             self.inputs.warnings.extend(warnings);
+            // A table that serves twice has the columns of both kinds.
+            let results = self.file.pipeline.results.iter().map(|results| results.outcomes.as_str());
+            if benchmark.tables().chain(results).filter(|name| name == declared).count() == 1 {
+                self.inputs.warnings.extend(eapr_tables::manifest::extra_columns(&table)?);
+            }
             self.add_programs(benchmark, &table, bugs)?;
         }
         benchmark.outcomes.as_ref().map_or(Ok(()), |declared| self.add_outcomes(declared))

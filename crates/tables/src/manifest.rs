@@ -85,6 +85,13 @@ pub fn read_manifest(file: &InputFile, base: &Path, default_benchmark: &str) -> 
     Ok((bugs, [table.warnings.clone(), table.rivalries(&[&[BUG_COLUMN], SHAPE.others].concat())?].concat()))
 }
 
+/// A warning of the columns that a manifest does not have, if there are any.
+pub fn extra_columns(file: &InputFile) -> Result<Option<String>> {
+    let remedy =
+        "`eapr add features` takes a table of your own columns, and a name that starts with `note` marks a remark";
+    Ok(Table::read(file, &SHAPE)?.extra_columns(|_| false, remedy))
+}
+
 /// A manifest of `bugs`, where `spell` gives each path of this machine as the file should have it.
 pub fn write_manifest(bugs: &[Bug], spell: impl Fn(&Path) -> String) -> String {
     let spell_repository = |repository: &str| match Repository::parse(repository) {

@@ -51,3 +51,23 @@ fn a_test_that_fails_with_the_fix_rejects_no_patch_once_the_manifest_names_it() 
         assert_eq!(parse_csv(&sandbox.read("attempts/outcomes.csv"))[0]["status"], status);
     }
 }
+
+#[test]
+fn a_tool_cannot_read_the_correct_version_of_a_program_of_one_file() {
+    let Some(sandbox) = with_patches() else { return };
+    sandbox.write("binary-search/correct/BinarySearch.java", "// the answer");
+    for step in [&["init", "-q", "-b", "main"][..], &["add", "."], &["commit", "-qm", "Start"]] {
+        sandbox.git("binary-search", step);
+    }
+    sandbox.write(
+        "bugs.csv",
+        format!("bug,repository,revision,source_roots,test_roots\nb,./binary-search,main,{SOURCE},{TEST}\n"),
+    );
+    sandbox.write(
+        "eapr.toml",
+        format!("[[benchmark]]\nbugs = 'bugs.csv'\n{}", tool("looks", "find . -name 'Binary*' > \"$0/seen\"", "")),
+    );
+    eapr(&sandbox, &["attempt"]).exits(0);
+    let seen = sandbox.read("seen");
+    assert!(seen.contains(SOURCE) && !seen.contains("correct"), "{seen}");
+}

@@ -146,6 +146,7 @@ impl PipelineFile {
         let of_benchmarks = self.pipeline.benchmarks.iter().flat_map(DeclaredBenchmark::tables);
         let tables = of_benchmarks.chain(self.pipeline.results.iter().map(|results| results.outcomes.as_str()));
         let beside = tables
+            .chain(self.pipeline.features.iter().filter_map(|features| features.table.as_deref()))
             .chain(["attempts", "coverage", "datasets", "probes", "replies"])
             .map(|declared| self.resolve(declared));
         beside

@@ -7,7 +7,8 @@ use toml_edit::{DocumentMut, Item, TableLike, Value};
 
 use super::{BUILT_IN_PREFIX, Override, PipelineFile};
 
-const PATH_KEYS: [&str; 8] = ["cache", "freeze", "bugs", "outcomes", "failures", "suspicious", "features", "metadata"];
+const PATH_KEYS: [&str; 10] =
+    ["cache", "freeze", "bugs", "outcomes", "failures", "suspicious", "features", "metadata", "probes", "table"];
 
 impl PipelineFile {
     /// The text of a file at `path` that gives this study with no `--set` and no `[sweep]`.
@@ -27,9 +28,14 @@ impl PipelineFile {
         document.remove("sweep");
         let (from, to) = (absolute(&self.resolve("")), absolute(path.parent().unwrap_or(Path::new(""))));
         if from != to {
+            if !self.pipeline.steps.is_empty() || self.pipeline.features.iter().any(|features| features.table.is_none())
+            {
+                return Err(Error::new("the study's own commands find their files only beside its pipeline file")
+                    .help("write the new file in the same folder"));
+            }
             let way = pathdiff::diff_paths(&from, to).unwrap_or(from);
             rebase(document.as_table_mut(), &way);
-            for list in ["benchmark", "results", "tool"] {
+            for list in ["benchmark", "results", "tool", "features"] {
                 for place in 0.. {
                     let table = document.get_mut(list).and_then(|list| list.get_mut(place)?.as_table_like_mut());
                     let Some(table) = table else { break };
