@@ -110,12 +110,41 @@ def queue() -> Table:
     runs = [Run("e-apr.toml", NO_SEARCH, ONLY_TWO, f"seed={seed}") for seed in SEEDS]
     table = [["protocol", "order", "within 1%", "5%", "10%", "3 tools", "hours", "range at 5%", "interval at 5%"]]
     for protocol in TWO:
-        for order in ["selector", "best-fixed", "random", "oracle"]:
+        for order in ["adaptive", "selector", "project-fixed", "best-fixed", "random", "oracle"]:
             rows = [run.replay(protocol, order) for run in runs]
             at_five = [float(row["within_5"]) for row in rows]
             spread = [f"{min(at_five):.0f} to {max(at_five):.0f}", " to ".join(cells(rows, "within_5_low within_5_high"))]
             table.append([protocol, order, *cells(rows, "within_1 within_5 within_10 top_3 cost_patched"), *spread])
     return table
+
+
+def adaptive() -> Table:
+    """The queue that learns, beside the best fixed order: on other seeds, with no features, and with no real projects."""
+    runs = {
+        "built-in": [Run("e-apr.toml", NO_SEARCH, ONLY_TWO, f"seed={seed}") for seed in SEEDS],
+        "built-in, seeds 31 to 40": [Run("e-apr.toml", *NEW_PROJECTS, f"seed={seed}") for seed in range(31, 41)],
+        "no features": [Run("e-apr.toml", *NEW_PROJECTS, NO_STATIC, f"seed={seed}") for seed in SEEDS],
+        "no features, projects dealt at random": [dealt(seed, NO_STATIC) for seed in SEEDS],
+        "projects dealt at random": [dealt(seed) for seed in SEEDS],
+    }
+    table = [["study", "order", "within 1%", "5%", "10%", "range at 1%", "own budgets: 1%", "5%", "10%"]]
+    for name, of_seeds in runs.items():
+        for order in ["adaptive", "best-fixed"]:
+            rows = [run.replay("leave-project-out", order) for run in of_seeds]
+            at_one = [float(row["within_1"]) for row in rows]
+            own = cells(rows, "each_project_within_1 each_project_within_5 each_project_within_10")
+            table.append([name, order, *cells(rows, "within_1 within_5 within_10"), f"{min(at_one):.0f} to {max(at_one):.0f}", *own])
+    return table
+
+
+def dealt(seed: int, *settings: str) -> Run:
+    """The built-in study, with the bugs' projects shuffled."""
+    bugs = read(CORPUS / "bugs.csv")
+    projects = random.Random(seed).sample([bug["project"] for bug in bugs], len(bugs))
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "bugs.csv"
+        write(path, [bug | {"project": project} for bug, project in zip(bugs, projects, strict=True)])
+        return Run("e-apr.toml", *NEW_PROJECTS, f"benchmark.0.bugs={path}", f"seed={seed}", *settings)
 
 
 def scores() -> Table:
@@ -191,8 +220,9 @@ def controls() -> Table:
 def later() -> Table:
     """The two studies of later tools, which have no times."""
     table = [["study", "protocol", "order", "fixed by any", "1 tool", "3", "5", "9"]]
-    for study in ["p-epr", "repairbench"]:
-        runs = [Run(f"{study}.toml", NO_SEARCH, f"seed={seed}") for seed in SEEDS]
+    studies = {"p-epr, its own 21": ["p-epr.toml", "results=[]"], "p-epr": ["p-epr.toml"], "repairbench": ["repairbench.toml"]}
+    for study, arguments in studies.items():
+        runs = [Run(*arguments, NO_SEARCH, f"seed={seed}") for seed in SEEDS]
         for protocol in TWO:
             for order in ["selector", "best-fixed"]:
                 rows = [run.replay(protocol, order) for run in runs]
@@ -302,7 +332,7 @@ def probes() -> Table:
 
 
 TABLES: list[Callable[[], Table]] = [
-    queue, scores, families, inputs, controls, later, probes, learners, projection, areas, benchmarks,
+    queue, adaptive, scores, families, inputs, controls, later, probes, learners, projection, areas, benchmarks,
 ]  # fmt: skip
 
 

@@ -1,11 +1,15 @@
 //! What users stored with a release opens whole. `tests/released/README.md` describes the archive.
 
+use std::collections::BTreeSet;
+
 use eapr_testing::program;
 
-use crate::sandbox::{Sandbox, checkout, files_under, parse_csv};
+use crate::sandbox::{Row, Sandbox, checkout, files_under, parse_csv};
 
 /// The bugs that the study has attempts on.
 const ATTEMPTED: [&str; 4] = ["--bugs", "leap-year", "--bugs", "matrix"];
+const TRAINED: [&str; 6] =
+    ["predictions.csv", "thresholds.csv", "scores.csv", "calibration.csv", "queue.csv", "portfolio.csv"];
 
 fn released() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -36,6 +40,19 @@ fn the_study_gives_the_same_tables_and_keeps_its_records() {
             before.iter().zip(&now).filter(|(row, _)| row.get("kind").is_none_or(|it| it == "benchmark"))
         {
             assert!(before.iter().all(|(column, cell)| column == "share" || now[column] == *cell), "{now:?}");
+        }
+    }
+    // The forests draw other random numbers, so the same attempts get figures as near as another seed's.
+    for name in TRAINED {
+        let before = parse_csv(str::from_utf8(&results.remove(name).unwrap()).unwrap());
+        let now = parse_csv(&sandbox.read(&format!("study/eapr-results/{name}")));
+        assert!(before[0].keys().all(|column| now[0].contains_key(column)), "{name}");
+        if name == "predictions.csv" {
+            let key = |row: &Row| ["protocol", "fold", "bug", "tool"].map(|column| row[column].clone());
+            assert!(before.iter().map(key).eq(now.iter().map(key)));
+            let chance = |row: &Row| row["chance"].parse::<f64>().unwrap();
+            let moved: f64 = before.iter().zip(&now).map(|(before, now)| (chance(before) - chance(now)).abs()).sum();
+            assert!(moved < 0.02 * now.len() as f64, "{moved}");
         }
     }
     for (name, bytes) in results {
@@ -96,8 +113,11 @@ fn the_bundle_opens_and_names_what_is_now_computed_otherwise() {
     let details = verdict["differences"].as_array().unwrap().iter().map(|it| it["detail"].as_str().unwrap());
     let files = details.map(|detail| detail.split(' ').next().unwrap());
     let is_of_report = |name: &str| name.contains('/') || name == "report.html";
+    let defaults = ["cost.trees", "cost.feature_share", "planner.trees", "planner.feature_share"]
+        .map(|key| format!("`training.{key}`"));
+    let others = ["footprints.csv", "regions.csv", "model.eapr", "outcomes.csv", "adaptive-queue.csv", "curves.csv"];
     assert_eq!(
-        files.filter(|name| !is_of_report(name)).collect::<Vec<_>>(),
-        ["footprints.csv", "regions.csv", "model.eapr"]
+        BTreeSet::from_iter(files.filter(|name| !is_of_report(name))),
+        defaults.iter().map(String::as_str).chain(TRAINED).chain(others).collect()
     );
 }

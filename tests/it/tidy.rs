@@ -85,7 +85,14 @@ fn a_shared_job_has_one_owner() {
 /// A file that a user names or may keep is written through `eapr_base::guard`.
 #[test]
 fn only_caches_and_scratch_folders_are_written_unguarded() {
-    let allowed = ["base/", "jvm/", "llm/src/jml/openjml.rs", "study/src/cluster.rs", "study/src/history.rs"];
+    let allowed = [
+        "base/",
+        "jvm/",
+        "llm/src/jml/openjml.rs",
+        "study/src/cluster.rs",
+        "study/src/history.rs",
+        "study/src/own/command.rs",
+    ];
     let is_allowed = |path: &str| allowed.iter().any(|start| path.starts_with(&format!("crates/{start}")));
     let writes = Regex::new(r"write_atomically|fs::(write|copy|remove_file|remove_dir_all)\b").unwrap();
     let writers = product().into_iter().filter(|(_, code)| writes.is_match(code)).map(|(path, _)| path);

@@ -150,7 +150,9 @@ impl Lock {
 pub fn parameters(pipeline: &Pipeline) -> toml::Table {
     const NOT_PARAMETERS: [&str; 9] =
         ["version", "extends", "cache", "freeze", "benchmark", "results", "tool", "claim", "sweep"];
-    let mut table = toml::Table::try_from(pipeline).expect("a pipeline that was read as TOML can be written as TOML");
+    // Through text, which orders the keys of a list's tables as a lock file that is read back has them.
+    let text = toml::to_string(pipeline).expect("a pipeline that was read as TOML can be written as TOML");
+    let mut table: toml::Table = text.parse().expect("what was written as TOML can be read");
     table.retain(|key, _| !NOT_PARAMETERS.contains(&key));
     flatten(&table).into_iter().map(|setting| (setting.key, setting.value)).collect()
 }

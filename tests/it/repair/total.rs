@@ -55,7 +55,7 @@ fn a_total_makes_the_replays_choices_and_a_larger_one_goes_on_from_there() {
     let replayed = parse_csv(&sandbox.read("replayed/adaptive-queue.csv"));
     let replayed = replayed.iter().filter(|row| row["bug"].starts_with("new"));
     let replayed = Vec::from_iter(replayed.map(|row| format!("{} {}", row["bug"], row["tool"])));
-    assert!(replayed[0].ends_with('A') && replayed[2].ends_with('B'), "{replayed:?}");
+    assert!(replayed[0].ends_with('A') && replayed[1].ends_with('B'), "{replayed:?}");
 
     let first = attempt(&sandbox, "15usd", &[]);
     let spent = Vec::from_iter(first["queue"].as_array().unwrap().iter().map(|step| step["spent"].as_f64().unwrap()));

@@ -20,14 +20,21 @@ fn of_tool(advice: &Value, tool: &str, field: &str) -> f64 {
 #[test]
 fn a_projects_outcomes_move_its_chances_its_times_and_the_order() {
     let before = recommend(HEADER, &[]).exits(0).json();
-    let rows: String = (0..12).map(|bug| format!("old{bug},jKali,patched,20\nold{bug},Nopol,error,900\n")).collect();
+    let rows: String = (0..12).map(|bug| format!("old{bug},jKali,patched,20\n")).collect();
     let after =
         recommend(&format!("{HEADER}{rows}old0,Mine,patched,1\n"), &[]).exits(0).says("does not know Mine").json();
     assert!(before["tools"][0]["tool"] != "jKali" && after["tools"][0]["tool"] == "jKali");
     let factor = |tool, field| of_tool(&after, tool, field) / of_tool(&before, tool, field);
-    assert!(factor("jKali", "chance") > 5.0 && factor("jKali", "seconds") < 0.3 && factor("Nopol", "chance") < 0.5);
+    assert!(factor("jKali", "chance") > 5.0 && factor("jKali", "seconds") < 0.3);
     let within = recommend(&format!("{HEADER}{rows}"), &["--min-chance", "30%"]).exits(0).json();
-    assert_eq!(within["tools"].as_array().unwrap().len(), 1);
+    let likely = |advice: &Value| {
+        advice["tools"].as_array().unwrap().iter().filter(|it| it["chance"].as_f64() >= Some(0.3)).count()
+    };
+    assert!(likely(&before) == 0 && likely(&after) == within["tools"].as_array().unwrap().len());
+
+    let errors: String = (0..12).map(|bug| format!("old{bug},Nopol,error,900\n")).collect();
+    let after = recommend(&format!("{HEADER}{errors}"), &[]).exits(0).json();
+    assert!(of_tool(&after, "Nopol", "chance") < 0.2 * of_tool(&before, "Nopol", "chance"));
 }
 
 #[test]

@@ -32,10 +32,10 @@ fn an_edit_refits_only_the_nodes_that_read_it() {
     }
 }
 
-/// A change in any node's behaviour must come with a new `stages::training::VERSION`, or caches and
+/// A change in any node's behaviour must come with a new `MODEL_VERSION`, or
 /// shipped models would keep the old results.
 #[test]
-fn version_1_gives_these_bytes() {
+fn this_version_gives_these_bytes() {
     let study = Study::learnable();
     study.run(&[
         "training.learners=['random-forest','decision-tree','svm','mlp','gradient-boosting']",
@@ -45,5 +45,5 @@ fn version_1_gives_these_bytes() {
     ]);
     let tables =
         ["predictions", "scores", "queue", "portfolio"].map(|name| study.sandbox.read(&format!("out/{name}.csv")));
-    assert_eq!(&blake3::hash(tables.concat().as_bytes()).to_hex()[..16], "b90f85430a8d76df");
+    assert_eq!(&blake3::hash(tables.concat().as_bytes()).to_hex()[..16], "f4129869423092e7");
 }

@@ -83,7 +83,7 @@ fn costs_may_be_tokens_or_absent() {
     study.sandbox.edit("outcomes.csv", "seconds", "tokens");
     study.run(&["training.protocols=['k-fold']"]);
     assert!(study.rows("predictions", &[]).iter().all(|row| row["seconds"].is_empty() && number(row, "tokens") > 0.0));
-    assert_eq!(study.rows("portfolio", &[("unit", "tokens")]).len(), 4);
+    assert_eq!(study.rows("portfolio", &[("unit", "tokens")]).len(), 6);
 
     study.sandbox.edit("outcomes.csv", "tokens", "remark");
     study.run(&["training.protocols=['k-fold']"]);

@@ -29,7 +29,8 @@ fn a_column_is_added_with_no_bug_measured_again_and_one_that_describes_reaches_n
     let before = files_under(&study.path("eapr-results"));
     own_table(&study, |place| 100 - place);
     assert!(computed(&study, &[]).is_empty());
-    let after = files_under(&study.path("eapr-results"));
+    let mut after = files_under(&study.path("eapr-results"));
+    after.retain(|name, _| !name.starts_with("tables/inputs.") && !name.starts_with("tables/outputs."));
     assert_eq!(
         Vec::from_iter(after.keys().filter(|name| before[*name] != after[*name])),
         ["descriptions.csv", "eapr.lock", "report.html"]

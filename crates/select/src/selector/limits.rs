@@ -2,7 +2,7 @@
 
 use eapr_base::{Error, Result, nearest};
 
-use super::SelectorModel;
+use super::model::{SelectorModel, is_same_tool};
 
 /// Limits on what may be recommended. The default has none.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -52,8 +52,4 @@ impl Limits {
     pub fn names(&self, tool: &str) -> bool {
         self.tools.iter().any(|name| is_same_tool(name, tool))
     }
-}
-
-pub(super) fn is_same_tool(a: &str, b: &str) -> bool {
-    a.trim().to_lowercase() == b.trim().to_lowercase()
 }

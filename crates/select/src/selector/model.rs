@@ -16,7 +16,6 @@ use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
-use super::limits::is_same_tool;
 use super::{HeldOutSkill, Input, Planner, format1};
 use crate::portfolio::adaptive::KnownTool;
 use crate::space::statistics::sorted;
@@ -132,6 +131,10 @@ impl SelectorModel {
         rmp_serde::from_slice(&unpacked)
             .map_err(|error| unknown(format!("this eapr cannot read all of {name}: {error}")))
     }
+}
+
+pub(super) fn is_same_tool(a: &str, b: &str) -> bool {
+    a.trim().to_lowercase() == b.trim().to_lowercase()
 }
 
 #[cfg(test)]

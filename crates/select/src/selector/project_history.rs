@@ -6,7 +6,8 @@ use eapr_base::Result;
 use eapr_tables::{Attempt, CostUnit, Ending, InputFile, OutcomeParams, Outcomes, join_outcomes, read_outcomes};
 
 use super::advice::BugForecast;
-use super::limits::{Limits, is_same_tool};
+use super::limits::Limits;
+use super::model::is_same_tool;
 use crate::portfolio::Forecast;
 use crate::portfolio::adaptive::{Dispatcher, Outcome, Signals, WaitingBug};
 

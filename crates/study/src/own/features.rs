@@ -41,8 +41,8 @@ pub fn join(
                 let warnings;
                 (made, warnings) = eapr_tables::read_own_columns(&csv, &inputs.ids)?;
                 outputs.warnings.extend(warnings);
-                outputs.files.push(OutputFile::new(declared.output(), csv.bytes));
-                (declared.output(), &made)
+                outputs.files.push(OutputFile::new(declared.output_name(), csv.bytes));
+                (declared.output_name(), &made)
             }
         };
         let at = |key: &str, error: Error| file.at_key(&format!("features.{place}.{key}"), error);
@@ -125,7 +125,7 @@ fn table_of_command(
     measured: &MeasuredRows,
     declared: &DeclaredFeatures,
 ) -> Result<InputFile, Halt> {
-    let name = declared.output();
+    let name = declared.output_name();
     if let Some(given) = &inputs.given {
         let absent = || {
             Error::new(format!("{name} is missing, and the command that makes it is not run unasked"))

@@ -57,7 +57,7 @@ pub fn run(
                 }
             }
         };
-        let names = step.writes.iter().map(|name| step.output(name));
+        let names = step.writes.iter().map(|name| step.output_name(name));
         let Some(StepResult { contents, figures }) = written else {
             unmade.extend(names);
             continue;
@@ -92,7 +92,7 @@ fn as_given(step: &DeclaredStep, read: &[&OutputFile], inputs: &Inputs, given: &
     let is_same = given.lock.parameters.get("step")?.as_array()?.contains(&declared)
         && read.iter().all(|file| given.lock.outputs.get(&file.name) == Some(&Hash::of_content(&file.bytes)))
         && inputs.files_of_step(step).keys().all(|name| given.lock.inputs.get(name) == inputs.files.get(name));
-    let contents = step.writes.iter().map(|name| Some(given.files.get(&step.output(name))?.bytes.to_vec()));
+    let contents = step.writes.iter().map(|name| Some(given.files.get(&step.output_name(name))?.bytes.to_vec()));
     Some(StepResult { contents: contents.collect::<Option<_>>().filter(|_| is_same)?, figures: Vec::new() })
 }
 

@@ -37,7 +37,7 @@ pub struct DeclaredStep {
 
 impl DeclaredFeatures {
     /// Where a command's values lie among the outputs.
-    pub fn output(&self) -> String {
+    pub fn output_name(&self) -> String {
         format!("features/{}.csv", self.name)
     }
 
@@ -56,7 +56,7 @@ impl DeclaredFeatures {
 
 impl DeclaredStep {
     /// Where a file that it writes lies among the outputs.
-    pub fn output(&self, written: &str) -> String {
+    pub fn output_name(&self, written: &str) -> String {
         format!("steps/{}/{}", self.name, written.trim_start_matches("./"))
     }
 

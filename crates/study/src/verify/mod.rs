@@ -90,9 +90,9 @@ pub fn verify(db: &Database, mut file: PipelineFile, options: VerifyOptions, ren
     if differences.is_empty() {
         differences.extend(compare::lock_itself(&lock_file, &locked, &results.lock));
     }
-    differences.sort_by_key(|difference| difference.stage);
     differences
         .extend(bundle.iter().flat_map(|bundle| bundle.damage()).map(|detail| Difference::of_input(None, detail)));
+    differences.sort_by_key(|difference| difference.stage);
     Ok(Verification {
         verified: differences.is_empty() && results.claims.iter().all(|claim| claim.held),
         locked_version: locked.eapr,

@@ -243,6 +243,10 @@ impl ProjectState<'_> {
                 own[signal] = factor;
             }
         }
+        // No more of a tool's attempts can patch than run.
+        for (own, usual) in self.factors.iter_mut().zip(&learning.usual) {
+            own[PATCH] = own[PATCH].min((usual.runs() / usual.chance()).max(1.0));
+        }
         // A tool whose cost here is still unsure may be far quicker than it seems, which only a try can show.
         let boost = |(([patch, cost, run], tally), usual): ((&[f64; 3], &Tally), &Signals)| {
             let attempts = tally.expected / usual.cost() + learning.strengths[COST].tool + known_bugs as f64;
