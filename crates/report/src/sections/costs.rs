@@ -118,7 +118,8 @@ fn budget_table(contests: &[(Protocol, Stored<OrderComparison>)], costs: &CostWo
         let mut cells = vec![Cell::text(protocol.title()), Cell::text(style(entrant.strategy).0)];
         cells.extend(entrant.within.iter().map(|solved| Cell::decimal(solved.value, 0)));
         cells.extend(entrant.with_tools[..limits.len()].iter().map(|&solved| Cell::decimal(solved, 0)));
-        let (low, high) = entrant.gap_closed.interval.filter(|_| entrant.strategy == Strategy::Selector).unzip();
+        let is_learned = matches!(entrant.strategy, Strategy::Selector | Strategy::Adaptive);
+        let (low, high) = entrant.gap_closed.interval.filter(|_| is_learned).unzip();
         cells.push(Cell::number(entrant.cost_patched / costs.per_unit));
         cells.extend([entrant.gap_closed.value, low, high].map(Cell::percent));
         cells
@@ -164,8 +165,8 @@ fn cascade_table(study: &Finished, costs: &CostWording) -> Option<ReportTable> {
     ];
     let rows = fixed.into_iter().chain([Strategy::Fixed, Strategy::Selector, Strategy::Adaptive].map(queue));
     Some(ReportTable::new("cascades", "The cost of matching the best tool", &["Strategy", "Solved", "Cost"]).rows(rows).caption(format!(
-        "In {}, under {}. The best single tool is {}. A cascade is the cheapest order of tools that matches the best \
-         one on a fold's training bugs; {} of {folds} folds chose {}. The queues stop once they have matched it.",
+        "In {}, under {}. The best single tool is {}. A cascade is the cheapest order found that matches the best \
+         tool on a fold's training bugs; {} of {folds} folds chose {}. The queues stop once they have matched it.",
         costs.unit,
         protocol.title(),
         study.trained.order_in_words(&[*tool]),

@@ -166,7 +166,7 @@ fn table(study: &Finished, prices: &[GroupPrices], successes: &str) -> ReportTab
     }
     let columns = ["Task", "Tool", "Bugs", successes, "Share", "Cost", "Cost of one"];
     ReportTable::new("prices", format!("{successes} and cost, tool by tool"), &columns)
-        .caption("A cascade's order is the cheapest that does as well as the best tool on the other projects.")
+        .caption("A cascade's order is the cheapest found that does as well as the best tool on the other projects.")
         .rows(rows)
         .without_blank_columns()
 }

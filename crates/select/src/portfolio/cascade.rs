@@ -22,7 +22,8 @@ pub fn best_single(history: &TrialTable) -> Option<(usize, Yield)> {
     yields.min_by(|(_, a), (_, b)| b.patched.cmp(&a.patched).then(a.cost.total_cmp(&b.cost)))
 }
 
-/// The cheapest order that matches [`best_single`]. It is empty if no tool patches anything.
+/// The cheapest order that matches [`best_single`], as far as a bounded search can tell. It is empty if no tool patches
+/// anything.
 pub fn cheapest(history: &TrialTable) -> Vec<usize> {
     let Some((single, wanted)) = best_single(history) else { return Vec::new() };
     let mut best =
@@ -51,13 +52,14 @@ pub fn cheapest(history: &TrialTable) -> Vec<usize> {
     best.1
 }
 
-/// Each next tool has the most new patches for its cost.
+/// Each next tool has the most new patches for its cost. Patches beyond those wanted do not count, or a dear tool that
+/// overshoots would come before the cheap ones that suffice.
 fn greedy(history: &TrialTable, wanted: usize) -> Option<(f64, Vec<usize>)> {
     let (mut order, mut total) = (Vec::new(), Yield::default());
     while total.patched < wanted && order.len() < super::joint::MOST_TOOLS_IN_DETAIL {
         let open = left_by(history, &order);
         let useful = (0..history.tools).map(|tool| (tool, next(history, &open, tool))).filter(|(_, it)| it.patched > 0);
-        let price = |of: &Yield| of.cost / of.patched as f64;
+        let price = |of: &Yield| of.cost / of.patched.min(wanted - total.patched) as f64;
         let (tool, gain) = useful.min_by(|(_, a), (_, b)| price(a).total_cmp(&price(b)))?;
         order.push(tool);
         total = Yield { patched: total.patched + gain.patched, cost: total.cost + gain.cost };

@@ -155,6 +155,22 @@ fn no_order_matches_the_best_tool_for_less_than_the_cascade() {
 }
 
 #[test]
+fn a_cascade_of_many_cheap_tools_is_found_where_the_sets_of_tools_are_too_many_to_try() {
+    // Tool 1 falls ten bugs short of tool 0. Ten more tools make that up for less, though at a higher price a patch.
+    let trial = |bug: usize, tool: usize| {
+        let (good, cost) = match tool {
+            0 => (bug < 500, 1.0),
+            1 => (bug >= 510, 0.01),
+            _ => (bug == tool, 0.02),
+        };
+        Some(ToolTrial { good, is_error: false, cost })
+    };
+    let bugs = (0..1000).map(|bug| (0..30).map(|tool| trial(bug, tool)).collect()).collect();
+    let found = cascade::cheapest(&TrialTable { tools: 30, bugs });
+    assert_eq!((found[0], found.len(), found.contains(&0)), (1, 11, false));
+}
+
+#[test]
 fn a_group_stops_at_the_first_attempt_that_overruns_its_own_budget() {
     let recorded = history(&[&[Some((true, 4.0))], &[Some((true, 2.0))], &[Some((true, 0.5))], &[Some((true, 9.0))]]);
     let made = replay::follow(&recorded, (0..4).map(|bug| (bug, 0)));

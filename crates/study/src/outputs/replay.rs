@@ -150,7 +150,7 @@ fn cascade_summary(trained: &Trained) -> Option<String> {
     let Cascades { best_single: (tool, single), commonest, folds, held_out } = contest.cascades.as_ref()?;
     let price = |cost: f64| format!("{} {}", wording::number(cost), replay_unit(trained).0);
     Some(format!(
-        "The best single tool, {}, patches {} for {}. Under {}:\n  the cheapest order that matched it in training patches {} for {}\n    \
+        "The best single tool, {}, patches {} for {}. Under {}:\n  the cascade that matched it in training patches {} for {}\n    \
          {} (in {} of {folds} folds)\n  the adaptive queue matches it for {}\n",
         trained.order_in_words(&[*tool]),
         single.patched,
