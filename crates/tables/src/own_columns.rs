@@ -1,6 +1,6 @@
 //! A user's own features: a table with a row a bug, in which every other column is one.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use eapr_base::{Error, Result};
 
@@ -56,6 +56,13 @@ pub fn read_own_columns(file: &InputFile, ids: &[String]) -> Result<(Vec<OwnColu
     if let Some([twice, _]) = columns.array_windows().find(|[a, b]| a.name == b.name) {
         return Err(Error::new(format!("{} has two columns called {}", table.name(), quoted(&twice.heading)))
             .help("rename one"));
+    }
+    let mut spellings = BTreeMap::new();
+    for OwnColumn { name, .. } in &columns {
+        if let Some(other) = spellings.insert(name.to_lowercase(), name) {
+            let pair = format!("{} and {}", quoted(other), quoted(name));
+            warnings.push(format!("{}: {pair} differ only in letter case, and are kept apart", table.name()));
+        }
     }
     if columns.is_empty() { Err(table.lacks("column of values beside the bugs' ids")) } else { Ok((columns, warnings)) }
 }
@@ -119,6 +126,12 @@ mod tests {
             ["`empty` is left out", "Math/9"].iter().all(|fact| warnings.iter().any(|it| it.contains(fact))),
             "{warnings:?}"
         );
+    }
+
+    #[test]
+    fn words_that_differ_only_in_case_are_named() {
+        let (_, warnings) = read("bug,kind\nB/Chart/1,NPE\nB/Chart/2,io\nB/Lang/1,npe\n").unwrap();
+        assert_eq!(warnings, ["own.csv: `kind=NPE` and `kind=npe` differ only in letter case, and are kept apart"]);
     }
 
     #[test]
