@@ -78,13 +78,9 @@ impl Inputs {
         let mut inputs = Self::load_tables(file)?;
         inputs.read_rankings(file)?;
         inputs.stored.extend(file.bundle.as_ref().map(|bundle| stored_rows::read(&bundle.rows()?)).transpose()?);
-        if let Some(bundle) = &file.bundle {
-            let lock = bundle.result(lock::FILE_NAME).and_then(|lock| Lock::read(&lock));
-            let has_commands =
-                !file.pipeline.steps.is_empty() || file.pipeline.features.iter().any(|it| it.table.is_none());
-            inputs.given = has_commands
-                .then(|| lock.map(|lock| GivenOutputs::new(&file.pipeline, lock, |name| bundle.result(name))))
-                .transpose()?;
+        if let Some(bundle) = file.bundle.as_ref().filter(|_| file.pipeline.has_own_commands()) {
+            let lock = Lock::read(&bundle.result(lock::FILE_NAME)?)?;
+            inputs.given = Some(GivenOutputs::new(&file.pipeline, lock, |name| bundle.result(name)));
         }
         Ok(inputs)
     }

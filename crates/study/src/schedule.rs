@@ -118,7 +118,8 @@ impl Study {
     pub fn outputs(&self) -> Vec<(Stage, Outputs)> {
         let joined = outcomes::outcomes(&self.inputs.ids, &self.inputs.outcomes, &self.inputs.written);
         let mut outputs = vec![(Stage::Localisation, Outputs { files: vec![joined], ..Outputs::default() })];
-        for ((stage, make), data) in self.outputs.iter().zip(self.data().iter().cycle()) {
+        for (stage, make) in &self.outputs {
+            let Some(data) = self.data() else { break };
             // A study of outcomes alone asks for no map, so it need not hear that it has none.
             let is_idle = data.table.features.is_empty() && (Stage::Selection..Stage::Training).contains(stage);
             let made = make(data);

@@ -84,7 +84,7 @@ pub fn status(db: &Database, file: &PipelineFile, options: &SourceOptions, out: 
     let visits = db.log.take();
 
     let is_used = |stage| match stage {
-        Stage::Features => file.pipeline.features.iter().any(|features| features.table.is_none()),
+        Stage::Features => file.pipeline.feature_commands().next().is_some(),
         Stage::Steps => !file.pipeline.steps.is_empty(),
         _ => true,
     };

@@ -209,6 +209,11 @@ pub struct Outcomes {
 }
 
 impl Outcomes {
+    /// Whether its costs are money or tokens.
+    pub fn is_priced(&self) -> bool {
+        matches!(self.cost_unit, Some(CostUnit::Money | CostUnit::Tokens))
+    }
+
     /// The attempts on the given bugs, in the given order, without the tools that tried none of them.
     pub fn subset(&self, bugs: &[usize]) -> Self {
         let narrowed = self.tools.iter().map(|tool| ToolOutcomes {
@@ -251,6 +256,13 @@ pub struct Attempt {
     /// The outcome as a number, where it is one: an error rate, or the share of good samples.
     pub value: Option<f64>,
     pub cost: Option<f64>,
+}
+
+impl Attempt {
+    /// Whether it failed because the tool did not run.
+    pub fn is_error(&self) -> bool {
+        !self.good && self.ending == Ending::Error
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

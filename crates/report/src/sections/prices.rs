@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use eapr_select::portfolio::TrialTable;
 use eapr_select::portfolio::cascade::{self, Yield};
-use eapr_select::portfolio::{TrialTable, replay};
 use eapr_select::space::statistics::ratio;
 use eapr_study::Finished;
-use eapr_tables::{CostUnit, Good, Outcomes};
+use eapr_tables::{Good, Outcomes};
 
 use super::costs::CostWording;
 use super::tool_groups::{self, ToolGroup};
@@ -35,7 +35,9 @@ struct ToolPrice {
 
 /// Empty unless the study's costs are prices.
 pub fn of(study: &Finished) -> Vec<GroupPrices> {
-    let is_priced = matches!(study.data.outcomes.cost_unit, Some(CostUnit::Money | CostUnit::Tokens));
+    if !study.data.outcomes.is_priced() {
+        return Vec::new();
+    }
     let prices = |group: ToolGroup| {
         let price = |&tool: &usize| {
             let outcomes = &study.data.tools[tool];
@@ -47,7 +49,7 @@ pub fn of(study: &Finished) -> Vec<GroupPrices> {
         tools.sort_by(|a, b| b.solved.cmp(&a.solved).then(cost(a).total_cmp(&cost(b))));
         GroupPrices { cascade: held_out_cascade(study, &group), group, tools }
     };
-    tool_groups::of(study).into_iter().filter(|group| is_priced && !group.bugs.is_empty()).map(prices).collect()
+    tool_groups::of(study).into_iter().filter(|group| !group.bugs.is_empty()).map(prices).collect()
 }
 
 /// Each project gets the cheapest order that matches the best tool on the other projects.
@@ -69,10 +71,7 @@ fn held_out_cascade(study: &Finished, group: &ToolGroup) -> Option<Yield> {
     for held_out in projects {
         let (test, train): (Vec<_>, Vec<_>) = (0..group.bugs.len()).partition(|&place| project(place) == held_out);
         let order = cascade::cheapest(&history.only(&train));
-        for trials in test.iter().map(|&place| &history.bugs[place]) {
-            total.patched += usize::from(replay::tools_until_patch(trials, &order).is_some());
-            total.cost += replay::cost_until_patch(trials, &order);
-        }
+        test.iter().for_each(|&place| total.add(&history.bugs[place], &order));
     }
     Some(total)
 }

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
-use super::history::TrialTable;
+use super::history::{ToolTrial, TrialTable};
+use super::replay;
 
 /// The attempts that a search may look at before it settles for the best that it has met.
 const MOST_LOOKS: usize = 5_000_000;
@@ -13,6 +14,14 @@ const MOST_LOOKS: usize = 5_000_000;
 pub struct Yield {
     pub patched: usize,
     pub cost: f64,
+}
+
+impl Yield {
+    /// Adds what `order` gets on one more bug.
+    pub fn add(&mut self, trials: &[Option<ToolTrial>], order: &[usize]) {
+        self.patched += usize::from(replay::tools_until_patch(trials, order).is_some());
+        self.cost += replay::cost_until_patch(trials, order);
+    }
 }
 
 /// The tool that patches most, and of those the cheapest.

@@ -30,12 +30,8 @@ impl TrialTable {
         let costs: Vec<_> = attempts.iter().map(|attempts| observed_costs(attempts, time_limit)).collect();
         let usual = median(costs.iter().flatten().flatten().map(|seen| seen.cost)).unwrap_or(1.0);
         let trial = |bug: usize, tool: usize| {
-            let &Attempt { good, ending, .. } = attempts[tool][bug]?;
-            Some(ToolTrial {
-                good,
-                is_error: !good && ending == Ending::Error,
-                cost: costs[tool][bug].map_or(usual, |seen| seen.cost),
-            })
+            let (attempt, cost) = (attempts[tool][bug]?, costs[tool][bug].map_or(usual, |seen| seen.cost));
+            Some(ToolTrial { good: attempt.good, is_error: attempt.is_error(), cost })
         };
         let tools = attempts.len();
         Self { tools, bugs: (0..rows.len()).map(|bug| (0..tools).map(|tool| trial(bug, tool)).collect()).collect() }

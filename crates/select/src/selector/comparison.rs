@@ -155,8 +155,7 @@ impl Cascades {
         let (mut held_out, mut of_folds) = (Yield::default(), BTreeMap::new());
         for (Planned { fold: (fold, plans), .. }, trials) in planned.iter().zip(&history.bugs) {
             let order = plans.cascade.as_ref()?;
-            held_out.patched += usize::from(replay::tools_until_patch(trials, order).is_some());
-            held_out.cost += replay::cost_until_patch(trials, order);
+            held_out.add(trials, order);
             of_folds.insert(fold, order);
         }
         let times = |order: &&Vec<usize>| (order.to_vec(), of_folds.values().filter(|other| *other == order).count());

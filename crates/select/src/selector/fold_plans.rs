@@ -88,7 +88,7 @@ impl FoldPlans {
             known_projects: known.collect(),
             cascade: wants_cascade.then(|| cascade::cheapest(&history)),
             bugs: test.iter().map(plan).collect(),
-            learning,
+            learning: learning.into_owned(),
         })
     }
 }

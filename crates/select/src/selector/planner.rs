@@ -3,6 +3,7 @@
 //! A tool's own models know nothing of the others, and most have few patches to learn from. So the
 //! planner also looks at how all tools fared on the training bugs that are most like this one.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use eapr_base::{Random, parameters};
@@ -87,9 +88,9 @@ impl Planner {
         sample((least..).find(|&step| sets(step) <= MOST_SETS_IN_A_FOLD).unwrap_or(least)).collect()
     }
 
-    pub fn learning(&self) -> Learning {
+    pub fn learning(&self) -> Cow<'_, Learning> {
         let usual = self.outcomes.usual().iter().map(|usual| Some((usual.chance, usual.cost?)));
-        self.learning.clone().unwrap_or_else(|| Learning::unfitted(usual))
+        self.learning.as_ref().map_or_else(|| Cow::Owned(Learning::unfitted(usual)), Cow::Borrowed)
     }
 
     /// Where the adaptive queue starts from, for a bug with this `joint` forecast.

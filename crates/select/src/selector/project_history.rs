@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use eapr_base::Result;
-use eapr_tables::{Attempt, CostUnit, Ending, InputFile, OutcomeParams, Outcomes, join_outcomes, read_outcomes};
+use eapr_tables::{CostUnit, InputFile, OutcomeParams, Outcomes, join_outcomes, read_outcomes};
 
 use super::advice::BugForecast;
 use super::limits::Limits;
@@ -105,11 +105,9 @@ impl ProjectHistory {
         for past in &self.outcomes.tools {
             let Some(tool) = tools.iter().position(|name| is_same_tool(name, &past.tool)) else { continue };
             for (bug, row) in rows.iter().enumerate() {
-                let Some(&Attempt { good, ending, cost, .. }) = row.and_then(|row| past.attempts[row].as_ref()) else {
-                    continue;
-                };
-                let cost = cost.filter(|_| self.outcomes.cost_unit == unit);
-                dispatcher.finish(bug, tool, Outcome { good, is_error: !good && ending == Ending::Error, cost });
+                let Some(attempt) = row.and_then(|row| past.attempts[row].as_ref()) else { continue };
+                let cost = attempt.cost.filter(|_| self.outcomes.cost_unit == unit);
+                dispatcher.finish(bug, tool, Outcome { good: attempt.good, is_error: attempt.is_error(), cost });
             }
         }
         dispatcher

@@ -17,7 +17,7 @@ pub struct GivenOutputs {
 
 impl GivenOutputs {
     pub fn new(pipeline: &Pipeline, lock: Lock, read: impl Fn(&str) -> Result<InputFile>) -> Self {
-        let of_features = pipeline.features.iter().filter(|it| it.table.is_none()).map(|it| it.output_name());
+        let of_features = pipeline.feature_commands().map(|it| it.output_name());
         let of_steps = pipeline.steps.iter().flat_map(|step| step.writes.iter().map(|name| step.output_name(name)));
         let files = of_features.chain(of_steps).filter_map(|name| Some((name.clone(), read(&name).ok()?)));
         Self { lock, files: files.collect() }

@@ -6,6 +6,8 @@ use std::path::{Component, Path};
 use eapr_base::BadParameter;
 use serde::{Deserialize, Serialize};
 
+use crate::stages::Pipeline;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct DeclaredFeatures {
@@ -33,6 +35,17 @@ pub struct DeclaredStep {
     pub params: BTreeMap<String, toml::Value>,
     /// Those of its figures that a sweep should minimise.
     pub lower_is_better: Vec<String>,
+}
+
+impl Pipeline {
+    /// The features that a command makes, and no table holds.
+    pub(crate) fn feature_commands(&self) -> impl Iterator<Item = &DeclaredFeatures> {
+        self.features.iter().filter(|features| features.table.is_none())
+    }
+
+    pub(crate) fn has_own_commands(&self) -> bool {
+        !self.steps.is_empty() || self.feature_commands().next().is_some()
+    }
 }
 
 impl DeclaredFeatures {

@@ -28,8 +28,7 @@ impl PipelineFile {
         document.remove("sweep");
         let (from, to) = (absolute(&self.resolve("")), absolute(path.parent().unwrap_or(Path::new(""))));
         if from != to {
-            if !self.pipeline.steps.is_empty() || self.pipeline.features.iter().any(|features| features.table.is_none())
-            {
+            if self.pipeline.has_own_commands() {
                 return Err(Error::new("the study's own commands find their files only beside its pipeline file")
                     .help("write the new file in the same folder"));
             }

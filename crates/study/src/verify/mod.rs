@@ -127,8 +127,7 @@ fn trusted(Study { file, inputs, .. }: &Study, unchecked: &[String]) -> Vec<Stri
     let unchecked = (!unchecked.is_empty()).then(|| format!("what lies beside the outputs: {}", some_of(unchecked, 5)));
     let counted = counts.map(|(count, before, noun, after)| format!("{before}{}{after}", counted(count, noun)));
     let own_tables = inputs.own_columns.keys().map(|table| format!("the columns of {table}"));
-    let of_features =
-        file.pipeline.features.iter().filter(|it| it.table.is_none()).map(|it| format!("the features of {}", it.name));
+    let of_features = file.pipeline.feature_commands().map(|it| format!("the features of {}", it.name));
     let commands =
         of_features.chain(file.pipeline.steps.iter().map(|step| format!("the outputs of the step {}", step.name)));
     let unrun = commands

@@ -77,7 +77,7 @@ impl OutcomeRows {
     /// The table again without the rows of `tools`, unless that leaves none.
     pub fn to_csv_without(&self, tools: &[&str]) -> Result<Option<String>> {
         let mut rest = self.clone();
-        rest.records.retain(|record| !tools.contains(&&self.tools[record.tool]));
+        rest.keep_tools(|tool| !tools.contains(&tool));
         let own_ids: Vec<String> = self.bugs().map(|(id, _)| id).collect();
         (!rest.records.is_empty()).then(|| rest.to_csv(&own_ids)).transpose()
     }

@@ -163,7 +163,7 @@ impl<'a> AdaptiveQueue<'a> {
     }
 
     /// Makes no more attempts on `bug`.
-    pub fn close(&mut self, bug: usize) {
+    fn close(&mut self, bug: usize) {
         self.bugs[bug].queued.is_open.fill(false);
         self.choose_leader(self.bugs[bug].queued.project);
     }

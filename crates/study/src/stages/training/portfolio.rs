@@ -11,7 +11,7 @@ use eapr_select::selector::{
     Protocol, SelectorModel, TestBug, ToolModel, TrainingBugs, TrainingParams,
 };
 use eapr_select::space::{Plane, Projection};
-use eapr_tables::{CostUnit, Groups, Outcomes};
+use eapr_tables::{Groups, Outcomes};
 use serde::Serialize;
 
 use super::folds::{CrossValidation, FoldInputs};
@@ -116,7 +116,7 @@ impl Query for PlanFold {
 
     fn compute(&self) -> Result<Option<FoldPlans>> {
         let Self { setting, planning, predicted } = self;
-        let Outcomes { tools, cost_unit } = &*planning.outcomes;
+        let (tools, is_priced) = (&planning.outcomes.tools, planning.outcomes.is_priced());
         let test_bug = |(place, &row): (usize, &usize)| TestBug {
             row,
             place,
@@ -126,7 +126,6 @@ impl Query for PlanFold {
         let tested = setting.fold.split.test.iter().enumerate();
         let tried = tested.filter(|&(_, &bug)| tools.iter().any(|tool| tool.attempts[bug].is_some()));
         let (train, test) = (planning.training_bugs(setting), Vec::from_iter(tried.map(test_bug)));
-        let is_priced = matches!(cost_unit, Some(CostUnit::Money | CostUnit::Tokens));
         Ok(FoldPlans::new(&planning.params, &setting.encoded(), &train, &test, is_priced, &mut planner_stream(setting)))
     }
 }
