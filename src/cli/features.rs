@@ -171,7 +171,7 @@ impl Measurements {
 
     fn json(self, level: Level) -> Value {
         let value = |cell: Cell| match cell {
-            Cell::Text(text) => json!(text),
+            Cell::Text(text) | Cell::Counts(text) => json!(text),
             Cell::Number(whole, _) if whole.fract() == 0.0 && whole.abs() < 1e15 => json!(whole as i64),
             Cell::Number(number, _) => json!(number),
             Cell::Missing => Value::Null,

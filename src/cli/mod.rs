@@ -6,6 +6,7 @@ mod context_command;
 pub mod engines;
 mod features;
 mod inputs;
+mod paper;
 mod program;
 mod recommend;
 mod study;
@@ -46,6 +47,8 @@ enum Command {
     #[command(flatten)]
     Study(study::Command),
     #[command(flatten)]
+    Paper(paper::Command),
+    #[command(flatten)]
     Inputs(inputs::Command),
     #[command(flatten)]
     Bug(bug::Command),
@@ -72,6 +75,7 @@ fn dispatch(command: Command, context: &Context) -> Result<Answer> {
         Command::Tools(args) => tools::run(&args, context),
         Command::Features(args) => features::run(args, context),
         Command::Study(command) => study::run(command, context),
+        Command::Paper(command) => paper::run(command, context),
         Command::Inputs(command) => inputs::run(command, context),
         Command::Bug(command) => bug::run(command, context),
         Command::Triage(args) => triage::run(args, context),

@@ -7,6 +7,7 @@ mod features;
 mod inputs;
 mod llm;
 mod map;
+mod paper;
 mod probes;
 mod released;
 mod repair;

@@ -32,7 +32,8 @@ fn the_study_gives_the_same_tables_and_keeps_its_records() {
     results.retain(|name, _| !name.contains('/') && (name.ends_with(".csv") || name.ends_with(".json")));
     assert_eq!(results.len(), 17);
     // One tool tried two bugs, and shares and "some tool succeeds" are now of the bugs that all tried.
-    for name in ["footprints.csv", "regions.csv"] {
+    // Some tables have also gained columns.
+    for name in ["footprints.csv", "regions.csv", "new-ground.csv"] {
         let before = parse_csv(str::from_utf8(&results.remove(name).unwrap()).unwrap());
         let now = parse_csv(&sandbox.read(&format!("study/eapr-results/{name}")));
         assert_eq!(before.len(), now.len());
@@ -115,7 +116,15 @@ fn the_bundle_opens_and_names_what_is_now_computed_otherwise() {
     let is_of_report = |name: &str| name.contains('/') || name == "report.html";
     let defaults = ["cost.trees", "cost.feature_share", "planner.trees", "planner.feature_share"]
         .map(|key| format!("`training.{key}`"));
-    let others = ["footprints.csv", "regions.csv", "model.eapr", "outcomes.csv", "adaptive-queue.csv", "curves.csv"];
+    let others = [
+        "footprints.csv",
+        "regions.csv",
+        "new-ground.csv",
+        "model.eapr",
+        "outcomes.csv",
+        "adaptive-queue.csv",
+        "curves.csv",
+    ];
     assert_eq!(
         BTreeSet::from_iter(files.filter(|name| !is_of_report(name))),
         defaults.iter().map(String::as_str).chain(TRAINED).chain(others).collect()

@@ -14,7 +14,7 @@ use crate::inference::holm;
 use crate::ranks::centred_ranks;
 
 /// Up to this many deals of the projects are all tried. Of more, this many are drawn, with the true one among them.
-const DEALS: usize = 5_000;
+const DEALS: usize = 2_000;
 
 pub struct BenchmarkComparison {
     pub benchmarks: [String; 2],

@@ -3,6 +3,8 @@
 //! A tool's rate differs from project to project, and so does nearly every feature, which makes most features look
 //! like a cause. So bugs are only set against others of their own project.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use eapr_learn::folds::numbered;
 use eapr_tables::{Attempt, FeatureTable, Groups, ToolOutcomes};
 
@@ -19,6 +21,9 @@ const MOST_ASIDES: usize = 3;
 pub struct Explainer {
     /// One for each feature.
     splits: Vec<Splits>,
+    /// A project that is in two benchmarks is two strata, since each may have built and measured it in its own way.
+    stratum_of: Vec<usize>,
+    /// For each stratum, its place in `projects`.
     project_of: Vec<usize>,
     projects: Vec<String>,
 }
@@ -53,7 +58,8 @@ pub struct Contrast {
     pub threshold: f64,
     /// Over all projects.
     pub sides: Fourfold,
-    /// The difference of the two rates within projects, if any project has bugs on both sides.
+    /// The difference of the two rates within projects, if any project has bugs on both sides. It has no interval
+    /// unless the test finds it, since a handful of bugs would give one that is far too narrow.
     pub effect: Option<Estimate>,
     /// Of the test within projects: as it is, and corrected for all the tests.
     pub p_value: f64,
@@ -77,11 +83,15 @@ impl Explainer {
     /// In a study with no projects, the benchmarks stand in for them.
     pub fn new(table: &FeatureTable, groups: &Groups) -> Self {
         let names = Vec::from_iter((0..table.bugs.len()).map(|bug| groups.project_or_benchmark(bug)));
-        let (project_of, count) = numbered(&names);
-        let mut projects = vec![String::new(); count];
-        project_of.iter().zip(names).for_each(|(&project, name)| name.clone_into(&mut projects[project]));
+        let (project_of_bug, count) = numbered(&names);
+        let (stratum_of, strata) = numbered(&Vec::from_iter(names.iter().zip(&groups.benchmarks)));
+        let (mut projects, mut project_of) = (vec![String::new(); count], vec![0; strata]);
+        for (bug, &project) in project_of_bug.iter().enumerate() {
+            names[bug].clone_into(&mut projects[project]);
+            project_of[stratum_of[bug]] = project;
+        }
         let splits = (0..table.features.len()).map(|feature| Splits::new(&Vec::from_iter(table.column(feature))));
-        Self { splits: splits.collect(), project_of, projects }
+        Self { splits: splits.collect(), stratum_of, project_of, projects }
     }
 
     pub fn explain(&self, tool: &ToolOutcomes) -> Explanation {
@@ -115,7 +125,7 @@ impl Explainer {
     /// The attempts of which `is_hit` has an answer.
     fn cases(&self, tool: &ToolOutcomes, is_hit: fn(&Attempt) -> Option<bool>) -> Vec<Case> {
         let case = |(bug, attempt): (usize, &Option<Attempt>)| {
-            Some(Case { bug, stratum: self.project_of[bug], is_hit: is_hit(attempt.as_ref()?)? })
+            Some(Case { bug, stratum: self.stratum_of[bug], is_hit: is_hit(attempt.as_ref()?)? })
         };
         tool.attempts.iter().enumerate().filter_map(case).collect()
     }
@@ -123,10 +133,10 @@ impl Explainer {
     fn project_records(&self, successes: &[Case], errors: &[Case]) -> Vec<ProjectRecord> {
         let record = |name: &String| ProjectRecord { name: name.clone(), tried: Tally::default(), errors: 0 };
         let mut records: Vec<ProjectRecord> = self.projects.iter().map(record).collect();
-        successes.iter().for_each(|case| records[case.stratum].tried.add(case.is_hit));
+        successes.iter().for_each(|case| records[self.project_of[case.stratum]].tried.add(case.is_hit));
         for case in errors.iter().filter(|case| case.is_hit) {
-            records[case.stratum].tried.add(false);
-            records[case.stratum].errors += 1;
+            records[self.project_of[case.stratum]].tried.add(false);
+            records[self.project_of[case.stratum]].errors += 1;
         }
         records.retain(|record| record.tried.bugs > 0);
         records
@@ -138,7 +148,7 @@ impl Explainer {
             return tests;
         }
         for (feature, splits) in self.splits.iter().enumerate() {
-            for (split, tables) in splits.tabulate(cases, self.projects.len()).iter().enumerate() {
+            for (split, tables) in splits.tabulate(cases, self.project_of.len()).iter().enumerate() {
                 let pooled = Fourfold::pooled(tables);
                 if pooled.above.bugs > 0 && pooled.rest.bugs > 0 {
                     tests.push(Test { feature, split, within: p_value(tables), across: p_value(&[pooled]) });
@@ -156,20 +166,37 @@ impl Explainer {
         places.sort_by(|&a, &b| p_value(&tests[a]).total_cmp(&p_value(&tests[b])));
         let contrast = |place: usize| {
             let Test { feature, split, within, .. } = tests[place];
-            let tables = self.splits[feature].tabulate(cases, self.projects.len()).swap_remove(split);
+            let tables = self.splits[feature].tabulate(cases, self.project_of.len()).swap_remove(split);
             Contrast {
                 feature,
                 threshold: self.splits[feature].thresholds[split],
                 sides: Fourfold::pooled(&tables),
-                effect: strata::difference(&tables),
+                effect: strata::difference(&tables)
+                    .map(|it| Estimate { interval: it.interval.filter(|_| within <= LEVEL), ..it }),
                 p_value: within,
                 corrected: corrected_within[place],
-                rests_on: sole_support(&tables).filter(|_| within <= LEVEL).map(|at| self.projects[at].clone()),
+                rests_on: self.sole_support(&tables).filter(|_| within <= LEVEL),
                 alike: Vec::new(),
                 split,
             }
         };
         places.into_iter().map(contrast).collect()
+    }
+
+    /// The project without which the others show nothing, if there are others.
+    fn sole_support(&self, tables: &[Fourfold]) -> Option<String> {
+        let mut of_project = BTreeMap::<usize, Vec<Fourfold>>::new();
+        for (table, &project) in tables.iter().zip(&self.project_of).filter(|(it, _)| it.above.bugs + it.rest.bugs > 0)
+        {
+            of_project.entry(project).or_default().push(*table);
+        }
+        let all = Excess::of(tables);
+        let doubt = |(&project, own): (&usize, &Vec<Fourfold>)| match all.without(Excess::of(own)) {
+            rest if rest.hits * all.hits > 0.0 => (project, rest.p_value()),
+            _ => (project, 1.0),
+        };
+        let (project, doubt) = of_project.iter().map(doubt).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        (of_project.len() > 1 && doubt > LEVEL).then(|| self.projects[project].clone())
     }
 
     /// Takes the surest of `candidates`, and then of those that still hold among bugs that it does not tell apart.
@@ -204,19 +231,7 @@ fn p_value(tables: &[Fourfold]) -> f64 {
     }
 }
 
-/// The project without which the others show nothing, if there are others.
-fn sole_support(tables: &[Fourfold]) -> Option<usize> {
-    let present = || (0..tables.len()).filter(|&project| tables[project].above.bugs + tables[project].rest.bugs > 0);
-    present().nth(1)?;
-    let all = Excess::of(tables);
-    let doubt = |project: usize| match all.without(tables[project].excess()) {
-        rest if rest.hits * all.hits > 0.0 => rest.p_value(),
-        _ => 1.0,
-    };
-    present().max_by(|&a, &b| doubt(a).total_cmp(&doubt(b))).filter(|&project| doubt(project) > LEVEL)
-}
-
 fn first_of_each_feature(contrasts: Vec<Contrast>, most: usize) -> Vec<Contrast> {
-    let mut seen = std::collections::BTreeSet::new();
+    let mut seen = BTreeSet::new();
     contrasts.into_iter().filter(|contrast| seen.insert(contrast.feature)).take(most).collect()
 }

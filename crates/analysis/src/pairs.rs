@@ -24,9 +24,15 @@ pub struct PairComparison {
     pub projects_led: [usize; 2],
     /// The attempts in which each tool failed to run.
     pub errors: [usize; 2],
-    /// The shared bugs on which both have a cost, and what each tool spent on those.
-    pub costed: usize,
-    pub costs: Option<[f64; 2]>,
+    pub costs: Option<PairCosts>,
+}
+
+/// Of the shared bugs on which both tools have a cost.
+#[derive(Clone, Copy, Default)]
+pub struct PairCosts {
+    pub bugs: usize,
+    pub spent: [f64; 2],
+    pub successes: [usize; 2],
 }
 
 /// Which tools succeed together: what an UpSet figure shows.
@@ -49,7 +55,7 @@ pub fn compare(tools: &[ToolOutcomes], groups: &Groups, pairs: &[[usize; 2]]) ->
 
 fn one_pair(all: &[ToolOutcomes], tools: [usize; 2], project_of: &[usize], projects: usize) -> PairComparison {
     let (mut both, mut only, mut errors) = (Vec::new(), [Vec::new(), Vec::new()], [0; 2]);
-    let (mut leads, mut costed, mut costs) = (vec![(0, 0.0); projects], 0, [0.0; 2]);
+    let (mut leads, mut costs) = (vec![(0, 0.0); projects], PairCosts::default());
     for (bug, &project) in project_of.iter().enumerate() {
         let [Some(a), Some(b)] = tools.map(|tool| all[tool].attempts[bug].as_ref()) else { continue };
         match (a.good, b.good) {
@@ -60,7 +66,9 @@ fn one_pair(all: &[ToolOutcomes], tools: [usize; 2], project_of: &[usize], proje
         leads[project] = (leads[project].0 + 1, leads[project].1 + f64::from(a.good) - f64::from(b.good));
         errors = [errors[0] + usize::from(a.is_error()), errors[1] + usize::from(b.is_error())];
         if let Some((of_a, of_b)) = a.cost.zip(b.cost) {
-            (costed, costs) = (costed + 1, [costs[0] + of_a, costs[1] + of_b]);
+            costs.bugs += 1;
+            costs.spent = [costs.spent[0] + of_a, costs.spent[1] + of_b];
+            costs.successes = [costs.successes[0] + usize::from(a.good), costs.successes[1] + usize::from(b.good)];
         }
     }
     leads.retain(|(bugs, _)| *bugs > 0);
@@ -75,8 +83,7 @@ fn one_pair(all: &[ToolOutcomes], tools: [usize; 2], project_of: &[usize], proje
         projects: leads.len(),
         projects_led: [1.0, -1.0].map(|side| leads.iter().filter(|(_, lead)| side * lead > 0.0).count()),
         errors,
-        costed,
-        costs: (costed > 0).then_some(costs),
+        costs: (costs.bugs > 0).then_some(costs),
     }
 }
 
@@ -106,7 +113,7 @@ impl Intersections {
     }
 }
 
-pub(crate) fn tried_by_all(tools: &[ToolOutcomes], chosen: &[usize]) -> Vec<usize> {
+pub fn tried_by_all(tools: &[ToolOutcomes], chosen: &[usize]) -> Vec<usize> {
     let bugs = tools.first().map_or(0, |tool| tool.attempts.len());
     (0..bugs).filter(|&bug| chosen.iter().all(|&tool| tools[tool].attempts[bug].is_some())).collect()
 }

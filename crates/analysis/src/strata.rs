@@ -43,9 +43,8 @@ impl Fourfold {
     fn chances(&self) -> (usize, Vec<f64>) {
         let (above, rest, hits) = (self.above.bugs, self.rest.bugs, self.above.hits + self.rest.hits);
         let (least, most) = (hits.saturating_sub(rest), hits.min(above));
-        let step = |count: usize| {
-            ((above - count) * (hits - count)) as f64 / ((count + 1) * (rest + count + 1 - hits)) as f64
-        };
+        let step =
+            |count: usize| ((above - count) * (hits - count)) as f64 / ((count + 1) * (rest + count + 1 - hits)) as f64;
         // From the likeliest count outwards, so that nothing overflows.
         let mode = ((above + 1) * (hits + 1) / (above + rest + 2)).clamp(least, most);
         let mut chances = vec![1.0; most - least + 1];

@@ -50,11 +50,13 @@ pub struct Subset {
 
 impl FeatureSpace {
     pub fn new(table: &FeatureTable) -> Self {
-        let mut bugs = Vec::from_iter((0..table.bugs.len()).filter(|&bug| table.row(bug).iter().any(|it| it.is_finite())));
+        let mut bugs =
+            Vec::from_iter((0..table.bugs.len()).filter(|&bug| table.row(bug).iter().any(|it| it.is_finite())));
         bugs.sort_by_key(|&bug| &table.bugs[bug]);
         let ranks = |feature: usize| centred_ranks(&Vec::from_iter(bugs.iter().map(|&bug| table.row(bug)[feature])));
         let columns: Vec<Vec<f64>> = (0..table.features.len()).map(ranks).collect();
-        let point = |place: usize| columns.iter().map(|of| if of[place].is_nan() { 0.0 } else { of[place] as f32 }).collect();
+        let point =
+            |place: usize| columns.iter().map(|of| if of[place].is_nan() { 0.0 } else { of[place] as f32 }).collect();
         Self { points: (0..bugs.len()).map(point).collect(), bugs }
     }
 
@@ -93,7 +95,8 @@ impl FeatureSpace {
         if count == 1 {
             return chosen.extend(cell.iter().min_by(by_reach));
         }
-        let offset = |place: &usize| Vec::from_iter(self.points[*place].iter().zip(&centre).map(|(at, mean)| at - mean));
+        let offset =
+            |place: &usize| Vec::from_iter(self.points[*place].iter().zip(&centre).map(|(at, mean)| at - mean));
         let offsets: Vec<Vec<f32>> = cell.iter().map(offset).collect();
         let direction = widest_direction(&offsets, offset(cell.iter().max_by(by_reach).unwrap_or(&cell[0])));
         let mut along = Vec::from_iter(offsets.iter().map(|offset| dot(offset, &direction)).zip(cell.iter().copied()));
@@ -116,7 +119,8 @@ impl FeatureSpace {
     fn order_kept(&self, tools: &[ToolOutcomes]) -> impl Fn(&[usize]) -> Option<f64> {
         let mut successes = vec![Vec::new(); tools.first().map_or(0, |tool| tool.attempts.len())];
         for bug in tried_by_all(tools, &Vec::from_iter(0..tools.len())) {
-            successes[bug].extend((0..tools.len()).filter(|&at| tools[at].attempts[bug].as_ref().is_some_and(|it| it.good)));
+            successes[bug]
+                .extend((0..tools.len()).filter(|&at| tools[at].attempts[bug].as_ref().is_some_and(|it| it.good)));
         }
         let all_bugs = 0..successes.len();
         let counts = move |bugs: &mut dyn Iterator<Item = usize>| {

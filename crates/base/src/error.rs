@@ -146,6 +146,14 @@ pub fn did_you_mean<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str
     nearest(word, candidates).map(|near| format!("did you mean `{near}`?"))
 }
 
+/// The remedy for a `word` that is not one of the `known`: the one that it looks like, or else a list of them.
+pub fn near_or_all(word: &str, known: &[&str]) -> String {
+    did_you_mean(word, known.iter().copied()).unwrap_or_else(|| match known {
+        [] => "there is none to choose from".to_owned(),
+        _ => format!("choose from {}", crate::words::some_of(known, 40)),
+    })
+}
+
 /// The candidate that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();

@@ -16,7 +16,7 @@ pub fn count(number: usize) -> String {
 pub fn percent(share: f64) -> String {
     let fine = (share > 0.0 && share < 0.0995) || (share > 0.99 && share < 0.9999);
     let is_whole = (100.0 * share - (100.0 * share).round()).abs() < 1e-6;
-    decimal(100.0 * share, usize::from(fine && !is_whole)) + "%"
+    decimal(if fine { (100.0 * share).min(99.9) } else { 100.0 * share }, usize::from(fine && !is_whole)) + "%"
 }
 
 /// About three significant digits.
@@ -63,7 +63,7 @@ mod tests {
 
     #[test]
     fn rounding_never_passes_a_little_off_as_nothing() {
-        assert_eq!([0.0, 0.004, 0.5, 0.997, 1.0].map(percent), ["0%", "0.4%", "50%", "99.7%", "100%"]);
+        assert_eq!([0.0, 0.004, 0.5, 0.997, 0.9997, 1.0].map(percent), ["0%", "0.4%", "50%", "99.7%", "99.9%", "100%"]);
         assert_eq!([-0.25, 7696.8, 3.0, 0.00004].map(number), ["−0.25", "7,697", "3", "4.0e-5"]);
         assert_eq!(decimal(-0.001, 2), "0.00");
     }

@@ -14,26 +14,36 @@ use flate2::write::GzEncoder;
 use minijinja::{Value, context};
 use serde::Serialize;
 
-use super::meaning::FeatureMeaning;
+use super::answers::benchmarks;
+use super::answers::comparison::Comparison;
+use super::answers::explanation::Explained;
+use super::block::Account;
+use super::draw::colour::category;
+use super::meaning;
 use super::page::safe;
 
 /// Each after those that it imports.
-const MODULES: [&str; 7] = [
+const MODULES: [&str; 12] = [
     include_str!("assets/explorer/dom.js"),
     include_str!("assets/explorer/study.js"),
     include_str!("assets/explorer/colouring.js"),
     include_str!("assets/explorer/plot.js"),
     include_str!("assets/explorer/region.js"),
+    include_str!("assets/explorer/search.js"),
+    include_str!("assets/explorer/bug-list.js"),
     include_str!("assets/explorer/inspector.js"),
+    include_str!("assets/explorer/legend.js"),
+    include_str!("assets/explorer/gestures.js"),
+    include_str!("assets/explorer/address.js"),
     include_str!("assets/explorer/main.js"),
 ];
 
 /// What explorer.html needs.
-pub fn explorer(study: &Finished) -> Value {
+pub fn explorer(study: &Finished, explained: &[Explained]) -> Value {
     // The modules share one scope in the page, which makes their imports needless.
     let lines = MODULES.iter().flat_map(|module| module.lines()).filter(|line| !line.starts_with("import "));
     context! {
-        data => safe(pack(&ExplorerData::new(study))),
+        data => safe(pack(&ExplorerData::new(study, explained))),
         library => safe(include_str!("assets/vendor/d3.min.js")),
         library_licence => safe(include_str!("assets/vendor/d3.LICENSE")),
         script => safe(lines.collect::<Vec<_>>().join("\n")),
@@ -54,6 +64,8 @@ fn pack(data: &ExplorerData) -> String {
 struct ExplorerData<'a> {
     bugs: &'a [String],
     benchmarks: &'a [String],
+    /// Of each benchmark, as in the figures.
+    colours: Vec<(&'a str, String)>,
     projects: &'a [String],
     points: &'a [Option<Point>],
     records: &'a [BugRecord],
@@ -61,6 +73,8 @@ struct ExplorerData<'a> {
     cost_unit: Option<CostUnit>,
     features: Vec<ExplorerFeature<'a>>,
     tools: Vec<ExplorerTool<'a>>,
+    /// Each pair of tools that is compared.
+    pairs: Vec<([usize; 2], Account)>,
     footprints: Vec<ExplorerOutline<'a>>,
     evaluations: Vec<Predictions>,
 }
@@ -78,6 +92,7 @@ struct ExplorerFeature<'a> {
 #[derive(Serialize)]
 struct ExplorerTool<'a> {
     name: &'a str,
+    explanation: Account,
     /// A letter a bug.
     outcomes: String,
     values: Vec<Option<f64>>,
@@ -89,6 +104,8 @@ struct ExplorerOutline<'a> {
     kind: &'static str,
     name: &'a str,
     rings: Vec<&'a [Point]>,
+    /// The whole hull, where `rings` is the trimmed one.
+    dashed: Vec<&'a [Point]>,
     /// The TRACE3 shape, where that is not the footprint itself.
     core: Vec<&'a [Point]>,
 }
@@ -102,10 +119,10 @@ struct Predictions {
 }
 
 impl<'a> ExplorerData<'a> {
-    fn new(study: &'a Finished) -> Self {
+    fn new(study: &'a Finished, explained: &[Explained]) -> Self {
         let (data, projection) = (&study.data, &study.map.projection);
         let feature = |(column, id): (usize, &'a String)| {
-            let FeatureMeaning { name, meaning, .. } = FeatureMeaning::of(id);
+            let (name, meaning) = (meaning::name(id), meaning::meaning(study, id));
             let place = projection.features.iter().position(|feature| feature == id);
             let loading = place
                 .and_then(|place| Some([*projection.loadings[0].get(place)?, *projection.loadings[1].get(place)?]));
@@ -113,23 +130,28 @@ impl<'a> ExplorerData<'a> {
         };
         let description = |(column, id): (usize, &'a String)| ExplorerFeature {
             id,
-            name: "describes only".to_owned(),
-            meaning: "No learner sees this column.".to_owned(),
+            name: String::new(),
+            meaning: "It describes only: no learner sees this column.".to_owned(),
             loading: None,
             values: study.descriptions.column(column).collect(),
         };
         let descriptions = study.descriptions.features.iter().enumerate().map(description);
-        let tools = data.tools.iter().map(|tool| ExplorerTool {
+        let tools = data.tools.iter().zip(explained).map(|(tool, explained)| ExplorerTool {
             name: &tool.tool,
+            explanation: explained.account(),
             outcomes: tool.attempts.iter().map(letter).collect(),
             values: tool.attempts.iter().map(|attempt| attempt.as_ref()?.value).collect(),
             costs: tool.attempts.iter().map(|attempt| attempt.as_ref()?.cost).collect(),
         });
         let shapes = study.footprints.tools.iter().map(|tool| &**tool).chain(study.footprints.atlas.regions());
         // The first learner is the one that recommends.
-        let evaluations = &study.trained.evaluations;
+        let evaluations = study.trained.as_ref().map_or(&[][..], |trained| &trained.evaluations);
         let recommending = evaluations.iter().filter(|one| one.learner == evaluations[0].learner);
+        let comparison = Comparison::of_all(study, &Vec::from_iter(0..data.tools.len()));
+        let colours = (0..).map(|place| category(place).to_string());
         Self {
+            colours: benchmarks::names(study).into_iter().zip(colours).collect(),
+            pairs: comparison.pairs.iter().map(|pair| (pair.tools, comparison.account(pair))).collect(),
             bugs: &data.table.bugs,
             benchmarks: &data.groups.benchmarks,
             projects: &data.groups.projects,
@@ -157,7 +179,9 @@ fn letter(attempt: &Option<Attempt>) -> char {
 
 fn outline(NamedFootprint { kind, name, footprint }: &NamedFootprint) -> ExplorerOutline<'_> {
     let core = footprint.core().into_iter().flat_map(|shape| shape.rings()).collect();
-    ExplorerOutline { kind: kind.name(), name, rings: footprint.region().shape.rings().collect(), core }
+    let (whole, is_hull) = (footprint.region().shape.rings().collect(), footprint.core().is_some());
+    let (rings, dashed) = if is_hull { (footprint.trimmed.rings().collect(), whole) } else { (whole, Vec::new()) };
+    ExplorerOutline { kind: kind.name(), name, rings, dashed, core }
 }
 
 /// Training may have seen only some of the bugs, and synthetic ones, so rows are matched by id.

@@ -1,13 +1,13 @@
 //! The few sentences that open the report. Each states a figure from a section below, or why there is none.
 
-use eapr_select::selector::{BUDGET_SHARES, Protocol, Strategy};
+use eapr_select::selector::{BUDGET_SHARES, OrderComparison, Protocol, Strategy};
 use eapr_study::Finished;
 
-use super::sections::costs::CostWording;
+use super::cost::CostWording;
 use super::sections::prices::GroupPrices;
 use super::sections::tool_groups::{self, ToolGroup};
-use super::sections::{scores, tools};
-use super::words::{count, counted, decimal, list, number, percent};
+use super::sections::{maps, scores, tools};
+use super::words::{count, counted, decimal, list, listed, number, percent};
 
 /// The place in [`BUDGET_SHARES`] of the budget that the findings quote.
 const QUOTED_BUDGET: usize = 1;
@@ -34,7 +34,8 @@ fn caution(study: &Finished) -> Option<String> {
     let warnings = study.warnings.len();
     let warned =
         (warnings > 0).then(|| format!("The run gave {}, listed under Warnings.", counted(warnings, "warning")));
-    joined(few.into_iter().chain(warned))
+    let early = study.trained.is_none().then(|| "The run stopped before training, so there is no selector.".to_owned());
+    joined(few.into_iter().chain(early).chain(warned))
 }
 
 fn joined(sentences: impl Iterator<Item = String>) -> Option<String> {
@@ -67,8 +68,8 @@ fn reach(study: &Finished, group: &ToolGroup) -> String {
 }
 
 fn map(study: &Finished) -> String {
-    let (projection, plane) = (&study.map.projection, &study.map.plane);
-    if plane.points.iter().all(Option::is_none) {
+    let projection = &study.map.projection;
+    if !maps::has_map(study) {
         return "There is no map, since it needs a feature that differs between two bugs.".to_owned();
     }
     let explained: f64 = projection.explained_variance.iter().sum();
@@ -82,28 +83,29 @@ fn map(study: &Finished) -> String {
     if tool_groups::is_mixed(study) {
         return axes;
     }
-    let compared = study.footprints.tools.iter().zip(&study.footprints.compared.footprints);
-    let areas = compared.map(|(tool, footprint)| (tool.name.as_str(), footprint.region().area));
+    let (spread, ranked) = (&study.footprints.spread, study.footprints.spread.ranked());
     let ground = tools::common_ground(study).map(|ground| format!(" on {ground}")).unwrap_or_default();
-    let largest = areas.clone().map(|(_, area)| area).fold(0.0, f64::max);
-    let widest: Vec<&str> = areas.filter(|&(_, area)| area == largest).map(|(name, _)| name).collect();
-    match plane.share(largest).filter(|&share| share > 0.0) {
-        Some(share) => {
-            format!(
-                "{axes} The largest footprint{ground}, of {}, covers {} of the space.",
-                list(&widest, 2),
-                percent(share)
-            )
-        }
-        None => format!("{axes} No tool's successes{ground} enclose an area."),
-    }
+    let largest = ranked.first().map(|&tool| spread.lead(tool)).unwrap_or_default();
+    let Some(share) = largest.value.filter(|&share| share > 0.0) else {
+        return format!("{axes} No tool's successes{ground} enclose an area that does not rest on one bug.");
+    };
+    let widest = ranked.iter().filter(|&&tool| spread.lead(tool).value == largest.value);
+    let range =
+        largest.range.map(|(low, high)| format!(" ({} to {} over {} maps)", percent(low), percent(high), spread.maps));
+    format!(
+        "{axes} The largest {}footprint{ground}, of {}, covers {} of the space{}.",
+        if spread.leads_with_trimmed { "trimmed " } else { "" },
+        list(&Vec::from_iter(widest.map(|&tool| study.data.tools[tool].tool.as_str())), 2),
+        percent(share),
+        range.unwrap_or_default(),
+    )
 }
 
 /// The pipeline's first learner, not the best one: choosing by the score would flatter it.
 fn prediction(study: &Finished) -> Option<String> {
-    let learner = study.trained.evaluations.first()?.learner;
-    let honest =
-        || (study.trained.evaluations.iter()).filter(|one| one.learner == learner && !one.protocol.is_optimistic());
+    let evaluations = &study.trained.as_ref()?.evaluations;
+    let learner = evaluations.first()?.learner;
+    let honest = || evaluations.iter().filter(|one| one.learner == learner && !one.protocol.is_optimistic());
     let scores: Vec<String> = honest()
         .filter_map(|one| Some(format!("{} {}", decimal(one.scores.micro().score.f1?, 2), setting(one.protocol))))
         .collect();
@@ -111,33 +113,47 @@ fn prediction(study: &Finished) -> Option<String> {
     Some(format!(
         "Out of fold, {} reaches a micro F1 of {}. Ignoring the bug gets {}.",
         learner,
-        list(&scores.iter().map(String::as_str).collect::<Vec<_>>(), 3),
+        listed(scores.iter().cloned(), 3),
         decimal(blind?, 2),
     ))
 }
 
 fn budget(study: &Finished) -> Option<String> {
-    let (_, first) = study
-        .trained
-        .contests
+    let contests = &study.trained.as_ref()?.contests;
+    let (_, first) = contests
         .first()
         .filter(|(_, contest)| contest.result(Strategy::Oracle).within[QUOTED_BUDGET].value > Some(0.0))?;
-    let results: Vec<String> = (study.trained.contests.iter().take(2))
-        .filter_map(|(protocol, contest)| {
-            let solved = |strategy| contest.result(strategy).within[QUOTED_BUDGET].value.map(number);
-            let (selector, fixed) = (solved(Strategy::Selector)?, solved(Strategy::Fixed)?);
-            let adaptive = solved(Strategy::Adaptive)?;
-            Some(format!("{selector} {} (a fixed order: {fixed}; learning as it runs: {adaptive})", setting(*protocol)))
-        })
-        .collect();
+    let results = contests.iter().take(2).filter_map(|(protocol, contest)| {
+        let solved = |strategy| contest.result(strategy).within[QUOTED_BUDGET].value.map(number);
+        Some(format!(
+            "The selector {} the best fixed order {}, with {} against {}. Learning as it runs, it {} that order, with {}.",
+            verdict(contest, Strategy::Selector),
+            setting(*protocol),
+            solved(Strategy::Selector)?,
+            solved(Strategy::Fixed)?,
+            verdict(contest, Strategy::Adaptive),
+            solved(Strategy::Adaptive)?,
+        ))
+    });
     Some(format!(
-        "Given {} of all {}, the selector solves {}, of {}.{}",
+        "{} Those are the bugs solved with {} of all {}, of {}.{}",
+        joined(results)?,
         percent(BUDGET_SHARES[QUOTED_BUDGET]),
         CostWording::of(study).name,
-        results.join(" and "),
         counted(first.patched, "solvable bug"),
         if tool_groups::is_mixed(study) { " These queues draw on tools of both kinds." } else { "" },
     ))
+}
+
+/// How `strategy` stands to the best fixed order, by the interval of its lead.
+fn verdict(contest: &OrderComparison, strategy: Strategy) -> &'static str {
+    let lead = contest.result(strategy).lead[QUOTED_BUDGET];
+    match lead.interval {
+        Some((low, _)) if low > 0.0 => "beats",
+        Some((_, high)) if high < 0.0 => "loses to",
+        _ if lead.value > Some(0.0) => "does not clearly beat",
+        _ => "does not beat",
+    }
 }
 
 fn setting(protocol: Protocol) -> &'static str {

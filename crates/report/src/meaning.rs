@@ -1,21 +1,22 @@
 //! What a feature's id stands for.
 
-use eapr_measure::features::describe;
+use eapr_measure::features::{describe, meaning_for_a_bug};
+use eapr_study::Observations;
 
-/// All empty for a feature that was measured elsewhere.
-#[derive(Default)]
-pub struct FeatureMeaning {
-    pub name: String,
-    pub family: String,
-    pub meaning: String,
+/// Empty for a feature that was measured elsewhere, as are its family and meaning.
+pub fn name(feature: &str) -> String {
+    describe(feature).map(|known| known.name).unwrap_or_default()
 }
 
-impl FeatureMeaning {
-    pub fn of(feature: &str) -> Self {
-        describe(feature).map_or_else(Self::default, |known| Self {
-            name: known.name,
-            family: known.family.name().to_owned(),
-            meaning: known.meaning.replace('`', ""),
-        })
-    }
+/// Its plain name, or else its id.
+pub fn label(feature: &str) -> String {
+    describe(feature).map_or_else(|| feature.to_owned(), |known| known.name)
+}
+
+pub fn family(feature: &str) -> Option<&'static str> {
+    describe(feature).map(|known| known.family.name())
+}
+
+pub fn meaning(study: &Observations, feature: &str) -> String {
+    meaning_for_a_bug(feature, &study.pipeline.aggregation).unwrap_or_default()
 }

@@ -3,6 +3,7 @@
 use eapr_base::{Error, Result};
 use minijinja::{Environment, Value, context};
 
+use super::block::{Account, Block, Remark};
 use super::figure::Figure;
 use super::table::ReportTable;
 
@@ -16,7 +17,9 @@ pub struct Page {
     pub subtitle: String,
     /// A heading and a sentence or two each.
     pub findings: Vec<(&'static str, String)>,
-    /// What explorer.html needs, on a page that has the interactive map.
+    /// Words, each with its meaning.
+    pub terms: Vec<(&'static str, String)>,
+    /// What explorer.html needs, on the page that has the interactive map. Only its figures and tables have files.
     pub explorer: Option<Value>,
     pub sections: Vec<Section>,
 }
@@ -25,14 +28,6 @@ pub struct Section {
     id: &'static str,
     title: &'static str,
     pub blocks: Vec<Block>,
-}
-
-pub enum Block {
-    Paragraph(String),
-    /// Something that a reader must not miss.
-    Warning(String),
-    Figure(Figure),
-    Table(ReportTable),
 }
 
 impl Section {
@@ -48,14 +43,21 @@ impl Section {
         self.blocks.push(Block::Warning(warning.into()));
     }
 
-    /// A figure with no panel is left out.
     pub fn figure(&mut self, figure: Figure) {
-        self.blocks.extend((!figure.panels.is_empty()).then_some(Block::Figure(figure)));
+        self.extend([Block::Figure(figure)]);
     }
 
-    /// A table with no row is left out.
     pub fn table(&mut self, table: ReportTable) {
-        self.blocks.extend((!table.rows.is_empty()).then_some(Block::Table(table)));
+        self.extend([Block::Table(table)]);
+    }
+
+    /// A figure with no panel is left out, and so is a table with no row.
+    pub fn extend(&mut self, blocks: impl IntoIterator<Item = Block>) {
+        self.blocks.extend(blocks.into_iter().filter(|block| match block {
+            Block::Figure(figure) => !figure.panels.is_empty(),
+            Block::Table(table) => !table.rows.is_empty(),
+            _ => true,
+        }));
     }
 }
 
@@ -65,14 +67,17 @@ impl Page {
         let section = |section: &Section| {
             context! { id => section.id, title => section.title, blocks => each(&section.blocks, block) }
         };
+        let headed = |(heading, text): &(&str, String)| context! { heading => *heading, text => text.as_str() };
         let page = context! {
             title => self.title.as_str(),
             subtitle => self.subtitle.as_str(),
-            findings => each(&self.findings, |(heading, text)| context! { heading => *heading, text => text.as_str() }),
+            findings => each(&self.findings, headed),
+            terms => each(&self.terms, headed),
             explorer => self.explorer.clone(),
             sections => each(&self.sections, section),
             style => safe(include_str!("assets/style.css")),
             theme_script => safe(include_str!("assets/theme.js")),
+            tables_script => safe(include_str!("assets/tables.js")),
             version => eapr_version,
         };
         let mut templates = Environment::new();
@@ -94,6 +99,13 @@ fn block(block: &Block) -> Value {
     match block {
         Block::Paragraph(text) => context! { kind => "paragraph", text => text.as_str() },
         Block::Warning(text) => context! { kind => "warning", text => text.as_str() },
+        Block::Account(Account { summary, remarks }) => context! {
+            kind => "remarks",
+            summary => summary.as_str(),
+            remarks => each(remarks, |Remark { heading, text, aside, .. }| {
+                context! { heading => *heading, text => text.as_str(), aside => aside.as_str() }
+            }),
+        },
         Block::Figure(figure) => context! {
             kind => "figure",
             id => figure.id,
@@ -111,6 +123,7 @@ fn block(block: &Block) -> Value {
             let cell = |(text, &numeric): (String, &bool)| context! { text => text, numeric => numeric };
             context! {
                 kind => "table",
+                long => table.is_long,
                 id => table.id,
                 title => table.title.as_str(),
                 caption => table.caption.as_str(),

@@ -8,6 +8,7 @@ use super::draw::colour::{BLUE, FAINT, ORANGE};
 use super::draw::{Legend, Pen, Scatter, Swatch};
 use super::figure::Figure;
 use super::page::{Page, Section};
+use super::paper::Paper;
 use super::table::{Cell, ReportTable};
 use super::words::{counted, list, note, number, percent};
 
@@ -39,7 +40,8 @@ pub fn recommendation(model: &SelectorModel, advice: &Recommendation) -> Result<
         counted(model.tools.len(), "tool")
     );
     let sections = [map, order].into_iter().filter(|section| !section.blocks.is_empty()).collect();
-    Page { title, subtitle, findings: findings(advice), explorer: None, sections }.html(env!("CARGO_PKG_VERSION"))
+    Page { title, subtitle, findings: findings(advice), terms: Vec::new(), explorer: None, sections }
+        .html(env!("CARGO_PKG_VERSION"))
 }
 
 fn findings(advice: &Recommendation) -> Vec<(&'static str, String)> {
@@ -76,7 +78,7 @@ fn draw_known(scatter: &mut Scatter, model: &SelectorModel, counts: impl Fn(&[bo
 }
 
 fn whole_map(model: &SelectorModel, advice: &Recommendation) -> Figure {
-    let mut scatter = Scatter::whole(&extent(model, advice), &model.projection);
+    let mut scatter = Scatter::whole(&extent(model, advice), &model.projection, Paper::default().whole());
     draw_known(&mut scatter, model, |tools| tools.contains(&true));
     for (bug, place) in advice.bugs.iter().filter_map(|bug| Some((bug, bug.place?))) {
         scatter.pin(place, (advice.bugs.len() <= MOST_NAMED).then_some(&bug.bug), ORANGE);
@@ -99,19 +101,18 @@ fn tool_maps(model: &SelectorModel, advice: &Recommendation) -> Figure {
     let panel = |&(first, tool): &(usize, usize)| {
         let attempt = &advice.tools[first];
         let note = format!("attempt {} · chance {}", first + 1, percent(attempt.chance));
-        let mut scatter = Scatter::panel(&extent(model, advice), &attempt.tool, &note);
+        let mut scatter = Scatter::panel(
+            &extent(model, advice),
+            &[&attempt.tool, &note],
+            Paper::default().small_map(MOST_TOOLS_DRAWN),
+        );
         let solved = draw_known(&mut scatter, model, |tools| tools[tool]);
         scatter.outline(&Polygons::hull(&solved), Pen::new(BLUE, 1.2));
         advice.bugs.iter().filter_map(|bug| bug.place).for_each(|place| scatter.pin(place, None, ORANGE));
         (format!("{}: {note}", attempt.tool), scatter.finish())
     };
-    Figure::grid(
-        "footprints",
-        "The first tools' footprints",
-        MOST_TOOLS_DRAWN,
-        tools.iter().take(MOST_TOOLS_DRAWN).map(panel).collect(),
-    )
-    .caption("The known bugs on which each tool succeeded, and their convex hull.")
+    Figure::grid("footprints", "The first tools' footprints", tools.iter().take(MOST_TOOLS_DRAWN).map(panel).collect())
+        .caption("The known bugs on which each tool succeeded, and their convex hull.")
 }
 
 fn neighbour_table(advice: &Recommendation) -> ReportTable {

@@ -59,7 +59,7 @@ pub fn sweep(keys: &[String], points: &[SweepPoint], measure: &str, warnings: &[
         .filter(|section| !section.blocks.is_empty())
         .collect();
     let subtitle = format!("{} · {} · sorted by {measure}", counted(points.len(), "point"), counted(keys.len(), "key"));
-    Page { title: "Parameter sweep".to_owned(), subtitle, findings, explorer: None, sections }
+    Page { title: "Parameter sweep".to_owned(), subtitle, findings, terms: Vec::new(), explorer: None, sections }
         .html(env!("CARGO_PKG_VERSION"))
 }
 
@@ -80,7 +80,7 @@ fn ranking_figure(keys: &[String], scored: &[Scored], measure: &str) -> Figure {
         drawn.iter().flat_map(|(_, figure)| <[f64; 2]>::from(figure.interval.unwrap_or((figure.value, figure.value))));
     let axis = Axis::around(measure, ends.chain(drawn.iter().map(|(_, figure)| figure.value)));
     let names: Vec<String> = drawn.iter().map(|(point, _)| point.values.join(" · ")).collect();
-    let mut rows = Rows::new(None, &names, axis, 480.0);
+    let mut rows = Rows::new(None, &names, axis, 860.0);
     for (row, (_, figure)) in drawn.iter().enumerate() {
         let estimate = Estimate { value: figure.value, interval: figure.interval, baseline: None };
         rows.estimate(row, estimate, if row == 0 { BLUE } else { MUTED }, &shown(figure.value));
@@ -101,7 +101,7 @@ fn key_figure(keys: &[String], scored: &[Scored], measure: &str) -> Figure {
         values.sort_by(|a, b| as_number(a).total_cmp(&as_number(b)).then(a.cmp(b)));
         values.dedup();
         let mut rows =
-            Rows::new(Some(key), &values, Axis::around(measure, scored.iter().map(|(_, figure)| figure.value)), 300.0);
+            Rows::new(Some(key), &values, Axis::around(measure, scored.iter().map(|(_, figure)| figure.value)), 460.0);
         for (row, value) in values.iter().enumerate() {
             let with_value = scored.iter().filter(|(point, _)| &&point.values[column] == value);
             let scores: Vec<f64> = with_value.map(|(_, figure)| figure.value).collect();
@@ -110,7 +110,7 @@ fn key_figure(keys: &[String], scored: &[Scored], measure: &str) -> Figure {
         }
         (format!("{measure} for each value of {key}"), rows.finish())
     };
-    Figure::grid("keys", "What each key changes", 2, keys.iter().enumerate().map(panel).collect())
+    Figure::grid("keys", "What each key changes", keys.iter().enumerate().map(panel).collect())
         .legend(Legend::default().with(Swatch::Dot(FAINT), "one point").with(Swatch::Dot(BLUE), "their mean"))
         .caption("A key matters where its means lie far apart, compared with the spread that the other keys cause.")
 }

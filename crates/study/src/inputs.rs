@@ -94,6 +94,7 @@ impl Inputs {
         file.pipeline.benchmarks.iter_mut().filter(has_bugs).for_each(|benchmark| benchmark.outcomes = None);
         let Scope { tools, without_tools, rename_tools, .. } = &mut file.pipeline.scope;
         (*tools, *without_tools, *rename_tools, file.pipeline.features, file.pipeline.steps) = Default::default();
+        file.pipeline.report = Default::default();
         Ok(Self::load(&file)?.programs)
     }
 
@@ -178,10 +179,9 @@ impl Loader<'_> {
 
     fn add_benchmark(&mut self, benchmark: &DeclaredBenchmark) -> Result<()> {
         let listing = benchmark.metadata.as_ref().or(benchmark.bugs.as_ref());
-        let declared = listing.or(benchmark.outcomes.as_ref()).expect("the pipeline was checked");
+        let declared = benchmark.main_table();
         let table = self.read(declared)?;
-        let stem = Path::new(declared).file_stem().unwrap_or_default().to_string_lossy();
-        let name = benchmark.name.as_deref().unwrap_or(&stem);
+        let name = &benchmark.name.clone().unwrap_or_else(|| default_name(declared, &self.file.pipeline.benchmarks));
         if listing.is_none() {
             return self.add_bugs_of_outcomes(&table, name);
         } else if benchmark.metadata.is_some() {
@@ -193,7 +193,7 @@ impl Loader<'_> {
             self.inputs.warnings.extend(warnings);
             // A table that serves twice has the columns of both kinds.
             let results = self.file.pipeline.results.iter().map(|results| results.outcomes.as_str());
-            if benchmark.tables().chain(results).filter(|name| name == declared).count() == 1 {
+            if benchmark.tables().chain(results).filter(|&name| name == declared).count() == 1 {
                 self.inputs.warnings.extend(eapr_tables::manifest::extra_columns(&table)?);
             }
             self.add_programs(benchmark, &table, bugs)?;
@@ -354,6 +354,7 @@ impl Loader<'_> {
         written.sort_by(|a, b| (a.bug, &a.tool).cmp(&(b.bug, &b.tool)));
         inputs.written = written;
         inputs.outcomes = joined.subset(&(0..inputs.ids.len()).collect::<Vec<_>>());
+        file.pipeline.report.check_tools(&inputs.outcomes).map_err(refuse)?;
         inputs.warnings.extend(warnings);
         names.sort_by_key(|(name, _)| std::cmp::Reverse(name.len()));
         for warning in &mut inputs.warnings {
@@ -362,6 +363,16 @@ impl Loader<'_> {
             *warning = renamed.unwrap_or_else(|| warning.clone());
         }
         Ok(inputs)
+    }
+}
+
+/// A benchmark is called after its table's file, and after its whole path if another's file has that name.
+fn default_name(table: &str, all: &[DeclaredBenchmark]) -> String {
+    let stem = |table: &str| Path::new(table).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let mut unnamed = all.iter().filter(|other| other.name.is_none()).map(DeclaredBenchmark::main_table);
+    match unnamed.any(|other| other != table && stem(other) == stem(table)) {
+        true => table.to_owned(),
+        false => stem(table),
     }
 }
 

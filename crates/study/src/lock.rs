@@ -8,7 +8,6 @@ use eapr_tables::InputFile;
 use serde::{Deserialize, Serialize};
 
 use super::outputs::OutputFile;
-use crate::finished::Provenance;
 use crate::pipeline::{Override, Pipeline, flatten};
 use crate::stages::Stage;
 use crate::stages::inputs::FrozenMap;
@@ -60,6 +59,16 @@ pub struct LockedBug {
 pub struct MapText {
     pub selection: String,
     pub projection: String,
+}
+
+/// What the lock file records: no clock time, path or reuse count.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Provenance {
+    pub eapr_version: String,
+    pub inputs: Vec<(String, Hash)>,
+    /// Each dotted key with its value as TOML.
+    pub parameters: Vec<(String, String)>,
+    pub outputs: Vec<(String, Hash)>,
 }
 
 impl Lock {

@@ -72,8 +72,9 @@ fn write(results: Results, study: &Study, out: &Path, inputs: &[PathBuf]) -> Res
             && lock.outputs.iter().all(|(name, hash)| earlier.outputs.get(name) == Some(hash))
     };
     if let Some((_, lock_file)) = fuller.filter(|(earlier, _)| agrees(earlier)) {
-        // The fuller run holds all that this one made, and stays as it is.
-        folder.vouch(SET, lock.files());
+        // The fuller run holds all that this one made, and stays as it is, with its fuller report.
+        files.retain(|file| lock.outputs.contains_key(&file.name));
+        folder.vouch(SET, lock.outputs.clone());
         folder.replace(SET, &files, Value::Null)?;
         files.push(OutputFile::new(lock::FILE_NAME, lock_file.bytes.clone()));
         return Ok(Published { files: hashes(&files).collect(), summary, warnings, claims, notes });

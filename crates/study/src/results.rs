@@ -65,14 +65,13 @@ pub fn hashes(files: &[OutputFile]) -> impl Iterator<Item = (String, Hash)> {
 
 fn finish(study: &Study, lock: &Lock, warnings: &[String]) -> Option<Finished> {
     Some(Finished {
-        pipeline: study.file.pipeline.clone(),
         bugs: study.results.as_ref()?.records.to_vec(),
-        data: study.data()?.clone(),
         descriptions: study.descriptions.clone(),
         selection: study.result().cloned()?,
         map: study.result().cloned()?,
         footprints: study.result().cloned()?,
-        trained: study.result().cloned()?,
+        trained: study.result().cloned(),
+        observed: study.observations()?,
         provenance: lock.provenance(),
         warnings: warnings.to_vec(),
     })

@@ -15,6 +15,7 @@ use crate::inputs::Inputs;
 use crate::lock::{self, Lock, LockedBug, MapText, Rendered};
 use crate::measure::{Measuring, SourceOptions};
 use crate::nodes::{Database, Halt, Stored};
+use crate::observations::Observations;
 use crate::outputs::{Outputs, outcomes};
 use crate::pipeline::{Pipeline, PipelineFile};
 use crate::stages::bugs::BugRecord;
@@ -45,6 +46,13 @@ pub fn run(db: &Database, file: &PipelineFile, options: &SourceOptions, until: O
     let inputs = prepare(db, file, options)?;
     let measured = Measuring::new(db, file, &inputs, options).all(db, until.unwrap_or(Stage::Aggregation))?;
     Study::from_rows(db, file, Arc::new(inputs), Arc::new(measured), until)
+}
+
+/// Measures the bugs, and goes no further.
+pub fn observe(db: &Database, file: &PipelineFile, options: &SourceOptions) -> Result<Observations> {
+    let mut file = file.clone();
+    file.pipeline.steps.clear();
+    Ok(run(db, &file, options, Some(Stage::Aggregation))?.observations().expect("the bugs were aggregated"))
 }
 
 /// Loads the inputs, running the tests of benchmarks that ask for it unless `db` only looks.
@@ -97,6 +105,10 @@ impl Study {
 
     pub(super) fn data(&self) -> Option<&StudyData> {
         Some(&self.results.as_ref()?.data)
+    }
+
+    pub(super) fn observations(&self) -> Option<Observations> {
+        Some(Observations::new(&self.file.pipeline, &self.inputs, self.data()?.clone()))
     }
 
     /// Each bug's features and record, once they are aggregated.

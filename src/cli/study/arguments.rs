@@ -10,7 +10,7 @@ use eapr_study::cluster::Slurm;
 use eapr_study::nodes::{Database, RunSettings};
 use eapr_study::pipeline::{Override, PipelineFile};
 use eapr_study::stages::Stage;
-use eapr_study::{ClaimResult, Published, SourceOptions, Study};
+use eapr_study::{ClaimResult, Observations, Published, SourceOptions, Study};
 
 use crate::cli::Context;
 use crate::host::Eapr;
@@ -26,7 +26,13 @@ pub struct SourcesArg {
 #[derive(clap::Args)]
 pub struct StudyArgs {
     /// The pipeline file, or a bundle [default: eapr.toml, or else the built-in study]
-    pipeline: Option<PathBuf>,
+    pub pipeline: Option<PathBuf>,
+    #[command(flatten)]
+    pub settings: StudySettings,
+}
+
+#[derive(clap::Args)]
+pub struct StudySettings {
     /// Override a key of the pipeline file, such as localisation.top=50; may be repeated
     #[arg(long = "set", value_name = "KEY=VALUE")]
     pub overrides: Vec<Override>,
@@ -70,11 +76,21 @@ pub fn stage_parser() -> impl TypedValueParser<Value = Stage> {
 
 impl StudyArgs {
     pub fn file(&self) -> Result<PipelineFile> {
-        eapr_study::as_bundled(PipelineFile::find(&Eapr, self.pipeline.as_deref())?)?.with(&self.overrides)
+        eapr_study::as_bundled(PipelineFile::find(&Eapr, self.pipeline.as_deref())?)?.with(&self.settings.overrides)
     }
 
     pub fn source_options(&self) -> SourceOptions {
-        SourceOptions { clones: self.sources.sources.clone(), from_source: self.from_source }
+        SourceOptions { clones: self.settings.sources.sources.clone(), from_source: self.settings.from_source }
+    }
+
+    /// The study's outcomes and features, measuring what is stale.
+    pub fn observe(&self, context: &Context) -> Result<Observations> {
+        let file = self.file()?;
+        let db = database(store_of(&file, context), context);
+        let observed = eapr_study::observe(&db, &file, &self.source_options());
+        db.settings.store.seal();
+        warn_of_cache(&db, context);
+        observed
     }
 }
 

@@ -34,7 +34,7 @@ pub struct BundleArgs {
 pub fn run(args: BundleArgs, context: &Context) -> Result<Answer> {
     let file = args.study.file()?;
     let out = args.out.unwrap_or_else(|| file.results_folder());
-    let last = if args.study.overrides.is_empty() { eapr_study::last_options(&out)? } else { None };
+    let last = if args.study.settings.overrides.is_empty() { eapr_study::last_options(&out)? } else { None };
     let (overrides, until) = last.unwrap_or_default();
     let file = file.with(&overrides)?;
     let path = args.to.unwrap_or_else(|| file.beside("bundle.zip"));
@@ -58,7 +58,7 @@ pub fn run(args: BundleArgs, context: &Context) -> Result<Answer> {
         return Ok(Answer::No);
     }
 
-    let sources = args.with_sources.then(|| Sources::new(args.study.sources.sources));
+    let sources = args.with_sources.then(|| Sources::new(args.study.settings.sources.sources));
     let (bytes, unpacked) = bundle::pack(&BundleContents {
         file: &file,
         inputs: &study.inputs,

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use eapr_base::Result;
 use eapr_base::guard::SingleOutput;
+use eapr_base::{Error, Result};
 use eapr_study::nodes::{Database, NodeCounts};
 use eapr_study::pipeline::PipelineFile;
 use eapr_study::stages::Stage;
@@ -30,7 +30,7 @@ pub struct RunArgs {
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Show the report in a browser
-    #[arg(long, conflicts_with = "until")]
+    #[arg(long)]
     open: bool,
     /// Also keep the measured rows in FILE (.csv or .csv.gz), for a benchmark's `features` key
     #[arg(long, value_name = "FILE")]
@@ -40,6 +40,10 @@ pub struct RunArgs {
 }
 
 pub fn run(args: RunArgs, context: &Context) -> Result<Answer> {
+    if args.open && args.until.is_some_and(|last| last < Stage::Footprints) {
+        return Err(Error::new("a run that stops before the footprints has no report to open")
+            .help("use --until footprints, or leave out --open"));
+    }
     let file = args.study.file()?;
     let (db, options) = (database(store_of(&file, context), context), args.study.source_options());
     if let Some(task) = args.executor.task {

@@ -33,7 +33,7 @@ fn computed(ran: Ran) -> [u64; 4] {
 #[test]
 fn the_search_finds_the_deciding_features_and_more_seeds_reuse_the_first() {
     let sandbox = grid();
-    assert_eq!(computed(draw(&sandbox, &[])), [4, 1, 3, 2]);
+    assert_eq!(computed(draw(&sandbox, &[])), [4, 1, 3, 3]);
     let selection = json(&sandbox, "selection.json");
     assert_eq!(selection["features"], serde_json::json!(["x", "y"]));
     assert_eq!(selection["dropped"][0]["feature"], "flat");
@@ -46,7 +46,7 @@ fn with_fixed_features_one_changed_outcome_redraws_one_footprint() {
     let sandbox = grid();
     draw(&sandbox, &FIXED).exits(0);
     sandbox.edit("metadata.csv", "b0,old,0,0,0,1,1,0,0", "b0,old,0,0,0,1,1,1,0");
-    assert_eq!(computed(draw(&sandbox, &FIXED)), [0, 0, 1, 2]);
+    assert_eq!(computed(draw(&sandbox, &FIXED)), [0, 0, 1, 3]);
 }
 
 #[test]

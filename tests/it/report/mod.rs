@@ -5,7 +5,12 @@ mod browser;
 #[cfg(unix)]
 mod explorer;
 mod files;
+mod latex;
 mod prices;
+#[cfg(unix)]
+mod reading;
+
+use std::sync::Mutex;
 
 use crate::sandbox::Sandbox;
 
@@ -25,6 +30,35 @@ features = ["x", "y", "z"]
 learners = ["decision-tree"]
 protocols = ["k-fold"]
 "#;
+
+#[cfg(unix)]
+fn read_reports(mut browser: Option<browser::Browser>) {
+    let Some(browser) = &mut browser else { return };
+    explorer::a_reader_switches_tools_clicks_a_bug_and_sees_the_values_of_the_csv_files(browser);
+    explorer::search_regions_and_the_keyboard_work(browser);
+    reading::the_built_in_study(browser);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_reader_has_chromium() {
+    read_reports(browser::Browser::chromium());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_reader_has_firefox() {
+    read_reports(browser::Browser::firefox());
+}
+
+/// The built-in study. The tests share one cache in the build's folder, so that it is trained only once.
+fn built_in(options: &[&str]) -> Sandbox {
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let (sandbox, _turn) = (Sandbox::new(), ONE_AT_A_TIME.lock());
+    let cache = concat!(env!("CARGO_TARGET_TMPDIR"), "/built-in-cache");
+    sandbox.eapr(&[&["run", "--out", "out", "--cache", cache], options].concat()).exits(0);
+    sandbox
+}
 
 /// A finished study of the first `bugs` cells of an 8 by 8 grid, with a tool for the left, the top and the diagonal.
 fn finished(bugs: u32) -> Sandbox {

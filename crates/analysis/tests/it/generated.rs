@@ -32,7 +32,9 @@ fn study(seed: u64) -> Study {
         for bug in 0..15 + 5 * project {
             let plain = random.unit();
             table.values.extend([plain, plain + 0.5 * random.unit(), ease, ease + 0.2 * random.unit()]);
-            let noise = |feature: usize| if feature % 2 == 0 { random.unit() } else { f64::from(random.unit() < 0.03) };
+            let noise = |feature: usize| {
+                if feature.is_multiple_of(2) { random.unit() } else { f64::from(random.unit() < 0.03) }
+            };
             table.values.extend((4..FEATURES).map(noise));
             table.bugs.push(format!("p{project}-{bug}"));
             groups.projects.push(format!("p{project}"));
@@ -75,7 +77,8 @@ fn a_planted_cause_is_found_alone_with_an_interval_that_holds_its_effect() {
     let planted = |row: &[f64], _: &str| (0.0, 0.3 * row[MARKER] + if row[PLAIN] > 0.75 { 0.4 } else { 0.0 });
     assert!(share(planted, |found| features(&found.findings) == [PLAIN]) >= 0.95);
     let is_right = |found: &Contrast| {
-        found.alike.contains(&ECHO) && found.effect.and_then(|it| it.interval).is_some_and(|it| (it.0..it.1).contains(&0.4))
+        found.alike.contains(&ECHO)
+            && found.effect.and_then(|it| it.interval).is_some_and(|it| (it.0..it.1).contains(&0.4))
     };
     assert!(share(planted, |found| found.findings.iter().any(is_right)) >= 0.85);
 }
@@ -108,7 +111,8 @@ fn a_cause_in_one_project_is_that_projects_own() {
 
 #[test]
 fn benchmarks_differ_only_by_more_than_their_projects_do() {
-    let compare = |Study { table, groups, .. }: Study| benchmarks::compare(&table, &groups, &[["even", "odd"]], 1).remove(0);
+    let compare =
+        |Study { table, groups, .. }: Study| benchmarks::compare(&table, &groups, &[["even", "odd"]], 1).remove(0);
     let false_alarms = (0..SEEDS).filter(|&seed| compare(study(seed)).p_value.unwrap() <= LEVEL).count();
     assert!(false_alarms <= 18, "{false_alarms} is over the 99th percentile of a test at 5%");
 
@@ -130,7 +134,7 @@ fn a_project_in_both_benchmarks_is_set_against_itself() {
         table.values[bug * FEATURES + PLAIN] += 0.5 * (bug % 2) as f64;
     }
     let compared = benchmarks::compare(&table, &groups, &[["even", "odd"]], 1).remove(0);
-    assert_eq!((compared.projects, compared.least_p_value), ([PROJECTS; 2], 2.0 / 4096.0));
+    assert_eq!((compared.projects, compared.least_p_value), ([PROJECTS; 2], 1.0 / 2000.0));
     let found = Vec::from_iter(compared.features.iter().filter(|it| it.p_value <= LEVEL).map(|it| it.feature));
     assert_eq!(found, [PLAIN]);
 }

@@ -57,9 +57,35 @@ pub fn is_weighted(column: &str) -> bool {
 
 /// What a column of [`columns`] measures.
 pub fn describe(column: &str) -> Option<Feature> {
+    let (feature, in_words) = find(column)?;
+    Some(Feature { id: column.into(), name: format!("{}{in_words}", feature.name), ..feature.clone() })
+}
+
+/// What a column of [`columns`] says of a bug, in words that need no catalogue beside them.
+pub fn meaning_for_a_bug(column: &str, params: &AggregationParams) -> Option<String> {
+    let (feature, in_words) = find(column)?;
+    let meaning = feature.meaning.replace('`', "");
+    let (one, all) = match (feature.family, params.classes) {
+        (Family::Failure | Family::Probe, _) => return Some(meaning),
+        (Family::Statement, _) => ("statement", "suspicious statements"),
+        (_, ClassSelection::All) => ("class", "program's classes"),
+        (_, ClassSelection::Suspicious) => ("class", "suspicious classes"),
+    };
+    let statistic = if in_words.is_empty() { "mean" } else { in_words.trim_matches([' ', '(', ')']) };
+    let (first, rest) = meaning.split_at(1);
+    let first = first.to_lowercase();
+    Some(match rest.split_once(". Here it is ") {
+        Some((what, word)) if in_words.is_empty() => {
+            format!("The share of the {all} for which {first}{what} is: {word}")
+        }
+        _ => format!("The {statistic} over the {all}. For one {one}: {first}{rest}"),
+    })
+}
+
+/// A column's feature, and the ending of its name.
+fn find(column: &str) -> Option<(&'static Feature, &'static str)> {
     STATISTICS.iter().find_map(|(_, ending, in_words)| {
         let id = column.strip_suffix(ending)?;
-        let feature = NUMBERS.iter().find(|feature| feature.id == id)?;
-        Some(Feature { id: column.into(), name: format!("{}{in_words}", feature.name), ..feature.clone() })
+        Some((NUMBERS.iter().find(|feature| feature.id == id)?, *in_words))
     })
 }

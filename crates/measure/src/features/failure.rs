@@ -97,11 +97,11 @@ const DEFINITIONS: &[FailureFeature] = &[
         OfSource(|bug| share(bug.classes.iter().map(|class| class.summary.routines.iter().any(|it| !it.mentions.is_empty()))))),
     define("F_SUSPECTS", "suspicious statements", "The number of suspicious statements that were kept.",
         OfEvidence(|bug| positive(bug.ranking.statements.len()))),
-    define("F_SUSPECT_CLASSES", "suspicious classes", "The number of classes that declare them.",
+    define("F_SUSPECT_CLASSES", "suspicious classes", "The number of classes that declare a suspicious statement.",
         OfEvidence(|bug| positive(distinct(bug.ranking.statements.iter().map(|statement| &statement.class))))),
-    define("F_TOP_TIE", "tie for first", "The share of them that have the highest score.",
+    define("F_TOP_TIE", "tie for first", "The share of the suspicious statements that have the highest score.",
         OfEvidence(|bug| share(bug.relative_scores().map(|score| score > 1.0 - 1e-9)))),
-    define("F_FLATNESS", "flat ranking", "Their mean score over their highest.",
+    define("F_FLATNESS", "flat ranking", "The suspicious statements' mean score, divided by their highest.",
         OfEvidence(|bug| mean(bug.relative_scores()))),
 ];
 

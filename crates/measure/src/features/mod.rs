@@ -23,7 +23,7 @@ mod subject;
 #[cfg(test)]
 mod tests;
 
-pub use aggregation::{aggregate, columns, describe, is_weighted};
+pub use aggregation::{aggregate, columns, describe, is_weighted, meaning_for_a_bug};
 pub use buggy_program::{BuggyProgram, ProgramOptions};
 pub use catalogue::catalogue;
 pub use extraction::{Extraction, Unresolved};

@@ -24,23 +24,23 @@ use ProbeMeasure::*;
 const DEFINITIONS: &[(&str, &str, &str, ProbeMeasure)] = &[
     ("P_CONDITIONS", "angelic conditions", "How many ways to force, invert or move a condition make the failing tests pass.",
         Switches(|it| it.kind.is_condition())),
-    ("P_DELETIONS", "angelic deletions", "How many ways to skip a call or assignment, or to return early, make them pass.",
+    ("P_DELETIONS", "angelic deletions", "How many ways to skip a call or assignment, or to return early, make the failing tests pass.",
         Switches(|it| it.kind.is_deletion())),
-    ("P_VALUE", "angelic value", "Taking null, zero or false for some call's result makes them pass.",
+    ("P_VALUE", "angelic value", "Taking null, zero or false for some call's result makes the failing tests pass.",
         Any(|it| it.kind == SwitchKind::Value)),
-    ("P_CONDITION_SCORE", "score of an angelic condition", "The highest Ochiai score of an angelic condition: 1 if it affects no passing test, and 0 with none.",
+    ("P_CONDITION_SCORE", "score of an angelic condition", "The highest Ochiai score of a changed condition that makes the failing tests pass: 1 if it affects no passing test, and 0 with none.",
         BestScore(|it| it.kind.is_condition())),
-    ("P_DELETION_SCORE", "score of an angelic deletion", "The same for the angelic deletions.",
+    ("P_DELETION_SCORE", "score of an angelic deletion", "The highest Ochiai score of a deletion that makes the failing tests pass: 1 if it affects no passing test, and 0 with none.",
         BestScore(|it| it.kind.is_deletion())),
-    ("P_SURVIVORS", "survivors", "How many angelic switches break none of the passing tests that were run.",
+    ("P_SURVIVORS", "survivors", "How many small changes make the failing tests pass, and break none of the passing tests that were run.",
         Switches(|it| it.survives == Some(true))),
-    ("P_SEPARABLE", "separating variable", "At some angelic condition that breaks a test, a variable tells the failing runs from the passing ones.",
+    ("P_SEPARABLE", "separating variable", "At some condition whose change mends the failing tests and breaks another, a variable tells the failing runs from the passing ones.",
         Any(|it| it.is_separable == Some(true))),
     ("P_NULL", "null in the program", "Every failing test ends with a `NullPointerException` from the main source.",
         Ending(|probe| probe.fails_by_null)),
     ("P_TESTS", "probed tests", "The number of failing tests.",
         Count(|probe| probe.failing_tests as u64)),
-    ("P_STEPS", "steps of the failing tests", "The calls and rounds of loops that they take.",
+    ("P_STEPS", "steps of the failing tests", "The calls and rounds of loops that the failing tests take.",
         Count(|probe| probe.failing_steps)),
 ];
 
@@ -48,6 +48,19 @@ pub fn features() -> impl Iterator<Item = Feature> {
     DEFINITIONS.iter().map(|(id, name, meaning, measure)| {
         let scale = if matches!(measure, Switches(_) | Count(_)) { " Given as log2(1 + n)." } else { "" };
         Feature { needs_evidence: true, ..Feature::new(Family::Probe, id, name, &format!("{meaning}{scale}")) }
+    })
+}
+
+/// What holds of a bug whose value in `column` is above 0, as a clause.
+pub fn presence(column: &str) -> Option<&'static str> {
+    Some(match column {
+        "P_CONDITIONS" | "P_CONDITION_SCORE" => "a changed condition passes the failing tests",
+        "P_DELETIONS" | "P_DELETION_SCORE" => "a skipped statement passes the failing tests",
+        "P_VALUE" => "null, zero or false in place of a call passes the failing tests",
+        "P_SURVIVORS" => "a small change passes the failing tests and breaks no other that was run",
+        "P_SEPARABLE" => "a variable at a condition tells the failing runs from the passing ones",
+        "P_NULL" => "every failing test ends with a NullPointerException in the program",
+        _ => return None,
     })
 }
 

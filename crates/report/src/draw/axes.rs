@@ -52,7 +52,9 @@ impl Axis {
 
     /// Round values with their labels, about `spacing` pixels apart on an axis of `length`.
     pub fn ticks(&self, length: f64, spacing: f64) -> Vec<(f64, Text)> {
-        let mut ticks = round_values(self.range, (length / spacing).floor().max(3.0));
+        let about = |count: f64| round_values(self.range, count);
+        let few = Some(about(2.0)).filter(|ticks| length < 3.0 * spacing && ticks.len() > 2);
+        let mut ticks = few.unwrap_or_else(|| about((length / spacing).floor().max(3.0)));
         ticks.retain(|tick| self.values != AxisValues::Counts || tick.fract() == 0.0);
         let shares = self.values == AxisValues::Shares;
         let shown = |tick: f64| if shares { 100.0 * tick } else { tick };
@@ -97,7 +99,8 @@ impl Axes {
         let mut axes = Self { drawing: Drawing::new(width, height), x, y, frame: [[left, top], [right, bottom]] };
         for (line, words) in heading.iter().enumerate() {
             let text = if line == 0 { Text::new(words).bold() } else { Text::minor(words) };
-            axes.drawing.text([left, 10.0 + 16.0 * line as f64], text.within(width - left));
+            let text = text.within(width - 4.0);
+            axes.drawing.text([left.min(width - 2.0 - text.width()), 10.0 + 16.0 * line as f64], text);
         }
         for (tick, label) in x_ticks {
             let [across, _] = axes.pixel([tick, 0.0]);

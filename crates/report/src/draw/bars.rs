@@ -3,9 +3,9 @@
 use super::colour::{GRID, MUTED};
 use super::{Axis, Colour, Drawing, Pen, Text};
 
-const ROW_HEIGHT: f64 = 22.0;
+const ROW_HEIGHT: f64 = 20.0;
 /// Room after the axis for a row's number.
-const RIGHT_MARGIN: f64 = 52.0;
+const RIGHT_MARGIN: f64 = 44.0;
 
 pub struct Rows {
     drawing: Drawing,
@@ -23,21 +23,22 @@ pub struct Estimate {
 }
 
 impl Rows {
-    /// `length` is the axis's, in pixels, and the most that a name may take.
-    pub fn new(title: Option<&str>, names: &[impl AsRef<str>], axis: Axis, length: f64) -> Self {
-        let labels: Vec<Text> = names.iter().map(|name| Text::new(name).within(length)).collect();
+    /// A name may take half of `width`.
+    pub fn new(title: Option<&str>, names: &[impl AsRef<str>], axis: Axis, width: f64) -> Self {
+        let labels: Vec<Text> = names.iter().map(|name| Text::new(name).within(width / 2.0)).collect();
         let (left, top) = (Text::widest(&labels) + 14.0, if title.is_some() { 24.0 } else { 4.0 });
         let bottom = top + ROW_HEIGHT * names.len() as f64;
-        let mut drawing = Drawing::new(left + length + RIGHT_MARGIN, bottom + 36.0);
-        if let Some(title) = title {
-            drawing.text([left, 10.0], Text::new(title).bold().within(length + RIGHT_MARGIN));
+        let (mut drawing, length) = (Drawing::new(width, bottom + 36.0), width - left - RIGHT_MARGIN);
+        if let Some(title) = title.map(|title| Text::new(title).bold().within(width - 4.0)) {
+            drawing.text([left.min(width - 2.0 - title.width()), 10.0], title);
         }
         for (tick, label) in axis.ticks(length, 60.0) {
             let x = left + length * axis.along(tick);
             drawing.line(&[[x, top], [x, bottom]], Pen::new(GRID, 0.7));
             drawing.text([x, bottom + 11.0], label.centred());
         }
-        drawing.text([left + length / 2.0, bottom + 27.0], Text::minor(&axis.label).centred());
+        let label = Text::minor(&axis.label).within(width - 4.0);
+        drawing.text([(left + length / 2.0).min(width - 2.0 - label.width() / 2.0), bottom + 27.0], label.centred());
         let mut rows = Self { drawing, axis, left, top, length };
         for (row, label) in labels.into_iter().enumerate() {
             rows.drawing.text([left - 10.0, rows.middle(row)], label.ending());

@@ -1,5 +1,5 @@
 //! Colours that readers with any kind of colour vision can tell apart: Okabe and Ito's set, and viridis.
-//! style.css finds the greys and the blue by their values to swap them on a dark page, so change both together.
+//! style.css finds the greys and the blues by their values to swap them on a dark page, so change both together.
 
 use std::fmt;
 
@@ -20,11 +20,17 @@ pub const VERMILION: Colour = Colour(0xd5_5e_00);
 pub const PURPLE: Colour = Colour(0xcc_79_a7);
 pub const SKY: Colour = Colour(0x56_b4_e9);
 
-pub const CATEGORIES: [Colour; 6] = [BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILION];
+const CATEGORIES: [Colour; 6] = [BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILION];
 
-/// The colour of the series at `place`. Past six they repeat.
+/// The colour of the series at `place`. Past six, hues go round by the golden angle, so that none repeats.
 pub fn category(place: usize) -> Colour {
-    CATEGORIES[place % CATEGORIES.len()]
+    CATEGORIES.get(place).copied().unwrap_or_else(|| {
+        let turn = (0.03 + 0.381_966 * (place - CATEGORIES.len()) as f64).fract();
+        let level = if place.is_multiple_of(2) { 110.0 } else { 150.0 };
+        let channel =
+            |third: f64| (level + 85.0 * libm::cos(std::f64::consts::TAU * (turn + third / 3.0 + 0.25))) as u8;
+        Colour(u32::from_be_bytes([0, channel(0.0), channel(1.0), channel(2.0)]))
+    })
 }
 
 /// Viridis from 0 to 1, without the two ends, which vanish on a dark or a light page.

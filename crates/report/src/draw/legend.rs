@@ -24,12 +24,12 @@ impl Legend {
         self
     }
 
-    /// The entries, in as many rows as `width` needs.
-    pub fn draw(&self, width: f64) -> Drawing {
+    /// The entries, in as many rows as `width` needs. One alone may reach to `limit`.
+    pub fn draw(&self, width: f64, limit: f64) -> Drawing {
         let mut drawing = Drawing::new(width, 0.0);
         let (mut left, mut top) = (0.0, 0.0);
         for (swatch, meaning) in &self.0 {
-            let label = Text::new(meaning);
+            let label = Text::new(meaning).within(limit - SWATCH_WIDTH - 6.0);
             let length = SWATCH_WIDTH + 5.0 + label.width();
             if left > 0.0 && left + length > width {
                 (left, top) = (0.0, top + ROW_HEIGHT);

@@ -11,6 +11,7 @@ mod pdf_fonts;
 mod scatter;
 mod svg;
 mod text;
+mod upset;
 
 pub use self::axes::{Axes, Axis};
 pub use self::bars::{Estimate, Rows};
@@ -20,3 +21,4 @@ pub use self::heat::{Heat, heat_map};
 pub use self::legend::{Legend, Swatch};
 pub use self::scatter::Scatter;
 pub use self::text::Text;
+pub use self::upset::upset;

@@ -1,4 +1,4 @@
-//! A drawing as a PDF of one page, with a point for each pixel.
+//! A drawing as a PDF of one page, at the size for which it was drawn.
 
 use std::collections::BTreeSet;
 
@@ -7,14 +7,15 @@ use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref};
 
 use super::drawing::{Drawing, Mark, Pen};
 use super::pdf_fonts::{Fonts, deflate};
+use crate::paper::POINTS_PER_PIXEL;
 
 impl Drawing {
     pub fn pdf(&self) -> Vec<u8> {
-        let (width, height) = (self.width as f32, self.height as f32);
+        let [width, height, scale] = [self.width, self.height, 1.0].map(|pixels| (POINTS_PER_PIXEL * pixels) as f32);
         let mut painter = Painter { content: Content::new(), fonts: Fonts::default(), opacities: BTreeSet::new() };
         painter.content.set_fill_gray(1.0).rect(0.0, 0.0, width, height).fill_nonzero();
         // A page's y runs upwards.
-        painter.content.transform([1.0, 0.0, 0.0, -1.0, 0.0, height]);
+        painter.content.transform([scale, 0.0, 0.0, -scale, 0.0, height]);
         painter.content.set_line_cap(LineCapStyle::RoundCap).set_line_join(LineJoinStyle::RoundJoin);
         self.marks.iter().for_each(|mark| painter.paint(mark));
 

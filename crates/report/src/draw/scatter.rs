@@ -4,11 +4,9 @@ use eapr_select::space::{Point, Polygons, Projection};
 
 use super::colour::{INK, MUTED, PAPER};
 use super::{Axes, Axis, Colour, Drawing, Pen, Pixel, Text};
+use crate::meaning;
 use crate::words::percent;
 
-const PANEL: Pixel = [270.0, 250.0];
-const HALF: Pixel = [500.0, 400.0];
-const WHOLE: Pixel = [760.0, 500.0];
 /// More arrows than this would hide the bugs, so the shortest are left out.
 const MOST_ARROWS: usize = 12;
 /// The opacity of a dense shape.
@@ -23,21 +21,17 @@ pub struct Scatter {
 }
 
 impl Scatter {
-    /// One of several small maps. Given the same `extent`, they have the same axes.
-    pub fn panel(extent: &[Point], title: &str, note: &str) -> Self {
-        Self::new(PANEL, &[title, note], extent, ["z1", "z2"].map(str::to_owned))
-    }
-
-    /// One of two maps that stand side by side.
-    pub fn half(extent: &[Point], title: &str, note: &str) -> Self {
-        Self::new(HALF, &[title, note], extent, ["z1", "z2"].map(str::to_owned))
+    /// One of several maps. Given the same `extent`, they have the same axes. `heading` has a title, then notes.
+    pub fn panel(extent: &[Point], heading: &[&str], width: f64) -> Self {
+        let height = (0.85 * width).min(170.0).max(0.62 * width) + 30.0 + 16.0 * heading.len() as f64;
+        Self::new([width, height], heading, extent, ["z1", "z2"].map(str::to_owned))
     }
 
     /// A map that stands alone.
-    pub fn whole(extent: &[Point], projection: &Projection) -> Self {
+    pub fn whole(extent: &[Point], projection: &Projection, width: f64) -> Self {
         let label =
             |axis: usize| format!("z{} ({} of the variance)", axis + 1, percent(projection.explained_variance[axis]));
-        Self::new(WHOLE, &[], extent, [0, 1].map(label))
+        Self::new([width, (0.66 * width).max(300.0)], &[], extent, [0, 1].map(label))
     }
 
     fn new(size: Pixel, heading: &[&str], extent: &[Point], labels: [String; 2]) -> Self {
@@ -62,10 +56,6 @@ impl Scatter {
 
     pub fn shade(&mut self, shape: &Polygons, colour: Colour) {
         self.axes.drawing.area(&self.rings(shape), Some((colour, SHADE)), None);
-    }
-
-    pub fn footprint(&mut self, shape: &Polygons, colour: Colour) {
-        self.axes.drawing.area(&self.rings(shape), Some((colour, 0.15)), Some(Pen::new(colour, 1.2)));
     }
 
     pub fn outline(&mut self, shape: &Polygons, pen: Pen) {
@@ -103,7 +93,7 @@ impl Scatter {
         let mut labels: Vec<(Pixel, Text)> = Vec::new();
         for (name, step) in arrows {
             let tip = [0, 1].map(|axis| origin[axis] + stretch * step[axis]);
-            let (text, length) = (Text::new(name).within(170.0), libm::hypot(step[0], step[1]));
+            let (text, length) = (Text::new(meaning::label(name)).within(200.0), libm::hypot(step[0], step[1]));
             let beyond = [tip[0] + (text.width() / 2.0 + 9.0) * step[0] / length, tip[1] + 14.0 * step[1] / length];
             let at = self.free_place(beyond, &text, &labels);
             self.axes.drawing.arrow(origin, tip, Pen::new(INK, 1.2));

@@ -6,12 +6,14 @@ use eapr_select::space::statistics::ratio;
 use eapr_select::space::{FootprintKind, NamedFootprint};
 use eapr_study::Finished;
 
-use super::maps::{PANEL_COLUMNS, draw_footprint, has_map, panel, points};
+use super::maps::{draw_footprint, draw_hulls, has_map, hull_legend, panel, points, range_note, share_cells};
 use super::tools;
-use crate::draw::colour::{BLUE, CATEGORIES, FAINT, MUTED, VERMILION, category};
+use crate::answers::{benchmarks, subset};
+use crate::draw::colour::{BLUE, FAINT, MUTED, VERMILION, category};
 use crate::draw::{Heat, Legend, Pen, Scatter, Swatch, heat_map};
 use crate::figure::Figure;
 use crate::page::Section;
+use crate::paper::Paper;
 use crate::table::{Cell, ReportTable};
 use crate::words::{counted, percent};
 
@@ -29,6 +31,10 @@ pub fn section(study: &Finished) -> Section {
         section.figure(small_multiples(study));
     }
     section.table(benchmark_table(study));
+    if study.footprints.atlas.benchmarks.len() > 1 {
+        section.extend(benchmarks::compare(study, &[]).blocks);
+    }
+    section.table(subset::sizes_table(study));
     if !study.map.plane.hull.is_empty() {
         section.figure(bias(study));
         section.figure(open_ground(study));
@@ -42,17 +48,12 @@ fn is_of(study: &Finished, benchmark: &NamedFootprint) -> impl Fn(usize) -> bool
 
 fn overview(study: &Finished) -> Figure {
     let benchmarks = &study.footprints.atlas.benchmarks;
-    let mut scatter = Scatter::whole(&points(study, |_| true), &study.map.projection);
-    let (coloured, rest) = benchmarks.split_at(benchmarks.len().min(CATEGORIES.len()));
+    let mut scatter = Scatter::whole(&points(study, |_| true), &study.map.projection, Paper::of(study).whole());
     let mut legend = Legend::default();
     let mut groups = Vec::new();
-    for (place, benchmark) in coloured.iter().enumerate() {
+    for (place, benchmark) in benchmarks.iter().enumerate() {
         groups.push((points(study, is_of(study, benchmark)), category(place)));
         legend = legend.with(Swatch::Dot(category(place)), &benchmark.name);
-    }
-    if !rest.is_empty() {
-        scatter.bugs(rest.iter().flat_map(|benchmark| points(study, is_of(study, benchmark))), FAINT, 0.8);
-        legend = legend.with(Swatch::Dot(FAINT), counted(rest.len(), "other"));
     }
     scatter.mingle(&groups, 0.8);
     scatter.arrows(&study.map.projection);
@@ -64,18 +65,19 @@ fn overview(study: &Finished) -> Figure {
 fn small_multiples(study: &Finished) -> Figure {
     let draw = |(place, benchmark): (usize, &NamedFootprint)| {
         let NamedFootprint { name, footprint, .. } = benchmark;
-        let share = study.map.plane.share(footprint.region().area).unwrap_or(0.0);
-        let note = format!("{} · {} of the space", counted(footprint.good, "bug"), percent(share));
-        let mut scatter = panel(study, name, &note);
+        let share = study.footprints.spread.benchmarks[place].trimmed.value;
+        let extent = share.map(|share| format!(" · {}", percent(share))).unwrap_or_default();
+        let note = counted(footprint.good, "bug") + &extent;
+        let mut scatter = panel(study, &[name, &note], study.footprints.atlas.benchmarks.len());
         scatter.bugs(points(study, |bug| !is_of(study, benchmark)(bug)), FAINT, 1.0);
-        scatter.footprint(&footprint.region().shape, category(place));
+        draw_hulls(&mut scatter, footprint, category(place));
         scatter.bugs(points(study, is_of(study, benchmark)), category(place), 1.2);
         (format!("{name}: {note}"), scatter.finish())
     };
     let panels: Vec<_> = study.footprints.atlas.benchmarks.iter().enumerate().map(draw).collect();
-    let columns = if panels.len() <= 6 { 3 } else { PANEL_COLUMNS };
-    Figure::grid("benchmark-footprints", "Benchmark footprints", columns, panels)
-        .caption("The other benchmarks' bugs are grey.")
+    Figure::grid("benchmark-footprints", "Benchmark footprints", panels)
+        .legend(hull_legend(Legend::default(), MUTED))
+        .caption("Each has its trimmed hull's share of the space. The other benchmarks' bugs are grey.")
 }
 
 fn benchmark_table(study: &Finished) -> ReportTable {
@@ -84,32 +86,48 @@ fn benchmark_table(study: &Finished) -> ReportTable {
         let bugs = || (0..successes.len()).filter(|&bug| is_of(study, benchmark)(bug));
         let tried = || bugs().filter_map(|bug| successes[bug]);
         let ground = atlas.novelty.get(place);
-        vec![
+        let mut cells = vec![
             Cell::text(&benchmark.name),
             Cell::count(bugs().count()),
             if study.footprints.compared.is_uneven { Cell::count(tried().count()) } else { Cell::Missing },
             Cell::percent(ratio(tried().filter(|&tools| tools > 0).count() as f64, tried().count() as f64)),
+        ];
+        let spread = &study.footprints.spread;
+        cells.extend(share_cells(spread.benchmarks[place].trimmed));
+        cells.extend(share_cells(spread.new_ground.get(place).map(|it| it.trimmed).unwrap_or_default()));
+        cells.extend([
             Cell::percent(plane.share(benchmark.footprint.region().area)),
             Cell::percent(ground.and_then(|ground| plane.share(ground.area))),
             ground.map_or(Cell::Missing, |ground| Cell::count(ground.outside)),
             ground.map_or(Cell::Missing, |ground| Cell::count(ground.apart)),
-        ]
+        ]);
+        cells
     };
     let columns = [
         "Benchmark",
         "Bugs",
         "Tried by all",
         "Some tool succeeds",
+        "Trimmed share",
+        "Low",
+        "High",
+        "Trimmed new ground",
+        "Low new",
+        "High new",
         "Share of the space",
         "New ground",
         "Bugs outside",
         "Bugs apart",
     ];
-    let caption = "New ground is the share of the space that would be lost without the benchmark. Its bugs are outside \
+    let new_ground = " New ground is the share of the space that would be lost without the benchmark. Its bugs are outside \
                    when they lie beyond the hull of all the others, and apart when none of those is near.";
     (ReportTable::new("benchmarks", "What each benchmark covers", &columns)
         .rows(atlas.benchmarks.iter().enumerate().map(row)))
-    .caption(if atlas.novelty.is_empty() { "" } else { caption })
+    .caption(format!(
+        "A trimmed figure leaves out the one bug that adds most to it.{}{}",
+        range_note(study),
+        if atlas.novelty.is_empty() { "" } else { new_ground }
+    ))
     .without_blank_columns()
 }
 
@@ -123,16 +141,16 @@ fn bias(study: &Finished) -> Figure {
         let cell = |row: usize, column: usize| shares.get(&(names[row], others[column]))?.map(Heat::of_share);
         (
             format!("The share of each benchmark's bugs within each {}'s footprint", kind.name()),
-            heat_map(&names, others, cell),
+            heat_map(&names, others, Paper::of(study).whole(), cell),
         )
     };
     let tools: Vec<&str> =
-        study.footprints.compared.by_area().iter().map(|&tool| study.footprints.tools[tool].name.as_str()).collect();
+        tools::shown_by_size(study).iter().map(|&tool| study.footprints.tools[tool].name.as_str()).collect();
     let panels = [
         (!tools.is_empty()).then(|| within(FootprintKind::Tool, &tools)),
         (names.len() > 1).then(|| within(FootprintKind::Benchmark, &names)),
     ];
-    Figure::grid("benchmark-bias", "Benchmarks within footprints", 1, panels.into_iter().flatten().collect())
+    Figure::grid("benchmark-bias", "Benchmarks within footprints", panels.into_iter().flatten().collect())
         .caption("The share of the row's bugs that lie within the column's footprint.")
 }
 
@@ -147,7 +165,8 @@ fn open_ground(study: &Finished) -> Figure {
         Some(share) => format!("{} · {} of the space", counted(unsolved.region().inside, "bug"), percent(share)),
         None => "no such region".to_owned(),
     };
-    let mut hard = Scatter::half(&points(study, |_| true), "Where no tool succeeds", &note);
+    let width = Paper::of(study).part(340.0);
+    let mut hard = Scatter::panel(&points(study, |_| true), &["Where no tool succeeds", &note], width);
     scatter_outcomes(&mut hard);
     draw_footprint(&mut hard, unsolved, VERMILION);
 
@@ -155,7 +174,7 @@ fn open_ground(study: &Finished) -> Figure {
     extent.extend(projection.edge.rings().flatten());
     let filled = ratio(plane.hull.overlap(&projection.edge), projection.edge.area());
     let edge_note = filled.map_or_else(String::new, |share| format!("the bugs' hull fills {} of it", percent(share)));
-    let mut possible = Scatter::half(&extent, "The possible space", &edge_note);
+    let mut possible = Scatter::panel(&extent, &["The possible space", &edge_note], width);
     scatter_outcomes(&mut possible);
     possible.outline(&projection.edge, Pen::new(MUTED, 1.2).dashed());
 
@@ -168,7 +187,7 @@ fn open_ground(study: &Finished) -> Figure {
         .with(Swatch::Dot(FAINT), "none does, or not all tried"))
     .with(Swatch::Shade(VERMILION), "unsolved ground")
     .with(Swatch::Line(Pen::new(MUTED, 1.2).dashed()), "edge of the possible space");
-    Figure::grid("open-ground", "Open ground", 2, panels).legend(legend).caption(
+    Figure::grid("open-ground", "Open ground", panels).legend(legend).caption(
         "New tools are needed on unsolved ground, which lies well away from every success. New benchmarks are needed \
          in the empty parts of the possible space, where a bug could lie with each feature in its known range and \
          strongly correlated features moving together.",

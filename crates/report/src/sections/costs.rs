@@ -5,42 +5,23 @@ use eapr_select::selector::{
 };
 use eapr_study::Finished;
 use eapr_study::nodes::Stored;
-use eapr_tables::CostUnit;
+use eapr_study::stages::training::Trained;
 
 use super::tool_groups;
+use crate::cost::CostWording;
 use crate::draw::colour::{BLUE, GREEN, MUTED, ORANGE, PURPLE};
 use crate::draw::{Axes, Axis, Drawing, Legend, Pen, Swatch};
 use crate::figure::Figure;
 use crate::page::Section;
+use crate::paper::Paper;
 use crate::table::{Cell, ReportTable};
 use crate::words::{counted, number, percent};
 
 /// The figure ends where the selector has solved this share of the solvable bugs, or at twice the largest budget.
 const SHOWN_SHARE: f64 = 0.9;
 
-/// How to speak of the study's costs.
-pub struct CostWording {
-    /// As in "5% of all machine time".
-    pub name: &'static str,
-    pub unit: &'static str,
-    /// How many of the recorded units make one that is shown.
-    per_unit: f64,
-}
-
-impl CostWording {
-    pub fn of(study: &Finished) -> Self {
-        let (name, unit, per_unit) = match study.data.outcomes.cost_unit {
-            Some(CostUnit::Seconds) => ("machine time", "machine-hours", 3600.0),
-            Some(CostUnit::Tokens) => ("tokens", "tokens", 1.0),
-            Some(CostUnit::Money) => ("spending", "units of money", 1.0),
-            None => ("attempts", "attempts", 1.0),
-        };
-        Self { name, unit, per_unit }
-    }
-}
-
-pub fn section(study: &Finished) -> Section {
-    let (contests, costs) = (&study.trained.contests, CostWording::of(study));
+pub fn section(study: &Finished, trained: &Trained) -> Section {
+    let (contests, costs) = (&trained.contests, CostWording::of(study));
     let mut section = Section::new("budget", "Budget");
     let Some((_, first)) = contests.first().filter(|(_, contest)| contest.patched > 0) else { return section };
     section.say(format!(
@@ -62,21 +43,24 @@ pub fn section(study: &Finished) -> Section {
         section
             .warn("These queues draw on every tool, so they take the fault's place to be known where a tool needs it.");
     }
-    let panels =
-        contests.iter().map(|(protocol, contest)| curves(*protocol, contest, &costs, horizon(first))).collect();
+    let panels = contests
+        .iter()
+        .map(|(protocol, contest)| curves(*protocol, contest, &costs, horizon(first), Paper::of(study)))
+        .collect();
     let legend = first
         .results
         .iter()
         .map(|entrant| style(entrant.strategy))
         .map(|(name, pen)| (Swatch::Line(pen), name.to_owned()));
     section.figure(
-        Figure::grid("budget", format!("Bugs solved against {}", costs.unit), 3, panels)
+        Figure::grid("budget", format!("Bugs solved against {}", costs.unit), panels)
             .legend(Legend(legend.collect()))
             .caption("One queue of attempts over all bugs, the most promising for its cost first."),
     );
     section.table(budget_table(contests, &costs));
+    section.table(lead_table(contests, &costs));
     section.table(project_budget_table(contests, &costs));
-    if let Some(table) = cascade_table(study, &costs).filter(|_| !is_mixed) {
+    if let Some(table) = cascade_table(trained, &costs).filter(|_| !is_mixed) {
         section.table(table);
     }
     section
@@ -99,10 +83,16 @@ fn horizon(contest: &OrderComparison) -> f64 {
     (1.05 * most_solved).max(2.0 * BUDGET_SHARES[BUDGET_SHARES.len() - 1] * contest.full_cost)
 }
 
-fn curves(protocol: Protocol, contest: &OrderComparison, costs: &CostWording, horizon: f64) -> (String, Drawing) {
+fn curves(
+    protocol: Protocol,
+    contest: &OrderComparison,
+    costs: &CostWording,
+    horizon: f64,
+    paper: Paper,
+) -> (String, Drawing) {
     let x = Axis::new(costs.unit, [0.0, horizon / costs.per_unit]);
     let y = Axis::new("bugs solved", [0.0, 1.04 * contest.patched as f64]).of_counts();
-    let mut axes = Axes::new([376.0, 310.0], &[&protocol.title()], x, y);
+    let mut axes = Axes::new([paper.small_plot(), 225.0], &[&protocol.title()], x, y);
     for StrategyResult { strategy, curve, .. } in contest.results.iter().rev() {
         let shown = &curve[..curve.partition_point(|&spent| spent <= horizon)];
         let steps = shown.iter().enumerate().flat_map(|(before, &spent)| [(spent, before), (spent, before + 1)]);
@@ -137,6 +127,24 @@ fn budget_table(contests: &[(Protocol, Stored<OrderComparison>)], costs: &CostWo
     ))
 }
 
+fn lead_table(contests: &[(Protocol, Stored<OrderComparison>)], costs: &CostWording) -> ReportTable {
+    let mut rows = Vec::new();
+    for (protocol, contest) in contests {
+        for strategy in [Strategy::Selector, Strategy::Adaptive] {
+            for (share, lead) in BUDGET_SHARES.iter().zip(contest.result(strategy).lead) {
+                let names = [protocol.title(), style(strategy).0.to_owned(), percent(*share)].map(Cell::text);
+                let (low, high) = lead.interval.unzip();
+                rows.push(names.into_iter().chain([lead.value, low, high].map(|it| Cell::decimal(it, 0))).collect());
+            }
+        }
+    }
+    let columns = ["Protocol", "Strategy", "Within", "Lead", "Low", "High"];
+    ReportTable::new("leads", "The lead over the best fixed order", &columns).rows(rows).folded().caption(format!(
+        "How many more bugs are solved within a share of all {}, with a 90% interval by project.",
+        costs.name
+    ))
+}
+
 fn project_budget_table(contests: &[(Protocol, Stored<OrderComparison>)], costs: &CostWording) -> ReportTable {
     let row = |protocol: Protocol, entrant: &StrategyResult| {
         let solved = entrant.within_each_project.iter().map(|solved| Cell::decimal(solved.value, 0));
@@ -153,8 +161,8 @@ fn project_budget_table(contests: &[(Protocol, Stored<OrderComparison>)], costs:
     )
 }
 
-fn cascade_table(study: &Finished, costs: &CostWording) -> Option<ReportTable> {
-    let (protocol, contest) = study.trained.contest_on_new_projects()?;
+fn cascade_table(trained: &Trained, costs: &CostWording) -> Option<ReportTable> {
+    let (protocol, contest) = trained.contest_on_new_projects()?;
     let Cascades { best_single: (tool, single), commonest, folds, held_out } = contest.cascades.as_ref()?;
     let row =
         |name: &str, solved: usize, cost: Option<f64>| vec![Cell::text(name), Cell::count(solved), Cell::number(cost)];
@@ -169,8 +177,8 @@ fn cascade_table(study: &Finished, costs: &CostWording) -> Option<ReportTable> {
          tool on a fold's training bugs; {} of {folds} folds chose {}. The queues stop once they have matched it.",
         costs.unit,
         protocol.title(),
-        study.trained.order_in_words(&[*tool]),
+        trained.order_in_words(&[*tool]),
         commonest.1,
-        study.trained.order_in_words(&commonest.0),
+        trained.order_in_words(&commonest.0),
     )))
 }

@@ -10,8 +10,9 @@ use eapr_tables::{Attempt, Ending};
 use crate::draw::colour::{BLUE, FAINT, GRID, ORANGE, PURPLE};
 use crate::draw::{Axis, Colour, Heat, Legend, Rows, Swatch, heat_map};
 use crate::figure::Figure;
-use crate::meaning::FeatureMeaning;
+use crate::meaning;
 use crate::page::Section;
+use crate::paper::Paper;
 use crate::table::{Cell, ReportTable};
 use crate::words::{count, counted, percent};
 
@@ -72,19 +73,23 @@ fn coverage_table(study: &Finished, benchmarks: &BTreeMap<&str, Vec<usize>>) -> 
 
 fn missing_values(study: &Finished, benchmarks: &BTreeMap<&str, Vec<usize>>) -> Figure {
     let table = &study.data.table;
-    let mut families: BTreeMap<String, Vec<usize>> = BTreeMap::new();
+    let mut families: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
     for (column, feature) in table.features.iter().enumerate() {
-        let family = Some(FeatureMeaning::of(feature).family).filter(|family| !family.is_empty());
-        families.entry(family.unwrap_or_else(|| "given".to_owned())).or_default().push(column);
+        families.entry(meaning::family(feature).unwrap_or("given")).or_default().push(column);
     }
     let (rows, bugs): (Vec<&str>, Vec<&Vec<usize>>) = benchmarks.iter().map(|(name, bugs)| (*name, bugs)).unzip();
     let (columns, features): (Vec<&str>, Vec<&Vec<usize>>) =
-        families.iter().map(|(name, members)| (name.as_str(), members)).unzip();
+        families.iter().map(|(name, members)| (*name, members)).unzip();
     let cell = |row: usize, column: usize| {
         let values = table.subset(bugs[row], features[column]).values;
         ratio(values.iter().filter(|value| !value.is_finite()).count() as f64, values.len() as f64).map(Heat::of_share)
     };
-    Figure::new("missing-values", "Missing values, by family of features", heat_map(&rows, &columns, cell)).caption(
+    Figure::new(
+        "missing-values",
+        "Missing values, by family of features",
+        heat_map(&rows, &columns, Paper::of(study).whole(), cell),
+    )
+    .caption(
         "A value is missing when its evidence is, such as a stack trace or a ranking. Where that follows the \
          benchmark, a learner can tell the benchmark from it.",
     )
@@ -102,9 +107,11 @@ fn ending(attempt: &Option<Attempt>) -> usize {
 }
 
 fn endings(study: &Finished) -> Figure {
-    let (tools, bugs) = (&study.data.tools, study.data.table.bugs.len() as f64);
+    let tools = Vec::from_iter(study.shown_tools().into_iter().map(|tool| &study.data.tools[tool]));
+    let bugs = study.data.table.bugs.len() as f64;
     let names: Vec<&str> = tools.iter().map(|tool| tool.tool.as_str()).collect();
-    let mut rows = Rows::new(None, &names, Axis::new("share of the bugs", [0.0, 1.0]).of_shares(), 480.0);
+    let mut rows =
+        Rows::new(None, &names, Axis::new("share of the bugs", [0.0, 1.0]).of_shares(), Paper::of(study).whole());
     let mut seen = [false; ENDINGS.len()];
     for (row, tool) in tools.iter().enumerate() {
         let mut parts = ENDINGS.map(|(_, colour)| (0.0, colour));
@@ -144,7 +151,7 @@ fn dropped_table(study: &Finished) -> ReportTable {
             DropReason::Constant => "the same for every bug".to_owned(),
             DropReason::NearDuplicate => format!("nearly a copy of {}", dropped.like.as_deref().unwrap_or("another")),
         };
-        vec![Cell::text(&dropped.feature), Cell::text(FeatureMeaning::of(&dropped.feature).name), Cell::text(reason)]
+        vec![Cell::text(&dropped.feature), Cell::text(meaning::name(&dropped.feature)), Cell::text(reason)]
     });
     ReportTable::new("dropped-features", "Features left out of the search", &["Feature", "Name", "Why"])
         .rows(rows)

@@ -5,12 +5,13 @@ use eapr_select::space::{Projection, Selection, SelectionMethod};
 use eapr_study::Finished;
 use eapr_study::outputs::map::projection_warnings;
 
-use super::maps::{PANEL_COLUMNS, has_map, panel, points};
+use super::maps::{has_map, panel, points};
 use crate::draw::colour::{BLUE, FAINT, INK, ramp};
 use crate::draw::{Axis, Drawing, Legend, Pen, Rows, Swatch, Text};
 use crate::figure::Figure;
-use crate::meaning::FeatureMeaning;
+use crate::meaning;
 use crate::page::Section;
+use crate::paper::Paper;
 use crate::table::{Cell, ReportTable};
 use crate::words::{count, counted, decimal, note, number, percent};
 
@@ -28,13 +29,13 @@ pub fn section(study: &Finished) -> Section {
         .cloned()
         .chain(projection_warnings(&study.map))
         .for_each(|message| section.warn(note(&message)));
-    section.table(feature_table(selection, projection));
+    section.table(feature_table(study));
     if has_map(study) {
-        section.figure(equation(projection));
+        section.figure(equation(projection, Paper::of(study)));
         section.figure(feature_footprints(study));
     }
     if selection.searches.len() > 1 && selection.candidates > selection.features.len() {
-        section.figure(stability(selection));
+        section.figure(stability(selection, Paper::of(study)));
     }
     section
 }
@@ -50,7 +51,7 @@ fn how_chosen(study: &Finished) -> String {
             "A genetic search chose {features} of {} usable ones, so that bugs with the same outcomes lie close. On \
              the map, a held-out bug's nearest neighbours predict its outcomes with a mean {} of {}. That is \
              optimistic, since the search saw these bugs and a bug's neighbours are often of its own project; the \
-             scores under Prediction are the ones to quote.",
+             selector's held-out scores are the ones to quote.",
             count(selection.candidates),
             selection.measure.name(),
             decimal(fitness, 2),
@@ -59,10 +60,11 @@ fn how_chosen(study: &Finished) -> String {
     format!("{frozen}{chosen}")
 }
 
-fn feature_table(selection: &Selection, projection: &Projection) -> ReportTable {
+fn feature_table(study: &Finished) -> ReportTable {
+    let (selection, projection) = (&study.selection, &study.map.projection);
     let weights = projection.loadings[0].iter().zip(&projection.loadings[1]).zip(&projection.feature_r_squared);
     let rows = projection.features.iter().zip(weights).map(|(feature, ((&z1, &z2), &r_squared))| {
-        let FeatureMeaning { name, meaning, .. } = FeatureMeaning::of(feature);
+        let (name, meaning) = (meaning::name(feature), meaning::meaning(study, feature));
         let chosen = selection.stability.iter().find(|chosen| &chosen.feature == feature);
         let searches = chosen.map_or(Cell::Missing, |chosen| Cell::count(chosen.searches));
         let (z1, z2, r_squared) = (Cell::decimal(z1, 2), Cell::decimal(z2, 2), Cell::decimal(r_squared, 2));
@@ -75,22 +77,25 @@ fn feature_table(selection: &Selection, projection: &Projection) -> ReportTable 
 }
 
 /// The coordinates as a matrix product, beside the variance that each explains.
-fn equation(projection: &Projection) -> Figure {
+fn equation(projection: &Projection, paper: Paper) -> Figure {
     const LINE: f64 = 19.0;
+    /// Where the matrix of features starts.
+    const NAMES: f64 = 176.0;
+    let room = paper.part(350.0);
     let shown = |cells: Vec<String>| {
         let more = (cells.len() > MOST_SHOWN).then(|| "⋮".to_owned());
         cells
             .into_iter()
             .take(MOST_SHOWN)
             .chain(more)
-            .map(|cell| Text::new(cell).size(13).within(260.0))
+            .map(|cell| Text::new(cell).within(room - NAMES - 16.0))
             .collect::<Vec<_>>()
     };
     let weights =
         projection.loadings.each_ref().map(|axis| shown(axis.iter().map(|&weight| decimal(weight, 2)).collect()));
-    let names = shown(projection.features.clone());
+    let names = shown(projection.features.iter().map(|feature| meaning::label(feature)).collect());
     let height = LINE * names.len().max(2) as f64 + 24.0;
-    let mut drawing = Drawing::new(300.0 + Text::widest(&names), height);
+    let mut drawing = Drawing::new(room, height);
     // Draws a matrix from `left`, and gives the top of its right bracket.
     let matrix = |drawing: &mut Drawing, left: f64, width: f64, columns: Vec<(f64, Vec<Text>)>| {
         let top = (height - LINE * columns[0].1.len() as f64) / 2.0;
@@ -105,17 +110,17 @@ fn equation(projection: &Projection) -> Figure {
         }
         top
     };
-    let width = Text::widest(&names) + 20.0;
+    let width = Text::widest(&names) + 14.0;
     let [first, second] = weights.map(|column| column.into_iter().map(Text::ending).collect());
-    matrix(&mut drawing, 2.0, 36.0, vec![(10.0, shown(vec!["z1".to_owned(), "z2".to_owned()]))]);
-    drawing.text([56.0, height / 2.0], Text::new("=").size(14).centred());
-    let top = matrix(&mut drawing, 74.0, 134.0, vec![(58.0, first), (122.0, second)]);
-    drawing.text([212.0, top], Text::new("T"));
-    matrix(&mut drawing, 232.0, width, vec![(10.0, names)]);
+    matrix(&mut drawing, 2.0, 28.0, vec![(7.0, shown(vec!["z1".to_owned(), "z2".to_owned()]))]);
+    drawing.text([42.0, height / 2.0], Text::new("=").size(14).centred());
+    let top = matrix(&mut drawing, 54.0, 102.0, vec![(45.0, first), (95.0, second)]);
+    drawing.text([160.0, top], Text::new("T"));
+    matrix(&mut drawing, NAMES, width, vec![(7.0, names)]);
 
     let [z1, z2] = projection.explained_variance;
     let mut bars =
-        Rows::new(None, &["z1", "z2", "not shown"], Axis::new("share of the variance", [0.0, 1.0]).of_shares(), 240.0);
+        Rows::new(None, &["z1", "z2", "not shown"], Axis::new("share of the variance", [0.0, 1.0]).of_shares(), room);
     for (row, (share, colour)) in [(z1, BLUE), (z2, BLUE), ((1.0 - z1 - z2).max(0.0), FAINT)].into_iter().enumerate() {
         bars.bars(row, &[(share, colour)], &percent(share));
     }
@@ -126,7 +131,7 @@ fn equation(projection: &Projection) -> Figure {
     let scales = || projection.scales.iter().flatten();
     let clipped = if scales().any(|scale| scale.clip.is_some()) { "clipped, " } else { "" };
     let powered = if scales().any(|scale| scale.box_cox.is_some()) { "Box-Cox transformed, " } else { "" };
-    Figure::grid("projection", format!("The projection, by {}", projection.method.name()), 2, panels).caption(format!(
+    Figure::grid("projection", format!("The projection, by {}", projection.method.name()), panels).caption(format!(
         "Each feature is first {clipped}{powered}centred and scaled; a missing value counts as the mean. The two axes \
          explain {} of the variance.",
         percent(z1 + z2)
@@ -146,13 +151,13 @@ fn feature_footprints(study: &Finished) -> Figure {
             below if below > 0 && known.last() == Some(&value) => SHADES.len() - 1,
             below => SHADES.len() * below / known.len(),
         };
-        let name = FeatureMeaning::of(feature).name;
-        let mut scatter = panel(study, feature, if name.is_empty() { &range } else { &name });
+        let name = meaning::label(feature);
+        let mut scatter = panel(study, &[&name, &range], table.features.len());
         scatter.bugs(points(study, |bug| !values[bug].is_finite()), FAINT, 1.0);
         let shaded = (0..SHADES.len())
             .map(|at| (points(study, |bug| values[bug].is_finite() && step(values[bug]) == at), shade(at)));
         scatter.mingle(&shaded.collect::<Vec<_>>(), 1.2);
-        Some((format!("{feature} on the map, from {range}"), scatter.finish()))
+        Some((format!("{name} on the map, from {range}"), scatter.finish()))
     };
     let panels = table.features.iter().enumerate().filter_map(draw).take(MOST_SHOWN).collect();
     let mut legend =
@@ -160,26 +165,26 @@ fn feature_footprints(study: &Finished) -> Figure {
     if table.values.iter().any(|value| !value.is_finite()) {
         legend = legend.with(Swatch::Dot(FAINT), "missing");
     }
-    Figure::grid("feature-footprints", "Feature footprints", PANEL_COLUMNS, panels).legend(legend).caption(
+    Figure::grid("feature-footprints", "Feature footprints", panels).legend(legend).caption(
         "Bugs coloured by their rank on each feature, in fifths. Set a panel beside a tool's to see what its ground is \
          like.",
     )
 }
 
-fn stability(selection: &Selection) -> Figure {
+fn stability(selection: &Selection, paper: Paper) -> Figure {
     let searches = selection.searches.len();
     let is_on_map = |feature: &String| selection.features.contains(feature);
     let mut shown: Vec<_> = selection.stability.iter().collect();
     shown.sort_by_key(|chosen| !is_on_map(&chosen.feature));
     shown.truncate(MOST_SHOWN);
     shown.sort_by_key(|chosen| std::cmp::Reverse(chosen.searches));
-    let label = |feature: &String| match FeatureMeaning::of(feature).name {
-        name if name.is_empty() => feature.clone(),
-        name => format!("{name} · {feature}"),
-    };
-    let names: Vec<String> = shown.iter().map(|chosen| label(&chosen.feature)).collect();
-    let mut rows =
-        Rows::new(None, &names, Axis::new("share of the searches that chose it", [0.0, 1.0]).of_shares(), 360.0);
+    let names: Vec<String> = shown.iter().map(|chosen| meaning::label(&chosen.feature)).collect();
+    let mut rows = Rows::new(
+        None,
+        &names,
+        Axis::new("share of the searches that chose it", [0.0, 1.0]).of_shares(),
+        paper.whole(),
+    );
     for (row, chosen) in shown.iter().enumerate() {
         let colour = if is_on_map(&chosen.feature) { BLUE } else { FAINT };
         rows.bars(row, &[(chosen.searches as f64 / searches as f64, colour)], &chosen.searches.to_string());

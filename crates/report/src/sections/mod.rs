@@ -1,10 +1,11 @@
 //! The report below the interactive map, one file a section.
 
 mod benchmarks;
-pub mod costs;
+mod comparisons;
+mod costs;
 mod coverage;
 mod features;
-mod maps;
+pub mod maps;
 pub mod prices;
 mod provenance;
 pub mod scores;
@@ -14,19 +15,19 @@ pub mod warnings;
 
 use eapr_study::Finished;
 
+use super::answers::explanation::Explained;
 use super::page::Section;
 
-pub fn sections(study: &Finished, prices: &[prices::GroupPrices]) -> Vec<Section> {
-    let sections = [
-        tools::section,
-        features::section,
-        benchmarks::section,
-        scores::section,
-        costs::section,
-        coverage::section,
-        warnings::section,
-        provenance::section,
+pub fn sections(study: &Finished, prices: &[prices::GroupPrices], explained: &[Explained]) -> Vec<Section> {
+    let of_training = study.trained.iter().flat_map(|it| [scores::section(study, it), costs::section(study, it)]);
+    let before = [
+        prices::section(study, prices),
+        comparisons::of_tools(study),
+        comparisons::explanations(study, explained),
+        tools::section(study),
+        features::section(study),
+        benchmarks::section(study),
     ];
-    let rest = sections.iter().map(|section| section(study));
-    [prices::section(study, prices)].into_iter().chain(rest).filter(|section| !section.blocks.is_empty()).collect()
+    let after = [coverage::section(study), warnings::section(study), provenance::section(study)];
+    before.into_iter().chain(of_training).chain(after).filter(|section| !section.blocks.is_empty()).collect()
 }

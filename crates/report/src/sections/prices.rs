@@ -6,14 +6,15 @@ use eapr_select::portfolio::TrialTable;
 use eapr_select::portfolio::cascade::{self, Yield};
 use eapr_select::space::statistics::ratio;
 use eapr_study::Finished;
-use eapr_tables::{Good, Outcomes};
+use eapr_tables::Outcomes;
 
-use super::costs::CostWording;
 use super::tool_groups::{self, ToolGroup};
+use crate::cost::CostWording;
 use crate::draw::colour::BLUE;
 use crate::draw::{Axis, Rows};
 use crate::figure::Figure;
 use crate::page::Section;
+use crate::paper::Paper;
 use crate::table::{Cell, ReportTable};
 use crate::words::{count, number};
 
@@ -27,6 +28,7 @@ pub struct GroupPrices {
 }
 
 struct ToolPrice {
+    is_shown: bool,
     name: String,
     solved: usize,
     /// `None` unless every attempt has one.
@@ -38,11 +40,17 @@ pub fn of(study: &Finished) -> Vec<GroupPrices> {
     if !study.data.outcomes.is_priced() {
         return Vec::new();
     }
+    let shown = BTreeSet::from_iter(study.shown_tools());
     let prices = |group: ToolGroup| {
         let price = |&tool: &usize| {
             let outcomes = &study.data.tools[tool];
             let cost = group.bugs.iter().map(|&bug| outcomes.attempts[bug].as_ref()?.cost).sum();
-            ToolPrice { name: outcomes.tool.clone(), solved: group.solved_by(study, tool), cost }
+            ToolPrice {
+                is_shown: shown.contains(&tool),
+                name: outcomes.tool.clone(),
+                solved: group.solved_by(study, tool),
+                cost,
+            }
         };
         let mut tools: Vec<ToolPrice> = group.tools.iter().map(price).collect();
         let cost = |tool: &ToolPrice| tool.cost.unwrap_or(f64::INFINITY);
@@ -63,8 +71,8 @@ fn held_out_cascade(study: &Finished, group: &ToolGroup) -> Option<Yield> {
         return None;
     }
     // The study's own cascade is of all its tools and bugs, so it serves where the group is too.
-    if group.label.is_none() && !group.is_uneven {
-        return Some(study.trained.contest_on_new_projects()?.1.cascades.as_ref()?.held_out);
+    if let Some(trained) = study.trained.as_ref().filter(|_| group.label.is_none() && !group.is_uneven) {
+        return Some(trained.contest_on_new_projects()?.1.cascades.as_ref()?.held_out);
     }
     let history = TrialTable::new(&outcomes, &group.bugs, study.pipeline.training.cost.time_limit);
     let mut total = Yield::default();
@@ -78,10 +86,7 @@ fn held_out_cascade(study: &Finished, group: &ToolGroup) -> Option<Yield> {
 
 /// What a tool does on a bug that counts, and what a column of such bugs is called.
 fn success_wording(study: &Finished) -> (&'static str, &'static str) {
-    let statuses = match &study.pipeline.outcomes.good {
-        Good::Statuses(statuses) => statuses.as_slice(),
-        Good::Text(status) => std::slice::from_ref(status),
-    };
+    let statuses = study.pipeline.outcomes.good_statuses();
     if statuses == ["matches-fix"] { ("matches the developers' fix", "Matches") } else { ("succeeds", "Successes") }
 }
 
@@ -123,17 +128,18 @@ pub fn section(study: &Finished, prices: &[GroupPrices]) -> Section {
              is compared on the bugs that all of its tools tried.",
         );
     }
-    let panels = prices.iter().map(|prices| {
-        let (bugs, names) = (prices.group.bugs.len(), Vec::from_iter(prices.tools.iter().map(|tool| &tool.name)));
+    let panels = prices.iter().filter(|prices| prices.tools.iter().any(|tool| tool.is_shown)).map(|prices| {
+        let tools = Vec::from_iter(prices.tools.iter().filter(|tool| tool.is_shown));
+        let (bugs, names) = (prices.group.bugs.len(), Vec::from_iter(tools.iter().map(|tool| &tool.name)));
         let axis = Axis::new(format!("share of {}", prices.group.ground()), [0.0, 1.0]).of_shares();
-        let mut rows = Rows::new(prices.group.label, &names, axis, 300.0);
-        for (row, tool) in prices.tools.iter().enumerate() {
+        let mut rows = Rows::new(prices.group.label, &names, axis, Paper::of(study).whole());
+        for (row, tool) in tools.iter().enumerate() {
             rows.bars(row, &[(tool.solved as f64 / bugs as f64, BLUE)], &tool.cost.map(number).unwrap_or_default());
         }
         (prices.group.labelled(&format!("{successes} and cost of each tool, as in the table below")), rows.finish())
     });
     section.figure(
-        Figure::grid("prices", format!("{successes} and their cost"), 1, panels.collect())
+        Figure::grid("prices", format!("{successes} and their cost"), panels.collect())
             .caption(format!("The number beside a bar is the tool's cost in {unit}.")),
     );
     section.table(table(study, prices, successes));
@@ -154,7 +160,7 @@ fn table(study: &Finished, prices: &[GroupPrices], successes: &str) -> ReportTab
                 Cell::number(cost.and_then(|cost| ratio(cost, solved as f64))),
             ]);
         };
-        tools.iter().for_each(|tool| row(&tool.name, tool.solved, tool.cost));
+        tools.iter().filter(|tool| tool.is_shown).for_each(|tool| row(&tool.name, tool.solved, tool.cost));
         if tools.len() > 1 {
             let solved = group.bugs.iter().filter(|&&bug| group.successes(study, bug) > 0).count();
             row("all of them together", solved, tools.iter().map(|tool| tool.cost).sum());

@@ -1,22 +1,25 @@
 //! How well the learners predict each tool's outcome, under each protocol.
 
+use std::collections::BTreeSet;
+
 use eapr_select::selector::{Protocol, ScoreRow};
 use eapr_select::space::statistics::ratio;
 use eapr_study::Finished;
-use eapr_study::stages::training::Evaluation;
+use eapr_study::stages::training::{Evaluation, Trained};
 
 use crate::draw::colour::{BLUE, FAINT, MUTED, ORANGE, category};
 use crate::draw::{Axes, Axis, Estimate, Legend, Pen, Rows, Swatch};
 use crate::figure::Figure;
 use crate::page::Section;
+use crate::paper::Paper;
 use crate::table::{Cell, ReportTable};
 use crate::words::{decimal, note};
 
 /// A calibration bin with fewer attempts than this says too little to draw.
 const FEWEST_IN_BIN: usize = 10;
 
-pub fn section(study: &Finished) -> Section {
-    let evaluations = &study.trained.evaluations;
+pub fn section(study: &Finished, trained: &Trained) -> Section {
+    let (evaluations, paper) = (&trained.evaluations, Paper::of(study));
     let mut section = Section::new("prediction", "Prediction");
     let by_protocol: Vec<&[Evaluation]> = evaluations.chunk_by(|a, b| a.protocol == b.protocol).collect();
     if !evaluations.is_empty() {
@@ -26,13 +29,13 @@ pub fn section(study: &Finished) -> Section {
     if evaluations.iter().any(|one| one.protocol.is_optimistic()) {
         section.warn("The paper protocol is optimistic: its test rows shape its training rows, so even noise can score well under it.");
     }
-    study.trained.notes.iter().for_each(|message| section.warn(note(message)));
+    trained.notes.iter().for_each(|message| section.warn(note(message)));
     if !evaluations.is_empty() {
-        section.figure(comparison(evaluations));
+        section.figure(comparison(evaluations, paper));
         section.table(score_table(evaluations));
-        section.figure(per_tool(&by_protocol));
-        section.table(tool_table(evaluations));
-        section.figure(calibration(&by_protocol));
+        section.figure(per_tool(study, &by_protocol));
+        section.table(tool_table(study, evaluations));
+        section.figure(calibration(&by_protocol, paper));
     }
     section
 }
@@ -87,11 +90,16 @@ fn plot(rows: &mut Rows, row: usize, estimate: Option<Estimate>, protocol: Proto
     }
 }
 
-fn comparison(evaluations: &[Evaluation]) -> Figure {
-    let names: Vec<String> =
-        evaluations.iter().map(|one| format!("{} · {}", one.learner, one.protocol.title())).collect();
+fn comparison(evaluations: &[Evaluation], paper: Paper) -> Figure {
+    let is_one_learner = evaluations.iter().all(|one| one.learner == evaluations[0].learner);
+    let name = |one: &Evaluation| match is_one_learner {
+        true => one.protocol.title(),
+        false => format!("{} · {}", one.learner, one.protocol.title()),
+    };
+    let (names, width) =
+        (Vec::from_iter(evaluations.iter().map(name)), paper.part(if is_one_learner { 340.0 } else { 520.0 }));
     let panel = |title: &str, measure: fn(&Evaluation) -> Option<Estimate>| {
-        let mut rows = Rows::new(Some(title), &names, Axis::new("", [0.0, 1.0]), 265.0);
+        let mut rows = Rows::new(Some(title), &names, Axis::new("", [0.0, 1.0]), width);
         for (row, one) in evaluations.iter().enumerate() {
             plot(&mut rows, row, measure(one), one.protocol);
         }
@@ -100,7 +108,6 @@ fn comparison(evaluations: &[Evaluation]) -> Figure {
     Figure::grid(
         "scores",
         "The learners under each protocol",
-        2,
         vec![
             panel("Micro F1", |one| f1(one.scores.micro(), blind(one).0)),
             panel("Average precision", |one| average_precision(one.scores.micro(), blind(one).1)),
@@ -142,26 +149,38 @@ fn score_table(evaluations: &[Evaluation]) -> ReportTable {
         .without_blank_columns()
 }
 
-fn per_tool(by_protocol: &[&[Evaluation]]) -> Figure {
+/// The rows of the tools to show, without the averages.
+fn tool_rows<'a>(study: &Finished, evaluation: &'a Evaluation) -> Vec<&'a ScoreRow> {
+    let shown = BTreeSet::from_iter(study.shown_tools().into_iter().map(|tool| &study.data.tools[tool].tool));
+    evaluation.scores.rows[..evaluation.data.tools.len()].iter().filter(|row| shown.contains(&row.tool)).collect()
+}
+
+fn per_tool(study: &Finished, by_protocol: &[&[Evaluation]]) -> Figure {
     let panel = |group: &&[Evaluation]| {
         let (one, title) = (&group[0], group[0].protocol.title());
-        let tools = &one.scores.rows[..one.data.tools.len()];
+        let tools = tool_rows(study, one);
         let names: Vec<&str> = tools.iter().map(|row| row.tool.as_str()).collect();
-        let mut rows = Rows::new(Some(&title), &names, Axis::new("average precision", [0.0, 1.0]), 200.0);
+        let mut rows = Rows::new(
+            Some(&title),
+            &names,
+            Axis::new("average precision", [0.0, 1.0]),
+            Paper::of(study).part(if names.iter().all(|name| name.len() < 13) { 230.0 } else { 340.0 }),
+        );
         tools
             .iter()
             .enumerate()
             .for_each(|(row, scores)| plot(&mut rows, row, average_precision(scores, base_rate(scores)), one.protocol));
         (format!("Each tool's average precision under {title}"), rows.finish())
     };
-    Figure::grid("tool-scores", "How predictable each tool is", 3, by_protocol.iter().map(panel).collect())
+    Figure::grid("tool-scores", "How predictable each tool is", by_protocol.iter().map(panel).collect())
         .legend(legend("base rate"))
         .caption(format!("By {}. A tool with no success has no score.", by_protocol[0][0].learner))
 }
 
-fn tool_table(evaluations: &[Evaluation]) -> ReportTable {
+fn tool_table(study: &Finished, evaluations: &[Evaluation]) -> ReportTable {
     let rows = evaluations.iter().flat_map(|one| {
-        one.scores.rows.iter().map(|ScoreRow { tool, good, score, .. }| {
+        let averages = &one.scores.rows[one.data.tools.len()..];
+        tool_rows(study, one).into_iter().chain(averages).map(|ScoreRow { tool, good, score, .. }| {
             let names = [one.protocol.title(), one.learner.to_owned(), tool.clone()].map(Cell::text);
             let scores =
                 [score.precision, score.recall, score.f1, score.average_precision].map(|score| Cell::decimal(score, 2));
@@ -172,7 +191,7 @@ fn tool_table(evaluations: &[Evaluation]) -> ReportTable {
     ReportTable::new("tool-scores", "Scores, tool by tool", &columns).rows(rows).folded()
 }
 
-fn calibration(by_protocol: &[&[Evaluation]]) -> Figure {
+fn calibration(by_protocol: &[&[Evaluation]], paper: Paper) -> Figure {
     let curve = |one: &Evaluation| -> Vec<[f64; 2]> {
         let bins = one.scores.calibration.iter().filter(|bin| bin.attempts >= FEWEST_IN_BIN);
         bins.map(|bin| [bin.mean_chance, bin.good_share]).collect()
@@ -183,7 +202,7 @@ fn calibration(by_protocol: &[&[Evaluation]]) -> Figure {
         let title = group[0].protocol.title();
         let [x, y] =
             ["predicted chance", "share that succeeded"].map(|label| Axis::new(label, [0.0, reach]).of_shares());
-        let mut axes = Axes::new([340.0, 310.0], &[&title], x, y);
+        let mut axes = Axes::new([paper.small_plot(), 225.0], &[&title], x, y);
         axes.line([[0.0, 0.0], [reach, reach]], Pen::new(FAINT, 1.2).dashed());
         for (place, one) in group.iter().enumerate() {
             axes.line(curve(one), Pen::new(category(place), 1.5));
@@ -194,7 +213,7 @@ fn calibration(by_protocol: &[&[Evaluation]]) -> Figure {
     let drawn = by_protocol.iter().filter(|group| group.iter().any(|one| !curve(one).is_empty()));
     let learners =
         by_protocol[0].iter().enumerate().map(|(place, one)| (Swatch::Dot(category(place)), one.learner.to_owned()));
-    Figure::grid("calibration", "Calibration", 3, drawn.map(panel).collect())
+    Figure::grid("calibration", "Calibration", drawn.map(panel).collect())
         .legend(Legend(learners.collect()).with(Swatch::Line(Pen::new(FAINT, 1.2).dashed()), "perfect"))
         .caption(format!(
             "Attempts grouped by their predicted chance. Below the diagonal, a learner promises too much. Groups of \

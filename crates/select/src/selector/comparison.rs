@@ -83,7 +83,9 @@ pub struct StrategyResult {
     pub with_tools: [f64; TOOL_LIMITS.len()],
     /// Bugs that the queue patches within each of [`BUDGET_SHARES`].
     pub within: [BootstrapEstimate; BUDGET_SHARES.len()],
-    /// The same, when each project has that share of the cost of its own attempts.
+    /// How many more those are than the best fixed order's.
+    pub lead: [BootstrapEstimate; BUDGET_SHARES.len()],
+    /// As `within`, when each project has that share of the cost of its own attempts.
     pub within_each_project: [BootstrapEstimate; BUDGET_SHARES.len()],
     /// The cost that the queue has spent at its first patch, its second, and so on.
     pub curve: Vec<f64>,
@@ -194,10 +196,13 @@ impl Scorer<'_> {
             let gap = if fixed - oracle > 1e-9 * fixed { fixed - oracle } else { 0.0 };
             ratio(fixed - mean(&|run| total(&run.costs, weights)), gap)
         });
-        let within = BUDGET_SHARES.map(|share| {
-            self.estimate(|weights| {
-                let budget = share * total(&self.full_costs, weights);
-                Some(mean(&|run| replay::patched_within(&run.made, budget, weights)))
+        let [within, lead] = [None, Some(self.fixed)].map(|baseline| {
+            BUDGET_SHARES.map(|share| {
+                self.estimate(|weights| {
+                    let budget = share * total(&self.full_costs, weights);
+                    let patched = |run: &Replay| replay::patched_within(&run.made, budget, weights);
+                    Some(mean(&patched) - baseline.map_or(0.0, patched))
+                })
             })
         });
         let curves: Vec<Vec<f64>> = runs.iter().map(Replay::curve).collect();
@@ -210,6 +215,7 @@ impl Scorer<'_> {
             with_tools: TOOL_LIMITS
                 .map(|limit| mean(&|run| run.tools_needed.iter().flatten().filter(|&&n| n <= limit).count() as f64)),
             within,
+            lead,
             within_each_project: BUDGET_SHARES.map(|share| self.within_each_project(share, runs)),
             curve: (0..curves[0].len()).map(mean_at).collect(),
         }

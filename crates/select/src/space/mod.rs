@@ -9,8 +9,8 @@ mod shape;
 pub mod statistics;
 
 pub use footprint::{
-    Footprint, FootprintKind, FootprintMethod, FootprintParams, MOST_OVERLAPPED, MapOverview, NamedFootprint,
-    ToolComparison, ToolFootprint, ToolOverlap,
+    Extent, Footprint, FootprintKind, FootprintMethod, FootprintParams, MOST_OVERLAPPED, MapOverview, MapSpread,
+    NamedFootprint, RangedShare, ToolComparison, ToolFootprint, ToolOverlap,
 };
 pub use plane::{Plane, verdicts};
 pub use projection::{Projection, ProjectionMethod, ProjectionParams};

@@ -3,8 +3,8 @@
 use eapr_base::Versioned;
 use eapr_base::words::{self, some_of};
 use eapr_select::space::{
-    Footprint, MOST_OVERLAPPED, MapOverview, NamedFootprint, Plane, Polygons, Selection, SelectionMethod,
-    ToolComparison, ToolOverlap,
+    Extent, Footprint, MOST_OVERLAPPED, MapOverview, MapSpread, NamedFootprint, Plane, Polygons, RangedShare,
+    Selection, SelectionMethod, ToolComparison, ToolOverlap,
 };
 use eapr_tables::write::{CsvWriter, aligned};
 use serde::Serialize;
@@ -36,6 +36,8 @@ const FOOTPRINT_COLUMNS: [&str; 15] = [
     "trace3_radius",
     "note",
 ];
+/// What ends a table whose shares have a spread.
+const SPREAD_COLUMNS: [&str; 5] = ["share_low", "share_high", "trimmed_share", "trimmed_low", "trimmed_high"];
 
 pub fn selection(selection: &Selection) -> Outputs {
     let times = |feature: &String| selection.stability.iter().find(|chosen| &chosen.feature == feature);
@@ -125,12 +127,13 @@ pub fn projection_warnings(map: &Map) -> Vec<String> {
 }
 
 pub fn footprints(_data: &StudyData, footprints: &Footprints) -> Outputs {
-    let Footprints { plane, tools, compared, atlas } = footprints;
+    let Footprints { plane, tools, compared, atlas, spread } = footprints;
     let in_common = ["common_bugs", "common_good", "common_area"];
-    let mut table = CsvWriter::new(["tool"].iter().chain(&FOOTPRINT_COLUMNS).chain(&in_common));
+    let mut table = CsvWriter::new(["tool"].iter().chain(&FOOTPRINT_COLUMNS).chain(&in_common).chain(&SPREAD_COLUMNS));
     for (place, (tool, common)) in tools.iter().zip(&compared.footprints).enumerate() {
         footprint_cells(table.text(&tool.name), &tool.footprint, compared.share(place, plane));
-        table.count(common.tried).count(common.good).number(common.region().area).end_row();
+        table.count(common.tried).count(common.good).number(common.region().area);
+        end_with_spread(&mut table, spread.tools[place]);
     }
     let mut regions = CsvWriter::new(["kind", "name"].iter().chain(&FOOTPRINT_COLUMNS));
     for NamedFootprint { kind, name, footprint } in atlas.regions() {
@@ -155,7 +158,7 @@ pub fn footprints(_data: &StudyData, footprints: &Footprints) -> Outputs {
             OutputFile::new("overlaps.csv", overlap_table(&compared.overlaps)),
             OutputFile::new("regions.csv", regions.finish()),
             OutputFile::new("region-overlaps.csv", crossing_table(atlas)),
-            OutputFile::new("new-ground.csv", new_ground_table(atlas, plane)),
+            OutputFile::new("new-ground.csv", new_ground_table(atlas, spread, plane)),
             json("shapes.json", &shapes),
         ],
         summary: footprint_summary(footprints) + &benchmark_summary(footprints),
@@ -204,6 +207,12 @@ fn footprint_cells(row: &mut CsvWriter, footprint: &Footprint, share: Option<f64
     row.text(region.absence.map_or("", |absence| absence.reason()));
 }
 
+fn end_with_spread(row: &mut CsvWriter, Extent { trimmed, whole }: Extent) {
+    let ((low, high), (trimmed_low, trimmed_high)) = (whole.range.unzip(), trimmed.range.unzip());
+    let numbers = [low, high, trimmed.value, trimmed_low, trimmed_high];
+    numbers.into_iter().fold(row, |row, number| row.number(number.unwrap_or(f64::NAN))).end_row();
+}
+
 fn comparison_warnings(compared: &ToolComparison) -> Vec<String> {
     let uneven = compared.is_uneven.then(|| match compared.common_bugs() {
         0 => "no bug was tried by every tool, so the tools are not ranked; overlaps.csv compares them in pairs"
@@ -240,24 +249,27 @@ fn crossing_table(atlas: &MapOverview) -> String {
     table.finish()
 }
 
-fn new_ground_table(atlas: &MapOverview, plane: &Plane) -> String {
-    let mut table = CsvWriter::new(["benchmark", "bugs", "new_area", "new_share", "bugs_outside", "bugs_apart"]);
-    for ground in &atlas.novelty {
+fn new_ground_table(atlas: &MapOverview, spread: &MapSpread, plane: &Plane) -> String {
+    let columns = ["benchmark", "bugs", "new_area", "new_share", "bugs_outside", "bugs_apart"];
+    let mut table = CsvWriter::new(columns.iter().chain(&SPREAD_COLUMNS));
+    for (ground, &extent) in atlas.novelty.iter().zip(&spread.new_ground) {
         table.text(&ground.benchmark).count(ground.bugs);
         table.number(ground.area).number(plane.share(ground.area).unwrap_or(f64::NAN));
-        table.count(ground.outside).count(ground.apart).end_row();
+        end_with_spread(table.count(ground.outside).count(ground.apart), extent);
     }
     table.finish()
 }
 
-fn footprint_summary(Footprints { plane, tools, compared, .. }: &Footprints) -> String {
+fn footprint_summary(Footprints { tools, compared, spread, .. }: &Footprints) -> String {
     let row = |tool: usize| {
         let (footprint, region) = (&compared.footprints[tool], compared.footprints[tool].region());
         vec![
             tools[tool].name.clone(),
             format!("{} of {}", footprint.good, footprint.tried),
-            format!("{:.2}", region.area),
-            percent(compared.share(tool, plane)),
+            ranged(spread.lead(tool)),
+            percent(
+                if spread.leads_with_trimmed { spread.tools[tool].whole } else { spread.tools[tool].trimmed }.value,
+            ),
             percent(region.purity()),
             percent(footprint.base_rate()),
             region.absence.map_or("", |absence| absence.reason()).to_owned(),
@@ -268,24 +280,41 @@ fn footprint_summary(Footprints { plane, tools, compared, .. }: &Footprints) -> 
         0 => return String::new(),
         bugs => format!("Footprints on {} in common", words::counted(bugs, "bug")),
     };
-    columns(
-        &[&title, "good", "area", "of space", "purity", "base rate", ""],
-        compared.by_area().into_iter().map(row).collect(),
-    )
+    let [lead, other] =
+        if spread.leads_with_trimmed { ["trimmed hull", "whole hull"] } else { ["TRACE3", "trimmed hull"] };
+    let table = columns(
+        &[&title, "good", lead, other, "purity", "base rate", ""],
+        spread.ranked().into_iter().map(row).collect(),
+    );
+    let ranges =
+        if spread.maps > 1 { format!(" Ranges are over {} searches' maps.", spread.maps) } else { String::new() };
+    if table.is_empty() {
+        table
+    } else {
+        format!("{table}  Shares of the space; trimming drops the one bug that adds most.{ranges}\n")
+    }
 }
 
-fn benchmark_summary(Footprints { plane, atlas, .. }: &Footprints) -> String {
-    let rows = atlas.benchmarks.iter().zip(&atlas.novelty).map(|(benchmark, ground)| {
+fn benchmark_summary(Footprints { atlas, spread, .. }: &Footprints) -> String {
+    let rows = atlas.novelty.iter().enumerate().map(|(place, ground)| {
         vec![
             ground.benchmark.clone(),
             ground.bugs.to_string(),
-            percent(plane.share(benchmark.footprint.region().area)),
-            percent(plane.share(ground.area)),
+            ranged(spread.benchmarks[place].trimmed),
+            ranged(spread.new_ground[place].trimmed),
             ground.outside.to_string(),
             ground.apart.to_string(),
         ]
     });
-    columns(&["Benchmarks", "bugs", "of space", "new ground", "bugs beyond the others", "far from any"], rows.collect())
+    columns(
+        &["Benchmarks", "bugs", "trimmed hull", "its new ground", "bugs beyond the others", "far from any"],
+        rows.collect(),
+    )
+}
+
+fn ranged(RangedShare { value, range }: RangedShare) -> String {
+    let range = range.map(|(low, high)| format!(" ({} to {})", words::percent(low), words::percent(high)));
+    percent(value) + &range.unwrap_or_default()
 }
 
 /// A heading row with its rows indented below it. No rows give no text.

@@ -8,7 +8,7 @@ use eapr_tables::write::CsvWriter;
 /// `written` is in the order of the bugs, and then of the tools.
 pub fn outcomes(ids: &[String], outcomes: &Outcomes, written: &[Written]) -> OutputFile {
     let mut csv = CsvWriter::new(["bug", "tool", "status", "good", "value", "seconds", "tokens", "money"]);
-    for Written { bug, tool, status, costs } in written {
+    for Written { bug, tool, status, costs, .. } in written {
         let place = outcomes.tools.binary_search_by(|other| other.tool.cmp(tool));
         let attempt = place.ok().and_then(|place| outcomes.tools[place].attempts[*bug].as_ref());
         csv.text(&ids[*bug])

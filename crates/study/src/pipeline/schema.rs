@@ -23,13 +23,15 @@ macro_rules! pipeline {
             /// Outcomes tables that belong to no one benchmark, such as a new tool's.
             pub results: Vec<$crate::pipeline::schema::DeclaredResults>,
             pub outcomes: eapr_tables::OutcomeParams,
-            // These three stay out of the lock until they are used, so that no earlier study goes stale.
+            // These four stay out of the lock until they are used, so that no earlier study goes stale.
             #[serde(skip_serializing_if = "crate::pipeline::Scope::is_whole")]
             pub scope: $crate::pipeline::Scope,
             #[serde(skip_serializing_if = "Vec::is_empty")]
             pub features: Vec<$crate::pipeline::DeclaredFeatures>,
             #[serde(rename = "step", skip_serializing_if = "Vec::is_empty")]
             pub steps: Vec<$crate::pipeline::DeclaredStep>,
+            #[serde(skip_serializing_if = "crate::pipeline::ReportParams::is_default")]
+            pub report: $crate::pipeline::ReportParams,
             $(pub $table: $params,)*
             /// Only the host knows their keys.
             #[serde(rename = "tool")]
@@ -85,6 +87,11 @@ impl Default for Probes {
 }
 
 impl DeclaredBenchmark {
+    /// The path of the table that lists its bugs.
+    pub(crate) fn main_table(&self) -> &str {
+        [&self.metadata, &self.bugs, &self.outcomes].into_iter().flatten().next().expect("the pipeline was checked")
+    }
+
     /// The paths of its tables.
     pub fn tables(&self) -> impl Iterator<Item = &str> {
         let tables = [&self.bugs, &self.outcomes, &self.failures, &self.suspicious, &self.features, &self.metadata];

@@ -1,10 +1,13 @@
 //! Footprints: a node for each tool, then the nodes that read several tools or benchmarks.
 
+use std::collections::BTreeSet;
+
 use eapr_base::Result;
 use eapr_select::space::{
-    self, Footprint, FootprintKind, FootprintParams, MapOverview, NamedFootprint, Plane, ToolComparison,
+    self, Footprint, FootprintKind, FootprintParams, MapOverview, MapSpread, NamedFootprint, Plane, Projection,
+    ProjectionParams, Selection, ToolComparison,
 };
-use eapr_tables::FeatureTable;
+use eapr_tables::{FeatureTable, Outcomes};
 use serde::{Serialize, Serializer};
 
 use super::inputs::StageInputs;
@@ -19,6 +22,7 @@ pub struct Footprints {
     pub tools: Vec<Stored<NamedFootprint>>,
     pub compared: Stored<ToolComparison>,
     pub atlas: Stored<MapOverview>,
+    pub spread: Stored<MapSpread>,
 }
 
 /// Whether a tool was good on each bug. A footprint reads nothing else of its attempts.
@@ -37,8 +41,10 @@ pub fn run(db: &Database, inputs: &StageInputs) -> Result<Footprints, Halt> {
     let (db, all) = (db.within("overlaps"), ToolOverlaps { map, tools: drawn });
     let compared = db.get("the tools' overlaps", all.clone());
     let benchmarks = Stored::new(inputs.data.groups.benchmarks.clone());
+    let spread = SpreadOverMaps { all: all.clone(), benchmarks: benchmarks.clone(), others: OtherMaps::of(inputs)? };
+    let spread = db.get("the shares on other maps", spread);
     let atlas = db.get("benchmarks, features and unsolved bugs", OtherFootprints { all, benchmarks, table });
-    Ok(Footprints { plane, tools, compared: compared?, atlas: atlas? })
+    Ok(Footprints { plane, tools, compared: compared?, atlas: atlas?, spread: spread? })
 }
 
 #[derive(Clone, Serialize)]
@@ -105,6 +111,50 @@ impl Query for OtherFootprints {
     fn compute(&self) -> Result<MapOverview> {
         let Self { all, benchmarks, table } = self;
         Ok(MapOverview::new(&all.map.plane, &all.tools(), benchmarks, table, &all.map.params))
+    }
+}
+
+#[derive(Serialize)]
+struct SpreadOverMaps {
+    all: ToolOverlaps,
+    #[serde(rename = "the benchmarks")]
+    benchmarks: Stored<Vec<String>>,
+    others: OtherMaps,
+}
+
+/// What the searches that lost would have drawn.
+#[derive(Serialize)]
+struct OtherMaps {
+    #[serde(rename = "the other searches' features")]
+    tables: Stored<Vec<FeatureTable>>,
+    #[serde(rename = "the outcomes")]
+    outcomes: Option<Stored<Outcomes>>,
+    #[serde(rename = "`projection`")]
+    params: ProjectionParams,
+}
+
+impl OtherMaps {
+    /// A frozen map has none, since it is there to stay still.
+    fn of(inputs: &StageInputs) -> Result<Self, Halt> {
+        let (selection, params) = (inputs.result::<Stored<Selection>>()?, inputs.params::<ProjectionParams>().clone());
+        let chosen = selection.searches.iter().map(|search| &search.features);
+        let others = BTreeSet::from_iter(chosen.filter(|&it| inputs.frozen.is_none() && *it != selection.features));
+        let tables = others.into_iter().map(|features| Projection::columns(&inputs.data.table, features));
+        let outcomes = params.method.reads_outcomes().then(|| inputs.data.outcomes.clone());
+        Ok(Self { tables: Stored::new(tables.collect::<Result<_>>()?), outcomes, params })
+    }
+}
+
+impl Query for SpreadOverMaps {
+    type Output = MapSpread;
+
+    fn compute(&self) -> Result<MapSpread> {
+        let Self { all, benchmarks, others: OtherMaps { tables, outcomes, params } } = self;
+        let tools = outcomes.as_ref().map_or(&[][..], |all| &all.tools);
+        let others = Vec::from_iter(tables.iter().map(|table| Projection::fit(table, tools, params).plane(table)));
+        let planes = Vec::from_iter([&*all.map.plane].into_iter().chain(&others));
+        let verdicts = Vec::from_iter(all.tools().into_iter().map(|(_, verdicts)| verdicts));
+        Ok(MapSpread::new(&planes, &verdicts, benchmarks, &all.map.params))
     }
 }
 

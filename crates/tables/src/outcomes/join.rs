@@ -6,6 +6,7 @@ use eapr_base::words::counted;
 use eapr_base::{Error, Result, nearest};
 
 use super::OutcomeParams;
+use super::achievement::Achievement;
 use super::judge::{Judge, Judged};
 use super::params::Margin;
 use super::rows::{OutcomeRow, OutcomeRows, UNITS};
@@ -19,6 +20,7 @@ struct Run<'a> {
     seed: Option<&'a str>,
     /// `None` for a patch that nobody has judged.
     attempt: Option<Attempt>,
+    achievement: Option<Achievement>,
     table: &'a OutcomeRows,
     record: &'a OutcomeRow,
 }
@@ -30,6 +32,8 @@ pub struct Written {
     pub tool: String,
     /// Empty if the table gives only a number.
     pub status: String,
+    /// The furthest that any seed got, if a status says.
+    pub achievement: Option<Achievement>,
     /// In seconds, tokens and money.
     pub costs: [Option<f64>; 3],
 }
@@ -58,6 +62,7 @@ pub fn join_as_written(
         let positions = table.find_bugs(&mut join)?;
         warnings.extend(table.warnings.iter().cloned().chain(join.finish()?));
         let judge = Judge::new(table, params, unit, &mut warnings)?;
+        let grades = Vec::from_iter(table.statuses.list.iter().map(|(word, _)| Achievement::of_status(word)));
         for record in &table.records {
             let Some(bug) = positions[record.bug] else { continue };
             let attempt = match judge.judge(record)? {
@@ -66,7 +71,9 @@ pub fn join_as_written(
                 Judged::NotTried => continue,
             };
             let seed = record.seed.map(|seed| &table.seeds[seed]);
-            runs_of_tool.entry(&table.tools[record.tool]).or_default().push(Run { bug, seed, attempt, table, record });
+            let achievement = record.status.and_then(|status| grades[status]);
+            let run = Run { bug, seed, attempt, achievement, table, record };
+            runs_of_tool.entry(&table.tools[record.tool]).or_default().push(run);
         }
     }
     check_tools(&runs_of_tool, bugs.len(), params)?;
@@ -97,7 +104,8 @@ fn as_written(seeds: &[Run<'_>], tool: &ToolOutcomes) -> Written {
     let Run { bug, table, record, .. } = seeds.iter().find(|run| verdict(&run.attempt) == whole).unwrap_or(&seeds[0]);
     let status = record.status.map(|status| table.statuses[status].to_owned()).unwrap_or_default();
     let costs = std::array::from_fn(|unit| seeds.iter().map(|run| run.record.costs[unit]).sum());
-    Written { bug: *bug, tool: tool.tool.clone(), status, costs }
+    let achievement = seeds.iter().filter_map(|run| run.achievement).max();
+    Written { bug: *bug, tool: tool.tool.clone(), status, achievement, costs }
 }
 
 fn keep_near_the_best(tools: &mut [ToolOutcomes], bug: usize, margin: Margin) {

@@ -109,6 +109,11 @@ impl OutcomeParams {
         })
     }
 
+    /// As the study writes it, if it has one.
+    pub fn threshold_text(&self) -> Option<&str> {
+        self.threshold().map(|_| self.good.words()[0].trim())
+    }
+
     /// From `within 5% of the lowest`, or `highest`.
     pub(super) fn margin(&self) -> Option<Margin> {
         let [text] = self.good.words() else { return None };
@@ -126,7 +131,7 @@ impl OutcomeParams {
     }
 
     /// Under a threshold, the tables that hold words keep their usual meaning.
-    pub(super) fn good_statuses(&self) -> Vec<&str> {
+    pub fn good_statuses(&self) -> Vec<&str> {
         match self.threshold() {
             Some(_) => vec![status::PATCHED],
             None => self.good.words().iter().map(String::as_str).collect(),

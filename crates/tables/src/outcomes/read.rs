@@ -11,7 +11,7 @@ use super::costs::{CostColumns, CostHeading, MONEY, TIME, TOKENS};
 use super::rows::{OutcomeRow, OutcomeRows};
 use super::status;
 use crate::InputFile;
-use crate::ids::{BUG_COLUMN, PROJECT_COLUMN, is_number};
+use crate::ids::{BUG_COLUMN, PROJECT_COLUMN};
 use crate::table::{Column, Row, Table, TableShape, plain_number, quoted, snake_case};
 
 /// What starts a tool's column in a `metadata.csv`.
@@ -87,7 +87,7 @@ impl RunColumns {
         Ok(OutcomeRow {
             line,
             column: 0,
-            bug: rows.add_bug(&id, row.value(self.project).filter(|_| is_number(&id)), line),
+            bug: rows.add_bug(&id, row.value(self.project), line),
             tool: 0,
             seed: (!seeds.is_empty()).then(|| rows.seeds.add(&seeds.join(" "), line)),
             status: None,

@@ -58,7 +58,7 @@ impl OutcomeValue {
 
 impl OutcomeRows {
     pub(super) fn add_bug(&mut self, id: &str, project: Option<&str>, line: u32) -> usize {
-        let bug = match project {
+        let bug = match project.filter(|_| is_number(id)) {
             Some(project) => self.bugs.add(&format!("{project}\n{id}"), line),
             None => self.bugs.add(id, line),
         };
@@ -68,11 +68,12 @@ impl OutcomeRows {
         bug
     }
 
-    /// Each bug's id, whole, with its project: the one that is named beside a bare number, or else the id less the
-    /// number that ends it.
+    /// Each bug's id, whole, with its project: the one that is named beside it, or else the id less the number that
+    /// ends it.
     pub fn bugs(&self) -> impl Iterator<Item = (String, Option<&str>)> {
         self.ids.iter().map(|(id, project)| match project {
-            Some(project) => (format!("{project}/{id}"), Some(project.as_str())),
+            Some(project) if is_number(id) => (format!("{project}/{id}"), Some(project.as_str())),
+            Some(project) => (id.clone(), Some(project.as_str())),
             None => {
                 let parts = id.rsplit_once(['/', '-', '_', '#', ' ']);
                 (id.clone(), parts.filter(|(stem, number)| !stem.is_empty() && is_number(number)).map(|(stem, _)| stem))
@@ -97,7 +98,11 @@ impl OutcomeRows {
     /// The place among the study's bugs of each of this table's.
     pub(super) fn find_bugs(&self, join: &mut Join<'_>) -> Result<Vec<Option<usize>>> {
         let named = self.ids.iter().zip(&self.bugs.list);
-        named.map(|((id, project), (_, line))| join.find_in_project(id, project.as_deref(), *line)).collect()
+        named
+            .map(|((id, project), (_, line))| {
+                join.find_in_project(id, project.as_deref().filter(|_| is_number(id)), *line)
+            })
+            .collect()
     }
 }
 

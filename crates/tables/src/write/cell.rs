@@ -7,6 +7,8 @@ pub enum Cell {
     Text(String),
     /// The exact value, for programs, and how people read it.
     Number(f64, NumberStyle),
+    /// Numbers that are written together, such as `12/30`.
+    Counts(String),
     Missing,
 }
 
@@ -15,6 +17,9 @@ pub enum NumberStyle {
     Short,
     Decimals(usize),
     Percent,
+    /// A difference of shares, in percentage points.
+    Points,
+    PValue,
 }
 
 impl Cell {
@@ -38,16 +43,27 @@ impl Cell {
         Self::styled(share.into(), NumberStyle::Percent)
     }
 
+    pub fn points(difference: impl Into<Option<f64>>) -> Self {
+        Self::styled(difference.into(), NumberStyle::Points)
+    }
+
+    pub fn p_value(value: impl Into<Option<f64>>) -> Self {
+        Self::styled(value.into(), NumberStyle::PValue)
+    }
+
     fn styled(value: Option<f64>, style: NumberStyle) -> Self {
         value.filter(|value| value.is_finite()).map_or(Self::Missing, |value| Self::Number(value, style))
     }
 
     pub fn shown(&self) -> String {
         match *self {
-            Self::Text(ref text) => text.clone(),
+            Self::Text(ref text) | Self::Counts(ref text) => text.clone(),
             Self::Number(value, NumberStyle::Short) => words::number(value),
             Self::Number(value, NumberStyle::Decimals(places)) => words::decimal(value, places),
             Self::Number(value, NumberStyle::Percent) => words::percent(value),
+            Self::Number(value, NumberStyle::Points) => words::decimal(100.0 * value, 1),
+            Self::Number(value, NumberStyle::PValue) if value < 0.001 => "<0.001".to_owned(),
+            Self::Number(value, NumberStyle::PValue) => words::decimal(value, 3),
             Self::Missing => "–".to_owned(),
         }
     }

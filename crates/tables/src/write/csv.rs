@@ -12,7 +12,7 @@ pub fn csv(columns: &[String], rows: impl IntoIterator<Item = impl AsRef<[Cell]>
     for row in rows {
         for cell in row.as_ref() {
             match cell {
-                Cell::Text(text) => csv.text(text),
+                Cell::Text(text) | Cell::Counts(text) => csv.text(text),
                 Cell::Number(value, _) => csv.number(*value),
                 Cell::Missing => csv.text(""),
             };

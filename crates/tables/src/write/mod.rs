@@ -3,6 +3,7 @@
 mod cell;
 mod csv;
 mod latex;
+mod latex_text;
 mod terminal;
 
 pub use self::cell::{Cell, NumberStyle};

@@ -59,7 +59,7 @@ const METRICS: [Metric; 18] = [
         Own(|class, _| cohesion_among_methods(class))),
     metric("IC", "inheritance coupling", "The number of superclasses whose methods depend on its own, or the reverse.",
         Related(|class| class.linked_superclasses as f64)),
-    metric("CBM", "coupling between methods", "The number of such links between a superclass's method and its own.",
+    metric("CBM", "coupling between methods", "The number of links in which a superclass's method depends on one of its own, or the reverse.",
         Related(|class| class.links as f64)),
     metric("AMC", "average method size", "The mean estimate of a method's bytecode instructions.",
         Own(|class, _| ratio(instructions(class), class.methods.len()))),

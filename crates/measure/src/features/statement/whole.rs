@@ -30,7 +30,7 @@ pub fn definitions() -> Vec<Definition> {
         word("S_AFTER_1", "kind one after", "The kind of the statement after it in its block.", KINDS, |s| kind(s, after(s, 0))),
         word("S_AFTER_2", "kind two after", "The kind of the statement two after it.", KINDS, |s| kind(s, after(s, 1))),
         word("S_AFTER_3", "kind three after", "The kind of the statement three after it.", KINDS, |s| kind(s, after(s, 2))),
-        word("S_PARENT", "what holds it", "The nearest construct around it that is not a block.", PARENTS, parent),
+        word("S_PARENT", "enclosing construct", "The nearest construct around it that is not a block.", PARENTS, parent),
         define("S_THROWS", "routine throws", "it is outside any `try`, in a routine with a `throws` clause",
             |s, _| is_bare(s) && s.routine().is_some_and(|routine| !routine.throws.is_empty())),
         define("S_EXCEPTION_CLASS", "in an exception class", "it is outside any `try`, in a class with an exception as a direct supertype",

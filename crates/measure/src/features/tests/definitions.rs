@@ -105,6 +105,15 @@ fn the_catalogue_has_the_papers_features_and_unique_columns() {
     assert_eq!(names.iter().map(|name| name.to_lowercase()).collect::<BTreeSet<_>>().len(), names.len());
     assert!(names.iter().all(|name| describe(name).is_some_and(|feature| feature.id == *name)));
     assert_eq!(describe("S_KIND_RETURN_max").unwrap().name, "kind: return (maximum)");
+    let meaning = |column| crate::features::meaning_for_a_bug(column, &all).unwrap();
+    assert_eq!(
+        meaning("DIT_max"),
+        "The maximum over the suspicious classes. For one class: the number of superclasses, counting Object."
+    );
+    assert_eq!(
+        meaning("S_KIND_RETURN"),
+        "The share of the suspicious statements for which the kind of the statement is: return."
+    );
 }
 
 /// `EAPR_BLESS=1 cargo test` rewrites the list.

@@ -1,21 +1,28 @@
 // The ways to colour the map. Each sorts the bugs into groups, and names the footprints that go with them.
 
 import { formatNumber, isKnown, themeColour } from "./dom.js";
-import { OUTCOMES } from "./study.js";
+import { OUTCOMES, sortByPair } from "./study.js";
 
 /** @import { Outline, Study } from "./study.js" */
 /** @typedef {{colour: string, symbol?: number, size?: number, behind?: boolean}} Look */
 /** @typedef {Look & {label: string, bugs: number[]}} Group */
 /** @typedef {{outline: Outline, colour: string, group?: string}} Overlay */
 /** @typedef {{groups: Group[], overlays: Overlay[]}} Colouring */
-/** @typedef {{tool: number, feature: number, evaluation: number}} Choice */
+/** @typedef {{tool: number, against: number, feature: number, evaluation: number}} Choice each a place in its list; -1 for no tool against */
 
-const [ORANGE, GREEN, PURPLE, SKY, VERMILION] = ["#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00"];
+const [BLUE, SKY] = ["#0072b2", "#56b4e9"];
+const [ORANGE, GREEN, PURPLE, VERMILION] = ["#e69f00", "#009e73", "#cc79a7", "#d55e00"];
+const CATEGORIES = [BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILION];
 /** Six colours are all that everyone can tell apart, so later categories also change their symbol. */
 export const SYMBOLS = [d3.symbolCircle, d3.symbolTriangle, d3.symbolSquare];
 
 /** @type {(share: number) => string} */
 const ramp = (share) => d3.interpolateViridis(0.12 + 0.82 * share);
+/**
+ * The page's version of one of the figures' colours.
+ * @type {(colour: string) => string}
+ */
+const themed = (colour) => (colour === BLUE ? themeColour("blue") : colour === SKY ? themeColour("sky") : colour);
 /** @type {() => Look} */
 const background = () => ({ colour: themeColour("faint"), behind: true });
 
@@ -38,7 +45,7 @@ function sortBugs(study, looks, placeOf) {
  * @param {string} rest
  */
 function byName(study, names, rest) {
-  const colours = [themeColour("blue"), ORANGE, GREEN, PURPLE, SKY, VERMILION];
+  const colours = CATEGORIES.map(themed);
   const commonest = d3.groupSort(
     names.filter((name) => name !== undefined),
     (bugs) => -bugs.length,
@@ -61,15 +68,16 @@ const overlay = (study, kind, name, colour) =>
     .filter((one) => one.kind === kind && (name ?? one.name) === one.name)
     .map((outline) => ({ outline, colour }));
 
-/** @type {(study: Study, kind: string, groups: Group[]) => Overlay[]} */
-const overlaysOf = (study, kind, groups) =>
-  groups.flatMap(({ label, colour }) =>
-    overlay(study, kind, label, colour).map(({ outline }) => ({
-      outline: { ...outline, core: [] },
-      colour,
-      group: label,
-    })),
-  );
+/**
+ * The outline that goes with one group of several. Shading would hide the others.
+ * @type {(study: Study, kind: string, name: string, group: Look & {label: string}) => Overlay[]}
+ */
+const overlaysOf = (study, kind, name, { label, colour }) =>
+  overlay(study, kind, name, colour).map(({ outline }) => ({
+    outline: { ...outline, core: [] },
+    colour,
+    group: label,
+  }));
 
 /** @type {(study: Study) => Colouring} */
 function byDifficulty(study) {
@@ -98,7 +106,33 @@ function byDifficulty(study) {
 }
 
 /** @type {(study: Study, choice: Choice) => Colouring} */
+function byPair(study, { tool, against }) {
+  const [first, second] = [study.tools[tool], study.tools[against]];
+  const { labels, placeOf } = sortByPair(first, second);
+  /** @type {Look[]} */
+  const looks = [
+    { colour: themed(BLUE), size: 1.35 },
+    { colour: ORANGE, symbol: 1, size: 1.35 },
+    { colour: themeColour("ink"), symbol: 2, size: 1.15 },
+    background(),
+    { colour: themeColour("grid"), behind: true, size: 0.7 },
+  ];
+  const outlines = [first, second].flatMap(({ name }, at) =>
+    overlaysOf(study, "tool", name, { ...looks[at], label: labels[at] }),
+  );
+  return {
+    groups: sortBugs(
+      study,
+      labels.map((label, at) => [label, looks[at]]),
+      placeOf,
+    ),
+    overlays: outlines,
+  };
+}
+
+/** @type {(study: Study, choice: Choice) => Colouring} */
 function byTool(study, choice) {
+  if (choice.against >= 0) return byPair(study, choice);
   const tool = study.tools[choice.tool];
   /** @type {Record<string, Look>} */
   const looks = {
@@ -145,8 +179,16 @@ function byRecommendation(study, choice) {
 
 /** @type {(study: Study) => Colouring} */
 function byBenchmark(study) {
-  const groups = byName(study, study.benchmarks, "others");
-  return { groups, overlays: overlaysOf(study, "benchmark", groups) };
+  const places = new Map(study.colours.map(([name], at) => [name, at]));
+  const groups = sortBugs(
+    study,
+    study.colours.map(([name, colour], at) => [
+      name,
+      { colour: themed(colour), symbol: Math.floor(at / CATEGORIES.length) % SYMBOLS.length },
+    ]),
+    (bug) => places.get(study.benchmarks[bug]) ?? 0,
+  );
+  return { groups, overlays: groups.flatMap((group) => overlaysOf(study, "benchmark", group.label, group)) };
 }
 
 /**

@@ -1,17 +1,25 @@
-// What the panel beside the map says: of the whole study, of one bug, of a region, or of a search.
+// What the panel beside the map says: of the whole study, of a tool or two, of one bug, or of several.
 
+import { makeBugList } from "./bug-list.js";
 import { formatCost, formatCount, formatNumber, formatShare, make, makeLink, makeTable } from "./dom.js";
 import { contrastFeatures, contrastTools } from "./region.js";
-import { OUTCOMES, successRate } from "./study.js";
+import { OUTCOMES, sortByPair, successRate } from "./study.js";
 
 /** @import { Child } from "./dom.js" */
-/** @import { Feature, Study, Tool } from "./study.js" */
+/** @import { Group } from "./colouring.js" */
+/** @import { Account, Feature, Study, Tool } from "./study.js" */
 /**
  * What the panel's links do.
- * @typedef {{showBug: (bug: number) => void, showTool: (tool: Tool) => void, showFeature: (feature: Feature) => void}} Actions
+ * @typedef {object} Actions
+ * @property {(bug: number) => void} showBug
+ * @property {(tool: Tool) => void} showTool
+ * @property {(feature: Feature) => void} showFeature
+ * @property {(place: number) => void} showPredictions
  */
 
-const MOST_LISTED = 100;
+/** A study keeps this many of a bug's suspicious lines. */
+const LINES_KEPT = 10;
+const TOO_MANY_TOOLS = "The study has too many tools to test every pair here, but “eapr compare” tests any.";
 const MOST_CONTRASTS = 8;
 const MOST_TOOLS = 12;
 
@@ -39,7 +47,9 @@ export class Inspector {
       .map(({ tool, count }) => [this.#tool(tool), formatNumber(count), formatShare(successRate(tool, all))]);
     return [
       make("h3", {}, "All bugs"),
-      quiet("Choose a tool or a feature to see it on the map, or a bug to see what became of it."),
+      quiet(
+        "Choose a tool to see what marks its successes, a feature to see it on the map, or a bug to see what became of it.",
+      ),
       ...(rows.length > 0 ? [makeTable("tools", ["Tool", "Successes", "Rate"], rows)] : []),
       make("h4", {}, "The map's features"),
       make(
@@ -48,6 +58,37 @@ export class Inspector {
         ...features.filter(({ loading }) => loading).map((feature) => make("li", {}, this.#feature(feature))),
       ),
     ];
+  }
+
+  /** @param {number} place */
+  tool(place) {
+    const { name, explanation, outcomes } = this.study.tools[place];
+    const [successes, errors] = ["s", "e"].map((letter) =>
+      d3.range(outcomes.length).filter((bug) => outcomes[bug] === letter),
+    );
+    const lists = [...this.#foldedList("Successes", successes), ...this.#foldedList("Failed to run", errors)];
+    return [make("h3", {}, name), ...this.#account(explanation, lists)];
+  }
+
+  /**
+   * @param {number} first
+   * @param {number} second
+   */
+  pair(first, second) {
+    const { tools, pairs, bugs } = this.study;
+    const { labels, placeOf } = sortByPair(tools[first], tools[second]);
+    const sorted = d3.group(d3.range(bugs.length), placeOf);
+    const lists = labels.slice(0, 3).flatMap((label, at) => this.#foldedList(label, sorted.get(at) ?? []));
+    const [, account] = pairs.find(([pair]) => pair.includes(first) && pair.includes(second)) ?? [];
+    return [
+      make("h3", {}, `${tools[first].name} against ${tools[second].name}`),
+      ...this.#account(account ?? { summary: TOO_MANY_TOOLS, remarks: [] }, lists),
+    ];
+  }
+
+  /** @param {Group} group */
+  group({ label, bugs }) {
+    return [make("h3", {}, `${label}: ${formatCount(bugs.length, "bug")}`), ...this.#list(bugs)];
   }
 
   /** @param {Feature} feature */
@@ -106,6 +147,7 @@ export class Inspector {
       ),
       ...(record.origin ? [make("h4", {}, "Suspicious lines"), quiet(`From: ${record.origin}`)] : []),
       ...(lines.length > 0 ? [makeTable("suspicious", ["Class and line", "Score"], lines)] : []),
+      ...(lines.length >= LINES_KEPT ? [quiet("Only the ten most suspicious lines are listed.")] : []),
       folded(`All ${formatCount(study.features.length, "feature")}`, values("all-features", study.features)),
       ...(twins.length > 0
         ? [folded(`${formatCount(twins.length, "other bug")} at the same spot`, ...this.#list(twins))]
@@ -113,12 +155,15 @@ export class Inspector {
     ];
   }
 
-  /** @param {number[]} inside */
-  region(inside) {
+  /**
+   * @param {number[]} within
+   * @param {Group | undefined} group the legend's filter, which holds both in the region and elsewhere
+   */
+  region(within, group) {
     const { study } = this;
+    const [chosen, all] = [new Set(within), group?.bugs ?? d3.range(study.bugs.length)];
+    const [inside, outside] = [true, false].map((wanted) => all.filter((bug) => chosen.has(bug) === wanted));
     if (inside.length === 0) return [make("h3", {}, "No bug in this region")];
-    const chosen = new Set(inside);
-    const outside = d3.range(study.bugs.length).filter((bug) => !chosen.has(bug));
     const benchmarks = d3.sort(
       d3.rollups(
         inside,
@@ -142,6 +187,7 @@ export class Inspector {
       ]);
     return [
       make("h3", {}, `${formatCount(inside.length, "bug")} in this region`),
+      ...(group ? [quiet(`Only “${group.label}” counts, here and elsewhere.`)] : []),
       quiet(benchmarks.map(([name, count]) => `${name}\u00a0(${formatNumber(count)})`).join(" · ")),
       make("h4", {}, "Success rates"),
       makeTable("tools", headings, tools.slice(0, MOST_TOOLS)),
@@ -194,25 +240,50 @@ export class Inspector {
           : [];
         return [this.#tool(tool), stacked(outcome, facts.filter(Boolean).join(" · ")), ...chance];
       });
+    const others = this.study.evaluations.flatMap(({ title }, at) =>
+      at === evaluation
+        ? []
+        : [
+            make(
+              "li",
+              {},
+              makeLink(`Show ${title}`, () => this.actions.showPredictions(at)),
+            ),
+          ],
+    );
     return [
       makeTable("outcomes", ["Tool", "Outcome", ...(predictions ? ["Predicted"] : [])], rows),
-      ...(predictions ? [quiet(`Predicted out of fold: ${predictions.title}.`)] : []),
+      ...(predictions ? [quiet(`Predicted out of fold: ${predictions.title}.`), make("ul", {}, ...others)] : []),
     ];
+  }
+
+  /**
+   * @param {Account} account
+   * @param {HTMLElement[]} lists what goes between its summary and its remarks
+   */
+  #account({ summary, remarks }, lists) {
+    const paragraphs = remarks.flatMap(({ heading, text, aside, feature: id }) => {
+      const feature = this.study.features.find((one) => one.id === id);
+      const link = feature ? [makeLink("On the map", () => this.actions.showFeature(feature))] : [];
+      return [
+        ...(heading ? [make("h4", {}, heading)] : []),
+        make("p", { className: "remark" }, text, make("small", {}, `${aside} `, ...link)),
+      ];
+    });
+    return [make("p", {}, summary), ...lists, ...paragraphs];
   }
 
   /** @param {number[]} bugs */
   #list(bugs) {
-    const items = bugs.slice(0, MOST_LISTED).map((bug) =>
-      make(
-        "li",
-        {},
-        makeLink(this.study.bugs[bug], () => this.actions.showBug(bug)),
-      ),
-    );
-    return [
-      make("ul", {}, ...items),
-      ...(bugs.length > MOST_LISTED ? [quiet(`and ${formatNumber(bugs.length - MOST_LISTED)} more`)] : []),
-    ];
+    return makeBugList(this.study, bugs, this.actions.showBug);
+  }
+
+  /**
+   * @param {string} title
+   * @param {number[]} bugs
+   */
+  #foldedList(title, bugs) {
+    return bugs.length > 0 ? [folded(`${title}: ${formatCount(bugs.length, "bug")}`, ...this.#list(bugs))] : [];
   }
 
   /** @param {Tool} tool */
@@ -222,7 +293,12 @@ export class Inspector {
 
   /** @param {Feature} feature */
   #feature(feature) {
-    const link = makeLink(feature.id, () => this.actions.showFeature(feature));
-    return make("span", { title: feature.meaning }, link, make("small", {}, feature.name));
+    const link = makeLink(feature.name || feature.id, () => this.actions.showFeature(feature));
+    return make(
+      "span",
+      {},
+      link,
+      make("small", {}, feature.name ? `${feature.id}: ${feature.meaning}` : feature.meaning),
+    );
   }
 }

@@ -1,39 +1,44 @@
-// Joins the controls, the plot and the panel. All state is in `scene` and in the controls themselves.
+// Joins the controls, the plot, the panel and the address. All state is in `scene` and in the controls themselves.
 
-import { SYMBOLS, colourings } from "./colouring.js";
-import { byId, formatNumber, make } from "./dom.js";
+import { followAddress, forgetSection, numbersIn, writeAddress } from "./address.js";
+import { colourings } from "./colouring.js";
+import { byId, make } from "./dom.js";
+import { Gestures } from "./gestures.js";
 import { Inspector } from "./inspector.js";
+import { makeLegend } from "./legend.js";
 import { Plot } from "./plot.js";
+import { makeSearch } from "./search.js";
 import { featureTitle, loadStudy } from "./study.js";
 
-/** @import { Group } from "./colouring.js" */
+/** @import { View } from "./address.js" */
+/** @import { Choice } from "./colouring.js" */
 /** @import { Scene } from "./plot.js" */
 /** @import { Point } from "./study.js" */
 
-const ZOOM_STEP = 1.6;
-/** @type {Record<string, Point>} */
-const DIRECTIONS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-
 const study = await loadStudy();
-const canvas = byId("map", HTMLCanvasElement);
 const panel = byId("inspector", HTMLElement);
-const tooltip = byId("tooltip", HTMLElement);
+const legend = byId("legend", HTMLElement);
 const search = byId("search", HTMLInputElement);
-const selectRegion = byId("select-region", HTMLButtonElement);
 const colourBy = byId("colour", HTMLSelectElement);
+const layers = { footprints: byId("footprints", HTMLInputElement), arrows: byId("arrows", HTMLInputElement) };
 const lists = {
   tool: byId("tool", HTMLSelectElement),
+  against: byId("against", HTMLSelectElement),
   feature: byId("feature", HTMLSelectElement),
   evaluation: byId("evaluation", HTMLSelectElement),
 };
+/** What the address calls each option of a list, by its value. */
+const names = {
+  tool: study.tools.map(({ name }) => name),
+  against: study.tools.map(({ name }) => name),
+  feature: study.features.map(({ id }) => id),
+  evaluation: study.evaluations.map(({ title }) => title),
+};
+const LISTS = /** @type {(keyof Choice)[]} */ (Object.keys(lists));
 
 const ways = colourings(study);
-const plot = new Plot(canvas, study);
-const inspector = new Inspector(study, {
-  showBug,
-  showTool: (tool) => choose("tool", study.tools.indexOf(tool)),
-  showFeature: (feature) => choose("feature", study.features.indexOf(feature)),
-});
+const findBugs = makeSearch(study);
+const plot = new Plot(byId("map", HTMLCanvasElement), study);
 /** @type {Scene} */
 const scene = {
   colouring: { groups: [], overlays: [] },
@@ -43,258 +48,201 @@ const scene = {
   matches: null,
   bug: null,
   region: null,
+  draft: null,
 };
-/** @type {d3.ZoomBehavior<HTMLCanvasElement, unknown>} */
-const zoom = d3.zoom();
-const surface = d3.select(canvas);
-const redraw = () => plot.draw(scene);
+const inspector = new Inspector(study, {
+  showBug,
+  showTool: (tool) => follow("tool", study.tools.indexOf(tool)),
+  showFeature: (feature) => follow("feature", study.features.indexOf(feature)),
+  showPredictions: (place) => {
+    lists.evaluation.value = String(place);
+    recolour();
+    update(colourBy.value === "recommended" ? { isolated: null } : {}, false);
+  },
+});
+const gestures = new Gestures(plot, scene, {
+  showBug,
+  showRegion: (region) => update({ ...withoutSearch(), region, bug: null }),
+  moved: keepView,
+});
+
+/** @returns {Choice} */
+function choice() {
+  const [tool, against, feature, evaluation] = LISTS.map((list) => Number(lists[list].value));
+  return { tool, against: against === tool ? -1 : against, feature, evaluation };
+}
+
+function withoutSearch() {
+  search.value = "";
+  return { matches: null };
+}
 
 /**
+ * A link in the panel. A bug's or a region's panel stays, so that its links can be followed one after another.
  * @param {"tool" | "feature"} way
  * @param {number} place
  */
-function choose(way, place) {
-  colourBy.value = way;
-  lists[way].value = String(place);
+function follow(way, place) {
+  [colourBy.value, lists[way].value, lists.against.value] = [way, String(place), "-1"];
   recolour();
+  update({ ...withoutSearch(), isolated: null }, scene.bug === null && scene.region === null);
 }
 
 function recolour() {
-  const way = ways[colourBy.selectedIndex];
-  const choice = {
-    tool: Number(lists.tool.value),
-    feature: Number(lists.feature.value),
-    evaluation: Number(lists.evaluation.value),
-  };
-  Object.assign(scene, { colouring: way.paint(study, choice), isolated: null });
-  byId("legend", HTMLElement).replaceChildren(...scene.colouring.groups.map(legendEntry), ...overlayNote());
-  // A bug's or a region's panel stays, so that its links can be followed one after another.
-  if (scene.region === null && scene.matches === null) inspect();
-  else showLists();
-  redraw();
-}
-
-function showLists() {
-  const { asks } = ways[colourBy.selectedIndex];
-  for (const [name, list] of Object.entries(lists)) list.hidden = name !== asks;
-  lists.evaluation.hidden &&= scene.bug === null || study.evaluations.length < 2;
-}
-
-/** @param {Group} group */
-function legendEntry({ label, colour, symbol = 0, bugs }) {
-  const swatch = d3.create("svg").attr("viewBox", "-7 -7 14 14").attr("width", 14).attr("aria-hidden", true);
-  swatch.append("path").attr("d", d3.symbol(SYMBOLS[symbol], 64)()).style("fill", colour);
-  const count = make("small", {}, formatNumber(bugs.length));
-  const button = make(
-    "button",
-    { type: "button", ariaPressed: "false", title: "Show only these" },
-    swatch.node() ?? "",
-    label,
-    count,
+  scene.colouring = ways[colourBy.selectedIndex].paint(study, choice());
+  legend.replaceChildren(
+    ...makeLegend(scene.colouring, (label) => update({ isolated: scene.isolated === label ? null : label })),
   );
-  button.addEventListener("click", () => {
-    scene.isolated = scene.isolated === label ? null : label;
-    for (const other of document.querySelectorAll("#legend button"))
-      other.ariaPressed = String(other === button && scene.isolated !== null);
-    redraw();
-  });
-  return make("li", {}, button);
 }
 
-/** Says what a lone outline is, since no legend entry does. */
-function overlayNote() {
-  const drawn = scene.colouring.overlays.filter(({ group, outline }) => !group && outline.rings.length > 0);
-  return drawn.map(({ outline: { kind, core } }) => {
-    const subject =
-      kind === "unsolved" ? "where no tool succeeds" : kind === "feature" ? "its top quarter" : "its footprint";
-    return make(
-      "li",
-      { className: "quiet" },
-      `Outlined: ${subject}.${core.length > 0 ? " Shaded: its TRACE3 shape." : ""}`,
-    );
-  });
-}
-
-/** Fills the panel with the narrowest thing that is chosen. */
-function inspect() {
-  const { bug, region, matches } = scene;
-  const close = make("button", { type: "button", className: "close", onclick: back }, "Close");
-  const focused = panel.contains(document.activeElement);
-  if (bug !== null) panel.replaceChildren(close, ...inspector.bug(bug, Number(lists.evaluation.value)));
-  else if (region) panel.replaceChildren(close, ...inspector.region(plot.bugsWithin(region)));
-  else if (matches) panel.replaceChildren(close, ...inspector.matches([...matches]));
-  else
-    panel.replaceChildren(
-      ...(colourBy.value === "feature" ? inspector.feature(study.features[Number(lists.feature.value)]) : []),
-      ...inspector.overview(),
-    );
-  if (focused) panel.focus({ preventScroll: true });
-  byId("announcer", HTMLElement).textContent = panel.querySelector("h3")?.textContent ?? "";
-  showLists();
-}
-
-/** @param {Partial<Scene>} change */
-function update(change) {
+/**
+ * @param {Partial<Scene>} change
+ * @param {boolean} scrolls whether the panel goes back to its top
+ */
+function update(change, scrolls = true) {
   Object.assign(scene, change);
-  inspect();
-  panel.scrollTop = 0;
-  redraw();
+  const scrolled = panel.scrollTop;
+  show();
+  panel.scrollTop = scrolls ? 0 : scrolled;
+  forgetSection();
+  keepView();
+}
+
+/** Brings the panel, the controls and the plot into line with the scene. */
+function show() {
+  const [focused, { asks }] = [panel.contains(document.activeElement), ways[colourBy.selectedIndex]];
+  panel.replaceChildren(...details());
+  if (focused) panel.focus({ preventScroll: true });
+  // On a phone the panel is below the map, where a search's results would be out of sight.
+  panel.classList.toggle("first", scene.matches !== null);
+  byId("announcer", HTMLElement).textContent = panel.querySelector("h3")?.textContent ?? "";
+  for (const list of LISTS) lists[list].hidden = list !== asks;
+  lists.against.hidden = asks !== "tool" || study.tools.length < 2;
+  reflect();
+}
+
+function reflect() {
+  for (const entry of legend.querySelectorAll("button")) entry.ariaPressed = String(entry.value === scene.isolated);
+  plot.draw(Object.assign(scene, { footprints: layers.footprints.checked, arrows: layers.arrows.checked }));
+}
+
+/** Of the narrowest thing that is chosen. */
+function details() {
+  const [{ bug, region, matches, isolated }, { tool, against, feature, evaluation }] = [scene, choice()];
+  const close = make("button", { type: "button", className: "close", onclick: back }, "Close");
+  const group = scene.colouring.groups.find(({ label }) => label === isolated);
+  if (bug !== null) return [close, ...inspector.bug(bug, evaluation)];
+  if (region) return [close, ...inspector.region(plot.bugsWithin(region), group)];
+  if (matches) return [close, ...inspector.matches([...matches])];
+  if (group) return [close, ...inspector.group(group)];
+  if (colourBy.value === "tool") return against < 0 ? inspector.tool(tool) : inspector.pair(tool, against);
+  return [...(colourBy.value === "feature" ? inspector.feature(study.features[feature]) : []), ...inspector.overview()];
 }
 
 function back() {
-  if (scene.bug !== null) return update({ bug: null });
-  search.value = "";
-  update({ region: null, matches: null });
+  if (gestures.cancel()) return;
+  if (scene.bug !== null) update({ bug: null });
+  else if (scene.region || scene.matches) update({ ...withoutSearch(), region: null });
+  else if (scene.isolated !== null) update({ isolated: null });
 }
 
 /** @param {number | null} bug */
 function showBug(bug) {
   update({ bug });
   const point = bug === null ? null : study.points[bug];
-  const [low, high] = plot.frame();
-  if (point && plot.pixel(point).some((at, axis) => at < low[axis] || at > high[axis])) {
-    surface.call(zoom.translateTo, ...plot.transform.invert(plot.pixel(point)));
-  }
+  if (point && !plot.isInView(point)) gestures.look(plot.transform.k, point);
 }
 
-/** @param {[Point, Point]} region */
-function showRegion(region) {
-  search.value = "";
-  update({ region, bug: null, matches: null });
+function matching() {
+  return search.value.trim() ? new Set(findBugs(search.value)) : null;
+}
+
+function keepView() {
+  const chosen = choice();
+  const isSet = (/** @type {keyof Choice} */ list) =>
+    !lists[list].hidden || (list === "evaluation" && chosen[list] > 0);
+  writeAddress({
+    colour: colourBy.selectedIndex > 0 ? colourBy.value : "",
+    ...Object.fromEntries(LISTS.filter(isSet).map((list) => [list, names[list][chosen[list]]])),
+    only: scene.isolated ?? "",
+    search: search.value.trim(),
+    bug: scene.bug === null ? "" : study.bugs[scene.bug],
+    region: scene.region?.flat().join("_"),
+    zoom: plot.transform.k > 1 ? [plot.transform.k, ...plot.centre()].map((z) => z.toPrecision(7)).join("_") : "",
+    footprints: layers.footprints.checked ? "" : "no",
+    arrows: layers.arrows.checked ? "yes" : "",
+  });
+}
+
+/**
+ * What the study lacks is left out, as in a link to an earlier run's report.
+ * @param {View} view
+ */
+function showView(view) {
+  colourBy.selectedIndex = Math.max(
+    0,
+    ways.findIndex(({ id }) => id === view.colour),
+  );
+  for (const list of LISTS) {
+    lists[list].value = String(names[list].indexOf(view[list] ?? ""));
+    lists[list].selectedIndex = Math.max(0, lists[list].selectedIndex);
+  }
+  search.value = view.search ?? "";
+  [layers.footprints.checked, layers.arrows.checked] = [view.footprints !== "no", view.arrows === "yes"];
+  recolour();
+  const [bug, corners, zoom] = [study.bugs.indexOf(view.bug ?? ""), numbersIn(view.region, 4), numbersIn(view.zoom, 3)];
+  Object.assign(scene, {
+    isolated: scene.colouring.groups.find(({ label }) => label === view.only)?.label ?? null,
+    matches: matching(),
+    bug: bug < 0 ? null : bug,
+    region: corners && [corners.slice(0, 2), corners.slice(2)],
+  });
+  show();
+  gestures.look(zoom?.[0] ?? 1, /** @type {Point} */ (zoom?.slice(1) ?? plot.centre()));
 }
 
 function setUpControls() {
   colourBy.append(...ways.map(({ id, title }) => new Option(title, id)));
-  lists.tool.append(...study.tools.map(({ name }, at) => new Option(name, String(at))));
-  lists.evaluation.append(...study.evaluations.map(({ title }, at) => new Option(title, String(at))));
+  lists.tool.append(...names.tool.map((name, at) => new Option(name, String(at))));
+  lists.against.append(
+    new Option("alone", "-1"),
+    ...names.tool.map((name, at) => new Option(`against ${name}`, String(at))),
+  );
+  lists.evaluation.append(...names.evaluation.map((title, at) => new Option(title, String(at))));
   const onMapFirst = d3.sort(study.features.entries(), ([, { loading }]) => Number(!loading));
-  for (const [label, features] of d3.groups(onMapFirst, ([, { loading }]) =>
-    loading ? "The map's features" : "Other features",
-  )) {
-    lists.feature.append(
-      make("optgroup", { label }, ...features.map(([at, feature]) => new Option(featureTitle(feature), String(at)))),
-    );
+  const groupOf = (/** @type {(typeof onMapFirst)[number]} */ [, { loading }]) =>
+    loading ? "The map's features" : "Other features";
+  for (const [label, features] of d3.groups(onMapFirst, groupOf)) {
+    const options = features.map(([at, feature]) => new Option(featureTitle(feature), String(at)));
+    lists.feature.append(make("optgroup", { label }, ...options));
   }
-  for (const list of [colourBy, ...Object.values(lists)]) list.addEventListener("change", recolour);
-  lists.evaluation.addEventListener("change", inspect);
-  for (const layer of /** @type {const} */ (["footprints", "arrows"])) {
-    const box = byId(layer, HTMLInputElement);
-    scene[layer] = box.checked;
-    box.addEventListener("change", () => plot.draw(Object.assign(scene, { [layer]: box.checked })));
+  for (const list of [colourBy, ...Object.values(lists)]) {
+    list.addEventListener("change", () => {
+      recolour();
+      update({ ...withoutSearch(), isolated: null, bug: null, region: null });
+    });
   }
+  for (const box of Object.values(layers)) box.addEventListener("change", () => update({}, false));
   search.addEventListener("input", () => {
-    const wanted = search.value.trim().toLowerCase();
-    const found = d3
-      .range(study.bugs.length)
-      .filter((bug) => [study.bugs[bug], study.projects[bug]].some((name) => name.toLowerCase().includes(wanted)));
-    update({ bug: null, region: null, matches: wanted ? new Set(found) : null });
+    update({ bug: null, region: null, isolated: null, matches: matching() });
+    // Where the panel is under the box, a phone's keyboard would hide it.
+    if (panel.offsetLeft === search.offsetLeft) search.scrollIntoView();
   });
   search.addEventListener("keydown", ({ key }) => {
-    const found = [...(scene.matches ?? [])];
-    const exact = found.find((bug) => study.bugs[bug].toLowerCase() === search.value.trim().toLowerCase());
-    if (key === "Enter" && found.length > 0) showBug(exact ?? found[0]);
+    const [first] = scene.matches ?? [];
+    if (key === "Enter" && first !== undefined) showBug(first);
   });
-}
-
-function setUpZoom() {
-  // A plain wheel or one finger at full view scrolls the page, as a reader expects.
-  const allows = (/** @type {MouseEvent & TouchEvent} */ event) => {
-    if (event.type === "wheel") return event.ctrlKey || event.metaKey;
-    return !isSelecting(event) && !event.button && (event.touches?.length !== 1 || plot.transform.k > 1);
-  };
-  zoom
-    .scaleExtent([1, 1000])
-    .clickDistance(4)
-    .extent(() => plot.frame())
-    .filter(allows);
-  zoom.wheelDelta((event) => -Math.max(-25, Math.min(event.deltaY, 25)) * 0.015);
-  zoom.on("zoom", ({ transform }) => {
-    plot.transform = transform;
-    tooltip.hidden = true;
-    redraw();
-  });
-  surface.call(zoom);
-  byId("zoom-in", HTMLElement).addEventListener("click", () => surface.call(zoom.scaleBy, ZOOM_STEP));
-  byId("zoom-out", HTMLElement).addEventListener("click", () => surface.call(zoom.scaleBy, 1 / ZOOM_STEP));
-  byId("zoom-reset", HTMLElement).addEventListener("click", () => surface.call(zoom.transform, d3.zoomIdentity));
-  new ResizeObserver(() => {
-    zoom.translateExtent(plot.frame());
-    redraw();
-  }).observe(canvas);
-}
-
-/** @param {MouseEvent} event */
-function isSelecting(event) {
-  return event.shiftKey || selectRegion.ariaPressed === "true";
-}
-
-/** @param {boolean} on */
-function setSelecting(on) {
-  selectRegion.ariaPressed = String(on);
-  canvas.classList.toggle("selecting", on);
-}
-
-function setUpPointer() {
-  /** @type {Point | null} */
-  let anchor = null;
-  let dragged = false;
-  selectRegion.addEventListener("click", () => setSelecting(selectRegion.ariaPressed !== "true"));
-  canvas.addEventListener("pointerdown", (event) => {
-    [anchor, dragged] = [isSelecting(event) ? d3.pointer(event) : null, false];
-    if (anchor) canvas.setPointerCapture(event.pointerId);
-  });
-  canvas.addEventListener("pointermove", (event) => {
-    const at = d3.pointer(event);
-    hover(anchor || event.buttons ? null : plot.bugAt(at), at);
-    if (!anchor || (!dragged && Math.hypot(at[0] - anchor[0], at[1] - anchor[1]) < 4)) return;
-    dragged = true;
-    scene.region = [plot.invert(anchor), plot.invert(at)];
-    redraw();
-  });
-  canvas.addEventListener("pointerup", () => {
-    if (dragged && scene.region) showRegion(scene.region);
-    if (dragged) setSelecting(false);
-    anchor = null;
-  });
-  canvas.addEventListener("pointerleave", () => hover(null, [0, 0]));
-  canvas.addEventListener("click", (event) => dragged || showBug(plot.bugAt(d3.pointer(event))));
-}
-
-/**
- * @param {number | null} bug
- * @param {Point} at
- */
-function hover(bug, [across, down]) {
-  tooltip.hidden = bug === null;
-  canvas.style.cursor = bug === null ? "" : "pointer";
-  if (bug === null) return;
-  tooltip.textContent = `${study.bugs[bug]}\n${scene.colouring.groups.find(({ bugs }) => bugs.includes(bug))?.label}`;
-  const flipped = across > canvas.clientWidth / 2;
-  Object.assign(tooltip.style, {
-    top: `${down + 12}px`,
-    left: `${across + (flipped ? -12 - tooltip.offsetWidth : 12)}px`,
-  });
-}
-
-/** @param {KeyboardEvent} event */
-function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  const [low, high] = plot.frame();
-  const point = scene.bug === null ? null : study.points[scene.bug];
-  /** @type {Point} */
-  const start = point ? plot.pixel(point) : [(low[0] + high[0]) / 2, (low[1] + high[1]) / 2];
-  if (event.key in DIRECTIONS) showBug(plot.bugToward(start, DIRECTIONS[event.key]) ?? scene.bug);
-  else if (["+", "=", "-"].includes(event.key))
-    surface.call(zoom.scaleBy, event.key === "-" ? 1 / ZOOM_STEP : ZOOM_STEP, start);
-  else if (event.key === "Enter") showRegion([plot.invert(low), plot.invert(high)]);
-  else if (event.key === "Escape") back();
-  else return;
-  event.preventDefault();
 }
 
 setUpControls();
-setUpZoom();
-setUpPointer();
-canvas.addEventListener("keydown", onKey);
-document.addEventListener("themechange", recolour);
-recolour();
+document.addEventListener("keydown", (event) => {
+  if (event.key !== "Escape") return;
+  // A search box would otherwise empty itself too, which is a second step back.
+  event.preventDefault();
+  back();
+});
+document.addEventListener("themechange", () => {
+  recolour();
+  reflect();
+});
+followAddress(showView, keepView);

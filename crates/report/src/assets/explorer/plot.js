@@ -14,6 +14,7 @@ import { formatShare, themeColour } from "./dom.js";
  * @property {Set<number> | null} matches the only bugs to show in colour
  * @property {number | null} bug
  * @property {[Point, Point] | null} region two opposite corners
+ * @property {[Point, Point] | null} draft the region that is being drawn
  */
 
 const MARGIN = { top: 38, right: 14, bottom: 40, left: 48 };
@@ -63,21 +64,57 @@ export class Plot {
     ];
   }
 
-  /** @param {Point} pixel */
-  bugAt([across, down]) {
+  /** @returns {Point} */
+  centre() {
+    const [low, high] = this.frame();
+    return this.invert([(low[0] + high[0]) / 2, (low[1] + high[1]) / 2]);
+  }
+
+  /** @param {Point} point */
+  isInView(point) {
+    const [low, high] = this.frame();
+    return this.pixel(point).every((at, axis) => low[axis] <= at && at <= high[axis]);
+  }
+
+  /**
+   * The part that is in view of the rectangle between two pixels.
+   * @param {Point} a
+   * @param {Point} b
+   * @returns {[Point, Point]}
+   */
+  regionBetween(a, b) {
+    const [low, high] = this.frame();
+    const inside = (/** @type {Point} */ pixel) =>
+      this.invert(/** @type {Point} */ (pixel.map((at, axis) => Math.max(low[axis], Math.min(at, high[axis])))));
+    return [inside(a), inside(b)];
+  }
+
+  /**
+   * The bug that a reader sees at `pixel`: one drawn in front if it covers the spot, and otherwise the nearest.
+   * @param {Point} pixel
+   * @param {Scene} scene
+   */
+  bugAt([across, down], scene) {
     const distance = (/** @type {number} */ bug) =>
       Math.hypot(this.x(this.point(bug)[0]) - across, this.y(this.point(bug)[1]) - down);
-    const nearest = d3.least(this.placed, distance);
-    return nearest !== undefined && distance(nearest) <= REACH ? nearest : null;
+    const near = this.placed.filter((bug) => distance(bug) <= REACH && this.isInView(this.point(bug)));
+    const { groupOf, inFront, narrowed } = this.#layers(scene);
+    const reach = (/** @type {number} */ bug) => (narrowed ? REACH : this.#radius() * (groupOf[bug].size ?? 1) + 1);
+    const covering = near.filter((bug) => inFront(bug) && distance(bug) <= reach(bug));
+    // Of bugs at one spot, the last is drawn on top.
+    return d3.least((covering.length > 0 ? covering : near).toReversed(), distance) ?? null;
   }
 
   /**
    * The nearest bug within 45 degrees of `direction` from `start`, both in pixels.
    * @param {Point} start
    * @param {Point} direction
+   * @param {Scene} scene
    */
-  bugToward(start, [right, down]) {
-    const ahead = this.placed.flatMap((bug) => {
+  bugToward(start, [right, down], scene) {
+    const { inFront, narrowed } = this.#layers(scene);
+    const shown = narrowed ? this.placed.filter(inFront) : this.placed;
+    const ahead = shown.flatMap((bug) => {
       const [across, below] = this.pixel(this.point(bug)).map((at, axis) => at - start[axis]);
       const along = across * right + below * down;
       return along > 1e-6 && along >= Math.abs(across * down + below * right)
@@ -114,7 +151,8 @@ export class Plot {
     if (scene.footprints) overlays.forEach((overlay) => this.#drawOverlay(overlay));
     this.#drawBugs(scene);
     if (scene.arrows) this.#drawArrows();
-    if (scene.region) this.#drawRegion(scene.region);
+    const region = scene.draft ?? scene.region;
+    if (region) this.#drawRegion(region);
     if (scene.bug !== null && this.study.points[scene.bug]) this.#drawRing(scene.bug);
   }
 
@@ -163,28 +201,46 @@ export class Plot {
       context.fill("evenodd");
     }
     context.globalAlpha = 1;
-    this.#stroke(colour, 1.2);
+    this.#stroke(colour, 1.4);
+    context.beginPath();
+    for (const ring of outline.dashed) this.#trace(ring.map(this.pixel));
+    context.setLineDash([4, 4]);
+    this.#stroke(colour, 0.7);
+    context.setLineDash([]);
+  }
+
+  /**
+   * Each bug's group, and whether it is drawn over the others.
+   * @param {Scene} scene
+   */
+  #layers({ colouring, isolated, matches }) {
+    /** @type {Group[]} */
+    const groupOf = [];
+    for (const group of colouring.groups) for (const bug of group.bugs) groupOf[bug] = group;
+    const narrowed = isolated !== null || matches !== null;
+    const inFront = (/** @type {number} */ bug) =>
+      narrowed
+        ? (isolated === null || isolated === groupOf[bug].label) && (matches?.has(bug) ?? true)
+        : !groupOf[bug].behind;
+    return { groupOf, inFront, narrowed };
+  }
+
+  #radius() {
+    const spacing = Math.sqrt(
+      (this.canvas.clientWidth * this.canvas.clientHeight * this.transform.k) / this.placed.length,
+    );
+    return Math.min(Math.max(0.19 * spacing, 1.3), 4.5);
   }
 
   /** @param {Scene} scene */
-  #drawBugs({ colouring, isolated, matches }) {
-    const { context, canvas } = this;
-    const spacing = Math.sqrt((canvas.clientWidth * canvas.clientHeight * this.transform.k) / this.placed.length);
-    const radius = Math.min(Math.max(0.19 * spacing, 1.3), 4.5);
-    /** @type {(Group | undefined)[]} */
-    const groupOf = [];
-    for (const group of colouring.groups) for (const bug of group.bugs) groupOf[bug] = group;
-    const faint = themeColour("faint");
-    const narrowed = isolated !== null || matches !== null;
-    /** @type {(bug: number, group: Group) => boolean} */
-    const inFront = (bug, group) =>
-      narrowed ? (isolated ?? group.label) === group.label && (matches?.has(bug) ?? true) : !group.behind;
-    const strong = themeColour("muted");
+  #drawBugs(scene) {
+    const [{ context }, { groupOf, inFront, narrowed }, radius] = [this, this.#layers(scene), this.#radius()];
+    const [faint, strong] = [themeColour("faint"), themeColour("muted")];
     for (const front of [false, true]) {
       context.globalAlpha = front ? 0.9 : narrowed ? 0.3 : 0.8;
       for (const bug of this.placed) {
         const group = groupOf[bug];
-        if (!group || inFront(bug, group) !== front) continue;
+        if (!group || inFront(bug) !== front) continue;
         context.fillStyle = front && group.behind ? strong : !front && narrowed ? faint : group.colour;
         this.#drawSymbol(this.pixel(this.point(bug)), radius * (group.size ?? 1), group.symbol ?? 0);
       }
@@ -208,16 +264,16 @@ export class Plot {
 
   /** Each points from the average bug towards those with more of its feature. */
   #drawArrows() {
-    const features = this.study.features.flatMap(({ id, loading }) =>
-      loading?.some(Boolean) ? [{ id, loading }] : [],
+    const features = this.study.features.flatMap(({ id, name, loading }) =>
+      loading?.some(Boolean) ? [{ label: name || id, loading }] : [],
     );
     const shown = d3.sort(features, ({ loading }) => -Math.hypot(...loading)).slice(0, MOST_ARROWS);
     const room = (/** @type {number} */ weight, /** @type {number} */ axis) =>
       Math.abs(this.domains[axis][Number(weight > 0)] / weight);
     const stretch = 0.8 * Math.min(...shown.flatMap(({ loading }) => loading.map(room)));
     const origin = this.pixel([0, 0]);
-    const arrows = shown.map(({ id, loading }) => ({
-      id,
+    const arrows = shown.map(({ label, loading }) => ({
+      label,
       tip: this.pixel([stretch * loading[0], stretch * loading[1]]),
     }));
     this.context.beginPath();
@@ -232,8 +288,8 @@ export class Plot {
     /** @type {{at: Point, half: number}[]} */
     const taken = [];
     const [[left], [right]] = this.frame();
-    for (const { id, tip } of arrows) {
-      const half = this.context.measureText(id).width / 2 + 4;
+    for (const { label, tip } of arrows) {
+      const half = this.context.measureText(label).width / 2 + 4;
       const [side, rise] = [0, 1].map((axis) => (tip[axis] < origin[axis] ? -1 : 1));
       /** @type {Point} */
       const at = [Math.max(left + half, Math.min(tip[0] + side * half, right - half)), tip[1] + 8 * rise];
@@ -242,7 +298,7 @@ export class Plot {
       )
         at[1] += 3 * rise;
       taken.push({ at, half });
-      if (left <= tip[0] && tip[0] <= right) this.#label(id, at);
+      if (left <= tip[0] && tip[0] <= right) this.#label(label, at);
     }
   }
 

@@ -5,8 +5,10 @@ import { byId } from "./dom.js";
 /** @typedef {[number, number]} Point */
 /** @typedef {(number | null)[]} Column */
 /** @typedef {{id: string, name: string, meaning: string, loading: Point | null, values: Column}} Feature */
-/** @typedef {{name: string, outcomes: string, values: Column, costs: Column}} Tool */
-/** @typedef {{kind: string, name: string, rings: Point[][], core: Point[][]}} Outline */
+/** @typedef {{heading: string, text: string, aside: string, feature: string | null}} Remark */
+/** @typedef {{summary: string, remarks: Remark[]}} Account */
+/** @typedef {{name: string, explanation: Account, outcomes: string, values: Column, costs: Column}} Tool */
+/** @typedef {{kind: string, name: string, rings: Point[][], dashed: Point[][], core: Point[][]}} Outline */
 /** @typedef {{title: string, chances: Column[], costs: Column[]}} Predictions */
 /** @typedef {{class: string, line: number, score: number | null}} Position */
 /** @typedef {{origin: string, suspicious: Position[], unmeasured: string | null, problems: string[]}} BugRecord */
@@ -14,6 +16,7 @@ import { byId } from "./dom.js";
  * @typedef {object} Study
  * @property {string[]} bugs
  * @property {string[]} benchmarks
+ * @property {[string, string][]} colours of each benchmark
  * @property {string[]} projects
  * @property {(Point | null)[]} points
  * @property {BugRecord[]} records
@@ -21,6 +24,7 @@ import { byId } from "./dom.js";
  * @property {string | null} costUnit
  * @property {Feature[]} features
  * @property {Tool[]} tools
+ * @property {[[number, number], Account][]} pairs
  * @property {Outline[]} footprints
  * @property {Predictions[]} evaluations
  */
@@ -49,4 +53,18 @@ export function successRate(tool, bugs) {
 }
 
 /** @type {(feature: Feature) => string} */
-export const featureTitle = (feature) => (feature.name ? `${feature.id}: ${feature.name}` : feature.id);
+export const featureTitle = (feature) => (feature.name ? `${feature.name} (${feature.id})` : feature.id);
+
+/**
+ * The bugs on which only the first tool succeeds, only the second, both and neither; then those that one did not try.
+ * @param {Tool} first
+ * @param {Tool} second
+ * @returns {{labels: string[], placeOf: (bug: number) => number}}
+ */
+export function sortByPair(first, second) {
+  const placeOf = (/** @type {number} */ bug) => {
+    const [a, b] = [first.outcomes[bug], second.outcomes[bug]];
+    return a === "-" || b === "-" ? 4 : [3, 0, 1, 2][Number(a === "s") + 2 * Number(b === "s")];
+  };
+  return { labels: [`only ${first.name}`, `only ${second.name}`, "both", "neither", "not tried by both"], placeOf };
+}

@@ -5,9 +5,12 @@ mod novelty;
 mod outlines;
 mod overview;
 mod region;
+mod spread;
 mod trace;
+mod trimming;
 mod unsolved;
 
 pub use compare::{FootprintKind, MOST_OVERLAPPED, NamedFootprint, ToolComparison, ToolFootprint, ToolOverlap};
 pub use outlines::{Footprint, FootprintMethod, FootprintParams};
 pub use overview::MapOverview;
+pub use spread::{Extent, MapSpread, RangedShare};

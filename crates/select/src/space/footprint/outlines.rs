@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::region::{Region, hull};
 use super::trace;
+use super::trimming::trimmed_hull;
 use crate::space::statistics::{ratio, sorted};
 use crate::space::{Plane, Point, Polygons};
 
@@ -46,6 +47,8 @@ pub struct Footprint {
     pub tried: usize,
     pub good: usize,
     pub hull: Region,
+    /// The hull without the one good bug that adds most to it.
+    pub trimmed: Polygons,
     pub trace3: Region,
     /// The purity that TRACE3 had to reach.
     pub purity_sought: f64,
@@ -73,10 +76,11 @@ impl Footprint {
     ) -> Self {
         let bugs: Vec<(Point, bool)> =
             plane.points.iter().zip(verdicts).filter_map(|(point, verdict)| point.zip(*verdict)).collect();
-        let good = bugs.iter().filter(|bug| bug.1).count();
+        let good_points = Vec::from_iter(bugs.iter().filter(|bug| bug.1).map(|bug| bug.0));
+        let (good, trimmed) = (good_points.len(), trimmed_hull(&good_points, |_| true));
         let purity_sought = purity(ratio(good as f64, bugs.len() as f64).unwrap_or(0.0));
         let trace3 = trace::trace(&bugs, purity_sought, params.min_share * plane.area);
-        Self { method: params.method, tried: bugs.len(), good, hull: hull(&bugs), trace3, purity_sought }
+        Self { method: params.method, tried: bugs.len(), good, hull: hull(&bugs), trimmed, trace3, purity_sought }
     }
 
     /// The region that the study's method names.

@@ -4,7 +4,7 @@
 use super::region::hull;
 use super::{Footprint, FootprintMethod, trace};
 use crate::space::neighbours::{KdTree, NearPoint};
-use crate::space::{Plane, Point};
+use crate::space::{Plane, Point, Polygons};
 
 /// A bug is clear of success when so many of its nearest bugs are unsolved that luck would do it this rarely.
 const LUCK: f64 = 0.05;
@@ -34,6 +34,7 @@ pub fn unsolved(plane: &Plane, tools: &[&[Option<bool>]]) -> Footprint {
         tried: bugs.len(),
         good,
         hull: hull(&bugs),
+        trimmed: Polygons::default(),
         trace3,
         purity_sought: 1.0,
     }
