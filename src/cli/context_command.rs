@@ -3,9 +3,9 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use eapr_base::{Result, Store};
+use eapr_base::{Error, Result, Store};
 use eapr_java::Library;
-use eapr_llm::{BugEvidence, FileLine, LlmParams, MethodIndex};
+use eapr_llm::{BugEvidence, FileLine, LlmParams, MethodId, MethodIndex, Stop, locate};
 use eapr_source::{Discovered, discover};
 use rayon::prelude::*;
 
@@ -16,12 +16,12 @@ use crate::cli::values::read_text;
 const BATCH: usize = 256;
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("methods").required(true))]
+#[command(group = clap::ArgGroup::new("methods"))]
 pub struct Args {
     /// A project, a plain folder or one Java file. Nothing in it is run
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// Any line of the method; the end of the file's path is enough
+    /// Any line of the method; the end of the file's path is enough [default: the likeliest method]
     #[arg(long, value_name = "FILE:LINE", group = "methods")]
     at: Option<FileLine>,
     /// Every method of the main source, without tests or report
@@ -43,12 +43,16 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let library = Library::with_class_path(&args.classpath.iter().flat_map(std::env::split_paths).collect::<Vec<_>>())?;
-    let (index, mut evidence) =
-        open(&args.folder, &args.failing, args.report.as_deref(), library, &context.store(None), context)?;
-    let Some(place) = &args.at else { return print_all(&index, args.tokens, context) };
-    let method = index.find(place)?;
+    let store = context.store(None);
+    let (index, mut evidence) = open(&args.folder, &args.failing, args.report.as_deref(), library, &store, context)?;
+    let method = match &args.at {
+        _ if args.all => return print_all(&index, args.tokens, context),
+        Some(place) => index.find(place)?,
+        None => likeliest(&index, &evidence, &args.folder, &store)?,
+    };
     evidence.passing = index.tests_calling(method, &evidence.failing);
-    let found = index.context(method, &evidence, args.tokens);
+    let mut found = index.context(method, &evidence, args.tokens);
+    index.add_helpers(method, &mut found);
     if found.tokens > args.tokens {
         context.warn(format_args!("the method alone has about {} tokens, and is not cut", found.tokens));
     }
@@ -60,6 +64,18 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         found.left_out
     ));
     if context.json { context.print_json(&found) } else { context.print(found.to_string()) }.map(|()| Answer::Yes)
+}
+
+fn likeliest(index: &MethodIndex, evidence: &BugEvidence, folder: &Path, store: &Store) -> Result<MethodId> {
+    let suspects = match locate(index, evidence, folder, store, None) {
+        Err(Stop::Failed(error)) => return Err(error),
+        found => found.ok().filter(|_| evidence.report.is_some() || !evidence.failing.is_empty()),
+    };
+    suspects.and_then(|suspects| Some(suspects.first()?.method)).ok_or_else(|| {
+        Error::new("no failing test or report points to a method").help(
+            "describe the bug with --failing CLASS#METHOD or --report FILE, or choose with --at FILE:LINE or --all",
+        )
+    })
 }
 
 /// A folder's index, and what its test reports and the user say of its bug.
@@ -83,7 +99,8 @@ pub fn open(
 fn print_all(index: &MethodIndex, tokens: u64, context: &Context) -> Result<Answer> {
     let files: Vec<_> = (0..index.files.len()).filter(|&file| !index.files[file].is_test).collect();
     let write = |method| {
-        let found = index.context(method, &BugEvidence::default(), tokens);
+        let mut found = index.context(method, &BugEvidence::default(), tokens);
+        index.add_helpers(method, &mut found);
         if context.json {
             serde_json::to_string(&found).expect("a context has only text and numbers")
         } else {

@@ -97,7 +97,9 @@ fn exit_code(result: Result<Answer>, context: &Context) -> ExitCode {
     };
     show_error(&error);
     if context.json {
-        let _ = context.print_json(&serde_json::json!({ "error": error.to_string(), "help": error.remedy() }));
+        let _ = context.print_json(
+            &serde_json::json!({ "error": error.to_string(), "code": error.code(), "help": error.remedy() }),
+        );
     }
     ExitCode::from(status)
 }

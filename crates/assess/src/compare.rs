@@ -23,7 +23,7 @@ const BATCH_STEPS: u64 = 16_000_000;
 /// An endless test is stopped after this many calls and loop rounds for each step that its path may hold.
 const WORK_A_STEP: u64 = 2;
 
-static NO_TESTS: Build = Build { classes: BTreeMap::new(), files: BTreeMap::new(), suite: 0 };
+static NO_TESTS: Build = Build { classes: BTreeMap::new(), files: BTreeMap::new(), suite: 0, copy: None };
 
 pub struct Comparison<'a> {
     pub tracer: &'a Tracer<'a>,

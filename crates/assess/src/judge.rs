@@ -142,7 +142,7 @@ fn validate(patch: &Patch, validator: &mut Validator) -> Result<Result<Build, Re
         Ok(build) if changes_an_interface(&build, validator.project) => validator.compile_with_users(patch)?,
         compiled => compiled,
     };
-    build.map_or_else(|rejection| Ok(Err(rejection)), |build| Ok(validator.run_suite(&build)?.map(|()| build)))
+    build.map_or_else(|rejection| Ok(Err(rejection)), |build| Ok(validator.run_suite(&build)?.map(|_| build)))
 }
 
 fn shows_the_bug(scope: &Scope, project: &Project, spectrum: &Spectrum) -> bool {

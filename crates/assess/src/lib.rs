@@ -8,9 +8,11 @@ mod distance;
 mod generate;
 mod judge;
 mod paths;
+mod ranker;
 mod rule;
 mod settings;
 
 pub use judge::Assessor;
+pub use ranker::{Chance, Habits, Ranker, Sign, signs};
 pub use rule::{Assessment, Judgement, Label, rank};
 pub use settings::Settings;

@@ -18,6 +18,7 @@ pub struct Error {
     help: Option<String>,
     place: Option<Arc<Excerpt>>,
     kind: ErrorKind,
+    cause: Option<Cause>,
 }
 
 /// Whose fault an error is, which decides whether it may become a result.
@@ -32,6 +33,16 @@ pub enum ErrorKind {
     Interrupted,
 }
 
+/// What a program may want to tell from other errors. [`Error::code`] gives the names, which never change.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    NoJdk,
+    DoesNotCompile,
+    NoTests,
+    NoTestFails,
+    BadPatch,
+}
+
 #[derive(Debug, PartialEq)]
 struct Excerpt {
     file: String,
@@ -42,7 +53,7 @@ struct Excerpt {
 impl Error {
     /// A fault in what the user gave.
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), help: None, place: None, kind: ErrorKind::Input }
+        Self { message: message.into(), help: None, place: None, kind: ErrorKind::Input, cause: None }
     }
 
     /// A fault of the machine, which says nothing of any bug or tool.
@@ -91,6 +102,10 @@ impl Error {
         Self { help: Some(remedy.into()), ..self }
     }
 
+    pub fn because(self, cause: Cause) -> Self {
+        Self { cause: Some(cause), ..self }
+    }
+
     /// The same failure, where it can only be the machine's fault.
     pub fn of_environment(self) -> Self {
         if self.kind == ErrorKind::Input { Self { kind: ErrorKind::Environment, ..self } } else { self }
@@ -109,6 +124,19 @@ impl Error {
 
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    pub fn code(&self) -> &'static str {
+        match (self.cause, self.kind) {
+            (Some(Cause::NoJdk), _) => "no-jdk",
+            (Some(Cause::DoesNotCompile), _) => "does-not-compile",
+            (Some(Cause::NoTests), _) => "no-tests",
+            (Some(Cause::NoTestFails), _) => "no-test-fails",
+            (Some(Cause::BadPatch), _) => "bad-patch",
+            (None, ErrorKind::Input) => "bad-input",
+            (None, ErrorKind::Environment) => "environment",
+            (None, ErrorKind::Interrupted) => "interrupted",
+        }
     }
 
     pub fn remedy(&self) -> Option<&str> {

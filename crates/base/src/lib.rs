@@ -14,7 +14,7 @@ mod threads;
 pub mod words;
 
 pub use conditions::Conditions;
-pub use error::{Error, ErrorKind, Result, did_you_mean, if_present, near_or_all, nearest};
+pub use error::{Cause, Error, ErrorKind, Result, did_you_mean, if_present, near_or_all, nearest};
 pub use parameters::{BadParameter, Parameters, check_range};
 pub use random::{Random, keyed_draw};
 pub use records::{Record, Records, Versioned};

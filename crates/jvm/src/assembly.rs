@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use eapr_base::{Error, Hash, Result, Store, Unkeyed};
+use eapr_base::{Cause, Error, Hash, Result, Store, Unkeyed};
 use eapr_tables::{Location, Source};
 
 use super::build::{Description, Outline, Product, ProjectFiles, describe, inside, placed, rooted, under};
@@ -66,6 +66,7 @@ impl Prepared {
         let sources = read_sources(outline, files, &prefix, options)?;
         if !sources.iter().any(|source| source.file.is_test) {
             return Err(Error::new("the project has no JUnit or TestNG tests")
+                .because(Cause::NoTests)
                 .help("add a test that fails because of the bug, under src/test/java or test"));
         }
         for suite in &mut outline.suites {

@@ -1,10 +1,8 @@
 //! The first runs of a project's tests: each one's verdict and lines, what it needs, and which cannot be trusted.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
 
-use eapr_base::{Error, Result};
-use regex::Regex;
+use eapr_base::{Cause, Error, Result};
 
 use super::first_use::FirstUses;
 use super::plan::{LeftOut, LineRecording, Needs, TestId, TestPlan, TestRun, TestSelection, Thrown, Verdict};
@@ -60,6 +58,7 @@ impl Baseline {
         tests.retain(|run| run.verdict != Verdict::Skipped);
         if tests.is_empty() {
             return Err(Error::new("none of the project's tests ran")
+                .because(Cause::NoTests)
                 .help("eapr runs the JUnit and TestNG tests that the build does; name other classes with --tests"));
         }
         let is_ordered = |holder: &&String| {
@@ -213,10 +212,7 @@ fn retry_slow_tests(tests: &mut [TestRun], project: &Project, runner: &mut Runne
 
 /// Whether `runs` have `first` with the same verdict, for the same reason.
 fn is_repeated(first: &TestRun, runs: &[TestRun]) -> bool {
-    static VARYING: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"@[0-9a-f]+|[0-9]{6,}").expect("the pattern is valid"));
-    let outcome = |run: &TestRun| (run.verdict, VARYING.replace_all(&run.reason(), "").into_owned());
-    runs.iter().any(|run| run.test == first.test && outcome(run) == outcome(first))
+    runs.iter().any(|run| run.ends_as(first))
 }
 
 /// Tests that share a name can only be run together, so they count as one.

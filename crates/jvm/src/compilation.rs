@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use eapr_base::{Error, Hash, Memo, Result, Unkeyed};
+use eapr_base::{Cause, Error, Hash, Memo, Result, Unkeyed};
 use serde::Serialize;
 
 use super::build::{SourceUnit, inside, placed};
@@ -146,7 +146,7 @@ fn does_not_compile(errors: &[CompileError], jdk: &Jdk) -> Error {
     if errors.len() > SHOWN {
         message += &format!("\nand {} more", errors.len() - SHOWN);
     }
-    Error::new(message).help(
+    Error::new(message).because(Cause::DoesNotCompile).help(
         "mend the source, or name what is missing with --classpath or --source, a file to leave out with --exclude, \
          or another JDK with --jdk",
     )

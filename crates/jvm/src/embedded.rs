@@ -17,6 +17,7 @@ macro_rules! sources {
 type SourceFiles = &'static [(&'static str, &'static str)];
 
 const CORE: SourceFiles = sources![
+    "runner/Candidates",
     "runner/ClassFile",
     "runner/Compiler",
     "runner/Copies",

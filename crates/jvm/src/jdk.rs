@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use eapr_base::{Error, Result, process};
+use eapr_base::{Cause, Error, Result, process};
 
 const OLDEST: u32 = 8;
 
@@ -27,11 +27,13 @@ impl Jdk {
         let home = std::path::absolute(&home).map_err(|error| Error::io(&home, error))?;
         if !tool(&home, "javac").is_file() || !tool(&home, "java").is_file() {
             return Err(Error::environment(format!("{named_by} names {}, which is not a JDK", home.display()))
+                .because(Cause::NoJdk)
                 .help("name the folder that holds bin/java and bin/javac; a Java runtime alone cannot compile"));
         }
         let version = version(&home)?;
         let major = major(&version).filter(|&major| major >= OLDEST).ok_or_else(|| {
             Error::environment(format!("{} is JDK {version}", home.display()))
+                .because(Cause::NoJdk)
                 .help(format!("use JDK {OLDEST} or later"))
         })?;
         Ok(Self { home, version, major })
@@ -60,6 +62,7 @@ impl Jdk {
 
 fn absent() -> Error {
     Error::environment("this command runs Java, and no JDK was found")
+        .because(Cause::NoJdk)
         .help("install JDK 8 or later, or name one with --jdk DIR or JAVA_HOME")
 }
 

@@ -16,11 +16,13 @@ use super::workspace::write_classpath_jar;
 
 const FOR_ALL: [&str; 4] =
     ["-XX:-UsePerfData", "-XX:TieredStopAtLevel=1", "-Dfile.encoding=UTF-8", "-Djava.awt.headless=true"];
-const FOR_TESTS: [&str; 3] = [
+const FOR_TESTS: [&str; 4] = [
     // Every class comes from javac, and checking them again in each fresh loader is a third of a large project's time.
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-BytecodeVerificationRemote",
     "-XX:-OmitStackTraceInFastThrow",
+    // A method grows with the candidates that it holds.
+    "-XX:-DontCompileHugeMethods",
 ];
 /// Lombok and other processors reach into javac.
 const JAVAC_PACKAGES: [&str; 11] =

@@ -1,6 +1,8 @@
 //! A patch as the new text of some of a project's main source files and resources.
 
-use eapr_base::{Error, Result, text};
+use std::path::Path;
+
+use eapr_base::{Cause, Error, Result, text};
 use serde::{Deserialize, Serialize};
 
 use super::build::under;
@@ -8,7 +10,7 @@ use super::diff;
 use super::diff::FileDiff;
 use super::java_file::{ChangedFile, Charset, JavaFile};
 use super::project::Project;
-use super::workspace::BUILD_FILES;
+use super::workspace::{BUILD_FILES, write};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Patch {
@@ -35,6 +37,17 @@ impl Patch {
     /// The part of a diff that changes the program; see [`PullRequest::read`].
     pub fn read(diff: &[u8], project: &Project) -> Result<Self> {
         Ok(PullRequest::read(diff, project)?.patch)
+    }
+
+    /// Changes `copy`, a copy of the project's folder.
+    pub fn write_into(&self, copy: &Path, project: &Project) -> Result<()> {
+        self.files.iter().try_for_each(|changed| {
+            let old = project.files.iter().find(|file| file.path == changed.path);
+            let (path, charset) = (copy.join(&changed.path), old.map_or(Charset::USUAL, |old| old.charset));
+            // The copy of a file may be read-only, as the file is.
+            let _ = std::fs::remove_file(&path);
+            write(&path, &charset.encode(&changed.text))
+        })
     }
 
     /// The unified diff, for `git apply` in the project's folder.
@@ -84,7 +97,9 @@ impl PullRequest {
 
     /// The same, with errors that name the diff's `file`.
     pub fn read_file(file: impl std::fmt::Display, diff: &[u8], project: &Project) -> Result<Self> {
-        let named = |error: Error| Error::new(format!("{file}: {error}")).help(error.remedy().unwrap_or_default());
+        let named = |error: Error| {
+            Error::new(format!("{file}: {error}")).because(Cause::BadPatch).help(error.remedy().unwrap_or_default())
+        };
         Self::read(diff, project).map_err(named)
     }
 

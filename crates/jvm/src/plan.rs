@@ -1,8 +1,10 @@
 //! Which tests to run, and what came of each.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use eapr_tables::Frame;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -154,6 +156,14 @@ pub struct Line {
 }
 
 impl TestRun {
+    /// Whether `other` is the same test with the same verdict, for the same reason.
+    pub fn ends_as(&self, other: &Self) -> bool {
+        static VARYING: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"@[0-9a-f]+|[0-9]{6,}").expect("the pattern is valid"));
+        let outcome = |run: &Self| (run.verdict, VARYING.replace_all(&run.reason(), "").into_owned());
+        self.test == other.test && outcome(self) == outcome(other)
+    }
+
     /// Why it failed, in a few words.
     pub fn reason(&self) -> String {
         match (&self.thrown, self.verdict) {

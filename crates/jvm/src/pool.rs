@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError, Weak};
 
 use eapr_base::{Error, Result};
 
 use super::confinement::Confinement;
+use super::copies::Copies;
 use super::launch::{Launcher, TestSuite};
 use super::plan::{Line, Needs};
 use super::process::JvmProcess;
@@ -61,6 +62,8 @@ pub struct Tester {
     pub jvm: JvmProcess,
     pub suite: usize,
     pub is_used: bool,
+    /// Those that it was last sent.
+    pub copies: Weak<Copies>,
     /// The top of the project, as it sees it.
     pub root: PathBuf,
 }
@@ -109,7 +112,7 @@ impl JvmPool {
         }
         worker.testers.drain(..worker.testers.len().saturating_sub(MOST_TESTERS - 1));
         let jvm = self.launcher.tester(suite, &self.suites[suite], &work)?;
-        Ok(Tester { jvm, suite, is_used: false, root: work.join("project") })
+        Ok(Tester { jvm, suite, is_used: false, copies: Weak::new(), root: work.join("project") })
     }
 
     /// Whether that could be done.

@@ -10,6 +10,7 @@ use eapr_tables::Frame;
 use serde::{Deserialize, Serialize};
 
 use super::batch::Batch;
+use super::copies::ChosenCopy;
 use super::launch::TestSuite;
 use super::plan::{Line, LineRecording, TestId, TestPlan, TestRun, TestSelection, Thrown, Verdict};
 use super::pool::{JavacRun, JvmPool, Tester, Worker};
@@ -27,6 +28,8 @@ pub struct Build {
     pub files: BTreeMap<String, Arc<[u8]>>,
     /// For a test class that it adds, the suite that can see what it was compiled with.
     pub suite: usize,
+    /// Takes the place of `classes`.
+    pub copy: Option<ChosenCopy>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,8 +45,6 @@ pub struct CompiledClass {
     pub name: String,
     /// An index into the sources that were given. `None` if a processor wrote its source.
     pub source: Option<usize>,
-    /// Which copy of a method stands in for the original, if any.
-    pub copy: Option<usize>,
     pub bytes: Arc<[u8]>,
 }
 
@@ -56,11 +57,6 @@ pub struct JavacOutput {
 }
 
 pub type Compiled<T> = Result<T, Vec<CompileError>>;
-
-/// The name under which [`Runner::compile_copies`] takes candidate `number` of a method.
-pub fn copy_name(method: &str, number: usize) -> String {
-    format!("{method}$eapr${number}$")
-}
 
 impl Build {
     pub(super) fn of(classes: Vec<CompiledClass>) -> Self {
@@ -103,6 +99,13 @@ impl<'a> Runner<'a> {
         &self.worker.lines
     }
 
+    /// The classes whose lines `runs` recorded, each where it first comes.
+    pub(super) fn classes_in(&self, runs: &[TestRun]) -> Vec<String> {
+        let mut met = BTreeSet::new();
+        let classes = runs.iter().flat_map(|run| &run.lines).map(|&index| &self.lines()[index as usize].class);
+        classes.filter(|class| met.insert(*class)).cloned().collect()
+    }
+
     /// Once this is true, [`Self::run`] may have left tests out.
     pub fn is_late(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
@@ -114,25 +117,6 @@ impl<'a> Runner<'a> {
         let units = self.units_of(sources);
         let suite = self.pool.suites.iter().position(|suite| units.iter().any(|&unit| sees(suite, unit))).unwrap_or(0);
         Ok(self.compile_classes(sources)?.map(|classes| Build { suite, ..Build::of(classes) }))
-    }
-
-    /// Compiles one file in which each candidate is a copy of a method, named by [`copy_name`].
-    /// Each gets a build in which its copy has become the method.
-    pub fn compile_copies(&mut self, path: &str, text: &str) -> Result<Compiled<BTreeMap<usize, Build>>> {
-        Ok(self.compile_classes(&[(path, text)])?.map(|classes| {
-            let originals = classes.iter().filter(|class| class.copy.is_none());
-            let original = Build {
-                classes: originals.map(|class| (class.name.clone(), class.bytes.clone())).collect(),
-                ..Build::default()
-            };
-            let mut builds = BTreeMap::new();
-            for class in classes {
-                if let Some(copy) = class.copy {
-                    builds.entry(copy).or_insert_with(|| original.clone()).classes.insert(class.name, class.bytes);
-                }
-            }
-            builds
-        }))
     }
 
     /// Unit by unit, each against what the earlier ones have become.
@@ -198,8 +182,7 @@ impl<'a> Runner<'a> {
         })?;
         let mut classes = Vec::new();
         while reply.flag()? {
-            let (source, copy) = (reply.index()?, reply.index()?);
-            classes.push(CompiledClass { source, copy, name: reply.string()?, bytes: reply.bytes()?.into() });
+            classes.push(CompiledClass { source: reply.index()?, name: reply.string()?, bytes: reply.bytes()?.into() });
         }
         let resources = reply.list(|reply| Ok((reply.string()?, reply.bytes()?.to_vec())))?;
         Ok(if errors.is_empty() { Ok(JavacOutput { classes, resources }) } else { Err(errors) })
@@ -208,8 +191,11 @@ impl<'a> Runner<'a> {
     /// Runs `plan` on the project as `build` changes it. A test that ends the JVM, or has to be
     /// ended with it, fails; the rest go on in a new one.
     pub fn run(&mut self, build: &Build, plan: &TestPlan) -> Result<Vec<TestRun>> {
-        if let Some(refusal) =
-            self.pool.refusal.as_ref().filter(|_| !(build.classes.is_empty() && build.files.is_empty()))
+        if let Some(refusal) = self
+            .pool
+            .refusal
+            .as_ref()
+            .filter(|_| !(build.classes.is_empty() && build.files.is_empty() && build.copy.is_none()))
         {
             return Err(refusal.clone());
         }
@@ -253,6 +239,7 @@ impl<'a> Runner<'a> {
     ) -> Result<Option<usize>> {
         tester.is_used = true;
         self.preface.iter_mut().for_each(|request| tester.jvm.send(request));
+        build.copy.iter().for_each(|copy| tester.jvm.send(&mut copy.request(&mut tester.copies)));
         let jvm = &mut tester.jvm;
         jvm.send(&mut self.run_request(build, &tester.root, plan, selections, runs));
         let longest = selections.iter().map(|selection| selection.limits.millis).max().unwrap_or(0);
@@ -329,7 +316,8 @@ impl<'a> Runner<'a> {
         message
     }
 
-    pub(super) fn end_testers(&mut self) {
+    /// The next run starts a new JVM.
+    pub fn end_testers(&mut self) {
         self.worker.testers.clear();
     }
 }

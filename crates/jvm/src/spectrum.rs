@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use eapr_base::{Error, Memo, Result, Store, nearest};
+use eapr_base::{Cause, Error, Memo, Result, Store, nearest};
 use eapr_source::{ReportedTest, Sources};
 use eapr_tables::{Bug, Failure, Formula, RankedLine, Unit};
 use serde::{Deserialize, Serialize};
@@ -168,7 +168,7 @@ impl Spectrum {
             } else {
                 "was not among the tests that ran"
             };
-            return Err(Error::new(format!("{wanted} should fail, but {fact}")).help(help));
+            return Err(Error::new(format!("{wanted} should fail, but {fact}")).because(Cause::NoTestFails).help(help));
         }
         if !named.is_empty() {
             self.ignore_all_but(named);

@@ -15,7 +15,7 @@ use super::assembly::copies_of;
 use super::jars::provider;
 use super::java_file::{ChangedFile, JavaFile};
 use super::patch::Patch;
-use super::plan::{TestId, TestLimits, TestPlan, TestRun, TestSelection, Verdict};
+use super::plan::{LineRecording, TestId, TestLimits, TestPlan, TestRun, TestSelection, Verdict};
 use super::project::Project;
 use super::runner::{Build, CompileError, Runner};
 use super::spectrum::Spectrum;
@@ -104,18 +104,24 @@ impl<'a> Validator<'a> {
         allowance: Allowance,
         stop_at_failure: bool,
     ) -> Result<Vec<TestRun>> {
-        let select =
-            |before: &TestRun| TestSelection { test: before.test.clone(), limits: self.limits(before, allowance) };
-        let selections = tests.into_iter().map(select).collect();
+        let selections = tests.into_iter().map(|before| self.select(before, allowance)).collect();
         self.run(build, &TestPlan { selections, stop_at_failure, ..TestPlan::default() })
     }
 
+    /// The classes of the main source that the failing tests run, as they first meet them.
+    pub fn classes_met(&mut self) -> Result<Vec<String>> {
+        let selections = self.spectrum.failing().map(|before| self.select(before, Allowance::OneEdit)).collect();
+        let plan = TestPlan { selections, record: LineRecording::Coverage, ..TestPlan::default() };
+        let runs = self.runner.run(&Build::default(), &plan)?;
+        Ok(self.runner.classes_in(&runs))
+    }
+
     /// Whether the last of `tests`, which has just rejected a candidate, would reject the buggy program too though it
-    /// passed in its suite: alone, or after the others.
-    pub fn is_false_alarm(&mut self, tests: &[&'a TestRun], allowance: Allowance) -> Result<bool> {
+    /// passed in its suite: alone, or after the others. `buggy` is that program, built as the candidate was.
+    pub fn is_false_alarm(&mut self, buggy: &Build, tests: &[&'a TestRun], allowance: Allowance) -> Result<bool> {
         let Some(&last) = tests.last().filter(|last| !last.verdict.is_failure()) else { return Ok(false) };
         let mut fails_in = |tests: &[&'a TestRun]| {
-            let runs = self.screen(&Build::default(), tests.iter().copied(), allowance, false)?;
+            let runs = self.screen(buggy, tests.iter().copied(), allowance, false)?;
             Ok::<_, Error>(runs.iter().any(|run| run.test == last.test && run.verdict.is_failure()))
         };
         Ok(fails_in(&[last])? || tests.len() > 1 && fails_in(tests)?)
@@ -131,10 +137,14 @@ impl<'a> Validator<'a> {
     /// Every test must run and pass in a new JVM, but for any that now proves flaky on the buggy program. No deadline cuts this short.
     pub fn confirm(&mut self, patch: &Patch) -> Result<Result<(), Rejection>> {
         let deadline = self.runner.deadline.take();
-        let built = self.compile_with_users(patch)?;
-        let confirmed = built.map_or_else(|rejection| Ok(Err(rejection)), |build| self.run_suite(&build));
+        let confirmed = self.confirm_in_time(patch);
         self.runner.deadline = deadline;
-        confirmed
+        Ok(confirmed?.map(drop))
+    }
+
+    /// The same until the runner's deadline. It gives the tests for which that left no time.
+    pub fn confirm_in_time(&mut self, patch: &Patch) -> Result<Result<Vec<TestId>, Rejection>> {
+        self.compile_with_users(patch)?.map_or_else(|rejection| Ok(Err(rejection)), |build| self.run_suite(&build))
     }
 
     fn build(&mut self, patch: &Patch, users: &[&JavaFile]) -> Result<Result<Build, Rejection>> {
@@ -175,7 +185,7 @@ impl<'a> Validator<'a> {
             || provider(self.project.libraries(), &(class.replace('.', "/") + ".class")).is_some()
     }
 
-    fn limits(&self, before: &TestRun, allowance: Allowance) -> TestLimits {
+    fn select(&self, before: &TestRun, allowance: Allowance) -> TestSelection {
         // A failing test may have stopped early, so it gets the room of the longest in its class.
         let (floor, (steps, millis)) = if before.verdict.is_failure() {
             (FAILING_STEPS, self.longest.get(&*before.test.holder).copied().unwrap_or_default())
@@ -183,11 +193,12 @@ impl<'a> Validator<'a> {
             (PASSING_STEPS, (before.steps, before.millis))
         };
         let room = |floor: u64, taken: u64| (floor + HEADROOM * taken).saturating_mul(allowance as u64);
-        TestLimits { steps: room(floor, steps), millis: room(MILLIS, millis).min(self.project.full_limits().millis) }
+        let millis = room(MILLIS, millis).min(self.project.full_limits().millis);
+        TestSelection { test: before.test.clone(), limits: TestLimits { steps: room(floor, steps), millis } }
     }
 
-    /// What [`Self::confirm`] does with a patch that is compiled with all that it affects.
-    pub fn run_suite(&mut self, build: &Build) -> Result<Result<(), Rejection>> {
+    /// What [`Self::confirm_in_time`] does with a patch that is compiled with all that it affects.
+    pub fn run_suite(&mut self, build: &Build) -> Result<Result<Vec<TestId>, Rejection>> {
         let Self { project, spectrum, .. } = *self;
         let mut left_out: BTreeSet<_> = spectrum.left_out().map(|(test, _)| test.clone()).collect();
         let mut is_reordered = true;
@@ -206,9 +217,18 @@ impl<'a> Validator<'a> {
                 &TestPlan { selections, stop_at_failure: true, skip, in_new_jvm: true, ..TestPlan::default() },
             )?;
             let Some(failed) = runs.iter().find(|run| run.verdict.is_failure()) else {
-                return Ok(all_ran(spectrum, &runs, &left_out));
+                // A patch must not pass by making a test skip itself.
+                let unrun = not_passed(spectrum, &runs, &left_out);
+                let is_skipped = |test: &&TestId| !self.runner.is_late() || runs.iter().any(|run| run.test == **test);
+                return Ok(match unrun.iter().find(is_skipped) {
+                    Some(test) => Err(Rejection::Fails { test: test.clone(), reason: "it no longer runs".into() }),
+                    None => Ok(unrun),
+                });
             };
-            if has_moved && !spectrum.failing().any(|run| run.test.holder == failed.test.holder) {
+            if has_moved
+                && !self.runner.is_late()
+                && !spectrum.failing().any(|run| run.test.holder == failed.test.holder)
+            {
                 is_reordered = false;
                 continue;
             }
@@ -240,15 +260,13 @@ impl<'a> Validator<'a> {
     }
 }
 
-/// A patch must not pass by making a test skip itself.
-fn all_ran(spectrum: &Spectrum, runs: &[TestRun], left_out: &BTreeSet<TestId>) -> Result<(), Rejection> {
+fn not_passed(spectrum: &Spectrum, runs: &[TestRun], left_out: &BTreeSet<TestId>) -> Vec<TestId> {
     let passed: BTreeSet<_> = runs.iter().filter(|run| run.verdict == Verdict::Passed).map(|run| &run.test).collect();
     let expected = spectrum.tests.iter().map(|run| &run.test);
-    let mut expected = expected.filter(|test| {
+    let expected = expected.filter(|test| {
         !test.name.is_empty() && !left_out.contains(test) && !left_out.contains(&TestId::whole(&test.holder))
     });
-    let missing = expected.find(|test| !passed.contains(test));
-    missing.map_or(Ok(()), |test| Err(Rejection::Fails { test: test.clone(), reason: "it no longer runs".into() }))
+    expected.filter(|test| !passed.contains(test)).cloned().collect()
 }
 
 impl Counts {

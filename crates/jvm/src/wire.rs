@@ -14,6 +14,7 @@ pub mod request {
     pub const COMPILE: i32 = 1;
     pub const RUN: i32 = 2;
     pub const KEEP: i32 = 3;
+    pub const CHOOSE: i32 = 4;
     pub const SLICE: i32 = 20;
 }
 

@@ -12,7 +12,7 @@ mod locate;
 mod params;
 
 pub use client::{Model, REPLIES_FOLDER, Server, Stop};
-pub use code::{BugEvidence, FileLine, MethodIndex};
+pub use code::{BugEvidence, FileLine, MethodId, MethodIndex};
 pub use engine::{Guidance, LlmEngine};
 pub use locate::locate;
 pub use params::{Form, LlmParams, Prompts};

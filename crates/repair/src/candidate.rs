@@ -1,4 +1,4 @@
-//! A candidate is one edit at one site.
+//! A candidate is one edit at one site, and perhaps the same at its siblings.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,14 +7,14 @@ use eapr_base::Hash;
 use eapr_jvm::{ChangedFile, Patch, Project};
 use serde::{Deserialize, Serialize};
 
-/// A statement that a failing test runs.
+/// A statement that a failing test runs, or a constant that one of those reads.
 #[derive(Debug, Serialize)]
 pub struct Site {
     /// An index into the project's files.
     pub file: usize,
     pub line: u32,
     pub host: EnclosingMember,
-    /// Its Ochiai score.
+    /// How likely the fault is to be here, beside the other sites.
     pub weight: f64,
     /// The tests that run it, as indexes into the spectrum's. They follow from the rest, so no cache key holds them.
     #[serde(skip)]
@@ -25,8 +25,15 @@ pub struct Site {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct EnclosingMember {
     pub range: Range<usize>,
-    /// Where its name is. Only a method has one that a copy can change.
-    pub name: Option<Range<usize>>,
+    /// `None` if it cannot be copied.
+    pub mark: Option<CopyMark>,
+}
+
+/// The byte at which a copy of a member gets its number.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum CopyMark {
+    AfterName(usize),
+    AfterParameters { at: usize, has_any: bool },
 }
 
 /// Puts `text` in place of the bytes `range` of a file.
@@ -36,6 +43,8 @@ pub struct Edit {
     pub range: Range<usize>,
     pub text: String,
     pub likeness: Likeness,
+    /// How likely it is to be the fix, if the fault is at its site.
+    pub weight: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -46,6 +55,9 @@ pub enum EditKind {
     Variable,
     Member,
     OffByOne,
+    Literal,
+    Type,
+    Arguments,
     Operand,
     Expression,
     Condition,
@@ -69,6 +81,8 @@ pub enum Likeness {
 pub struct Candidate {
     pub site: Arc<Site>,
     pub edit: Edit,
+    /// Later sites of the file that read the same, with where the edit begins in each.
+    pub siblings: Vec<(Arc<Site>, usize)>,
 }
 
 impl EditKind {
@@ -79,6 +93,9 @@ impl EditKind {
             Self::Variable => "uses another variable",
             Self::Member => "uses another field or method",
             Self::OffByOne => "adds or subtracts 1",
+            Self::Literal => "changes a literal",
+            Self::Type => "changes a type or a cast",
+            Self::Arguments => "calls another overload",
             Self::Operand => "keeps one part of an expression",
             Self::Expression => "uses another expression",
             Self::Condition => "changes a condition",
@@ -92,23 +109,38 @@ impl EditKind {
 
 impl Edit {
     pub fn new(kind: EditKind, range: Range<usize>, text: impl Into<String>) -> Self {
-        Self { kind, range, text: text.into(), likeness: Likeness::Unknown }
+        Self { kind, range, text: text.into(), likeness: Likeness::Unknown, weight: 1.0 }
     }
 
-    /// The part `within` of `source`, edited. The edit must lie inside that part.
-    pub fn applied(&self, source: &str, within: Range<usize>) -> String {
-        [&source[within.start..self.range.start], &self.text, &source[self.range.end..within.end]].concat()
+    pub fn times(self, factor: f64) -> Self {
+        Self { weight: self.weight * factor, ..self }
     }
 }
 
 impl Candidate {
+    pub fn sites(&self) -> impl Iterator<Item = &Site> {
+        std::iter::once(&*self.site).chain(self.siblings.iter().map(|(site, _)| &**site))
+    }
+
+    /// How likely it is to be the fix, before any test.
+    pub fn weight(&self) -> f64 {
+        self.site.weight * self.edit.weight
+    }
+
+    /// The part `within` of `source`, with the edits that lie inside it.
+    pub fn applied(&self, source: &str, within: Range<usize>) -> String {
+        let starts = std::iter::once(self.edit.range.start).chain(self.siblings.iter().map(|&(_, start)| start));
+        let (mut text, mut copied) = (String::new(), within.start);
+        for start in starts.filter(|start| within.contains(start)) {
+            text.extend([&source[copied..start], &self.edit.text]);
+            copied = start + self.edit.range.len();
+        }
+        text + &source[copied..within.end]
+    }
+
     pub fn patch(&self, project: &Project) -> Patch {
         let file = &project.files[self.site.file];
-        Patch {
-            files: vec![ChangedFile {
-                path: file.path.clone(),
-                text: self.edit.applied(&file.text, 0..file.text.len()),
-            }],
-        }
+        let text = self.applied(&file.text, 0..file.text.len());
+        Patch { files: vec![ChangedFile { path: file.path.clone(), text }] }
     }
 }

@@ -45,7 +45,7 @@ impl Engine for CommandEngine {
                 Ok(patch) => {
                     let Err(rejection) = validator.validate(&patch)? else {
                         let description = format!("in {origin}");
-                        patches.push(PlausiblePatch { patch, description, details: Value::Null, assessment: None });
+                        patches.push(PlausiblePatch::new(patch, description, Value::Null));
                         break;
                     };
                     rejections.push(format!("{origin}: {rejection}"));

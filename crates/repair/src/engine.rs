@@ -8,6 +8,8 @@ use eapr_jvm::{Counts, Patch, Project, Spectrum};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::verifier::Verifier;
+
 pub trait Engine: Sync {
     /// Every patch must have passed an [`eapr_jvm::Validator`]. An error means that the engine could not be tried.
     fn repair(&self, task: &RepairTask) -> Result<Repair>;
@@ -29,6 +31,8 @@ pub struct RepairTask<'a> {
     pub start: Instant,
     /// Counted from `start`.
     pub limit: Option<Duration>,
+    /// An engine that can offer another patch in the place of a refused one asks it early.
+    pub verifier: Option<&'a Verifier>,
     /// Hears of each step, in a sentence.
     pub note: &'a (dyn Fn(&str) + Sync),
     /// Hears how many more candidates were tried.
@@ -67,6 +71,14 @@ pub struct PlausiblePatch {
     /// Its own fields of `--json`, as an object.
     pub details: Value,
     pub assessment: Option<Assessment>,
+    /// How many tests the budget left no time for, in its final check.
+    pub unchecked: usize,
+}
+
+impl PlausiblePatch {
+    pub fn new(patch: Patch, description: String, details: Value) -> Self {
+        Self { patch, description, details, assessment: None, unchecked: 0 }
+    }
 }
 
 /// A file that `--out` gets beside the patches.
@@ -111,6 +123,7 @@ impl<'a> RepairTask<'a> {
             jobs: 1,
             start: Instant::now(),
             limit: None,
+            verifier: None,
             note: &|_| {},
             progress: &|_| {},
         }
@@ -120,13 +133,22 @@ impl<'a> RepairTask<'a> {
         self.limit.map(|limit| self.start + limit)
     }
 
-    /// Assesses `patches`, and puts the best first.
-    pub fn rank(&self, patches: &mut Vec<PlausiblePatch>) -> Result<()> {
+    pub fn is_verified(&self, patch: &Patch) -> Result<bool> {
+        self.verifier.map_or(Ok(true), |verifier| verifier.accepts(patch, self))
+    }
+
+    pub fn assess(&self, patches: &mut [PlausiblePatch]) -> Result<Vec<Assessment>> {
         let bare: Vec<_> = patches.iter().map(|plausible| plausible.patch.clone()).collect();
         let settings = eapr_assess::Settings { jobs: self.jobs, ..Default::default() };
         let assessments = Assessor::default().assess(&bare, self.project, self.spectrum, &settings, self.store)?;
-        let assessed = |at: usize| PlausiblePatch { assessment: Some(assessments[at].clone()), ..patches[at].clone() };
-        *patches = eapr_assess::rank(&assessments).into_iter().map(assessed).collect();
+        patches.iter_mut().zip(&assessments).for_each(|(patch, it)| patch.assessment = Some(it.clone()));
+        Ok(assessments)
+    }
+
+    /// Assesses `patches`, and puts the best first.
+    pub fn rank(&self, patches: &mut Vec<PlausiblePatch>) -> Result<()> {
+        let order = eapr_assess::rank(&self.assess(patches)?);
+        *patches = order.into_iter().map(|at| patches[at].clone()).collect();
         Ok(())
     }
 }

@@ -1,5 +1,6 @@
 //! From a failing test to a patch: the [`Engine`] trait, the built-in search, other programs as engines, and campaigns.
 
+mod audit;
 mod batch;
 mod campaign;
 mod candidate;
@@ -7,14 +8,18 @@ mod command;
 mod edits;
 mod engine;
 mod equivalence;
+mod finalists;
 mod queue;
 mod records;
+mod rounds;
+mod screen;
 mod search;
 mod settings;
 mod tokens;
 mod tool;
 mod tool_files;
 mod trial;
+mod verifier;
 
 pub use campaign::{BugAttempts, Campaign, CampaignPlaces};
 pub use command::CommandEngine;
@@ -23,3 +28,4 @@ pub use records::AttemptRecord;
 pub use search::AdaptiveSearch;
 pub use settings::{Saving, SearchSettings};
 pub use tool::{DeclaredTool, RepairTool, parse_duration};
+pub use verifier::{Verifier, VerifyCommand};

@@ -1,100 +1,105 @@
 //! The order in which edits are tried, less those that are equivalent to an earlier one.
 
-use std::cmp::Ordering;
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
 use std::sync::Arc;
 
 use eapr_base::{Result, interrupt};
 use strum::IntoEnumIterator;
 
-use super::candidate::{Candidate, Edit, Site};
+use super::candidate::{Candidate, Site};
 use super::edits::{Editor, Reach};
 use super::equivalence::EquivalenceClasses;
+use super::screen::Outcome;
 use super::settings::{Saving, SearchSettings};
-use super::trial::TestTally;
 
-/// Edits that a site gives before the next has a turn. They share a compilation.
-const TURN: usize = 16;
+/// A site's first edits are its probes. These say how much sooner its others come, after what those showed.
+const MENDS: f64 = 8.0;
+const HAS_NO_EFFECT: f64 = 0.25;
+/// Edits that must all leave the failure as it was, before a site counts as having no effect.
+const ENOUGH_PROBES: usize = 8;
+/// For a site whose candidates are compiled and loaded one at a time.
+const IS_COSTLY: f64 = 0.1;
 
 /// The edits of one reach at one site.
 struct EditGroup {
     site: usize,
     reach: Reach,
-    weight: f64,
-    /// Listed when first needed.
-    edits: Option<VecDeque<Edit>>,
-    drawn: usize,
+    /// Listed when first needed. The likeliest is last.
+    candidates: Option<Vec<Candidate>>,
+}
+
+#[derive(Default)]
+struct SiteRecord {
+    mends: bool,
+    same_failures: usize,
+    other_failures: usize,
 }
 
 pub struct Queue<'a> {
     editor: Editor<'a>,
     pub classes: EquivalenceClasses<'a>,
-    /// The next to be tried are last.
     groups: Vec<EditGroup>,
-    settings: &'a SearchSettings,
+    records: HashMap<*const Site, SiteRecord>,
+    is_ordered: bool,
 }
 
 impl<'a> Queue<'a> {
-    pub fn new(editor: Editor<'a>, classes: EquivalenceClasses<'a>, settings: &'a SearchSettings) -> Self {
-        let mut groups = Vec::new();
-        for (index, site) in editor.sites().iter().enumerate() {
-            groups.extend(Reach::iter().map(|reach| EditGroup {
-                site: index,
-                reach,
-                weight: site.weight * reach.weight(),
-                edits: None,
-                drawn: 0,
-            }));
-        }
-        if settings.uses(Saving::EditOrder) {
-            groups.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        }
-        groups.reverse();
-        Self { editor, classes, groups, settings }
+    pub fn new(editor: Editor<'a>, classes: EquivalenceClasses<'a>, settings: &SearchSettings) -> Self {
+        let of_site = |site| Reach::iter().map(move |reach| EditGroup { site, reach, candidates: None });
+        let groups = (0..editor.sites().len()).flat_map(of_site).collect();
+        Self { editor, classes, groups, records: HashMap::new(), is_ordered: settings.uses(Saving::EditOrder) }
     }
 
-    /// The next `count` candidates, on the assumption that each will fail. Fewer if none are left or time is up.
-    pub fn draw(&mut self, count: usize, tallies: &[TestTally], is_late: impl Fn() -> bool) -> Result<Vec<Candidate>> {
+    /// The next `count` candidates that weigh more than `floor`. Fewer if none are left or time is up.
+    pub fn draw(&mut self, count: usize, floor: f64, is_late: impl Fn() -> bool) -> Result<Vec<Candidate>> {
+        let mut heap: BinaryHeap<_> = (0..self.groups.len()).filter_map(|group| self.turn(group, floor)).collect();
         let mut drawn = Vec::new();
-        while let Some(next) = self.next_group(tallies).filter(|_| drawn.len() < count && !is_late()) {
+        while let Some((_, Reverse(next))) = heap.pop().filter(|_| drawn.len() < count && !is_late()) {
             interrupt::check()?;
             let group = &mut self.groups[next];
-            let site: Arc<Site> = self.editor.sites()[group.site].clone();
-            let edits = group.edits.get_or_insert_with(|| self.editor.edits(group.site, group.reach).into());
-            let until = count.min(drawn.len() + TURN);
-            while let Some(edit) = edits.pop_front_if(|_| drawn.len() < until) {
-                let candidate = Candidate { site: site.clone(), edit };
-                if self.classes.is_first_of_its_class(&candidate) {
-                    drawn.push(candidate);
-                    group.drawn += 1;
+            match &mut group.candidates {
+                Some(left) => drawn.extend(left.pop().filter(|it| self.classes.is_first_of_its_class(it))),
+                None => {
+                    let mut all = self.editor.candidates(group.site, group.reach);
+                    if self.is_ordered {
+                        all.sort_by(|a, b| b.edit.weight.total_cmp(&a.edit.weight));
+                    }
+                    all.reverse();
+                    group.candidates = Some(all);
                 }
             }
-            if edits.is_empty() {
-                self.groups.remove(next);
-            }
+            heap.extend(self.turn(next, floor));
         }
         Ok(drawn)
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.groups.is_empty()
+    pub fn learn(&mut self, candidate: &Candidate, outcome: Outcome) {
+        let record = self.records.entry(Arc::as_ptr(&candidate.site)).or_default();
+        record.mends |= outcome.mends_failing_tests();
+        record.same_failures += usize::from(outcome == Outcome::SameFailure);
+        record.other_failures += usize::from(outcome == Outcome::OtherFailure);
     }
 
-    /// Among the heaviest: the fewest failed edits, the test likeliest to fail, the fewest tests, then the first listed.
-    fn next_group(&self, tallies: &[TestTally]) -> Option<usize> {
-        let last = self.groups.len().checked_sub(1)?;
-        if !self.settings.uses(Saving::EditOrder) {
-            return Some(last);
-        }
-        let heaviest =
-            || self.groups.iter().enumerate().rev().take_while(|(_, group)| group.weight == self.groups[last].weight);
-        let fewest = heaviest().map(|(_, group)| group.drawn).min()?;
-        let keyed = heaviest().filter(|(_, group)| group.drawn == fewest).map(|(index, group)| {
-            let tests = &self.editor.sites()[group.site].tests;
-            (index, tests.iter().map(|&test| tallies[test].failure_rate()).fold(0.0, f64::max), tests.len())
-        });
-        let sooner =
-            |a: &(usize, f64, usize), b: &(usize, f64, usize)| -> Ordering { b.1.total_cmp(&a.1).then(a.2.cmp(&b.2)) };
-        keyed.min_by(sooner).map(|(index, ..)| index)
+    pub fn is_empty(&self) -> bool {
+        self.groups.iter().all(|group| group.candidates.as_ref().is_some_and(Vec::is_empty))
+    }
+
+    /// The greatest goes first. `None` if the group has nothing above `floor`.
+    fn turn(&self, index: usize, floor: f64) -> Option<(u64, Reverse<usize>)> {
+        let group = &self.groups[index];
+        let site = &self.editor.sites()[group.site];
+        let weight = match &group.candidates {
+            Some(left) => left.last()?.weight(),
+            None => site.weight * group.reach.heaviest(),
+        };
+        let learnt = match self.records.get(&Arc::as_ptr(site)) {
+            Some(record) if record.mends => MENDS,
+            Some(record) if record.other_failures == 0 && record.same_failures >= ENOUGH_PROBES => HAS_NO_EFFECT,
+            _ => 1.0,
+        };
+        let urgency = weight * learnt * if site.host.mark.is_none() { IS_COSTLY } else { 1.0 };
+        // The bits of positive numbers are in the numbers' order.
+        (weight > floor).then_some((if self.is_ordered { urgency.to_bits() } else { 0 }, Reverse(index)))
     }
 }

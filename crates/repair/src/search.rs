@@ -1,34 +1,59 @@
-//! Adaptive repair (Weimer, Fry and Forrest's AE): try single edits, likeliest first, until the suite passes.
-//!
-//! Candidates are drawn in rounds and tested in trials of a fixed size, each from the tallies that
-//! the round began with. So the patch and the counts are the same on any number of threads, and
-//! a trial can be memoised, which is all that resuming takes.
+//! Adaptive repair, after Weimer, Fry and Forrest's AE: try single edits, likeliest first, while a better patch can come.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+use eapr_base::Result;
 use eapr_base::words::counted;
-use eapr_base::{Hash, Memo, Result, Unkeyed, map_in_order};
 use eapr_jvm::Counts;
 use serde_json::json;
 
-use super::candidate::{Candidate, EditKind};
+use super::audit::{Audit, Sample};
 use super::edits::{Editor, Linked};
 use super::engine::{Engine, PlausiblePatch, Repair, RepairTask, StopReason};
-use super::equivalence::{Audit, EquivalenceClasses, Skipped};
+use super::equivalence::{EquivalenceClasses, Skipped};
+use super::finalists::{Finalist, Passed};
 use super::queue::Queue;
+use super::rounds::{Rounds, TRIAL_SIZE};
+use super::screen::Outcome;
 use super::settings::{Saving, SearchSettings};
-use super::trial::{TestTally, TrialInputs, TrialResult};
 
-const TRIAL_SIZE: usize = 128;
-const LARGEST_ROUND: usize = 32 * TRIAL_SIZE;
+const FIRST_ROUND: usize = 128;
+const LARGEST_ROUND: usize = 4 * TRIAL_SIZE;
 
 pub struct AdaptiveSearch(pub SearchSettings);
 
 impl AdaptiveSearch {
     /// Raised when the same bug could get another outcome, so that recorded attempts are made again.
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
     pub const TIME_LIMIT: Duration = Duration::from_secs(120);
+
+    fn search(&self, queue: &mut Queue, rounds: &mut Rounds, tested: &mut Sample<Outcome>) -> Result<()> {
+        let mut size = FIRST_ROUND;
+        loop {
+            let (last_call, most) = (rounds.last_call(), self.0.max_candidates.unwrap_or(usize::MAX));
+            let is_late = || last_call.is_some_and(|last_call| Instant::now() >= last_call);
+            // In the order of the file, any patch is as good as the next.
+            let floor =
+                rounds.floor().map_or(0.0, |floor| if self.0.uses(Saving::EditOrder) { floor } else { f64::MAX });
+            let drawn = queue.draw(size.min(most - rounds.counts.candidates), floor, is_late)?;
+            if drawn.is_empty() {
+                let before = rounds.finalists.len();
+                rounds.check_leaders(true)?;
+                // The loss of a finalist lowers the floor.
+                if rounds.finalists.len() == before {
+                    return Ok(());
+                }
+                continue;
+            }
+            for (candidate, outcome) in drawn.iter().zip(rounds.play(&drawn)?) {
+                let Some(outcome) = outcome else { continue };
+                queue.learn(candidate, outcome);
+                tested.offer(candidate, || outcome);
+            }
+            rounds.check_leaders(false)?;
+            size = LARGEST_ROUND.min(2 * size);
+        }
+    }
 }
 
 impl Engine for AdaptiveSearch {
@@ -39,33 +64,27 @@ impl Engine for AdaptiveSearch {
         let editor = Editor::new(&linked, project, spectrum);
         let sites = editor.sites().len();
         let mut queue = Queue::new(editor, EquivalenceClasses::new(project, settings), settings);
-        let (patches, counts, reused) = Default::default();
-        let tallies = spectrum.tests.iter().map(TestTally::of_first_run).collect();
-        let mut rounds = Rounds { task, settings, spectrum: Hash::of(spectrum), tallies, patches, counts, reused };
-        let (mut size, mut is_exhausted) = (TRIAL_SIZE, false);
-        while rounds.patches.len() < settings.patches && !rounds.is_late() {
-            let allowed = settings.max_candidates.map_or(size, |most| size.min(most - rounds.counts.candidates));
-            let drawn = queue.draw(allowed, &rounds.tallies, || rounds.is_late())?;
-            if drawn.is_empty() {
-                is_exhausted = queue.is_empty();
-                break;
-            }
-            rounds.play(drawn)?;
-            size = LARGEST_ROUND.min(2 * size);
+        let (mut rounds, mut tested) = (Rounds::new(task, settings)?, Sample::new(settings.audit));
+        self.search(&mut queue, &mut rounds, &mut tested)?;
+
+        let (Rounds { finalists, counts, reused, .. }, skipped) = (&rounds, queue.classes.skipped);
+        let leaders = finalists.iter().take(settings.patches).enumerate();
+        // The best stands even if the budget cut its check short.
+        let shown = leaders
+            .filter(|(place, it)| matches!(it.passed, Passed::Suite(_)) || *place == 0 && settings.cuts_final_check);
+        let mut patches: Vec<_> = shown.map(|(_, finalist)| plausible(finalist, task)).collect();
+        if settings.patches > 1 && patches.iter().all(|patch| patch.unchecked == 0) {
+            task.assess(&mut patches)?;
         }
-        let Rounds { mut patches, counts, reused, .. } = rounds;
-        let (skipped, audit) =
-            (queue.classes.skipped, (settings.audit > 0).then(|| queue.classes.audit(spectrum)).transpose()?);
-        if settings.patches > 1 {
-            task.rank(&mut patches)?;
-        }
+        let audit = (settings.audit > 0).then(|| Audit::run(&queue.classes.samples, &tested, task)).transpose()?;
+        let is_exhausted = queue.is_empty() && !rounds.has_untried;
         Ok(Repair {
             patches,
             stop: if is_exhausted { StopReason::Finished } else { StopReason::OutOfTime },
-            counts: Counts { duplicates: skipped.same_text, ..counts },
+            counts: Counts { duplicates: skipped.same_text, ..*counts },
             seconds: task.start.elapsed().as_secs_f64(),
             note: format!("{}, {}", counted(counts.candidates, "candidate"), counted(counts.test_runs, "test run")),
-            summary: summary(counts, sites, reused, skipped, audit),
+            summary: summary(*counts, sites, *reused, skipped, audit),
             advice: match is_exhausted {
                 _ if sites == 0 => "no patch: no failing test runs a statement of the main source",
                 true => "no patch: every candidate was tried, and no single edit passes the tests",
@@ -83,88 +102,17 @@ impl Engine for AdaptiveSearch {
     }
 }
 
-struct Rounds<'a> {
-    task: &'a RepairTask<'a>,
-    settings: &'a SearchSettings,
-    spectrum: Hash,
-    tallies: Vec<TestTally>,
-    patches: Vec<PlausiblePatch>,
-    counts: Counts,
-    /// Candidates whose verdicts came from an earlier run.
-    reused: usize,
-}
-
-impl Rounds<'_> {
-    fn is_late(&self) -> bool {
-        self.task.deadline().is_some_and(|deadline| Instant::now() >= deadline)
+fn plausible(Finalist { candidate, passed, .. }: &Finalist, task: &RepairTask) -> PlausiblePatch {
+    let (patch, line, kind) = (candidate.patch(task.project), candidate.site.line, candidate.edit.kind);
+    let mut description = format!("at {}:{line}, which {}", patch.files[0].path, kind.describe());
+    if !candidate.siblings.is_empty() {
+        description += &format!(" there and at {}", counted(candidate.siblings.len(), "like site"));
     }
-
-    fn play(&mut self, drawn: Vec<Candidate>) -> Result<()> {
-        let (before, wanted) = (self.tallies.clone(), self.settings.patches - self.patches.len());
-        // A wrong operator is a likelier fault than a lucky edit at a slightly more suspicious site, so those go first.
-        let goes_first = |it: &Candidate| it.edit.kind == EditKind::Operator && self.settings.uses(Saving::EditOrder);
-        let (operators, others) = drawn.into_iter().partition(goes_first);
-        let groups = [by_file(operators), by_file(others)].concat();
-        let first_sufficient = AtomicUsize::new(usize::MAX);
-        let trials = map_in_order(&groups, self.task.jobs, |index, group| {
-            let tried = self.trial(group, wanted, &|| first_sufficient.load(Ordering::Relaxed) < index)?;
-            if tried.as_ref().is_some_and(|(trial, _)| trial.plausible.len() == wanted) {
-                first_sufficient.fetch_min(index, Ordering::Relaxed);
-            }
-            Ok(tried)
-        })?;
-        for (group, (trial, reused)) in groups.iter().zip(trials).filter_map(|(group, tried)| Some((group, tried?))) {
-            let still_wanted = self.settings.patches - self.patches.len();
-            if still_wanted == 0 {
-                break;
-            }
-            for candidate in trial.plausible.iter().take(still_wanted).map(|&index| &group[index]) {
-                let (patch, line, kind) =
-                    (candidate.patch(self.task.project), candidate.site.line, candidate.edit.kind);
-                let description = format!("at {}:{line}, which {}", patch.files[0].path, kind.describe());
-                let details = json!({ "line": line, "edit": kind });
-                self.patches.push(PlausiblePatch { patch, description, details, assessment: None });
-            }
-            for ((tally, before), after) in self.tallies.iter_mut().zip(&before).zip(&trial.tallies) {
-                tally.absorb(before, after);
-            }
-            self.counts.add(&trial.counts);
-            self.reused += if reused { trial.counts.candidates } else { 0 };
-        }
-        Ok(())
-    }
-
-    /// The trial, and whether it came from the store. `None` if it was not begun.
-    fn trial(
-        &self,
-        candidates: &[Candidate],
-        wanted: usize,
-        is_needless: &dyn Fn() -> bool,
-    ) -> Result<Option<(TrialResult, bool)>> {
-        let inputs = TrialInputs {
-            project: self.task.project,
-            spectrum_hash: self.spectrum,
-            without: &self.settings.without,
-            candidates,
-            tallies: &self.tallies,
-            wanted,
-            spectrum: Unkeyed(self.task.spectrum),
-            deadline: Unkeyed(self.task.deadline()),
-            is_needless: Unkeyed(is_needless),
-        };
-        let store = self.settings.resumes.then_some(self.task.store);
-        let (trial, reused) = match store.and_then(|store| store.get::<TrialResult>(inputs.key())) {
-            Some(trial) => (trial, true),
-            None if is_needless() || self.is_late() => return Ok(None),
-            None => (inputs.compute()?, false),
-        };
-        if let Some(store) = store.filter(|_| trial.complete && !reused) {
-            store.put(inputs.key(), &trial);
-        }
-        self.task.project.unsteady(&trial.unsteady);
-        (self.task.progress)(trial.counts.candidates);
-        Ok(Some((trial, reused)))
-    }
+    let unchecked = match passed {
+        Passed::Suite(unchecked) => unchecked.len(),
+        _ => task.spectrum.tests.len(),
+    };
+    PlausiblePatch { unchecked, ..PlausiblePatch::new(patch, description, json!({ "line": line, "edit": kind })) }
 }
 
 fn summary(counts: Counts, sites: usize, reused: usize, skipped: Skipped, audit: Option<Audit>) -> Vec<String> {
@@ -182,24 +130,5 @@ fn summary(counts: Counts, sites: usize, reused: usize, skipped: Skipped, audit:
     let skipped = format!(
         "skipped as equivalent: {same_text} by text, {dead_code} as dead code, {instruction_order} by instruction order"
     );
-    let audit = audit.map(|Audit { agreed, checked }| {
-        format!(
-            "audit: {} of {} skipped candidates got their representative's verdicts",
-            agreed.total(),
-            checked.total()
-        )
-    });
-    resumed.into_iter().chain([tried, skipped]).chain(audit).collect()
-}
-
-/// Groups that one run of javac can take, in the order of their first candidates.
-fn by_file(candidates: Vec<Candidate>) -> Vec<Vec<Candidate>> {
-    let mut groups: Vec<Vec<Candidate>> = Vec::new();
-    for candidate in candidates {
-        match groups.iter_mut().find(|group| group[0].site.file == candidate.site.file && group.len() < TRIAL_SIZE) {
-            Some(group) => group.push(candidate),
-            None => groups.push(vec![candidate]),
-        }
-    }
-    groups
+    resumed.into_iter().chain([tried, skipped]).chain(audit.iter().flat_map(Audit::describe)).collect()
 }

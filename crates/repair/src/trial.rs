@@ -1,170 +1,136 @@
-//! Testing a run of candidates from one file, each against the tests likeliest to reject it first.
+//! Screening a run of candidates, as many as can in one class loader.
 
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Instant;
 
 use eapr_base::{Error, Hash, Memo, Result, Unkeyed};
-use eapr_jvm::{Allowance, Build, Counts, Project, Spectrum, TestId, TestRun, Validator};
+use eapr_jvm::{Allowance, Counts, Project, Spectrum, TestRun, Validator};
 use serde::{Deserialize, Serialize};
 
-use super::batch;
+use super::batch::{Batch, Batches};
 use super::candidate::Candidate;
-use super::settings::Saving;
+use super::screen::{Control, Depth, Outcome, Screen, TestTally};
+use super::settings::{Saving, Savings};
 
-/// How one test has judged the candidates so far.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct TestTally {
-    passes: u64,
-    failures: u64,
-    /// It also rejects the buggy program that it once passed, so only the whole suite may use it.
-    unreliable: bool,
-}
+/// Only the best survivors need to meet every test, and they do so later.
+const USUAL_DEPTH: Depth = Depth { tests: 200, steps: 20_000_000 };
+/// For a site that has this many survivors in the trial already.
+const CROWD: usize = 3;
+const CROWDED_DEPTH: Depth = Depth { tests: 10, steps: 1_000_000 };
 
-impl TestTally {
-    pub fn of_first_run(run: &TestRun) -> Self {
-        let failed = run.verdict.is_failure();
-        Self { passes: (!failed).into(), failures: failed.into(), unreliable: false }
-    }
-
-    pub fn failure_rate(&self) -> f64 {
-        self.failures as f64 / (self.passes + self.failures).max(1) as f64
-    }
-
-    /// Adds what a trial learnt, which started from `before`.
-    pub fn absorb(&mut self, before: &Self, after: &Self) {
-        self.passes += after.passes - before.passes;
-        self.failures += after.failures - before.failures;
-        self.unreliable |= after.unreliable;
-    }
+/// What all trials of a search share.
+#[derive(Clone, Copy, Serialize)]
+pub struct Subject<'a> {
+    pub project: &'a Project,
+    /// Taken once for the whole search, since a spectrum can be large.
+    pub spectrum_hash: Hash,
+    pub without: &'a Savings,
+    pub spectrum: Unkeyed<&'a Spectrum>,
+    /// What it cuts short must not be stored.
+    pub deadline: Unkeyed<Option<Instant>>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct TrialResult {
-    /// Indexes of the candidates that pass the whole suite.
-    pub plausible: Vec<usize>,
+    /// `None` for a candidate that the budget left no time for.
+    pub outcomes: Vec<Option<Outcome>>,
     pub tallies: Vec<TestTally>,
     pub counts: Counts,
-    /// The tests that had proved flaky by its end.
-    pub unsteady: Vec<TestId>,
-    /// False if the budget ran out first.
-    pub complete: bool,
 }
 
 #[derive(Serialize)]
-pub struct TrialInputs<'a> {
-    pub project: &'a Project,
-    /// Taken once for the whole search, since a spectrum can be large.
-    pub spectrum_hash: Hash,
-    pub without: &'a BTreeSet<Saving>,
+pub struct Trial<'a> {
+    pub subject: Subject<'a>,
     pub candidates: &'a [Candidate],
     pub tallies: &'a [TestTally],
-    /// It stops once this many candidates are plausible.
-    pub wanted: usize,
-    pub spectrum: Unkeyed<&'a Spectrum>,
-    /// A trial that either of these cuts short is not `complete`, and must not be stored.
-    pub deadline: Unkeyed<Option<Instant>>,
-    pub is_needless: Unkeyed<&'a dyn Fn() -> bool>,
+    pub first_classes: &'a [String],
 }
 
-impl Memo for TrialInputs<'_> {
+impl<'a> Subject<'a> {
+    pub fn validator(&self) -> Validator<'a> {
+        let mut validator = Validator::new(self.project, self.spectrum.0);
+        validator.runner.deadline = self.deadline.0;
+        validator
+    }
+
+    pub fn is_late(&self) -> bool {
+        self.deadline.0.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}
+
+impl Memo for Trial<'_> {
     type Output = TrialResult;
     type Error = Error;
     const NAME: &'static str = "trial";
     const CODE: &'static str = env!("EAPR_CODE");
 
     fn compute(&self) -> Result<TrialResult> {
-        let mut validator = Validator::new(self.project, self.spectrum.0);
-        validator.runner.deadline = self.deadline.0;
-        let (mut plausible, mut tallies) = (Vec::new(), self.tallies.to_vec());
-        let (mut builds, mut is_cut_short) = (batch::compile(self.candidates, &mut validator)?, false);
-        for (index, candidate) in self.candidates.iter().enumerate() {
-            if validator.runner.is_late() || self.is_needless.0() {
-                is_cut_short = true;
-                break;
-            }
-            let build = if batch::can_share(candidate) {
-                validator.counts.add_candidate(builds.contains_key(&index));
-                builds.remove(&index)
-            } else {
-                validator.compile(&candidate.patch(self.project))?.ok()
+        let (Subject { project, without, .. }, validator) = (self.subject, &mut self.subject.validator());
+        let Batches { shared, mut alone } = match without.contains(&Saving::KeptLoader) {
+            true => Batches { alone: (0..self.candidates.len()).collect(), ..Batches::default() },
+            false => Batches::compile(self.candidates, self.first_classes, validator)?,
+        };
+        let mut outcomes = vec![(!self.subject.is_late()).then_some(Outcome::DoesNotCompile); self.candidates.len()];
+        shared.iter().flat_map(|batch| &batch.members).chain(&alone).for_each(|&number| outcomes[number] = None);
+        let mut screen = Screen { validator, tallies: self.tallies.to_vec(), without };
+        let mut survivors = HashMap::new();
+        let mut judge = |screen: &mut Screen, candidate: &Candidate, build: &_, control: &_| {
+            let crowd = survivors.entry(Arc::as_ptr(&candidate.site)).or_insert(0);
+            let outcome =
+                screen.outcome(candidate, build, control, if *crowd < CROWD { USUAL_DEPTH } else { CROWDED_DEPTH })?;
+            *crowd += usize::from(matches!(outcome, Outcome::Survives { .. }));
+            Ok::<_, Error>((!self.subject.is_late()).then_some(outcome))
+        };
+        for batch in shared {
+            let Some(control) = control(&batch, screen.validator)? else {
+                alone.extend(batch.members);
+                continue;
             };
-            if let Some(build) = build
-                && self.survives(candidate, &build, &mut tallies, &mut validator)?
-                && validator.confirm(&candidate.patch(self.project))?.is_ok()
-            {
-                plausible.push(index);
-                if plausible.len() == self.wanted {
-                    break;
-                }
+            for &number in batch.members.iter().take_while(|_| !self.subject.is_late()) {
+                outcomes[number] =
+                    judge(&mut screen, &self.candidates[number], &batch.copies.build(Some(number)), &control)?;
             }
         }
-        Ok(TrialResult {
-            plausible,
-            tallies,
-            counts: validator.counts,
-            unsteady: self.project.unsteady(&[]),
-            complete: !is_cut_short && !validator.runner.is_late(),
-        })
+        alone.sort_unstable();
+        for &number in alone.iter().take_while(|_| !self.subject.is_late()) {
+            let candidate = &self.candidates[number];
+            outcomes[number] = match screen.validator.compile(&candidate.patch(project))? {
+                Ok(build) => judge(&mut screen, candidate, &build, &Control::default())?,
+                Err(_) => Some(Outcome::DoesNotCompile),
+            };
+        }
+        let candidates = outcomes.iter().flatten().count();
+        let not_compiling = outcomes.iter().filter(|&&outcome| outcome == Some(Outcome::DoesNotCompile)).count();
+        let counts = Counts { candidates, not_compiling, ..screen.validator.counts };
+        Ok(TrialResult { outcomes, tallies: screen.tallies, counts })
     }
 }
 
-impl TrialInputs<'_> {
-    fn survives(
-        &self,
-        candidate: &Candidate,
-        build: &Build,
-        tallies: &mut [TestTally],
-        validator: &mut Validator,
-    ) -> Result<bool> {
-        let (before, stops_early) = (&validator.spectrum.tests, !self.without.contains(&Saving::EarlyStop));
-        loop {
-            let tests = self.tests_in_order(candidate, tallies);
-            let (mut rejected_by, mut place) = (None, 0);
-            for run in
-                validator.screen(build, tests.iter().map(|&test| &before[test]), Allowance::OneEdit, stops_early)?
-            {
-                // A class that stands in for its tests reports them under their own names.
-                place += tests[place..].iter().position(|&test| before[test].test == run.test).unwrap_or(0);
-                let tally = &mut tallies[tests[place]];
-                *if run.verdict.is_failure() { &mut tally.failures } else { &mut tally.passes } += 1;
-                rejected_by = rejected_by.or(run.verdict.is_failure().then_some(tests[place]));
-            }
-            let Some(test) = rejected_by else { return Ok(!validator.runner.is_late()) };
-            // The first time that a passing test rejects a candidate, make sure that the edit is why.
-            let earlier = tests.iter().take_while(|&&other| other != test);
-            let ran: Vec<_> = earlier.chain([&test]).map(|&test| &before[test]).collect();
-            if tallies[test].failures > 1 || !validator.is_false_alarm(&ran, Allowance::OneEdit)? {
-                return Ok(false);
-            }
-            tallies[test].unreliable = true;
-        }
-    }
-
-    fn tests_in_order(&self, candidate: &Candidate, tallies: &[TestTally]) -> Vec<usize> {
-        let mut tests = if !self.without.contains(&Saving::TestSelection) {
-            // A failing test that the edit does not reach will still fail, so it must have its say.
-            let failing = (0..tallies.len()).filter(|&test| self.spectrum.0.tests[test].verdict.is_failure());
-            let mut tests: Vec<_> = candidate.site.tests.iter().copied().chain(failing).collect();
-            tests.sort_unstable();
-            tests.dedup();
-            tests
-        } else {
-            (0..tallies.len()).collect()
+/// `None` unless the failing tests fail in a kept class loader as they did at first, and then again.
+fn control(batch: &Batch, validator: &mut Validator) -> Result<Option<Control>> {
+    let (Validator { project, spectrum, counts, .. }, build) = (&*validator, batch.copies.build(None));
+    let (project, spectrum, counts) = (*project, *spectrum, *counts);
+    // The copies move the lines of the main source, and a message may hold a time or an address.
+    let place = |run: &TestRun| {
+        let in_tests = |class: &str| project.file_of(class).is_some_and(|file| project.files[file].is_test);
+        let mut frames = run.thrown.iter().flat_map(|thrown| &thrown.frames);
+        let class = run.thrown.as_ref().map(|thrown| thrown.class.clone());
+        (run.test.clone(), class, frames.find(|frame| in_tests(&frame.class)).map(|frame| frame.line))
+    };
+    let mut runs = Vec::new();
+    for _ in 0..2 {
+        runs = validator.screen(&build, spectrum.failing(), Allowance::OneEdit, false)?;
+        // A test that is stopped has no place, and the limits are tighter here than at first.
+        let is_alike = |first: &TestRun, run: &TestRun| {
+            run.test == first.test
+                && run.verdict.is_failure()
+                && (run.thrown.is_none() || first.thrown.is_none() || place(run) == place(first))
         };
-        tests.retain(|&test| !tallies[test].unreliable);
-        if !self.without.contains(&Saving::TestOrder) {
-            let ties = |test: usize| {
-                (
-                    Reverse(tallies[test].failures),
-                    tallies[test].passes,
-                    !self.spectrum.0.tests[test].verdict.is_failure(),
-                )
-            };
-            tests.sort_by(|&a, &b| {
-                tallies[b].failure_rate().total_cmp(&tallies[a].failure_rate()).then(ties(a).cmp(&ties(b)))
-            });
+        if !spectrum.failing().all(|first| runs.iter().any(|run| is_alike(first, run))) {
+            return Ok(None);
         }
-        tests
     }
+    validator.counts = counts;
+    Ok(Some(Control { build, runs }))
 }

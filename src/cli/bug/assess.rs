@@ -4,16 +4,16 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use eapr_assess::{Assessment, Assessor, Judgement, Label, Settings, rank};
+use eapr_assess::{Assessment, Assessor, Chance, Judgement, Label, Ranker, Settings, rank};
 use eapr_base::words::{counted, some_of};
-use eapr_base::{Error, Result, Store, text, unix_lines};
+use eapr_base::{Cause, Error, Result, Store, text, unix_lines};
 use eapr_jvm::{Options, Patch, Project, PullRequest, Spectrum, Validator};
 use eapr_source::discover;
 use eapr_tables::Failure;
 use serde_json::json;
 
 use super::java::{BugArgs, describe_left_out};
-use super::repair::joined;
+use super::repair::{describe_chance, joined};
 use crate::cli::{Answer, Context};
 
 #[derive(clap::Args)]
@@ -64,6 +64,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let spectrum = BugArgs::test(&project, &failures, &store, context)?;
     if spectrum.failing().next().is_none() && refused.is_none() {
         return Err(Error::new("no test fails, so there is no bug for a patch to fix")
+            .because(Cause::NoTestFails)
             .help("name the program as it was before the patch, with a test that shows the bug"));
     }
     for (path, request) in args.patch.iter().zip(&requests) {
@@ -83,17 +84,22 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     tell_cost(&assessor, context);
 
     let order = rank(&assessments);
-    let ranked: Vec<_> = order.iter().map(|&index| (&*args.patch[index], &assessments[index])).collect();
+    let ranker = Ranker::of_project(&project);
+    let chance = |index: usize| ranker.judge(&patches[index]).filter(|_| assessments[index].problem.is_none());
     if context.json {
         let describe = |(rank, &index): (usize, &usize)| {
             let unused = json!({ "set_aside": set_aside(&requests[index], &options) });
-            joined(&[&as_json(rank, &args.patch[index], &assessments[index]), &unused])
+            joined(&[
+                &as_json(rank, &args.patch[index], &assessments[index]),
+                &describe_chance(chance(index).as_ref()),
+                &unused,
+            ])
         };
         let patches: Vec<_> = (1..).zip(&order).map(describe).collect();
         context.print_json(&json!({ "patches": patches, "left_out": describe_left_out(&project, &spectrum) }))?;
     } else {
-        context
-            .print(ranked.iter().map(|(path, assessment)| as_text(path, assessment)).collect::<Vec<_>>().join("\n"))?;
+        let texts = order.iter().map(|&index| as_text(&args.patch[index], &assessments[index], chance(index)));
+        context.print(Vec::from_iter(texts).join("\n"))?;
     }
     if assessments.iter().any(|assessment| assessment.verdict == Judgement::Kept) {
         context.note("a patch that is kept may still be wrong, so read it before you apply it");
@@ -130,6 +136,7 @@ fn read_diff(path: &Path) -> Result<Vec<u8>> {
     let diff = read.map_err(|error| Error::io(path, error))?;
     if !Patch::is_diff(&unix_lines(&text(&diff).0)) {
         return Err(Error::new(format!("{} holds no unified diff", path.display()))
+            .because(Cause::BadPatch)
             .help("write it with `git diff --no-color` or `diff -u`"));
     }
     Ok(diff)
@@ -181,7 +188,7 @@ fn tell_cost(Assessor { spent, .. }: &Assessor, context: &Context) {
     }
 }
 
-fn as_text(path: &Path, assessment: &Assessment) -> String {
+fn as_text(path: &Path, assessment: &Assessment, chance: Option<Chance>) -> String {
     let mut text = format!("{:10}  {}\n", assessment.verdict, path.display());
     let mut line = |line: &str| text += &format!("{:12}{line}\n", "");
     line(&assessment.explain());
@@ -198,6 +205,7 @@ fn as_text(path: &Path, assessment: &Assessment) -> String {
             of_label(Label::Failing, "failing test")
         ));
     }
+    chance.iter().for_each(|chance| line(&chance.to_string()));
     if let Some(first) = assessment.unstable.first() {
         line(&format!(
             "left out for taking a new path on each run: {}, such as {first}",

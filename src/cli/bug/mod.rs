@@ -9,6 +9,7 @@ mod java;
 mod localise;
 mod localise_text;
 mod patch_files;
+mod patch_formats;
 mod portfolio;
 pub mod probe;
 mod repair;

@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use eapr_base::{Error, Result};
-use eapr_repair::{PlausiblePatch, Repair, RepairTask, StopReason};
+use eapr_assess::{Chance, Ranker};
+use eapr_base::words::counted;
+use eapr_base::{Cause, Error, Result};
+use eapr_repair::{PlausiblePatch, Repair, RepairTask, StopReason, Verifier, VerifyCommand};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
 use super::java::{BugArgs, describe_left_out, names};
 use super::patch_files;
+use super::patch_formats::Findings;
 use super::portfolio::PortfolioArgs;
 use crate::cli::engines::{EngineArgs, ModelArgs};
 use crate::cli::values::duration;
@@ -25,6 +28,12 @@ pub struct Args {
     /// Also write each patch here, as 1.patch, 2.patch and so on
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// Accept a patch only if this command succeeds in a patched copy, as in --verify 'mvn -B test'. No shell runs it
+    #[arg(long, value_name = "COMMAND")]
+    verify: Option<VerifyCommand>,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t, conflicts_with = "json")]
+    format: Format,
     #[command(flatten)]
     engine: EngineArgs,
     #[command(flatten)]
@@ -33,6 +42,17 @@ pub struct Args {
     bug: BugArgs,
     #[command(flatten)]
     portfolio: PortfolioArgs,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    /// The best patch, for `git apply`
+    #[default]
+    Diff,
+    /// A comment for a pull request
+    Markdown,
+    /// A code-scanning result with its fixes
+    Sarif,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Answer> {
@@ -49,7 +69,9 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     args.bug.java.options().check_confinement()?;
     let (project, spectrum) = args.bug.run_tests(&store, context)?;
     if spectrum.failing().next().is_none() {
-        return Err(Error::new("no test fails, so there is nothing to repair").help("add a test that shows the bug"));
+        return Err(Error::new("no test fails, so there is nothing to repair")
+            .because(Cause::NoTestFails)
+            .help("add a test that shows the bug"));
     }
 
     let bar = if context.quiet { ProgressBar::hidden() } else { ProgressBar::new_spinner() };
@@ -63,49 +85,74 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         bar.inc(tried as u64);
     };
     let (bug, limit) = (args.bug.folder.display().to_string(), args.budget.or(engine.default_budget()));
+    let verifier = args.verify.clone().map(Verifier::new);
     let task = RepairTask::new(&bug, &project, &spectrum, &store);
     let task = RepairTask {
         jobs: context.jobs(),
         start,
         limit,
+        verifier: verifier.as_ref(),
         note: &|line| context.note(line),
         progress: &progress,
         ..task
     };
     let repair = engine.repair(&task);
     bar.finish_and_clear();
-    let repair = repair?;
+    let mut repair = repair?;
+    for plausible in std::mem::take(&mut repair.patches) {
+        repair.patches.extend(task.is_verified(&plausible.patch)?.then_some(plausible));
+    }
+    if verifier.as_ref().is_some_and(|verifier| verifier.refused() > 0) {
+        repair.advice = "no patch: the command of --verify refused those that pass the tests";
+    }
+    let ranker = Ranker::of_project(&project);
+    let patches = repair.patches.iter().map(|it| (it, ranker.judge(&it.patch), checks(it, &task))).collect();
+    let findings =
+        Findings { project: &project, failing: spectrum.failing().collect(), patches, advice: repair.advice };
 
     let saved =
         args.out.as_ref().map(|folder| patch_files::save(folder, &repair, &project, &args.engine.files(), context));
     repair.summary.iter().for_each(|line| context.note(line));
-    for plausible in &repair.patches {
+    for (plausible, chance, _) in &findings.patches {
         context.note(format_args!("plausible patch {}", plausible.description));
+        chance.iter().for_each(|chance| context.note(format_args!("  {chance}")));
         plausible.assessment.iter().for_each(|assessment| context.note(format_args!("  {assessment}")));
     }
-    match describe_left_out(&project, &spectrum).len() {
-        _ if repair.patches.is_empty() => context.note(repair.advice),
-        0 => context.note(format_args!("it passes every test, {CAVEAT}")),
-        count => context.note(format_args!("it passes the tests that ran ({count} left out), {CAVEAT}")),
-    }
-    if context.json {
-        context.print_json(&describe(&repair, &task))?;
-    } else if let Some(best) = repair.patches.first() {
-        context.print(best.patch.diff(&project))?;
+    context.note(findings.patches.first().map_or(repair.advice, |(.., checks)| checks));
+    match (args.format, repair.patches.first()) {
+        _ if context.json => context.print_json(&describe(&repair, &findings, &task))?,
+        (Format::Markdown, _) => context.print(findings.markdown())?,
+        (Format::Sarif, _) => context.print_json(&findings.sarif())?,
+        (Format::Diff, Some(best)) => context.print(best.patch.diff(&project))?,
+        (Format::Diff, None) => {}
     }
     // Only now, so that a patch that could not be saved has still been printed.
     saved.transpose()?;
     Ok((!repair.patches.is_empty()).into())
 }
 
-fn describe(repair: &Repair, task: &RepairTask) -> Value {
-    let patches = repair.patches.iter().map(|PlausiblePatch { patch, details, assessment, .. }| {
-        let (verdict, score) = assessment.as_ref().map(|assessment| (assessment.verdict, assessment.score)).unzip();
-        let judged =
-            json!({ "diff": String::from_utf8_lossy(&patch.diff(task.project)), "verdict": verdict, "score": score });
-        joined(&[&json!({ "file": patch.files[0].path }), details, &judged])
-    });
+/// What a patch has passed, as a clause.
+fn checks(plausible: &PlausiblePatch, task: &RepairTask) -> String {
+    let passed = match (plausible.unchecked, describe_left_out(task.project, task.spectrum).len()) {
+        (0, 0) => "every test".to_owned(),
+        (0, count) => format!("the tests that ran ({count} left out)"),
+        (count, _) => {
+            format!("the tests that ran (the budget left no time for {} in its last check)", counted(count, "test"))
+        }
+    };
+    format!("it passes {passed}{}, {CAVEAT}", if task.verifier.is_some() { " and the command of --verify" } else { "" })
+}
+
+fn describe(repair: &Repair, findings: &Findings, task: &RepairTask) -> Value {
+    let patches =
+        findings.patches.iter().map(|(PlausiblePatch { patch, details, assessment, unchecked, .. }, chance, _)| {
+            let (verdict, score) = assessment.as_ref().map(|assessment| (assessment.verdict, assessment.score)).unzip();
+            let diff = String::from_utf8_lossy(&patch.diff(task.project)).into_owned();
+            let judged = json!({ "diff": diff, "verdict": verdict, "score": score, "unchecked": unchecked });
+            joined(&[&json!({ "file": patch.files[0].path }), details, &judged, &describe_chance(chance.as_ref())])
+        });
     let status = match repair.stop {
+        _ if repair.patches.first().is_some_and(|best| best.unchecked > 0) => "partly-checked",
         _ if !repair.patches.is_empty() => "plausible",
         StopReason::Finished | StopReason::Crashed => "no-patch",
         StopReason::OutOfTokens | StopReason::OutOfTime => "out-of-budget",
@@ -117,6 +164,12 @@ fn describe(repair: &Repair, task: &RepairTask) -> Value {
         &repair.details,
         &run,
     ])
+}
+
+pub fn describe_chance(chance: Option<&Chance>) -> Value {
+    let (value, in_favour, against) =
+        (chance.map(|it| it.value), chance.map(|it| &it.in_favour), chance.map(|it| &it.against));
+    json!({ "chance": value, "in_favour": in_favour, "against": against })
 }
 
 /// One object with the fields of all.

@@ -16,7 +16,14 @@ pub const ENTRY: EngineEntry = EngineEntry {
         let SearchArgs { max_candidates, patches, without, audit } =
             SearchArgs::from_arg_matches(matches).expect("clap has checked them");
         let (patches, without) = (patches.into(), without.into_iter().collect());
-        Ok(Box::new(AdaptiveSearch(SearchSettings { max_candidates, patches, without, audit, resumes: true })))
+        Ok(Box::new(AdaptiveSearch(SearchSettings {
+            max_candidates,
+            patches,
+            without,
+            audit,
+            resumes: true,
+            cuts_final_check: true,
+        })))
     },
     settings: None,
     from_tool: |tool, _, _| {
@@ -34,13 +41,13 @@ struct SearchArgs {
     /// Stop after this many candidates, which unlike a time gives the same result everywhere
     #[arg(long, value_name = "N")]
     max_candidates: Option<usize>,
-    /// Go on until this many patches are found; they are ranked as by `eapr assess`, and the best is printed
+    /// Give the best N patches, each judged as by `eapr assess`; the first is printed
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
     patches: u16,
     /// Switch off parts of the method, to measure what they save
     #[arg(long, value_name = "PARTS", value_delimiter = ',', value_parser = one_of::<Saving>(), hide_short_help = true)]
     without: Vec<Saving>,
-    /// Test this many skipped candidates of each equivalence, and compare their verdicts
+    /// Check the search's shortcuts on this many candidates each
     #[arg(long, value_name = "N", default_value_t = 0, hide_short_help = true)]
     audit: usize,
 }

@@ -140,3 +140,17 @@ fn a_wrong_place_gets_the_nearest_right_one() {
     at("Till.java:11").exits(2).says("2 files are called Till.java");
     at("app/src/main/java/other/Till.java:11").exits(0).says("# src/main/java/other/Till.java:10");
 }
+
+#[test]
+fn the_likeliest_method_is_found_and_comes_with_the_private_helpers_that_it_does_not_call() {
+    let sandbox = Sandbox::new();
+    sandbox.write("src/main/java/shop/Item.java", ITEM);
+    sandbox.write("src/main/java/shop/Till.java", TILL);
+    sandbox.eapr(&["context", "."]).exits(2).says("--failing");
+    sandbox.write("report.txt", "The price in a currency is always 0.");
+    let found = sandbox.eapr(&["context", ".", "--report", "report.txt", "--json"]).exits(0).json();
+    assert_eq!(found["line"], 4, "{found}");
+    let last = found["items"].as_array().unwrap().last().unwrap();
+    assert_eq!((&last["kind"], &last["text"]), (&"helpers".into(), &"private int unit();".into()));
+    assert!(!sandbox.eapr(&["context", ".", "--at", "Item.java:8"]).exits(0).stdout.contains("Private helpers"));
+}

@@ -1,6 +1,7 @@
 //! The commands that run Java, on a real JVM. None reaches the network.
 
 mod attempt;
+mod bots;
 mod localise;
 mod patched;
 mod portfolio;

@@ -89,6 +89,7 @@ fn each_equivalence_skips_candidates_that_agree_with_their_representatives() {
         assert!(report["audit"]["checked"][equivalence].as_u64() > Some(0), "{report}");
     }
     assert_eq!(report["audit"]["agreed"], report["audit"]["checked"]);
+    assert_eq!((&report["audit"]["checked_afresh"], &report["audit"]["agreed_afresh"]), (&8.into(), &8.into()));
     assert!(report["compilations"].as_u64().unwrap() * 20 < report["candidates"].as_u64().unwrap(), "{report}");
 }
 
@@ -99,6 +100,60 @@ fn a_candidate_starts_from_fresh_statics_and_a_restored_jdk() {
     let body = "assert A.calls++ == 0; assert System.setProperty(\"used\", \"yes\") == null; assert A.f(7, 4) == 28;";
     sandbox.write("ATest.java", format!("public class ATest {{ @org.junit.Test public void t() {{ {body} }} }}"));
     eapr(&sandbox, &["repair", "."]).exits(0).says("+ return a * b;");
+}
+
+/// The added lines of the best patch for a class `A` with these members, under tests with these bodies.
+fn mended(members: &str, tests: &[&str], more: &[&str]) -> Option<(Vec<String>, Value)> {
+    let sandbox = java_sandbox()?;
+    sandbox.write("A.java", format!("class A {{\n{members}\n}}\n"));
+    let tests = tests.iter().enumerate().map(|(at, body)| format!("@org.junit.Test public void t{at}() {{ {body} }}"));
+    sandbox.write("ATest.java", format!("public class ATest {{ {} }}", String::from_iter(tests)));
+    let report = eapr(&sandbox, &[&["repair", ".", "--json"], more].concat()).exits(0).json();
+    let added =
+        report["patches"][0]["diff"].as_str().unwrap().lines().skip(2).filter_map(|line| line.strip_prefix('+'));
+    Some((added.map(|line| line.trim().to_owned()).collect(), report))
+}
+
+#[test]
+fn constructors_and_default_methods_share_a_compilation_and_pass_the_jvms_verifier() {
+    let members = "enum E { X(2L, 3); final long sum; E(long a, int b) {\n sum = a + b;\n } }
+        interface I { default long twice(long a) {\n return a * 2;\n } }
+        class Inner implements I { final long all; Inner(long a) {\n all = twice(a);\n } }
+        long f(int a, int b) {\n class Local { final long value; Local() {\n value = a - b;\n } }
+        return new Inner(new Local().value + E.X.sum).all;\n }";
+    let tests = ["assert new A().f(7, 4) == 66;", "assert new A().f(5, 3) == 40;"];
+    let Some((added, report)) = mended(members, &tests, &["--jvm-arg=-XX:+BytecodeVerificationRemote"]) else { return };
+    assert_eq!(added, ["value = a * b;"]);
+    assert!(report["compilations"].as_u64().unwrap() * 10 < report["candidates"].as_u64().unwrap(), "{report}");
+}
+
+#[test]
+fn a_method_that_only_an_initialiser_calls_is_mended_and_so_is_a_constant() {
+    let members =
+        "static final int[] TABLE = table(7, 4);\n static int[] table(int a, int b) {\n return new int[] {a - b};\n }";
+    let Some((added, _)) = mended(members, &["assert A.TABLE[0] == 28;"], &[]) else { return };
+    assert_eq!(added, ["return new int[] {a * b};"]);
+    let members =
+        "static final int MOST = 41;\n static int f() {\n return MOST;\n }\n static int g() {\n return 2 * MOST;\n }";
+    assert_eq!(
+        mended(members, &["assert A.f() == 42;", "assert A.g() == 84;"], &[]).unwrap().0,
+        ["static final int MOST = 42;"]
+    );
+}
+
+#[test]
+fn one_edit_mends_two_methods_that_read_the_same() {
+    let method = |name| format!("static int {name}(int a, int b) {{\n return a - b;\n }}\n");
+    let tests = ["assert A.f(7, 4) == 28;", "assert A.g(5, 3) == 15;"];
+    let Some((added, _)) = mended(&(method("f") + &method("g")), &tests, &[]) else { return };
+    assert_eq!(added, ["return a * b;"; 2]);
+}
+
+#[test]
+fn a_null_check_outranks_the_deletion_that_also_passes() {
+    let members = "static void add(java.util.List<String> names, String name) {\n names.add(name.trim());\n }";
+    let Some((added, report)) = mended(members, &["A.add(new java.util.ArrayList<>(), null);"], &[]) else { return };
+    assert!(added[0].contains("name") && added[0].contains("= null"), "{report}");
 }
 
 #[test]

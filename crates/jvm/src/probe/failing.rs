@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use eapr_base::{Error, Result};
+use eapr_base::{Cause, Error, Result};
 use eapr_tables::Failure;
 
 use crate::plan::{Line, LineRecording, TestId, TestLimits, TestPlan, TestRun, TestSelection, Verdict};
@@ -51,12 +51,11 @@ impl FailingTests {
         }
         if runs.is_empty() {
             return Err(Error::new("none of the tests that should fail does, when it is run alone")
+                .because(Cause::NoTestFails)
                 .help("check the revision and the JDK, or name a test that fails with --failing"));
         }
         let line = |&index: &u32| &runner.lines()[index as usize];
-        let mut met = BTreeSet::new();
-        let classes = runs.iter().flat_map(|run| &run.lines).map(|index| &line(index).class);
-        let classes = classes.filter(|class| met.insert(*class)).cloned().collect();
+        let classes = runner.classes_in(&runs);
         let each = runs.iter().map(|run| BTreeSet::from_iter(run.lines.iter().map(line).cloned()));
         let lines = each.reduce(|all, own| &all & &own).unwrap_or_default();
         Ok(Self { runs, classes, lines })

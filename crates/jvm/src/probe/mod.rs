@@ -4,7 +4,7 @@ mod failing;
 mod search;
 mod switches;
 
-use eapr_base::{Error, Memo, Result, Store};
+use eapr_base::{Cause, Error, Memo, Result, Store};
 use eapr_source::Sources;
 use eapr_tables::{Bug, Failure, Probe};
 use failing::FailingTests;
@@ -27,7 +27,9 @@ pub fn probe(project: &Project, named: &[Failure], store: &Store) -> Result<Prob
         failures = spectrum.failures();
     }
     if failures.is_empty() {
-        return Err(Error::new("no test fails, so there is nothing to probe").help("add a test that shows the bug"));
+        return Err(Error::new("no test fails, so there is nothing to probe")
+            .because(Cause::NoTestFails)
+            .help("add a test that shows the bug"));
     }
     // Only their names count, so that a new report of the same failure changes no key.
     let failures = failures.into_iter().map(|failure| Failure { exception: None, frames: Vec::new(), ..failure });

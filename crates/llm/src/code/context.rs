@@ -71,6 +71,7 @@ pub enum SectionKind {
     Callee,
     Signatures,
     PassingTest,
+    Helpers,
 }
 
 impl FailingTest {
@@ -158,6 +159,27 @@ impl MethodIndex {
                     }
                 }
             }
+        }
+    }
+
+    /// The private methods of its class that it does not call yet, since a fix often does.
+    /// The engine leaves them out, because its recorded replies are found by their prompts.
+    pub fn add_helpers(&self, method: MethodId, context: &mut MethodContext) {
+        let is_helper = |&other: &MethodId| {
+            other != method
+                && self.method(other).class == self.method(method).class
+                && self.declaration(other).modifiers.has(Modifiers::PRIVATE)
+                && !self.is_constructor(other)
+                && !self.uses(method).callees.contains(&other)
+        };
+        let mut lines = BoundedText { text: String::new(), room: context.room() };
+        match self.methods_in(method.file).filter(is_helper).try_for_each(|it| writeln!(lines, "{};", self.header(it)))
+        {
+            Ok(()) if lines.text.is_empty() => {}
+            Ok(()) => {
+                context.add(SectionKind::Helpers, self.class_name(method).replace('$', "."), lines.text.trim_end())
+            }
+            Err(fmt::Error) => context.left_out += 1,
         }
     }
 
@@ -294,6 +316,7 @@ impl fmt::Display for Item {
             SectionKind::Callee => "Callee",
             SectionKind::Signatures => "Signatures of",
             SectionKind::PassingTest => "Other test",
+            SectionKind::Helpers => "Private helpers of",
         };
         writeln!(f, "{heading} {name}:\n```java\n{text}\n```")
     }

@@ -66,7 +66,7 @@ impl Session<'_> {
             });
             let description = format!("({origin}){}", tests.unwrap_or_default());
             let details = json!({ "origin": origin, PASSED: passed });
-            ranked.push(PlausiblePatch { patch: plausible.patch, description, details, assessment: None });
+            ranked.push(PlausiblePatch::new(plausible.patch, description, details));
         }
         if ranked.len() > 1 {
             self.task.rank(&mut ranked)?;

@@ -99,7 +99,7 @@ impl Session<'_> {
         let runs = self.validator.screen(build, tests.iter().copied(), Allowance::Rewrite, true)?;
         let Some(failed) = runs.iter().find(|run| run.verdict.is_failure()) else { return Ok(None) };
         let reached = tests.iter().position(|before| before.test == failed.test).map_or(0, |place| place + 1);
-        if self.validator.is_false_alarm(&tests[..reached], Allowance::Rewrite)? {
+        if self.validator.is_false_alarm(&eapr_jvm::Build::default(), &tests[..reached], Allowance::Rewrite)? {
             return Ok(None);
         }
         self.keep_if_closest(runs.len() - 1, patch);

@@ -1,13 +1,18 @@
 //! Edits that change when code runs: conditions made wider or narrower, and new guards.
 
+use std::collections::BTreeSet;
+
 use eapr_java::{Kind, NodeId, Operator, Primitive};
 
+use super::calls::own_queries;
 use super::place::{EditPoint, PRIMARY, Precedence, UNARY, is_jump, precedence};
 use super::unit::{Variable, is_numeric};
 use crate::candidate::{Edit, EditKind};
 
 /// Variables beyond the nearest this many are not compared with one another.
 const COMPARED: usize = 6;
+/// How many of the file's `return` and `throw` statements a new guard may end with.
+const BORROWED_EXITS: usize = 2;
 
 /// A test that can be made where the site is.
 struct Predicate {
@@ -18,12 +23,14 @@ struct Predicate {
 /// Which tests to build conditions from.
 #[derive(Clone, Copy, PartialEq)]
 pub enum PredicateSet {
-    /// Whether what the statement dereferences is null.
+    /// Whether what the statement uses is null, or of the type that it is cast to.
     Null,
     /// The method's own conditions, and one variable at a time.
     Simple,
     /// Two variables compared.
     Pairs,
+    /// The file's other conditions, and the class's own methods.
+    File,
 }
 
 pub fn negations(place: &EditPoint) -> Vec<Edit> {
@@ -44,7 +51,7 @@ pub fn with_tests(place: &EditPoint, which: PredicateSet) -> Vec<Edit> {
     let mut edits = Vec::new();
     for node in conditions(place) {
         for test in tests(place, &place.scope_of(node), which) {
-            edits.push(place.put(EditKind::Condition, node, &test.text, test.precedence));
+            edits.push(place.put(EditKind::Condition, node, &test.text, test.precedence).times(0.3));
             for (operator, sign) in [(Operator::Or, "||"), (Operator::And, "&&")] {
                 let binds = precedence(Kind::Binary(operator));
                 let own = place.operand(node, binds);
@@ -55,7 +62,11 @@ pub fn with_tests(place: &EditPoint, which: PredicateSet) -> Vec<Edit> {
                 } else {
                     format!("{own} {sign} {new}")
                 };
-                edits.push(place.put(EditKind::Condition, node, &text, binds));
+                edits.push(place.put(EditKind::Condition, node, &text, binds).times(weight(
+                    which,
+                    &test,
+                    operator == Operator::And,
+                )));
             }
         }
     }
@@ -63,15 +74,25 @@ pub fn with_tests(place: &EditPoint, which: PredicateSet) -> Vec<Edit> {
     let exits = if which == PredicateSet::Pairs { Vec::new() } else { early_exits(place) };
     for test in tests(place, &place.scope, which) {
         if kind != Kind::Declare && !is_jump(kind) && place.is_in_list() {
-            edits.push(Edit::new(
-                EditKind::Guard,
-                place.span(),
-                guarded(place, &test.text, place.unit.source(place.statement)),
-            ));
+            edits.push(
+                Edit::new(
+                    EditKind::Guard,
+                    place.span(),
+                    guarded(place, &test.text, place.unit.source(place.statement)),
+                )
+                .times(0.5 * weight(which, &test, true)),
+            );
         }
-        edits.extend(exits.iter().map(|exit| place.insert(EditKind::Guard, &guarded(place, &test.text, exit), false)));
+        let leave = |exit: &String| place.insert(EditKind::Guard, &guarded(place, &test.text, exit), false);
+        edits.extend(exits.iter().map(|exit| leave(exit).times(weight(which, &test, false) / exits.len() as f64)));
     }
     edits
+}
+
+/// A check for null is far likelier to keep code from a null than to let only a null through.
+fn weight(which: PredicateSet, test: &Predicate, lets_in: bool) -> f64 {
+    let is_safe = !test.text.ends_with("== null") && !test.text.starts_with('!');
+    if which != PredicateSet::Null || is_safe == lets_in { 1.0 } else { 0.1 }
 }
 
 fn guarded(place: &EditPoint, test: &str, statement: &str) -> String {
@@ -80,7 +101,7 @@ fn guarded(place: &EditPoint, test: &str, statement: &str) -> String {
     format!("if ({test}) {{{new_line}{step}{}{new_line}}}", statement.replace('\n', &format!("\n{step}")))
 }
 
-/// Ways to leave before the statement: the next round of its loop, or a return of a plain value.
+/// Ways to leave before the statement: a jump in its loop, a plain value, or the nearest exits of the file.
 fn early_exits(place: &EditPoint) -> Vec<String> {
     let result = place.unit.result_of(place.host);
     let returns: &[&str] = match result.and_then(|ty| ty.primitive()) {
@@ -89,7 +110,20 @@ fn early_exits(place: &EditPoint) -> Vec<String> {
         Some(_) => &["return 0;"],
         None => &["return null;"],
     };
-    returns.iter().chain(place.is_in_loop().then_some(&"continue;")).map(|exit| exit.to_string()).collect()
+    let in_loop = ["continue;", "break;"].iter().filter(|_| place.is_in_loop());
+    let mut exits: Vec<String> = returns.iter().chain(in_loop).map(|exit| exit.to_string()).collect();
+    let (unit, syntax) = (place.unit, place.unit.syntax);
+    for (kind, within) in [(Kind::Return, place.host), (Kind::Throw, 0)] {
+        let is_usable = |&node: &NodeId| syntax[node].kind == kind && unit.can_move(node, &place.scope);
+        let mut found: Vec<_> = syntax.subtree(within).filter(is_usable).collect();
+        found.sort_by_key(|node| node.abs_diff(place.statement));
+        let most = exits.len() + BORROWED_EXITS;
+        for text in found.into_iter().map(|node| place.reindented(unit.source(node), unit.indentation(node))) {
+            exits.extend((exits.len() < most && !exits.contains(&text)).then_some(text));
+        }
+    }
+    exits.push("throw new IllegalArgumentException();".into());
+    exits
 }
 
 /// The boolean expressions of the statement that decide something, and their logical parts.
@@ -123,8 +157,23 @@ fn tests(place: &EditPoint, scope: &[Variable], which: PredicateSet) -> Vec<Pred
     let either_way = |text: String, operand: String, precedence| {
         [Predicate { text, precedence }, Predicate { text: format!("!{operand}"), precedence: UNARY }]
     };
+    let written_in = |root: NodeId| {
+        let is_test = |&node: &NodeId| {
+            unit.is_value(node) && is_boolean(place, node) && syntax[syntax[node].parent].kind != Kind::Evaluate
+        };
+        let is_plain = |&node: &NodeId| !matches!(syntax[node].kind, Kind::Literal(_) | Kind::Unary(_));
+        let found = syntax.subtree(root).filter(is_test).filter(is_plain).filter(|&node| unit.can_move(node, scope));
+        let mut known = BTreeSet::new();
+        let both =
+            |node| either_way(unit.source(node).into(), place.operand(node, UNARY), precedence(syntax[node].kind));
+        Vec::from_iter(found.filter(|&node| known.insert(unit.source(node))).flat_map(both))
+    };
     let mut tests = Vec::new();
     match which {
+        PredicateSet::File => {
+            tests.extend(written_in(0));
+            tests.extend(own_queries(place).into_iter().flat_map(|call| either_way(call.clone(), call, PRIMARY)));
+        }
         PredicateSet::Null => {
             let is_used = |&node: &NodeId| {
                 syntax[node].kind != Kind::This
@@ -140,22 +189,16 @@ fn tests(place: &EditPoint, scope: &[Variable], which: PredicateSet) -> Vec<Pred
             {
                 tests.extend(compare(unit.source(node), &["==", "!="], "null"));
             }
+            for cast in place.expressions().into_iter().filter(|&node| matches!(syntax[node].kind, Kind::Cast(_))) {
+                let ty = unit.source(cast)[1..].split([')', '<']).next().filter(|_| unit.ty(cast).is_reference());
+                if let Some(ty) = ty.filter(|_| unit.can_move(cast, scope)) {
+                    let text = format!("{} instanceof {}", place.operand(cast + 1, UNARY), ty.trim());
+                    tests.extend(either_way(text.clone(), format!("({text})"), precedence(Kind::InstanceOf)));
+                }
+            }
         }
         PredicateSet::Simple => {
-            let is_test = |&node: &NodeId| {
-                unit.is_value(node) && is_boolean(place, node) && syntax[syntax[node].parent].kind != Kind::Evaluate
-            };
-            let own = syntax
-                .subtree(place.host)
-                .filter(is_test)
-                .filter(|&node| !matches!(syntax[node].kind, Kind::Literal(_) | Kind::Unary(_)));
-            for node in own.filter(|&node| unit.can_move(node, scope)) {
-                tests.extend(either_way(
-                    unit.source(node).to_owned(),
-                    place.operand(node, UNARY),
-                    precedence(syntax[node].kind),
-                ));
-            }
+            tests.extend(written_in(place.host));
             for Variable { name, ty, .. } in
                 scope.iter().filter(|variable| !variable.is_field || unit.mentions(place.host, variable.name))
             {
@@ -163,6 +206,13 @@ fn tests(place: &EditPoint, scope: &[Variable], which: PredicateSet) -> Vec<Pred
                     tests.extend(either_way(name.to_string(), name.to_string(), PRIMARY));
                 } else if is_numeric(*ty) {
                     tests.extend(compare(name, &["==", "!=", "<", ">", "<=", ">="], "0"));
+                    if ty.unboxed() == Some(Primitive::Double) {
+                        tests.extend(either_way(
+                            format!("Double.isNaN({name})"),
+                            format!("Double.isNaN({name})"),
+                            PRIMARY,
+                        ));
+                    }
                 } else if ty.dimensions > 0 {
                     tests.extend(compare(&format!("{name}.length"), &["==", "!="], "0"));
                 }

@@ -6,7 +6,7 @@ use eapr_java::lexer::tokens;
 use eapr_java::{Kind, LiteralSort, NodeId, Operator, Primitive};
 
 use super::place::{EditPoint, PRIMARY, UNARY, precedence};
-use super::unit::is_numeric;
+use super::unit::{Variable, is_numeric};
 use crate::candidate::{Edit, EditKind};
 
 /// Operators that can stand for one another. The first are for numbers only.
@@ -22,24 +22,22 @@ const FAMILIES: [&[&str]; 9] = [
     &["==", "!="],
 ];
 const FOR_NUMBERS: usize = 5;
-
-/// Changes of one operator, name or order.
-pub fn small(place: &EditPoint) -> Vec<Edit> {
-    let makers = [operators, swaps, variables, off_by_one, operands, members];
-    let expressions = place.expressions();
-    makers.iter().flat_map(|make| expressions.iter().flat_map(move |&node| make(place, node))).collect()
-}
+/// The operators that people mistake for each other most.
+const NEIGHBOURS: [[&str; 2]; 6] = [["<", "<="], [">", ">="], ["==", "!="], ["+", "-"], ["&&", "||"], ["=", "+="]];
 
 /// Each expression replaced by another of its type from the same method, or by a variable.
 pub fn borrowed(place: &EditPoint) -> Vec<Edit> {
     let (unit, syntax) = (place.unit, place.unit.syntax);
     let mut edits = Vec::new();
-    for node in place.expressions().into_iter().filter(|&node| is_replaceable(place, node)) {
+    for node in place.expressions().into_iter().filter(|&node| place.is_replaceable(node)) {
         let scope = place.scope_of(node);
         let fits = |ty| !unit.ty(node).is_unknown() && unit.may_stand_for(ty, unit.ty(node));
         if syntax[node].kind != Kind::Name {
             let variables = scope.iter().filter(|variable| fits(variable.ty));
-            edits.extend(variables.map(|variable| place.put(EditKind::Variable, node, &variable.name, PRIMARY)));
+            edits.extend(
+                variables
+                    .map(|it| place.put(EditKind::Variable, node, &it.name, PRIMARY).times(2.0 * place.nearness(it))),
+            );
         }
         let is_whole = |other: &NodeId| {
             unit.is_value(*other) && !matches!(syntax[*other].kind, Kind::Name | Kind::Assign { .. } | Kind::Lambda)
@@ -57,13 +55,7 @@ pub fn borrowed(place: &EditPoint) -> Vec<Edit> {
     edits
 }
 
-/// Whether any other value could stand here: it is not assigned to, nor a statement by itself.
-fn is_replaceable(place: &EditPoint, node: NodeId) -> bool {
-    let syntax = place.unit.syntax;
-    !place.unit.is_written(node) && !matches!(syntax[syntax[node].parent].kind, Kind::Evaluate | Kind::Group)
-}
-
-fn operators(place: &EditPoint, node: NodeId) -> Vec<Edit> {
+pub fn operators(place: &EditPoint, node: NodeId) -> Vec<Edit> {
     let (unit, syntax) = (place.unit, place.unit.syntax);
     let put = |text: &str, precedence| place.put(EditKind::Operator, node, text, precedence);
     match syntax[node].kind {
@@ -78,16 +70,10 @@ fn operators(place: &EditPoint, node: NodeId) -> Vec<Edit> {
             let others = others.filter(|new| {
                 !(["*", "/"].contains(new) && (unit.source(right) == "1" || (**new == "*" && unit.source(left) == "1")))
             });
-            let mut edits: Vec<_> = others.map(|new| Edit::new(EditKind::Operator, span.clone(), *new)).collect();
-            if old == "/" && is_integer(place, node) {
-                edits.push(place.put(
-                    EditKind::Operator,
-                    left,
-                    &format!("(double) {}", place.operand(left, UNARY)),
-                    UNARY,
-                ));
-            }
-            edits
+            let weight = |new: &str| {
+                if NEIGHBOURS.iter().any(|pair| pair.contains(&old) && pair.contains(&new)) { 3.0 } else { 1.0 }
+            };
+            others.map(|new| Edit::new(EditKind::Operator, span.clone(), *new).times(weight(new))).collect()
         }
         Kind::Unary(Operator::Increment) => vec![put(&unit.source(node).replacen("++", "--", 1), UNARY)],
         Kind::Unary(Operator::Decrement) => vec![put(&unit.source(node).replacen("--", "++", 1), UNARY)],
@@ -107,7 +93,7 @@ fn operator_span(place: &EditPoint, left: NodeId, right: NodeId) -> Option<Range
     text.find(&operator).map(|at| gap.start + at..gap.start + at + operator.len())
 }
 
-fn swaps(place: &EditPoint, node: NodeId) -> Vec<Edit> {
+pub fn swaps(place: &EditPoint, node: NodeId) -> Vec<Edit> {
     use Operator::{BitAnd, BitOr, BitXor, Equal, NotEqual, Plus, Times};
     let (unit, syntax) = (place.unit, place.unit.syntax);
     let parts: Vec<NodeId> = match syntax[node].kind {
@@ -140,7 +126,7 @@ fn swapped(place: &EditPoint, first: NodeId, second: NodeId) -> Edit {
     place.both(place.put_node(EditKind::Swap, first, second), place.put_node(EditKind::Swap, second, first))
 }
 
-fn variables(place: &EditPoint, node: NodeId) -> Vec<Edit> {
+pub fn variables(place: &EditPoint, node: NodeId) -> Vec<Edit> {
     let unit = place.unit;
     if unit.syntax[node].kind != Kind::Name {
         return Vec::new();
@@ -148,15 +134,24 @@ fn variables(place: &EditPoint, node: NodeId) -> Vec<Edit> {
     let mut others = place.scope_of(node);
     others.retain(|other| other.name != unit.syntax[node].name && !(other.is_final && unit.is_written(node)));
     others.retain(|other| unit.may_stand_for(other.ty, unit.ty(node)));
-    others.iter().map(|other| place.put(EditKind::Variable, node, &other.name, PRIMARY)).collect()
+    let weight = |other: &Variable| {
+        let fit = if other.ty == unit.ty(node) { 1.0 } else { 0.3 };
+        fit * place.nearness(other) * likeness(&other.name, &unit.syntax[node].name)
+    };
+    others.iter().map(|other| place.put(EditKind::Variable, node, &other.name, PRIMARY).times(weight(other))).collect()
 }
 
-fn is_integer(place: &EditPoint, node: NodeId) -> bool {
+/// From 1 to 5: a name is most often mistaken for one that is spelt like it.
+fn likeness(name: &str, other: &str) -> f64 {
+    1.0 + 4.0 * strsim::normalized_levenshtein(name, other).powi(2)
+}
+
+pub fn is_integer(place: &EditPoint, node: NodeId) -> bool {
     matches!(place.unit.ty(node).unboxed(), Some(Primitive::Int | Primitive::Long))
 }
 
-fn off_by_one(place: &EditPoint, node: NodeId) -> Vec<Edit> {
-    if !is_integer(place, node) || !is_replaceable(place, node) {
+pub fn off_by_one(place: &EditPoint, node: NodeId) -> Vec<Edit> {
+    if !is_integer(place, node) || !place.is_replaceable(node) {
         return Vec::new();
     }
     let sum = precedence(Kind::Binary(Operator::Plus));
@@ -172,22 +167,29 @@ fn off_by_one(place: &EditPoint, node: NodeId) -> Vec<Edit> {
     }
 }
 
-fn operands(place: &EditPoint, node: NodeId) -> Vec<Edit> {
+pub fn operands(place: &EditPoint, node: NodeId) -> Vec<Edit> {
     let (unit, syntax) = (place.unit, place.unit.syntax);
     let has_parts = matches!(
         syntax[node].kind,
         Kind::Binary(_) | Kind::Unary(_) | Kind::Conditional | Kind::Cast(_) | Kind::Call { .. } | Kind::Select
     );
-    if !has_parts || !is_replaceable(place, node) {
+    if !has_parts || !place.is_replaceable(node) {
         return Vec::new();
     }
     let parts =
         syntax.children(node).filter(|&part| unit.is_value(part) && unit.may_stand_for(unit.ty(part), unit.ty(node)));
-    parts.map(|part| place.put_node(EditKind::Operand, node, part)).collect()
+    let weight = if matches!(syntax[node].kind, Kind::Binary(operator) if operator.is_logical()) { 3.0 } else { 1.0 };
+    parts.map(|part| place.put_node(EditKind::Operand, node, part).times(weight)).collect()
 }
 
-fn members(place: &EditPoint, node: NodeId) -> Vec<Edit> {
+pub fn members(place: &EditPoint, node: NodeId) -> Vec<Edit> {
     let Some(span) = place.unit.code.name_span(node) else { return Vec::new() };
     let others = place.unit.members_like(node);
-    others.iter().map(|name| Edit::new(EditKind::Member, span.clone(), name.as_str())).collect()
+    others
+        .iter()
+        .map(|name| {
+            Edit::new(EditKind::Member, span.clone(), name.as_str())
+                .times(likeness(name, &place.unit.syntax[node].name))
+        })
+        .collect()
 }

@@ -70,6 +70,15 @@ impl<'a> ResolvedUnit<'a> {
         names
     }
 
+    /// The other methods or constructors that have the name of `method`, which was found through `class`.
+    pub fn overloads(&self, class: Name, method: &MethodInfo) -> Vec<&'a MethodInfo> {
+        let owners = self.lineage(class).into_iter().filter(|owner| !method.is_constructor() || owner.name == class);
+        let usable = |owner: &'a ClassInfo| {
+            owner.methods_named(method.name).filter(move |other| self.can_use(owner, other.modifiers, method.modifiers))
+        };
+        owners.flat_map(usable).filter(|other| other.parameters.len() != method.parameters.len()).collect()
+    }
+
     /// The methods of a type that answer yes or no about it, such as `isEmpty`.
     pub fn queries_of(&self, ty: Erased) -> Vec<Name> {
         let is_query = |method: &&MethodInfo| {

@@ -3,19 +3,22 @@
 //! Edits are filtered by scope and type here, with the resolver's knowledge. Where it does not
 //! know a type the edit is kept, and the compiler has the last word.
 
+mod calls;
 mod conditions;
 mod effects;
 mod expressions;
 mod liveness;
 mod members;
 mod place;
+mod sites;
 mod statements;
 #[cfg(test)]
 mod tests;
 mod unit;
+mod values;
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -23,11 +26,14 @@ use conditions::PredicateSet;
 use eapr_base::{self, ErrorKind, Result};
 use eapr_java::{Codebase, CompilationUnit, Kind, Library, NodeId};
 use eapr_jvm::{JavaFile, Project, Spectrum};
-use eapr_tables::Formula;
 use place::EditPoint;
 use unit::ResolvedUnit;
 
-use super::candidate::{Edit, EnclosingMember, Site};
+use super::candidate::{Candidate, Edit, Likeness, Site};
+
+/// The weight of an edit that is also made at its site's siblings, beside that of the edit alone.
+const AT_SIBLINGS: f64 = 0.5;
+const MOST_SIBLINGS: usize = 5;
 
 /// How far an edit looks for its ingredients. The further, the more edits there are and the less likely each is.
 #[derive(Clone, Copy, Debug, PartialEq, strum::EnumIter)]
@@ -39,9 +45,9 @@ pub enum Reach {
 }
 
 impl Reach {
-    /// What a site's weight is multiplied by.
-    pub fn weight(self) -> f64 {
-        [1.0, 0.5, 0.25, 0.1][self as usize]
+    /// No edit of this reach weighs more, so they need not be listed until the search has come down to this.
+    pub fn heaviest(self) -> f64 {
+        [0.05, 0.004, 0.0005, 0.00001][self as usize]
     }
 }
 
@@ -67,25 +73,21 @@ pub struct Editor<'a> {
     units: Vec<OnceCell<ResolvedUnit<'a>>>,
     sites: Vec<Arc<Site>>,
     statements: Vec<NodeId>,
+    /// The sites of one file that begin with the same text.
+    alike: HashMap<(usize, &'a str), Vec<usize>>,
 }
 
 impl<'a> Editor<'a> {
     pub fn new(linked: &'a Linked, project: &Project, spectrum: &Spectrum) -> Self {
-        let mut tests_at: BTreeMap<usize, BTreeMap<u32, Vec<usize>>> = BTreeMap::new();
-        let files: Vec<_> = spectrum.lines.iter().map(|line| project.file_of(&line.class)).collect();
-        let mut by_line = vec![Vec::new(); files.len()];
-        for (test, run) in spectrum.tests.iter().enumerate() {
-            run.lines.iter().for_each(|&line| by_line[line as usize].push(test));
-        }
-        spectrum.shared.iter().for_each(|&line| by_line[line as usize] = (0..spectrum.tests.len()).collect());
-        for ((line, file), tests) in spectrum.lines.iter().zip(files).zip(by_line) {
-            file.into_iter()
-                .for_each(|file| tests_at.entry(file).or_default().entry(line.number).or_default().extend(&tests));
-        }
         let fails: Vec<_> = spectrum.tests.iter().map(|run| run.verdict.is_failure()).collect();
-        let mut editor = Self::without_sites(&linked.0);
-        for (file, lines) in tests_at.iter().filter(|(_, lines)| lines.values().flatten().any(|&test| fails[test])) {
-            editor.add_sites(*file, lines, &fails);
+        let (mut editor, files) = (Self::without_sites(&linked.0), sites::tests_by_line(project, spectrum));
+        let mut found: Vec<_> =
+            files.iter().flat_map(|(&file, lines)| sites::of_file(editor.unit(file), lines, &fails)).collect();
+        sites::discount_by_rank(&mut found);
+        for (statement, mut site) in found {
+            let lines = site.line..=site.line + editor.head(site.file, statement).matches('\n').count() as u32;
+            site.weight *= sites::hint(site.file, lines, project, spectrum);
+            editor.add(statement, site);
         }
         editor
     }
@@ -96,7 +98,14 @@ impl<'a> Editor<'a> {
             units: code.files.iter().map(|_| OnceCell::new()).collect(),
             sites: Vec::new(),
             statements: Vec::new(),
+            alike: HashMap::new(),
         }
+    }
+
+    fn add(&mut self, statement: NodeId, site: Site) {
+        self.alike.entry((site.file, self.head(site.file, statement))).or_default().push(self.sites.len());
+        self.sites.push(Arc::new(site));
+        self.statements.push(statement);
     }
 
     /// In the order of the source.
@@ -104,42 +113,98 @@ impl<'a> Editor<'a> {
         &self.sites
     }
 
-    pub fn edits(&self, site: usize, reach: Reach) -> Vec<Edit> {
+    pub fn candidates(&self, site: usize, reach: Reach) -> Vec<Candidate> {
+        let (own, siblings) = (&self.sites[site], self.siblings(site));
+        let start_of = |site: usize| self.unit(own.file).syntax.span(self.statements[site]).start;
+        let head = start_of(site)..=start_of(site) + self.head(own.file, self.statements[site]).len();
+        let mut candidates = Vec::new();
+        for edit in self.edits(site, reach) {
+            if !siblings.is_empty() && head.contains(&edit.range.start) && head.contains(&edit.range.end) {
+                let moved =
+                    |&other: &usize| (self.sites[other].clone(), start_of(other) + edit.range.start - head.start());
+                let siblings = siblings.iter().map(moved).collect();
+                let edit = Edit { likeness: Likeness::Unknown, ..edit.clone().times(AT_SIBLINGS) };
+                candidates.push(Candidate { site: own.clone(), edit, siblings });
+            }
+            candidates.push(Candidate { site: own.clone(), edit, siblings: Vec::new() });
+        }
+        candidates
+    }
+
+    /// The later sites that read as this one, if it is the first of them. None lies in a member inside another's.
+    fn siblings(&self, site: usize) -> &[usize] {
+        let file = self.sites[site].file;
+        let all = &self.alike[&(file, self.head(file, self.statements[site]))];
+        let are_apart = |pair: &[usize]| {
+            let [first, second] = [pair[0], pair[1]].map(|site| &self.sites[site].host.range);
+            first == second || first.end <= second.start
+        };
+        if all[0] == site && all.len() <= MOST_SIBLINGS && all.windows(2).all(are_apart) { &all[1..] } else { &[] }
+    }
+
+    /// A statement's text, as far as the first block or statement inside it.
+    fn head(&self, file: usize, statement: NodeId) -> &'a str {
+        let ResolvedUnit { syntax, text, .. } = self.unit(file);
+        let is_body = |&node: &NodeId| {
+            let kind = syntax[node].kind;
+            kind == Kind::Block || kind.is_statement() && syntax[syntax[node].parent].kind != Kind::Group
+        };
+        let (span, body) = (syntax.span(statement), syntax.subtree(statement).skip(1).find(is_body));
+        text[span.start..body.map_or(span.end, |body| syntax.span(body).start)].trim_end()
+    }
+
+    fn edits(&self, site: usize, reach: Reach) -> Vec<Edit> {
         let file = self.sites[site].file;
         let unit = self.unit(file);
         let Some(place) = EditPoint::new(unit, self.statements[site]) else { return Vec::new() };
         let in_host = |node: &NodeId| unit.syntax.contains(place.host, *node);
         let (near, far) =
             (|| unit.syntax.statements().filter(in_host), || unit.syntax.statements().filter(|node| !in_host(node)));
+        // Each kind of edit has a share of the weight, in the order of how often TBar's patterns are right.
         let groups = match reach {
             Reach::Statement => vec![
-                expressions::small(&place),
-                conditions::negations(&place),
-                conditions::with_tests(&place, PredicateSet::Null),
-                statements::rearrangements(&place),
+                (0.14, place.each(expressions::variables)),
+                (0.12, place.each(expressions::operators)),
+                (0.12, conditions::with_tests(&place, PredicateSet::Null)),
+                (0.10, place.each(expressions::members)),
+                (0.08, place.each(expressions::operands)),
+                (0.06, place.each(calls::overloads)),
+                (0.05, place.each(expressions::off_by_one)),
+                (0.05, values::types(&place)),
+                (0.04, place.each(values::literals)),
+                (0.04, statements::rearrangements(&place)),
+                (0.03, place.each(expressions::swaps)),
+                (0.02, conditions::negations(&place)),
+                (0.02, statements::jumps(&place)),
             ],
             Reach::Method => vec![
-                statements::donations(&place, unit, near(), false),
-                expressions::borrowed(&place),
-                conditions::with_tests(&place, PredicateSet::Simple),
-                statements::donations(&place, unit, near(), true),
+                (0.14, conditions::with_tests(&place, PredicateSet::Simple)),
+                (0.06, expressions::borrowed(&place)),
+                (0.04, calls::helpers(&place)),
+                (0.04, statements::donations(&place, unit, near(), false)),
+                (0.02, statements::donations(&place, unit, near(), true)),
             ],
             Reach::File => vec![
-                statements::donations(&place, unit, far(), false),
-                conditions::with_tests(&place, PredicateSet::Pairs),
-                statements::donations(&place, unit, far(), true),
+                (0.04, conditions::with_tests(&place, PredicateSet::File)),
+                (0.03, conditions::with_tests(&place, PredicateSet::Pairs)),
+                (0.02, statements::donations(&place, unit, far(), false)),
+                (0.01, statements::donations(&place, unit, far(), true)),
             ],
             Reach::Package => {
                 let folder = |file: usize| Path::new(&self.code.files[file].path).parent();
                 let others = (0..self.units.len()).filter(|&other| other != file && folder(other) == folder(file));
-                others
-                    .map(|other| self.unit(other))
-                    .map(|from| statements::donations(&place, from, from.syntax.statements(), false))
-                    .collect()
+                let donations =
+                    |from: &ResolvedUnit| statements::donations(&place, from, from.syntax.statements(), false);
+                vec![(0.005, others.map(|other| self.unit(other)).flat_map(donations).collect())]
             }
         };
+        let share_out = |(share, edits): (f64, Vec<Edit>)| {
+            let total = 1.0 + edits.iter().map(|edit| edit.weight).sum::<f64>();
+            let weight = move |edit: &Edit| (share * edit.weight / total).min(reach.heaviest());
+            edits.into_iter().map(move |edit| Edit { weight: weight(&edit), ..edit })
+        };
         // Of a field, only the value can change.
-        let (mut edits, span) = (groups.concat(), place.span());
+        let (mut edits, span) = (Vec::from_iter(groups.into_iter().flat_map(share_out)), place.span());
         edits.retain(|edit| {
             place.host != place.statement || (span.start < edit.range.start && edit.range.end < span.end)
         });
@@ -148,28 +213,5 @@ impl<'a> Editor<'a> {
 
     fn unit(&self, file: usize) -> &ResolvedUnit<'a> {
         self.units[file].get_or_init(|| ResolvedUnit::new(self.code, file))
-    }
-
-    /// `lines` holds the tests that run each line, and `fails` says which tests fail.
-    fn add_sites(&mut self, file: usize, lines: &BTreeMap<u32, Vec<usize>>, fails: &[bool]) {
-        let unit = self.unit(file);
-        let syntax = unit.syntax;
-        let failed = fails.iter().filter(|&&fails| fails).count() as u32;
-        let site = |statement: NodeId| {
-            let host = unit.host_of(statement).filter(|_| syntax[syntax[statement].parent].kind != Kind::Group)?;
-            let line = syntax.line(statement);
-            let last_line = line + unit.source(statement).matches('\n').count() as u32;
-            let mut tests: Vec<_> = lines.range(line..=last_line).flat_map(|(_, tests)| tests).copied().collect();
-            tests.sort_unstable();
-            tests.dedup();
-            let failing = tests.iter().filter(|&&test| fails[test]).count() as u32;
-            let weight =
-                Formula::Ochiai.score(failing, tests.len() as u32 - failing, failed, fails.len() as u32 - failed);
-            let host = EnclosingMember { range: syntax.span(host), name: unit.code.name_span(host) };
-            (failing > 0).then(|| (statement, Arc::new(Site { file, line, host, weight, tests })))
-        };
-        let (statements, sites): (Vec<_>, Vec<_>) = syntax.statements().filter_map(site).unzip();
-        self.statements.extend(statements);
-        self.sites.extend(sites);
     }
 }

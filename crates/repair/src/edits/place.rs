@@ -42,6 +42,22 @@ impl<'u, 'a> EditPoint<'u, 'a> {
         syntax.shallow(self.statement, is_other).filter(|&node| unit.is_value(node)).collect()
     }
 
+    /// The edits that `make` gives for each expression.
+    pub fn each(&self, make: fn(&Self, NodeId) -> Vec<Edit>) -> Vec<Edit> {
+        self.expressions().into_iter().flat_map(|node| make(self, node)).collect()
+    }
+
+    /// Whether any other value could stand at `node`: it is not assigned to, nor a statement by itself.
+    pub fn is_replaceable(&self, node: NodeId) -> bool {
+        let syntax = self.unit.syntax;
+        !self.unit.is_written(node) && !matches!(syntax[syntax[node].parent].kind, Kind::Evaluate | Kind::Group)
+    }
+
+    /// How likely a fix here is to name `variable`, from 0 to 1.
+    pub fn nearness(&self, variable: &Variable) -> f64 {
+        if !variable.is_field || self.unit.mentions(self.host, variable.name) { 1.0 } else { 0.3 }
+    }
+
     /// What `node`, an expression of the statement, can name: a loop's header also sees the loop's own variables.
     pub fn scope_of(&self, node: NodeId) -> Vec<Variable> {
         let (syntax, start) = (self.unit.syntax, self.statement + 1);
@@ -100,6 +116,11 @@ impl<'u, 'a> EditPoint<'u, 'a> {
     pub fn new_line(&self) -> String {
         let line_end = if self.unit.text.contains("\r\n") { "\r\n" } else { "\n" };
         format!("{line_end}{}", self.unit.indentation(self.statement))
+    }
+
+    /// `text`, whose later lines had `indentation`, with the statement's indentation and line ends.
+    pub fn reindented(&self, text: &str, indentation: &str) -> String {
+        Vec::from_iter(text.lines().map(|line| line.strip_prefix(indentation).unwrap_or(line))).join(&self.new_line())
     }
 
     pub fn insert(&self, kind: candidate::EditKind, text: &str, after: bool) -> Edit {

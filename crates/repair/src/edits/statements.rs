@@ -15,7 +15,7 @@ const LONGEST_DONOR: usize = 400;
 const MOST_RENAMED: usize = 2;
 const MOST_RENAMINGS: usize = 48;
 
-/// The statement deleted, and swapped with the next.
+/// The statement deleted, swapped with the next, and replaced by one of its branches.
 pub fn rearrangements(place: &EditPoint) -> Vec<Edit> {
     let (unit, syntax) = (place.unit, place.unit.syntax);
     let (span, node) = (place.span(), syntax[place.statement]);
@@ -39,9 +39,34 @@ pub fn rearrangements(place: &EditPoint) -> Vec<Edit> {
         && !is_jump(syntax[next].kind)
     {
         let put = |span, other| Edit::new(EditKind::Swap, span, unit.source(other));
-        edits.push(place.both(put(span, next), put(syntax.span(next), place.statement)));
+        edits.push(place.both(put(span.clone(), next), put(syntax.span(next), place.statement)));
+    }
+    for branch in syntax.children(place.statement).skip(1).filter(|_| node.kind == Kind::If) {
+        let inner: Vec<_> = syntax.children(branch).filter(|_| syntax[branch].kind == Kind::Block).collect();
+        let kept = match (inner.first().zip(inner.last()), place.is_in_list()) {
+            (Some((&first, &last)), true) => syntax.span(first).start..syntax.span(last).end,
+            _ => syntax.span(branch),
+        };
+        let indentation = unit.indentation(inner.first().copied().filter(|_| place.is_in_list()).unwrap_or(branch));
+        edits.push(
+            Edit::new(EditKind::Delete, span.clone(), place.reindented(&unit.text[kept], indentation)).times(0.5),
+        );
     }
     edits
+}
+
+/// A jump after a statement that ends its case or its branch.
+pub fn jumps(place: &EditPoint) -> Vec<Edit> {
+    let (syntax, own) = (place.unit.syntax, place.unit.syntax[place.statement]);
+    let is_last = own.after == syntax[own.parent].after && syntax[own.parent].parent != place.host;
+    let in_branch = [own.parent, syntax[own.parent].parent].iter().any(|&outer| syntax[outer].kind == Kind::If);
+    let jumps = [
+        ("break;", place.is_in_loop() || place.around().any(|kind| kind == Kind::Switch)),
+        ("continue;", place.is_in_loop() && in_branch),
+        ("return;", place.unit.result_of(place.host).is_none() && in_branch),
+    ];
+    let possible = jumps.iter().filter(|(_, can)| *can && is_last && !is_jump(own.kind));
+    possible.map(|(jump, _)| place.insert(EditKind::Insert, jump, true)).collect()
 }
 
 /// Each of `statements` inserted before and after the site, and in its place. With `renamed`, only with other variables.
@@ -157,11 +182,7 @@ impl Donor<'_, '_> {
             copied = syntax.span(node).end;
         }
         text += &self.unit.text[copied..syntax.span(self.statement).end];
-        let indentation = self.unit.indentation(self.statement);
-        text.lines()
-            .map(|line| line.strip_prefix(indentation).unwrap_or(line))
-            .collect::<Vec<_>>()
-            .join(&place.new_line())
+        place.reindented(&text, self.unit.indentation(self.statement))
     }
 }
 

@@ -3,21 +3,24 @@ use std::collections::BTreeMap;
 use eapr_java::{Codebase, CompilationUnit, Library};
 use strum::IntoEnumIterator;
 
-use super::{Editor, Reach};
+use super::{Editor, Reach, sites};
 use crate::candidate::Likeness;
 
-/// Every edit at the statement on the line marked `// here`: the method after it, on one line, and its likeness.
+/// Every edit at the statement on the first line marked `// here`: the method after it, on one line, and its likeness.
 fn edits(members: &str) -> Vec<(String, Likeness)> {
     let text = format!("import java.util.*; class A {{ {members} }}");
     let line = text.lines().position(|line| line.contains("// here")).unwrap() as u32 + 1;
     let code = Codebase::new(vec![CompilationUnit::new("A.java", text.as_bytes(), false)], Library::default());
     let mut editor = Editor::without_sites(&code);
-    editor.add_sites(0, &BTreeMap::from([(line, vec![0])]), &[true]);
+    let marked = text.lines().zip(1..).filter(|(line, _)| line.contains("// here")).map(|(_, line)| (line, vec![0]));
+    for (statement, site) in sites::of_file(editor.unit(0), &BTreeMap::from_iter(marked), &[true]) {
+        editor.add(statement, site);
+    }
     let site = editor.sites().iter().position(|site| site.line == line).unwrap();
     let host = editor.sites()[site].host.range.clone();
     let flat = |text: String| text.replace("// here", "").split_whitespace().collect::<Vec<_>>().join(" ");
-    let all = Reach::iter().flat_map(|reach| editor.edits(site, reach));
-    all.map(|edit| (flat(edit.applied(&text, host.clone())), edit.likeness)).collect()
+    let all = Reach::iter().flat_map(|reach| editor.candidates(site, reach));
+    all.map(|it| (flat(it.applied(&text, host.clone())), it.edit.likeness)).collect()
 }
 
 #[track_caller]
@@ -83,6 +86,80 @@ fn a_bare_body_gains_braces_and_a_static_method_sees_no_instance_field() {
         }",
         &["{ a--; shared = a; }", "if (a > 0) {} shared", "shared--;"],
         &["own"],
+    );
+}
+
+#[test]
+fn literals_types_and_casts_change() {
+    check(
+        "double f(int a, int b, Object o, String s) {
+            int c = a * b / 2 + (int) 0.5 + (s == o ? ((String) o).length() : 7); // here
+            return c;
+        }",
+        &[
+            "long c =",
+            "(long) a * b",
+            "/ 2.0 +",
+            "/ 7 +",
+            "(long) 0.5",
+            "s.equals(o) ?",
+            "if (!(o instanceof String)) { return 0; } int c",
+        ],
+        &["float c", "a.equals("],
+    );
+}
+
+#[test]
+fn a_call_gains_or_loses_an_argument_only_where_an_overload_takes_it() {
+    check(
+        "void g() {} void g(int a) {} void g(int a, boolean b) {} void g(String s, int a) {}
+        void f(int n, String name, long big) {
+            g(n); // here
+        }",
+        &["{ g(); }", "g(n, true)", "g(name, n)", "g(null, n)"],
+        &["g(n, name)", "g(big, n)", "g(n, n)"],
+    );
+}
+
+#[test]
+fn private_helpers_are_called_and_a_static_method_calls_only_static_ones() {
+    check(
+        "private static int clamp(int a) { return a; } private static void check(int a) {} private void own() {}
+        private static boolean isOdd(int a) { return true; }
+        static int f(int n) {
+            if (n > 1) // here
+                return 1;
+            return 0;
+        }",
+        &["clamp(n) > 1", "check(n); if", "n > 1 && !isOdd(n)"],
+        &["own()", "f(n)"],
+    );
+}
+
+#[test]
+fn a_missing_break_or_throw_is_put_in_and_a_branch_is_unwrapped() {
+    check(
+        "void g(int n) { if (n > 9) { throw new ArithmeticException(\"big\"); } }
+        void f(int n) { switch (n) { case 1:
+            n++; // here
+            case 2: n--; } }",
+        &["n++; break; case 2", "if (n < 0) { throw new ArithmeticException(\"big\"); } n++;"],
+        &["continue"],
+    );
+    check("void f(int n) {\n if (n > 1) { // here\n n++; n *= 2; } }", &["(int n) { n++; n *= 2; }"], &[]);
+}
+
+#[test]
+fn sites_that_read_the_same_get_the_same_edit() {
+    check(
+        "int f(int a, int b) {
+            if (a < b) { a++; } // here
+            if (a < b) { b++; } // here
+            if (a < 3) { b--; } // here
+            return a;
+        }",
+        &["if (a <= b) { a++; } if (a <= b) { b++; } if (a < 3)", "if (a <= b) { a++; } if (a < b)"],
+        &["a <= 3", "a--; } if (a < b) { b--"],
     );
 }
 

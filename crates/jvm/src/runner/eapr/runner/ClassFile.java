@@ -12,7 +12,7 @@ import org.objectweb.asm.Opcodes;
  * not changed since Java 17, so it is shown an older number and the true one is put back.
  */
 final class ClassFile {
-    private static final int VERSION_OFFSET = 6;
+    static final int VERSION_OFFSET = 6;
 
     final ClassReader reader;
     private final short version;

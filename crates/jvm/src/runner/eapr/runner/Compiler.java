@@ -26,6 +26,8 @@ import javax.tools.SimpleJavaFileObject;
 import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
+import org.objectweb.asm.ClassTooLargeException;
+import org.objectweb.asm.MethodTooLargeException;
 
 /** Compiles sources in memory, with one warm javac. */
 final class Compiler {
@@ -66,14 +68,19 @@ final class Compiler {
         }
         List<Output> outputs = new ArrayList<>();
         List<Problem> problems = run(options, processors, sources, outputs);
+        List<byte[]> classes = new ArrayList<>();
+        try {
+            outputs.forEach(output -> classes.add(problems.isEmpty() ? Copies.join(output.bytes.toByteArray()) : null));
+        } catch (MethodTooLargeException | ClassTooLargeException e) {
+            problems.add(new Problem(-1, 0, "too many copies"));
+        }
 
         Reply reply = new Reply(Reply.COMPILED).integer(problems.size());
         for (Problem problem : problems) {
             reply.integer(problem.source).integer(problem.line).string(problem.message);
         }
-        for (Output output : problems.isEmpty() ? outputs : Collections.<Output>emptyList()) {
-            Copies.split(output.bytes.toByteArray()).forEach((copy, bytes) ->
-                    reply.flag(true).integer(output.source).integer(copy).string(output.className).bytes(bytes));
+        for (int index = 0; problems.isEmpty() && index < outputs.size(); index++) {
+            reply.flag(true).integer(outputs.get(index).source).string(outputs.get(index).className).bytes(classes.get(index));
         }
         Map<String, byte[]> resources = processors.isEmpty() ? Collections.emptyMap() : Folders.read(folder.resolve("classes"));
         reply.flag(false).integer(resources.size());

@@ -51,6 +51,7 @@ final class Execution {
     Execution(Program program, Request request) throws IOException {
         this.program = program;
         Map<String, byte[]> replaced = request.contents();
+        replaced.putAll(Candidates.classesAfresh());
         for (Map.Entry<String, byte[]> resource : request.contents().entrySet()) {
             Folders.write(Paths.get(resource.getKey()), resource.getValue());
         }
@@ -108,10 +109,13 @@ final class Execution {
             }
         }
         boolean spoilt = !state.restore() || recorder.ranOutOfMemory || !stopStrayThreads();
-        if (kept == null || Probe.initialiserFailed && Switches.isAnyOn()) {
-            KeptLoader.current = null;
+        if (kept == null) {
             loader.close();
+        } else if (Probe.initialiserFailed && (Switches.isAnyOn() || Candidates.isAnyOn())) {
+            kept.close();
         }
+        KeptLoader.current = null;
+        Candidates.switchOff();
         Probe.initialiserFailed = false;
         new Reply(Reply.DONE).flag(spoilt).send();
     }

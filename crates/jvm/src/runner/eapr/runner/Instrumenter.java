@@ -27,16 +27,19 @@ final class Instrumenter extends MethodVisitor {
     private final String className;
     private final String lineProbe;
     private final boolean initialiser;
+    /** Its original has counted the call. */
+    private final boolean isCopy;
     private final Set<Label> passed = new HashSet<>();
     private int pendingLine;
     private long timeout;
 
-    private Instrumenter(MethodVisitor next, String className, String method, String lineProbe, Room room) {
+    private Instrumenter(MethodVisitor next, String className, String method, String type, String lineProbe, Room room) {
         super(Opcodes.ASM9, next);
         this.room = room;
         this.className = className;
         this.lineProbe = lineProbe;
         this.initialiser = method.equals("<clinit>");
+        this.isCopy = Copies.isCopy(method, type);
     }
 
     /** {@code lineProbe} names the method of {@link Probe} that each line calls, or is null. */
@@ -55,7 +58,7 @@ final class Instrumenter extends MethodVisitor {
                         }
                         // Bridges and accessors carry the line of their class, where no statement is.
                         boolean generated = (access & Opcodes.ACC_SYNTHETIC) != 0 && !name.startsWith("lambda$");
-                        return new Instrumenter(method, className, name, generated ? null : lineProbe, room);
+                        return new Instrumenter(method, className, name, type, generated ? null : lineProbe, room);
                     }
                 });
             } catch (MethodTooLargeException e) {
@@ -91,7 +94,9 @@ final class Instrumenter extends MethodVisitor {
             super.visitLdcInsn(timeout);
             call("timeout", "(J)V");
         }
-        call(initialiser ? "enterInitialiser" : "step", "()V");
+        if (!isCopy) {
+            call(initialiser ? "enterInitialiser" : "step", "()V");
+        }
         if (room != Room.ALL && "cover".equals(lineProbe)) {
             super.visitLdcInsn(Lines.addGroup(lines));
             call("coverAll", "(I)V");

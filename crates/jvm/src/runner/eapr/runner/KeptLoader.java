@@ -2,12 +2,9 @@ package eapr.runner;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /**
@@ -19,38 +16,22 @@ final class KeptLoader {
     static volatile KeptLoader current;
 
     final Program.Loader loader;
+    boolean isClosed;
 
-    private final int generation;
     private final List<String> firstClasses;
     private final Statics statics;
     private final Queue<String> initialised = new ConcurrentLinkedQueue<>();
     private boolean hasStarted;
 
-    private KeptLoader(int generation, Program program, Request request) throws IOException {
-        this.generation = generation;
-        firstClasses = request.strings();
-        List<String> switches = new ArrayList<>();
-        Map<String, byte[]> replaced = new HashMap<>();
-        for (int classes = request.integer(); classes > 0; classes--) {
-            String name = request.string();
-            Set<Integer> lines = new HashSet<>();
-            for (int left = request.integer(); left > 0; left--) {
-                lines.add(request.integer());
-            }
-            replaced.put(name, SwitchWriter.write(name, program.classBytes(name), lines, switches));
-        }
-        Switches.number(switches);
+    KeptLoader(Program program, Map<String, byte[]> replaced, List<String> firstClasses) {
+        this.firstClasses = firstClasses;
         loader = program.new Loader(replaced, name -> null);
         statics = new Statics(loader);
     }
 
-    /** Comes before each run. The classes are loaded again only if the driver names another generation. */
-    static void prepare(Program program, Request request) throws IOException {
-        int generation = request.integer();
-        Switches.set(request.integer(), request.flag());
-        if (current == null || current.generation != generation) {
-            current = new KeptLoader(generation, program, request);
-        }
+    void close() throws IOException {
+        isClosed = true;
+        loader.close();
     }
 
     /** On the thread of the tests, under a test's limits, since it runs the project's code. */
@@ -58,7 +39,7 @@ final class KeptLoader {
         for (String name : hasStarted ? new ArrayList<String>() : firstClasses) {
             try {
                 Class.forName(name, true, loader);
-            } catch (LinkageError perhapsTheBug) {
+            } catch (LinkageError | ClassNotFoundException perhapsTheBug) {
                 // A test that needs the class fails as well.
             }
         }

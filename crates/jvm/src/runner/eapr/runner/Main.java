@@ -50,7 +50,10 @@ public final class Main {
                     new Execution(program, request).supervise(state);
                     break;
                 case Request.KEEP:
-                    KeptLoader.prepare(program, request);
+                    Switches.prepare(program, request);
+                    break;
+                case Request.CHOOSE:
+                    Candidates.prepare(program, request);
                     break;
                 case Request.SLICE:
                     Slicing.begin(request);

@@ -10,12 +10,14 @@ import java.nio.file.Files;
 import java.security.CodeSource;
 import java.security.cert.Certificate;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
@@ -40,6 +42,8 @@ final class Program {
     private final boolean assertions;
     private final ClassLoader shared;
     private final Map<String, byte[]> instrumented = new ConcurrentHashMap<>();
+    /** By the very array that replaces a class, which several loaders may be given. */
+    private final Map<byte[], byte[]> instrumentedCopies = Collections.synchronizedMap(new WeakHashMap<>());
     private final Map<String, Optional<File>> folders = new ConcurrentHashMap<>();
     private final Map<File, CodeSource> sources = new ConcurrentHashMap<>();
 
@@ -154,7 +158,8 @@ final class Program {
             }
             String probe = lineProbe.apply(name);
             if (replaced.containsKey(name)) {
-                return Instrumenter.instrument(name, replaced.get(name), probe);
+                return probe != null ? Instrumenter.instrument(name, replaced.get(name), probe)
+                        : instrumentedCopies.computeIfAbsent(replaced.get(name), bytes -> Instrumenter.instrument(name, bytes, null));
             }
             String key = probe + " " + name;
             byte[] bytes = instrumented.get(key);

@@ -15,6 +15,7 @@ final class Request {
     static final int COMPILE = 1;
     static final int RUN = 2;
     static final int KEEP = 3;
+    static final int CHOOSE = 4;
     static final int SLICE = 20;
 
     final int kind;

@@ -1,5 +1,6 @@
 package eapr.runner;
 
+import java.io.IOException;
 import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -7,6 +8,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.objectweb.asm.Opcodes;
 
 /**
@@ -29,21 +31,42 @@ public final class Switches {
     private static boolean recording;
     private static int[] lineIds;
     private static int valuesLeft;
+    private static KeptLoader kept;
+    private static int generation;
 
     private Switches() {}
 
-    /** Each name is a kind, a line and a class. */
-    static void number(List<String> names) {
+    /** Comes before each run. The classes are loaded again only if the driver names another generation. */
+    static void prepare(Program program, Request request) throws IOException {
+        int wanted = request.integer();
+        active = request.integer();
+        recording = request.flag();
+        valuesLeft = MOST_VALUES;
+        if (kept == null || kept.isClosed || generation != wanted) {
+            generation = wanted;
+            kept = load(program, request);
+        }
+        KeptLoader.current = kept;
+    }
+
+    private static KeptLoader load(Program program, Request request) throws IOException {
+        List<String> firstClasses = request.strings();
+        // Each is a kind, a line and a class.
+        List<String> names = new ArrayList<>();
+        Map<String, byte[]> replaced = new HashMap<>();
+        for (int classes = request.integer(); classes > 0; classes--) {
+            String name = request.string();
+            Set<Integer> lines = new HashSet<>();
+            for (int left = request.integer(); left > 0; left--) {
+                lines.add(request.integer());
+            }
+            replaced.put(name, SwitchWriter.write(name, program.classBytes(name), lines, names));
+        }
         lineIds = new int[names.size()];
         for (int number = 0; number < lineIds.length; number++) {
             lineIds[number] = Lines.id(names.get(number), number);
         }
-    }
-
-    static void set(int number, boolean records) {
-        active = number;
-        recording = records;
-        valuesLeft = MOST_VALUES;
+        return new KeptLoader(program, replaced, firstClasses);
     }
 
     static boolean isAnyOn() {

@@ -1,0 +1,58 @@
+//! Many candidates in one program, each a copy of its method, of which one is switched on at a time.
+//! `Copies.java` and `Candidates.java` are the JVM's half.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Weak};
+
+use super::runner::Build;
+use super::wire::{Request, request};
+
+/// A constructor's copy spells its number, which is below 4,096, in the types of four arrays.
+const DIGITS: [&str; 8] = ["boolean", "byte", "short", "char", "int", "long", "float", "double"];
+
+/// Compiled files with copies. A JVM keeps one class loader for all runs of them.
+#[derive(Debug)]
+pub struct Copies {
+    pub classes: BTreeMap<String, Arc<[u8]>>,
+    /// Those that are initialised before any test, in their order.
+    pub first_classes: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ChosenCopy {
+    copies: Arc<Copies>,
+    number: Option<u32>,
+}
+
+impl Copies {
+    /// What follows the name of a method, in its copy `number`.
+    pub fn name_suffix(number: usize) -> String {
+        format!("$eapr${number}$")
+    }
+
+    /// What follows the parameters of a constructor, in its copy `number`.
+    pub fn last_parameters(number: usize) -> String {
+        let digit =
+            |place: u32| format!(", {}[] eapr${place}", DIGITS[number / DIGITS.len().pow(place) % DIGITS.len()]);
+        format!("java.lang.Void eapr${}", String::from_iter([3, 2, 1, 0].map(digit)))
+    }
+
+    /// The program with the copies of this number on. With none, it behaves as the buggy one.
+    pub fn build(self: &Arc<Self>, number: Option<usize>) -> Build {
+        let chosen = ChosenCopy { copies: self.clone(), number: number.map(|number| number as u32) };
+        Build { copy: Some(chosen), ..Build::default() }
+    }
+}
+
+impl ChosenCopy {
+    /// For a JVM that has the classes `held`. It has these afterwards.
+    pub(super) fn request(&self, held: &mut Weak<Copies>) -> Request {
+        let are_new = !std::mem::replace(held, Arc::downgrade(&self.copies)).ptr_eq(held);
+        let mut message = Request::new(request::CHOOSE);
+        message.index(self.number).count(are_new.into());
+        if are_new {
+            message.contents(&self.copies.classes).strings(&self.copies.first_classes);
+        }
+        message
+    }
+}
