@@ -26,7 +26,7 @@ fn records(sandbox: &Sandbox) -> impl PartialEq + use<> {
 fn the_study_gives_the_same_tables_and_keeps_its_records() {
     let sandbox = released();
     let (before, mut results) = (records(&sandbox), files_under(&sandbox.path("study/eapr-results")));
-    sandbox.eapr(&[&["attempt", "study/eapr.toml"], &ATTEMPTED[..]].concat()).exits(0);
+    sandbox.eapr(&[&["attempt", "study/eapr.toml", "--tool", "made-up-model"], &ATTEMPTED[..]].concat()).exits(0);
     sandbox.eapr(&["run", "study/eapr.toml", "--out", "study/eapr-results"]).exits(0);
     assert!(records(&sandbox) == before, "a record was rewritten");
     results.retain(|name, _| !name.contains('/') && (name.ends_with(".csv") || name.ends_with(".json")));
@@ -59,6 +59,13 @@ fn the_study_gives_the_same_tables_and_keeps_its_records() {
     for (name, bytes) in results {
         assert_eq!(sandbox.read(&format!("study/eapr-results/{name}")), String::from_utf8(bytes).unwrap(), "{name}");
     }
+}
+
+#[test]
+fn the_attempts_of_an_earlier_search_are_made_again_and_no_others() {
+    let Some(_) = program("javac") else { return };
+    let arguments = [&["attempt", "study/eapr.toml"], &ATTEMPTED[..]].concat();
+    crate::repair::eapr(&released(), &arguments).exits(0).says("2 attempts to make, 2 already recorded");
 }
 
 #[test]

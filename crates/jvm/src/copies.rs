@@ -4,7 +4,6 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Weak};
 
-use super::runner::Build;
 use super::wire::{Request, request};
 
 /// A constructor's copy spells its number, which is below 4,096, in the types of four arrays.
@@ -20,8 +19,8 @@ pub struct Copies {
 
 #[derive(Clone, Debug)]
 pub struct ChosenCopy {
-    copies: Arc<Copies>,
-    number: Option<u32>,
+    pub(super) copies: Arc<Copies>,
+    pub(super) number: Option<u32>,
 }
 
 impl Copies {
@@ -35,12 +34,6 @@ impl Copies {
         let digit =
             |place: u32| format!(", {}[] eapr${place}", DIGITS[number / DIGITS.len().pow(place) % DIGITS.len()]);
         format!("java.lang.Void eapr${}", String::from_iter([3, 2, 1, 0].map(digit)))
-    }
-
-    /// The program with the copies of this number on. With none, it behaves as the buggy one.
-    pub fn build(self: &Arc<Self>, number: Option<usize>) -> Build {
-        let chosen = ChosenCopy { copies: self.clone(), number: number.map(|number| number as u32) };
-        Build { copy: Some(chosen), ..Build::default() }
     }
 }
 

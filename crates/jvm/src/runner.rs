@@ -10,7 +10,7 @@ use eapr_tables::Frame;
 use serde::{Deserialize, Serialize};
 
 use super::batch::Batch;
-use super::copies::ChosenCopy;
+use super::copies::{ChosenCopy, Copies};
 use super::launch::TestSuite;
 use super::plan::{Line, LineRecording, TestId, TestPlan, TestRun, TestSelection, Thrown, Verdict};
 use super::pool::{JavacRun, JvmPool, Tester, Worker};
@@ -59,6 +59,12 @@ pub struct JavacOutput {
 pub type Compiled<T> = Result<T, Vec<CompileError>>;
 
 impl Build {
+    /// The program with the copies of this number on. With none, it behaves as the buggy one.
+    pub fn of_copy(copies: &Arc<Copies>, number: Option<usize>) -> Self {
+        let chosen = ChosenCopy { copies: copies.clone(), number: number.map(|number| number as u32) };
+        Self { copy: Some(chosen), ..Self::default() }
+    }
+
     pub(super) fn of(classes: Vec<CompiledClass>) -> Self {
         Self { classes: classes.into_iter().map(|class| (class.name, class.bytes)).collect(), ..Self::default() }
     }

@@ -2,21 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use eapr_base::{Hash, Result, map_in_order};
+use eapr_base::{Result, map_in_order};
 use eapr_jvm::{Allowance, Build, Validator};
 use serde::Serialize;
 
 use super::candidate::Candidate;
 use super::engine::RepairTask;
 use super::equivalence::{Representative, Skipped};
+use super::sample::Sample;
 use super::screen::Outcome;
 use super::settings::Saving;
-
-/// The candidates with the lowest hashes, each with what is known of it: a sample that needs no seed.
-pub struct Sample<T> {
-    size: usize,
-    members: BTreeMap<Hash, (Candidate, T)>,
-}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Audit {
@@ -26,21 +21,6 @@ pub struct Audit {
     /// Tested candidates that were compiled alone and tested in a new JVM, and how many fared as before.
     checked_afresh: usize,
     agreed_afresh: usize,
-}
-
-impl<T> Sample<T> {
-    pub fn new(size: usize) -> Self {
-        Self { size, members: BTreeMap::new() }
-    }
-
-    pub fn offer(&mut self, candidate: &Candidate, known: impl FnOnce() -> T) {
-        if self.size > 0 {
-            self.members.insert(Hash::of(candidate), (candidate.clone(), known()));
-        }
-        if self.members.len() > self.size {
-            self.members.pop_last();
-        }
-    }
 }
 
 impl Audit {

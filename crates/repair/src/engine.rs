@@ -134,7 +134,7 @@ impl<'a> RepairTask<'a> {
     }
 
     pub fn is_verified(&self, patch: &Patch) -> Result<bool> {
-        self.verifier.map_or(Ok(true), |verifier| verifier.accepts(patch, self))
+        self.verifier.map_or(Ok(true), |verifier| verifier.accepts(patch, self.project, self.store, self.note))
     }
 
     pub fn assess(&self, patches: &mut [PlausiblePatch]) -> Result<Vec<Assessment>> {

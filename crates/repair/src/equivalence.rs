@@ -6,8 +6,8 @@ use eapr_base::Hash;
 use eapr_jvm::Project;
 use serde::{Deserialize, Serialize};
 
-use super::audit::Sample;
 use super::candidate::{Candidate, Likeness};
+use super::sample::Sample;
 use super::settings::{Saving, SearchSettings};
 use super::tokens::tokens;
 

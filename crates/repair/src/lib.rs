@@ -12,6 +12,7 @@ mod finalists;
 mod queue;
 mod records;
 mod rounds;
+mod sample;
 mod screen;
 mod search;
 mod settings;

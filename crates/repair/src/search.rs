@@ -7,13 +7,14 @@ use eapr_base::words::counted;
 use eapr_jvm::Counts;
 use serde_json::json;
 
-use super::audit::{Audit, Sample};
+use super::audit::Audit;
 use super::edits::{Editor, Linked};
 use super::engine::{Engine, PlausiblePatch, Repair, RepairTask, StopReason};
 use super::equivalence::{EquivalenceClasses, Skipped};
 use super::finalists::{Finalist, Passed};
 use super::queue::Queue;
 use super::rounds::{Rounds, TRIAL_SIZE};
+use super::sample::Sample;
 use super::screen::Outcome;
 use super::settings::{Saving, SearchSettings};
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use eapr_base::{Error, Hash, Memo, Result, Unkeyed};
-use eapr_jvm::{Allowance, Counts, Project, Spectrum, TestRun, Validator};
+use eapr_jvm::{Allowance, Build, Counts, Project, Spectrum, TestRun, Validator};
 use serde::{Deserialize, Serialize};
 
 use super::batch::{Batch, Batches};
@@ -88,8 +88,12 @@ impl Memo for Trial<'_> {
                 continue;
             };
             for &number in batch.members.iter().take_while(|_| !self.subject.is_late()) {
-                outcomes[number] =
-                    judge(&mut screen, &self.candidates[number], &batch.copies.build(Some(number)), &control)?;
+                outcomes[number] = judge(
+                    &mut screen,
+                    &self.candidates[number],
+                    &Build::of_copy(&batch.copies, Some(number)),
+                    &control,
+                )?;
             }
         }
         alone.sort_unstable();
@@ -109,7 +113,7 @@ impl Memo for Trial<'_> {
 
 /// `None` unless the failing tests fail in a kept class loader as they did at first, and then again.
 fn control(batch: &Batch, validator: &mut Validator) -> Result<Option<Control>> {
-    let (Validator { project, spectrum, counts, .. }, build) = (&*validator, batch.copies.build(None));
+    let (Validator { project, spectrum, counts, .. }, build) = (&*validator, Build::of_copy(&batch.copies, None));
     let (project, spectrum, counts) = (*project, *spectrum, *counts);
     // The copies move the lines of the main source, and a message may hold a time or an address.
     let place = |run: &TestRun| {

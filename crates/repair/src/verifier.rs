@@ -6,14 +6,13 @@ use std::str::FromStr;
 use std::sync::Mutex;
 use std::time::Duration;
 
-use eapr_base::{Error, Result, process, text};
-use eapr_jvm::{Patch, copy_project};
-
-use super::engine::RepairTask;
+use eapr_base::{Error, Result, Store, process, text};
+use eapr_jvm::{Patch, Project, copy_project};
 
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
 /// What only a shell would understand.
 const OPERATORS: [&str; 8] = ["&&", "||", "|", ";", "&", ">", ">>", "<"];
+const REMEDY: &str = "check the program of --verify; a relative path starts at the project's folder";
 
 /// A program and its arguments.
 #[derive(Clone, Debug)]
@@ -39,20 +38,24 @@ impl FromStr for VerifyCommand {
 }
 
 impl Verifier {
-    pub fn new(command: VerifyCommand) -> Self {
-        Self { command, verdicts: Mutex::default() }
+    /// A program that is absent is an error now, and not after the search.
+    pub fn new(command: VerifyCommand, project: &Project) -> Result<Self> {
+        let program = &command.0[0];
+        if !if is_path(program) { project.folder.join(program).is_file() } else { process::on_path(program).is_some() }
+        {
+            return Err(Error::new(format!("there is no program {program}")).help(REMEDY));
+        }
+        Ok(Self { command, verdicts: Mutex::default() })
     }
 
     /// Runs the command once for each patch, in a patched copy of the project.
-    pub fn accepts(&self, patch: &Patch, task: &RepairTask) -> Result<bool> {
+    pub fn accepts(&self, patch: &Patch, project: &Project, store: &Store, note: &dyn Fn(&str)) -> Result<bool> {
         let mut verdicts = self.verdicts.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         if let Some((_, refusal)) = verdicts.iter().find(|(known, _)| known == patch) {
             return Ok(refusal.is_none());
         }
-        let refusal = self.refusal(patch, task)?;
-        refusal
-            .iter()
-            .for_each(|why| (task.note)(&format!("--verify refuses a patch of {}: {why}", patch.files[0].path)));
+        let refusal = self.refusal(patch, project, store)?;
+        refusal.iter().for_each(|why| note(&format!("--verify refuses a patch of {}: {why}", patch.files[0].path)));
         verdicts.push((patch.clone(), refusal.clone()));
         Ok(refusal.is_none())
     }
@@ -61,18 +64,18 @@ impl Verifier {
         self.verdicts.lock().map_or(0, |verdicts| verdicts.iter().filter(|(_, refusal)| refusal.is_some()).count())
     }
 
-    fn refusal(&self, patch: &Patch, task: &RepairTask) -> Result<Option<String>> {
+    fn refusal(&self, patch: &Patch, project: &Project, store: &Store) -> Result<Option<String>> {
         let scratch = tempfile::Builder::new().prefix("eapr-").tempdir().map_err(Error::temporary)?;
         let [copy, log] = ["project", "log"].map(|name| scratch.path().join(name));
-        copy_project(&task.project.folder, &copy, task.store.folder())?;
-        patch.write_into(&copy, task.project)?;
+        copy_project(&project.folder, &copy, store.folder())?;
+        patch.write_into(&copy, project)?;
         let (program, arguments) = (&self.command.0[0], &self.command.0[1..]);
-        let mut command = Command::new(if program.contains('/') { copy.join(program) } else { program.into() });
-        command.args(arguments).current_dir(&copy).env("JAVA_HOME", task.project.jdk_home());
+        let mut command = Command::new(if is_path(program) { copy.join(program) } else { program.into() });
+        command.args(arguments).current_dir(&copy).env("JAVA_HOME", project.jdk_home());
         process::hide_copies_of_key(&mut command);
         let status = process::run(&mut command, &log, TIME_LIMIT).map_err(|error| match error.kind() {
             eapr_base::ErrorKind::Interrupted => error,
-            _ => error.help("check the program of --verify; a relative path starts at the project's folder"),
+            _ => error.help(REMEDY),
         })?;
         let printed = fs::read(&log).map_err(Error::temporary)?;
         let last = text(&printed).0.lines().rfind(|line| !line.trim().is_empty()).map(|line| format!(": {line:.200}"));
@@ -82,4 +85,8 @@ impl Verifier {
             None => Some("it did not end within an hour".into()),
         })
     }
+}
+
+fn is_path(program: &str) -> bool {
+    program.contains(std::path::is_separator)
 }

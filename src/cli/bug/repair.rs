@@ -85,7 +85,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         bar.inc(tried as u64);
     };
     let (bug, limit) = (args.bug.folder.display().to_string(), args.budget.or(engine.default_budget()));
-    let verifier = args.verify.clone().map(Verifier::new);
+    let verifier = args.verify.clone().map(|command| Verifier::new(command, &project)).transpose()?;
     let task = RepairTask::new(&bug, &project, &spectrum, &store);
     let task = RepairTask {
         jobs: context.jobs(),

@@ -90,9 +90,9 @@ fn a_changed_constant_reaches_the_classes_that_inline_it() {
 fn repair_prints_the_best_of_its_patches() {
     let Some(sandbox) = address_book() else { return };
     let report = eapr(&sandbox, &["repair", "address-book", "--patches", "3", "--json"]).exits(0).json();
-    let scores: Vec<_> =
-        report["patches"].as_array().unwrap().iter().map(|patch| patch["score"].as_f64().unwrap()).collect();
-    assert!(scores.len() > 1 && scores.is_sorted_by(|a, b| a >= b), "{report}");
+    let patches = report["patches"].as_array().unwrap();
+    assert!(patches.len() > 1 && patches.iter().all(|it| it["score"].is_f64() && it["chance"].is_f64()), "{report}");
+    assert!(patches[0]["diff"].as_str().unwrap().contains("email != null && "), "{report}");
 }
 
 #[test]

@@ -94,7 +94,8 @@ fn the_order_is_the_one_that_the_model_recommends() {
 #[test]
 fn a_projects_history_puts_first_the_tool_that_has_worked_there() {
     let Some(sandbox) = with_patches() else { return };
-    let tools = [tool("fails", "exit 3", ""), tool("works", "cat \"$0/good.patch\"", "")];
+    // The order heeds their times too, so both take about as long, however busy the machine is.
+    let tools = [tool("fails", "sleep 1; exit 3", ""), tool("works", "sleep 1; cat \"$0/good.patch\"", "")];
     sandbox.write("eapr.toml", format!("extends = 'built-in'\n{}", tools.concat()));
     let run = |more: &[&str]| {
         let ran = eapr(&sandbox, &[&["repair", "binary-search", "--portfolio", "--json"][..], more].concat());

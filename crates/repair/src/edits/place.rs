@@ -114,8 +114,7 @@ impl<'u, 'a> EditPoint<'u, 'a> {
 
     /// A line break in the file's style, and the statement's indentation.
     pub fn new_line(&self) -> String {
-        let line_end = if self.unit.text.contains("\r\n") { "\r\n" } else { "\n" };
-        format!("{line_end}{}", self.unit.indentation(self.statement))
+        format!("{}{}", self.unit.line_end, self.unit.indentation(self.statement))
     }
 
     /// `text`, whose later lines had `indentation`, with the statement's indentation and line ends.

@@ -9,6 +9,7 @@ pub struct ResolvedUnit<'a> {
     pub file: usize,
     pub code: &'a CompilationUnit,
     pub text: &'a str,
+    pub line_end: &'static str,
     pub syntax: &'a Syntax,
     pub resolved: Resolved<'a>,
     pub lookup: Lookup<'a>,
@@ -37,7 +38,8 @@ pub fn is_numeric(ty: Erased) -> bool {
 impl<'a> ResolvedUnit<'a> {
     pub fn new(codebase: &'a Codebase, file: usize) -> Self {
         let (code, Ok((resolved, lookup))) = (&codebase.files[file], codebase.resolve(file));
-        Self { file, code, text: &code.text, syntax: code.syntax(), resolved, lookup }
+        let line_end = if code.text.contains("\r\n") { "\r\n" } else { "\n" };
+        Self { file, code, text: &code.text, line_end, syntax: code.syntax(), resolved, lookup }
     }
 
     pub fn ty(&self, node: NodeId) -> Erased {
