@@ -85,6 +85,8 @@ pub struct Runner<'a> {
     worker: Worker,
     /// When to abandon a run.
     pub deadline: Option<Instant>,
+    /// Whether the deadline ends a compilation too, which then gives no error and no class.
+    pub cuts_compiling: bool,
     /// A request with no reply, which goes before each run.
     pub(super) preface: Option<Request>,
 }
@@ -97,7 +99,7 @@ impl Drop for Runner<'_> {
 
 impl<'a> Runner<'a> {
     pub(super) fn new(pool: &'a JvmPool) -> Self {
-        Self { pool, worker: pool.lend(), deadline: None, preface: None }
+        Self { pool, worker: pool.lend(), deadline: None, cuts_compiling: false, preface: None }
     }
 
     /// The lines that [`TestRun::lines`] index.
@@ -115,6 +117,10 @@ impl<'a> Runner<'a> {
     /// Once this is true, [`Self::run`] may have left tests out.
     pub fn is_late(&self) -> bool {
         self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
     }
 
     /// Compiles `(path, text)` sources, changed or new, against the project's classes.
@@ -175,10 +181,12 @@ impl<'a> Runner<'a> {
         // Taken out of the worker, so that any error ends a JVM that is in the middle of a reply.
         let mut jvm = self.worker.compiler.take().map_or_else(|| launcher.compiler(&suites[0].runner), Ok)?;
         jvm.send(&mut message);
-        let mut reply = match jvm.listen(4 * PATIENCE)? {
+        let time_left = self.time_left().filter(|_| self.cuts_compiling);
+        let mut reply = match jvm.listen(time_left.unwrap_or(Duration::MAX).min(4 * PATIENCE))? {
             JvmEvent::Reply(reply::COMPILED, reply) => reply,
             JvmEvent::Reply(..) => return Err(garbled()),
             JvmEvent::Died(printed) => return Err(died(&printed)),
+            JvmEvent::Silence if self.cuts_compiling && self.is_late() => return Ok(Ok(JavacOutput::default())),
             JvmEvent::Silence => return Err(died("javac did not finish")),
         };
         self.worker.compiler = Some(jvm);
@@ -252,8 +260,7 @@ impl<'a> Runner<'a> {
         let patience = PATIENCE + Duration::from_millis(longest.saturating_mul(10));
         let mut running: Option<(usize, TestId)> = None;
         let verdict = loop {
-            let until_deadline = self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
-            match jvm.listen(patience.min(until_deadline.unwrap_or(patience)))? {
+            match jvm.listen(patience.min(self.time_left().unwrap_or(patience)))? {
                 JvmEvent::Reply(reply::DONE, mut reply) => {
                     let spoilt = reply.flag()?;
                     self.worker.testers.extend((!spoilt).then_some(tester));

@@ -67,6 +67,7 @@ impl Memo for Trial<'_> {
 
     fn compute(&self) -> Result<TrialResult> {
         let (Subject { project, without, .. }, validator) = (self.subject, &mut self.subject.validator());
+        validator.runner.cuts_compiling = true;
         let Batches { shared, mut alone } = match without.contains(&Saving::KeptLoader) {
             true => Batches { alone: (0..self.candidates.len()).collect(), ..Batches::default() },
             false => Batches::compile(self.candidates, self.first_classes, validator)?,

@@ -157,6 +157,31 @@ fn a_null_check_outranks_the_deletion_that_also_passes() {
 }
 
 #[test]
+fn a_last_check_that_the_budget_cuts_short_says_so() {
+    let Some(sandbox) = java_sandbox() else { return };
+    sandbox.write("A.java", "class A {\n static int f(int a, int b) {\n return a - b;\n }\n}\n");
+    // The second test runs none of `A`, and outlasts any budget once the first passes.
+    let first = "assert A.f(7, 4) == 28; System.setProperty(\"mended\", \"true\");";
+    let second = "if (Boolean.getBoolean(\"mended\")) { Thread.sleep(3_600_000); }";
+    for (class, body) in [("ATest", first), ("BTest", second)] {
+        let test = format!("@org.junit.Test public void t() throws Exception {{ {body} }}");
+        sandbox.write(&format!("{class}.java"), format!("public class {class} {{ {test} }}"));
+    }
+    // A run that ends too soon has kept its work, so a slow machine only needs another.
+    let report = (1..).map(|round| format!("{}s", 4 * round)).find_map(|budget| {
+        let arguments = ["repair", ".", "--json", "--offline", "--test-timeout", "2h", "--budget", &budget];
+        Some(sandbox.eapr(&arguments).json())
+            .filter(|it| it["status"] != "out-of-budget" && it["patches"][0]["unchecked"] != 2)
+    });
+    let report = report.unwrap();
+    assert_eq!(
+        (&report["status"], &report["patches"][0]["unchecked"]),
+        (&"partly-checked".into(), &1.into()),
+        "{report}"
+    );
+}
+
+#[test]
 fn an_earlier_patch_does_not_pass_for_the_result_and_a_users_is_kept() {
     let Some(sandbox) = java_sandbox() else { return };
     ["bank-account", "leap-year"].into_iter().for_each(|name| example(&sandbox, name));
