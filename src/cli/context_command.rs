@@ -67,9 +67,10 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
 }
 
 fn likeliest(index: &MethodIndex, evidence: &BugEvidence, folder: &Path, store: &Store) -> Result<MethodId> {
-    let suspects = match locate(index, evidence, folder, store, None) {
-        Err(Stop::Failed(error)) => return Err(error),
-        found => found.ok().filter(|_| evidence.report.is_some() || !evidence.failing.is_empty()),
+    let is_described = evidence.report.is_some() || !evidence.failing.is_empty();
+    let suspects = match is_described.then(|| locate(index, evidence, folder, store, None)) {
+        Some(Err(Stop::Failed(error))) => return Err(error),
+        found => found.and_then(Result::ok),
     };
     suspects.and_then(|suspects| Some(suspects.first()?.method)).ok_or_else(|| {
         Error::new("no failing test or report points to a method").help(

@@ -15,8 +15,9 @@ use eapr_jvm::{Build, Runner, TestLimits, TestRun, TestSelection, Verdict};
 use super::distance::{Step, distance, nearer};
 use super::generate::Generated;
 use super::paths::{NEW_LINE, PatchedBuild, TracedRun, Tracer};
-use super::rule::{ComparedTest, Label, label};
-use super::{Assessment, Settings};
+use super::rule::{ComparedTest, Ending, Label, PathSummary, label};
+use super::settings::Settings;
+use super::verdict::Evidence;
 
 const BATCH_TESTS: usize = 256;
 const BATCH_STEPS: u64 = 16_000_000;
@@ -62,11 +63,11 @@ struct ComparableTest<'a> {
     patched_limits: TestLimits,
     build: &'a Build,
     label: Label,
-    code: Option<&'a str>,
+    generated: Option<&'a Generated>,
 }
 
 impl Comparison<'_> {
-    pub fn run(&self, originals: &[&TestRun], generated: &[Generated]) -> Result<Vec<Assessment>> {
+    pub fn run(&self, originals: &[&TestRun], generated: &[Generated]) -> Result<Vec<Evidence>> {
         let method_paths: Vec<_> = generated.iter().map(|test| self.tracer.method_path(&test.path)).collect();
         let (failing, passing): (Vec<&TestRun>, Vec<_>) = originals.iter().partition(|run| run.verdict.is_failure());
         let batches = batches(&passing, self.settings.max_steps);
@@ -92,7 +93,7 @@ impl Comparison<'_> {
         }
         let judged = |(patched, mut evidence): (&PatchedBuild, Vec<PatchedRun>)| {
             self.confirm(&mut runner, patched, &mut evidence)?;
-            Ok(assessment(evidence))
+            Ok(summed_up(evidence))
         };
         self.patches.iter().zip(evidence).map(judged).collect()
     }
@@ -158,7 +159,7 @@ impl Comparison<'_> {
             row.push(self.measure(subject, before, timed(&self.spent.recording_micros, trace)?, patched));
         }
         // A test with random input would blame the patch. The project's failing tests are too few to leave out.
-        let may_go = subject.label == Label::Passing || subject.code.is_some();
+        let may_go = subject.label == Label::Passing || subject.generated.is_some();
         if may_go && row.iter().any(|measured| measured.compared.distance > 0.0) {
             let repeats = self.tracer.trace_alone(runner, selection, build, None)?.is_some_and(|it| it.path == before);
             row.iter_mut().for_each(|measured| measured.is_stable &= repeats || measured.compared.distance == 0.0);
@@ -175,7 +176,9 @@ impl Comparison<'_> {
     ) -> PatchedRun {
         let test = subject.selection.test.to_string();
         // The patch passed the whole suite, so a test that now fails has met the tracing, or misses the others.
-        let is_stable = subject.code.is_some() || after.as_ref().is_some_and(|after| !after.run.verdict.is_failure());
+        let is_stable =
+            subject.generated.is_some() || after.as_ref().is_some_and(|after| !after.run.verdict.is_failure());
+        let endings = subject.generated.zip(after.as_ref()).map(|(test, after)| [test.ending, Ending::of(&after.run)]);
         let after = after.map(|after| after.path).unwrap_or_default();
         self.spent.steps.fetch_add(after.len() as u64, Ordering::Relaxed);
         let compared = ComparedTest {
@@ -185,7 +188,8 @@ impl Comparison<'_> {
             steps_before: before.len(),
             steps_after: after.len(),
             diverges: diverges(before, &after, self.tracer, patched),
-            generated: subject.code.map(str::to_owned),
+            generated: subject.generated.map(|test| test.code.clone()),
+            endings,
         };
         PatchedRun { compared, is_stable, to_confirm: None }
     }
@@ -202,7 +206,7 @@ impl Comparison<'_> {
     fn generated<'a>(&self, test: &'a Generated, label: Label) -> ComparableTest<'a> {
         let mut subject = self.subject(TestSelection { test: test.test.clone(), limits: test.limits }, label);
         subject.patched_limits.steps = test.limits.steps;
-        ComparableTest { build: &test.build, code: Some(&test.code), ..subject }
+        ComparableTest { build: &test.build, generated: Some(test), ..subject }
     }
 
     fn subject(&self, selection: TestSelection, label: Label) -> ComparableTest<'static> {
@@ -211,7 +215,7 @@ impl Comparison<'_> {
             patched_limits: self.tracer.project.full_limits(),
             build: &NO_TESTS,
             label,
-            code: None,
+            generated: None,
         }
     }
 }
@@ -270,11 +274,9 @@ fn diverges(before: &[Step], after: &[Step], tracer: &Tracer, patched: &PatchedB
     !before.iter().filter(is_kept).eq(after.iter().filter(|&&step| step != NEW_LINE))
 }
 
-fn assessment(evidence: Vec<PatchedRun>) -> Assessment {
+fn summed_up(evidence: Vec<PatchedRun>) -> Evidence {
     let (stable, unstable): (Vec<_>, Vec<_>) = evidence.into_iter().partition(|measured| measured.is_stable);
-
-    Assessment::of(
-        stable.into_iter().map(|measured| measured.compared).collect(),
-        unstable.into_iter().map(|measured| measured.compared.test).collect(),
-    )
+    let tests = Vec::from_iter(stable.into_iter().map(|measured| measured.compared));
+    let unstable = unstable.into_iter().map(|measured| measured.compared.test).collect();
+    Evidence { chance: None, paths: PathSummary::of(&tests), tests, unstable }
 }

@@ -1,7 +1,7 @@
 //! Assessing patches: choose and generate tests, run each before and after, and apply the rules.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use eapr_base::{Error, Hash, Memo, Result, Store, Unkeyed};
 use eapr_jvm::{Build, Patch, Project, Rejection, Spectrum, TestRun, Validator};
@@ -13,8 +13,9 @@ use super::classes::{Classes, changes_an_interface};
 use super::compare::{Comparison, PatchRuns};
 use super::generate::generate;
 use super::paths::{PatchedBuild, Tracer};
-use super::rule::Assessment;
+use super::ranker::Ranker;
 use super::settings::Settings;
+use super::verdict::{Assessment, Evidence};
 
 /// Keeps what it has read of one project's classes.
 #[derive(Default)]
@@ -86,7 +87,7 @@ impl Assessor {
                 Err(rejection) => done(patch, Assessment::refused(&rejection)),
             }
         }
-        let calls = OnceLock::new();
+        let (calls, ranker) = (OnceLock::new(), LazyLock::new(|| Ranker::of_project(project)));
         for (scope, (patches, patched)) in groups {
             let tracer = Tracer::new(project, &scope, settings.max_steps);
             let passing = reaching(&scope, project, spectrum).filter(|run| !run.verdict.is_failure());
@@ -98,8 +99,9 @@ impl Assessor {
                 Vec::new()
             };
             let comparison = Comparison { tracer: &tracer, patches: &patched, settings, spent: &self.spent };
-            for (patch, assessment) in patches.into_iter().zip(comparison.run(&originals, &generated)?) {
-                done(patch, assessment);
+            for (patch, evidence) in patches.into_iter().zip(comparison.run(&originals, &generated)?) {
+                let chance = ranker.judge_with_runs(patch, &evidence.tests);
+                done(patch, Assessment::Plausible(Evidence { chance, ..evidence }));
             }
         }
         Ok(())

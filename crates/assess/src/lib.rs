@@ -11,8 +11,10 @@ mod paths;
 mod ranker;
 mod rule;
 mod settings;
+mod verdict;
 
 pub use judge::Assessor;
-pub use ranker::{Chance, Habits, Ranker, Sign, signs};
-pub use rule::{Assessment, Judgement, Label, rank};
+pub use ranker::{Chance, Habits, Ranker, Sign, behaviour, signs};
+pub use rule::{ComparedTest, Label, PathSummary};
 pub use settings::Settings;
+pub use verdict::{Assessment, Evidence, Judgement, rank};

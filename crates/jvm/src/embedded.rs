@@ -39,6 +39,7 @@ const CORE: SourceFiles = sources![
     "runner/SwitchWriter",
     "runner/Switches",
     "runner/TestChoice",
+    "runner/Values",
     "runner/Variables",
     "runner/slice/Classes",
     "runner/slice/Code",

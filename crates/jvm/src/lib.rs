@@ -34,6 +34,7 @@ mod slice;
 mod spectrum;
 mod test_classes;
 mod validator;
+mod values;
 mod wire;
 mod workspace;
 
@@ -51,4 +52,5 @@ pub use runner::{Build, CompileError, Runner};
 pub use slice::{SlicedCall, Slicer};
 pub use spectrum::{RankedSourceLine, Spectrum};
 pub use validator::{Allowance, Counts, Rejection, Validator};
+pub use values::{ValueRow, reporting_block};
 pub use workspace::copy_project;

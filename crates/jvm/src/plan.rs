@@ -100,8 +100,8 @@ pub enum LineRecording {
     Nothing,
     /// Each line of the main source that a test runs, once.
     Coverage,
-    /// What a probe's switches report in the place of lines.
-    Switches,
+    /// What the build's own calls of the runner report in the place of lines: a probe's switches, or values.
+    Reports,
     /// The lines of these classes, by binary name, in the order run and cut at `max_steps`.
     Path { classes: Vec<String>, max_steps: u32 },
 }

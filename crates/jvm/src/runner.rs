@@ -310,7 +310,7 @@ impl<'a> Runner<'a> {
         match &plan.record {
             LineRecording::Nothing => message.count(0).count(0).count(0),
             LineRecording::Coverage => message.count(1).strings(&self.pool.main_classes).count(0),
-            LineRecording::Switches => message.count(1).count(0).count(0),
+            LineRecording::Reports => message.count(1).count(0).count(0),
             LineRecording::Path { classes, max_steps } => message.count(2).strings(classes).count(*max_steps as usize),
         };
         let done: Vec<_> = done.iter().map(|run| &run.test.name).chain(&plan.skip).collect();

@@ -185,7 +185,7 @@ impl<'a> Validator<'a> {
             || provider(self.project.libraries(), &(class.replace('.', "/") + ".class")).is_some()
     }
 
-    fn select(&self, before: &TestRun, allowance: Allowance) -> TestSelection {
+    pub(super) fn select(&self, before: &TestRun, allowance: Allowance) -> TestSelection {
         // A failing test may have stopped early, so it gets the room of the longest in its class.
         let (floor, (steps, millis)) = if before.verdict.is_failure() {
             (FAILING_STEPS, self.longest.get(&*before.test.holder).copied().unwrap_or_default())
@@ -255,7 +255,7 @@ impl<'a> Validator<'a> {
             && (!fails_in(its_class)? || fails_in(&up_to_it)?))
     }
 
-    fn run(&mut self, build: &Build, plan: &TestPlan) -> Result<Vec<TestRun>> {
+    pub(super) fn run(&mut self, build: &Build, plan: &TestPlan) -> Result<Vec<TestRun>> {
         self.runner.run(build, plan).inspect(|runs| self.counts.test_runs += runs.len())
     }
 }

@@ -162,7 +162,7 @@ impl<'a> Campaign<'a> {
         for (((stem, mut record), records), assessment) in pending.into_iter().zip(assessments) {
             let verdict = assessment.to_string();
             record.note = if record.note.is_empty() { verdict } else { format!("{}; {verdict}", record.note) };
-            record.assessment = Some(assessment.verdict);
+            record.assessment = Some(assessment.verdict());
             records.write(&stem, &record)?;
             ended(&record);
         }

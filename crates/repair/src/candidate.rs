@@ -65,6 +65,7 @@ pub enum EditKind {
     Guard,
     Insert,
     Replace,
+    Move,
 }
 
 /// What is known, short of its text, of the programs that an edit is equivalent to.
@@ -103,6 +104,7 @@ impl EditKind {
             Self::Guard => "guards a statement",
             Self::Insert => "inserts a statement",
             Self::Replace => "replaces a statement",
+            Self::Move => "moves a statement",
         }
     }
 }

@@ -202,8 +202,8 @@ fn joined(parts: impl IntoIterator<Item = impl AsRef<OsStr>>) -> String {
 }
 
 /// A path is relative to the study, like every other in the pipeline file; a bare name is on the `PATH`.
-fn program(named: &str, study: &Path) -> PathBuf {
-    if named.contains(std::path::is_separator) { study.join(named) } else { named.into() }
+pub(crate) fn program(named: &str, folder: &Path) -> PathBuf {
+    if named.contains(std::path::is_separator) { folder.join(named) } else { named.into() }
 }
 
 fn matching(copy: &Path, pattern: &str) -> Vec<PathBuf> {
@@ -211,7 +211,7 @@ fn matching(copy: &Path, pattern: &str) -> Vec<PathBuf> {
     glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten().filter(|path| path.is_file()).collect()
 }
 
-fn tail(log: &Path) -> std::io::Result<Vec<u8>> {
+pub(crate) fn tail(log: &Path) -> std::io::Result<Vec<u8>> {
     let (mut file, mut bytes) = (fs::File::open(log)?, Vec::new());
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(LOG_BYTES)))?;
     file.read_to_end(&mut bytes)?;

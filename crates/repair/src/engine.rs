@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use eapr_assess::{Assessment, Assessor};
+use eapr_assess::{Assessment, Assessor, Chance};
 use eapr_base::{Result, Store};
 use eapr_jvm::{Counts, Patch, Project, Spectrum};
 use serde::{Deserialize, Serialize};
@@ -13,11 +13,6 @@ use super::verifier::Verifier;
 pub trait Engine: Sync {
     /// Every patch must have passed an [`eapr_jvm::Validator`]. An error means that the engine could not be tried.
     fn repair(&self, task: &RepairTask) -> Result<Repair>;
-
-    /// How long `eapr repair` lets it run without `--budget`.
-    fn default_budget(&self) -> Option<Duration> {
-        None
-    }
 }
 
 /// A bug that is ready to be repaired.
@@ -71,13 +66,15 @@ pub struct PlausiblePatch {
     /// Its own fields of `--json`, as an object.
     pub details: Value,
     pub assessment: Option<Assessment>,
+    /// That it is right, if the engine has asked.
+    pub chance: Option<Chance>,
     /// How many tests the budget left no time for, in its final check.
     pub unchecked: usize,
 }
 
 impl PlausiblePatch {
     pub fn new(patch: Patch, description: String, details: Value) -> Self {
-        Self { patch, description, details, assessment: None, unchecked: 0 }
+        Self { patch, description, details, assessment: None, chance: None, unchecked: 0 }
     }
 }
 
@@ -141,7 +138,9 @@ impl<'a> RepairTask<'a> {
         let bare: Vec<_> = patches.iter().map(|plausible| plausible.patch.clone()).collect();
         let settings = eapr_assess::Settings { jobs: self.jobs, ..Default::default() };
         let assessments = Assessor::default().assess(&bare, self.project, self.spectrum, &settings, self.store)?;
-        patches.iter_mut().zip(&assessments).for_each(|(patch, it)| patch.assessment = Some(it.clone()));
+        for (patch, assessment) in patches.iter_mut().zip(&assessments) {
+            (patch.chance, patch.assessment) = (assessment.chance().cloned(), Some(assessment.clone()));
+        }
         Ok(assessments)
     }
 

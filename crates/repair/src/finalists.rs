@@ -1,5 +1,6 @@
 //! The candidates that no test has rejected yet, best first, and the longer checks that only the best get.
 
+use eapr_assess::Chance;
 use eapr_base::{Error, Memo, Result};
 use eapr_jvm::{Counts, TestId};
 use serde::{Deserialize, Serialize};
@@ -20,7 +21,8 @@ pub enum Passed {
 
 pub struct Finalist {
     pub candidate: Candidate,
-    /// Its weight, times the odds that the ranker gives it.
+    pub chance: Option<Chance>,
+    /// Its weight, times the odds of its chance.
     pub merit: f64,
     pub passed: Passed,
 }

@@ -16,6 +16,8 @@ mod sample;
 mod screen;
 mod search;
 mod settings;
+mod survey;
+mod synthesis;
 mod tokens;
 mod tool;
 mod tool_files;

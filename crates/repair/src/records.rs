@@ -40,7 +40,7 @@ impl Record for AttemptRecord {
 }
 
 impl AttemptRecord {
-    /// Its status in the table of outcomes. A patch passes assessment unless it is rejected.
+    /// Its status in the table of outcomes.
     pub fn outcome(&self) -> &'static str {
         match self.assessment {
             Some(Judgement::Kept | Judgement::Unknown) => "passes-assessment",

@@ -14,7 +14,9 @@ use super::engine::RepairTask;
 use super::finalists::{Check, Finalist, Passed};
 use super::screen::{Outcome, TestTally};
 use super::settings::SearchSettings;
-use super::trial::{Subject, Trial};
+use super::survey::{Outlook, Survey};
+use super::synthesis::Condition;
+use super::trial::{FirstClasses, Subject, Trial};
 
 /// A class loader takes about a second to warm up on a large project, so a trial must hold many candidates.
 pub const TRIAL_SIZE: usize = 1024;
@@ -49,17 +51,18 @@ impl<'a> Rounds<'a> {
             spectrum: Unkeyed(task.spectrum),
             deadline: Unkeyed(task.deadline()),
         };
-        let first_classes = subject.validator().classes_met()?;
         let tallies = task.spectrum.tests.iter().map(TestTally::of_first_run).collect();
-        let (ranker, finalists, counts, reused, has_untried) = Default::default();
-        Ok(Self { task, settings, subject, first_classes, tallies, ranker, finalists, counts, reused, has_untried })
+        let (first_classes, ranker, finalists, counts, reused, has_untried) = Default::default();
+        let rounds =
+            Self { task, settings, subject, first_classes, tallies, ranker, finalists, counts, reused, has_untried };
+        Ok(Self { first_classes: rounds.recall(&FirstClasses(subject), subject)?.0, ..rounds })
     }
 
-    /// When to try no more candidates: once there is a finalist, early enough to check it.
+    /// When to try no more candidates: once there is a finalist, early enough to check the best.
     pub fn last_call(&self) -> Option<Instant> {
         let (deadline, limit) = self.task.deadline().zip(self.task.limit)?;
         let millis = self.task.spectrum.tests.iter().map(|run| run.millis + MILLIS_A_TEST).sum::<u64>() + CHECK_MILLIS;
-        let reserve = Duration::from_millis(millis).saturating_mul(self.settings.patches as u32).min(limit / 2);
+        let reserve = Duration::from_millis(millis).min(limit / 2);
         Some(if self.settings.cuts_final_check && !self.finalists.is_empty() { deadline - reserve } else { deadline })
     }
 
@@ -89,14 +92,23 @@ impl<'a> Rounds<'a> {
         for (candidate, outcome) in drawn.iter().zip(&outcomes) {
             let Some(Outcome::Survives { has_met_all }) = *outcome else { continue };
             let ranker = self.ranker.get_or_insert_with(|| Ranker::of_project(subject.project));
-            let odds =
-                ranker.judge(&candidate.patch(subject.project)).map_or(1.0, |chance| chance.odds().min(BEST_ODDS));
+            let chance = ranker.judge(&candidate.patch(subject.project));
+            let merit = candidate.weight() * chance.as_ref().map_or(1.0, |chance| chance.odds().min(BEST_ODDS));
             let passed = if has_met_all { Passed::ItsTests } else { Passed::SomeTests };
-            self.finalists.push(Finalist { candidate: candidate.clone(), merit: candidate.weight() * odds, passed });
+            self.finalists.push(Finalist { candidate: candidate.clone(), chance, merit, passed });
         }
         self.has_untried |= outcomes.contains(&None);
         self.finalists.sort_by(|a, b| b.merit.total_cmp(&a.merit));
         Ok(outcomes)
+    }
+
+    /// The conditions that the values at each of `sites` suggest.
+    pub fn survey(&mut self, sites: &[(usize, Outlook)]) -> Result<Vec<Vec<Condition>>> {
+        let subject = Subject { deadline: Unkeyed(self.last_call()), ..self.subject };
+        let results =
+            map_in_order(sites, self.task.jobs, |_, (_, outlook)| self.recall(&Survey { subject, outlook }, subject))?;
+        results.iter().for_each(|(result, _)| self.counts.add(&result.counts));
+        Ok(results.into_iter().map(|(result, _)| result.conditions).collect())
     }
 
     /// Checks the best finalists until as many as are wanted have passed their own tests, or with `is_final` the suite.

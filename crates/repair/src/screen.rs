@@ -90,31 +90,20 @@ impl Screen<'_, '_> {
         depth: Depth,
     ) -> Result<Outcome> {
         let all = &self.validator.spectrum.tests;
-        let (mut failure, mut has_met_all) = (None, true);
         // Most candidates fall to a failing test, so the passing ones are listed only after those.
         let is_staged = !self.without.contains(&Saving::TestOrder);
-        for is_first_stage in [true, false] {
-            let mut tests: Vec<usize> = match (is_first_stage, is_staged) {
-                (true, true) => (0..all.len()).filter(|&test| all[test].verdict.is_failure()).collect(),
-                (true, false) => self.relevant(candidate).collect(),
-                (false, true) => self.relevant(candidate).filter(|&test| !all[test].verdict.is_failure()).collect(),
-                (false, false) => break,
-            };
-            if is_staged {
-                self.sort(&mut tests);
-            }
-            if !is_first_stage {
-                let spent =
-                    tests.iter().scan(0, |steps, &test| Some(std::mem::replace(steps, *steps + all[test].steps)));
-                let allowed = spent.take(depth.tests).take_while(|&steps| steps < depth.steps).count();
-                has_met_all = allowed == tests.len();
-                tests.truncate(allowed);
-            }
-            let found = self.first_failure(tests, build, &control.build)?;
-            failure = failure.or(found);
-            if failure.is_some() && !self.without.contains(&Saving::EarlyStop) {
-                break;
-            }
+        let first = match is_staged {
+            true => self.sorted((0..all.len()).filter(|&test| all[test].verdict.is_failure())),
+            false => self.relevant(candidate).collect(),
+        };
+        let (mut failure, mut has_met_all) = (self.first_failure(first, build, &control.build)?, true);
+        if is_staged && (failure.is_none() || self.without.contains(&Saving::EarlyStop)) {
+            let mut passing = self.sorted(self.relevant(candidate).filter(|&test| !all[test].verdict.is_failure()));
+            let spent = passing.iter().scan(0, |steps, &test| Some(std::mem::replace(steps, *steps + all[test].steps)));
+            let allowed = spent.take(depth.tests).take_while(|&steps| steps < depth.steps).count();
+            has_met_all = allowed == passing.len();
+            passing.truncate(allowed);
+            failure = failure.or(self.first_failure(passing, build, &control.build)?);
         }
         Ok(match failure {
             None => Outcome::Survives { has_met_all },
@@ -133,13 +122,14 @@ impl Screen<'_, '_> {
         (0..all.len()).filter(move |&test| !selects || all[test].verdict.is_failure() || reaches(test))
     }
 
-    fn sort(&self, tests: &mut [usize]) {
-        let spectrum = self.validator.spectrum;
+    fn sorted(&self, tests: impl Iterator<Item = usize>) -> Vec<usize> {
+        let (spectrum, mut tests) = (self.validator.spectrum, Vec::from_iter(tests));
         let suspects: Vec<_> = spectrum.failing().map(|run| &run.test.holder).collect();
         tests.sort_by_cached_key(|&test| {
             let (tally, is_near) = (self.tallies[test], suspects.contains(&&spectrum.tests[test].test.holder));
             (Reverse(tally.failure_rate().to_bits()), Reverse(tally.failures), !is_near, tally.passes)
         });
+        tests
     }
 
     fn first_failure(

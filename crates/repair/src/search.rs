@@ -20,6 +20,8 @@ use super::settings::{Saving, SearchSettings};
 
 const FIRST_ROUND: usize = 128;
 const LARGEST_ROUND: usize = 4 * TRIAL_SIZE;
+/// A survey costs about as much as a few hundred candidates.
+const CANDIDATES_A_SURVEY: usize = 512;
 
 pub struct AdaptiveSearch(pub SearchSettings);
 
@@ -28,37 +30,7 @@ impl AdaptiveSearch {
     pub const VERSION: u32 = 2;
     pub const TIME_LIMIT: Duration = Duration::from_secs(120);
 
-    fn search(&self, queue: &mut Queue, rounds: &mut Rounds, tested: &mut Sample<Outcome>) -> Result<()> {
-        let mut size = FIRST_ROUND;
-        loop {
-            let (last_call, most) = (rounds.last_call(), self.0.max_candidates.unwrap_or(usize::MAX));
-            let is_late = || last_call.is_some_and(|last_call| Instant::now() >= last_call);
-            // In the order of the file, any patch is as good as the next.
-            let floor =
-                rounds.floor().map_or(0.0, |floor| if self.0.uses(Saving::EditOrder) { floor } else { f64::MAX });
-            let drawn = queue.draw(size.min(most - rounds.counts.candidates), floor, is_late)?;
-            if drawn.is_empty() {
-                let before = rounds.finalists.len();
-                rounds.check_leaders(true)?;
-                // The loss of a finalist lowers the floor.
-                if rounds.finalists.len() == before {
-                    return Ok(());
-                }
-                continue;
-            }
-            for (candidate, outcome) in drawn.iter().zip(rounds.play(&drawn)?) {
-                let Some(outcome) = outcome else { continue };
-                queue.learn(candidate, outcome);
-                tested.offer(candidate, || outcome);
-            }
-            rounds.check_leaders(false)?;
-            size = LARGEST_ROUND.min(2 * size);
-        }
-    }
-}
-
-impl Engine for AdaptiveSearch {
-    fn repair(&self, task: &RepairTask) -> Result<Repair> {
+    fn run(&self, task: &RepairTask) -> Result<Repair> {
         let (settings, RepairTask { project, spectrum, .. }) = (&self.0, *task);
         (task.progress)(0);
         let linked = Linked::new(&project.files, project.libraries())?;
@@ -70,9 +42,9 @@ impl Engine for AdaptiveSearch {
 
         let (Rounds { finalists, counts, reused, .. }, skipped) = (&rounds, queue.classes.skipped);
         let leaders = finalists.iter().take(settings.patches).enumerate();
-        // The best stands even if the budget cut its check short.
-        let shown = leaders
-            .filter(|(place, it)| matches!(it.passed, Passed::Suite(_)) || *place == 0 && settings.cuts_final_check);
+        // The best stands even if the budget cut its check short, and the others once their own tests pass.
+        let shown =
+            leaders.filter(|(place, it)| it.passed != Passed::SomeTests || *place == 0 && settings.cuts_final_check);
         let mut patches: Vec<_> = shown.map(|(_, finalist)| plausible(finalist, task)).collect();
         if settings.patches > 1 && patches.iter().all(|patch| patch.unchecked == 0) {
             task.assess(&mut patches)?;
@@ -98,12 +70,54 @@ impl Engine for AdaptiveSearch {
         })
     }
 
-    fn default_budget(&self) -> Option<Duration> {
-        self.0.max_candidates.is_none().then_some(Self::TIME_LIMIT)
+    fn search(&self, queue: &mut Queue, rounds: &mut Rounds, tested: &mut Sample<Outcome>) -> Result<()> {
+        let mut size = FIRST_ROUND;
+        loop {
+            let (last_call, most) = (rounds.last_call(), self.0.max_candidates.unwrap_or(usize::MAX));
+            let is_late = || last_call.is_some_and(|last_call| Instant::now() >= last_call);
+            // In the order of the file, any patch is as good as the next.
+            let floor =
+                rounds.floor().map_or(0.0, |floor| if self.0.uses(Saving::EditOrder) { floor } else { f64::MAX });
+            let room = size.min(most - rounds.counts.candidates);
+            let sites = queue.angelic_sites(if is_late() { 0 } else { room / CANDIDATES_A_SURVEY }, floor);
+            for ((site, _), conditions) in sites.iter().zip(rounds.survey(&sites)?) {
+                queue.add_synthesised(*site, &conditions);
+            }
+            let drawn = queue.draw(room, floor, is_late)?;
+            if drawn.is_empty() && (!sites.is_empty() || size < CANDIDATES_A_SURVEY) {
+                size = size.max(CANDIDATES_A_SURVEY);
+                continue;
+            }
+            if drawn.is_empty() {
+                let before = rounds.finalists.len();
+                rounds.check_leaders(true)?;
+                // The loss of a finalist lowers the floor.
+                if rounds.finalists.len() == before {
+                    return Ok(());
+                }
+                continue;
+            }
+            for (candidate, outcome) in drawn.iter().zip(rounds.play(&drawn)?) {
+                let Some(outcome) = outcome else { continue };
+                queue.learn(candidate, outcome);
+                tested.offer(candidate, || outcome);
+            }
+            rounds.check_leaders(false)?;
+            size = LARGEST_ROUND.min(2 * size);
+        }
     }
 }
 
-fn plausible(Finalist { candidate, passed, .. }: &Finalist, task: &RepairTask) -> PlausiblePatch {
+impl Engine for AdaptiveSearch {
+    fn repair(&self, task: &RepairTask) -> Result<Repair> {
+        let is_unlimited = task.limit.is_none() && self.0.max_candidates.is_none();
+        let Some(time) = self.0.search_time.or(is_unlimited.then_some(Self::TIME_LIMIT)) else { return self.run(task) };
+        let search = Self(SearchSettings { cuts_final_check: false, ..self.0.clone() });
+        search.run(&RepairTask { start: Instant::now(), limit: Some(time), ..*task })
+    }
+}
+
+fn plausible(Finalist { candidate, passed, chance, .. }: &Finalist, task: &RepairTask) -> PlausiblePatch {
     let (patch, line, kind) = (candidate.patch(task.project), candidate.site.line, candidate.edit.kind);
     let mut description = format!("at {}:{line}, which {}", patch.files[0].path, kind.describe());
     if !candidate.siblings.is_empty() {
@@ -113,7 +127,11 @@ fn plausible(Finalist { candidate, passed, .. }: &Finalist, task: &RepairTask) -
         Passed::Suite(unchecked) => unchecked.len(),
         _ => task.spectrum.tests.len(),
     };
-    PlausiblePatch { unchecked, ..PlausiblePatch::new(patch, description, json!({ "line": line, "edit": kind })) }
+    PlausiblePatch {
+        unchecked,
+        chance: chance.clone(),
+        ..PlausiblePatch::new(patch, description, json!({ "line": line, "edit": kind }))
+    }
 }
 
 fn summary(counts: Counts, sites: usize, reused: usize, skipped: Skipped, audit: Option<Audit>) -> Vec<String> {

@@ -1,6 +1,7 @@
 //! What a user may set for the built-in search.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use serde::Serialize;
 
@@ -23,6 +24,8 @@ pub type Savings = BTreeSet<Saving>;
 #[derive(Clone, Debug, Default)]
 pub struct SearchSettings {
     pub max_candidates: Option<usize>,
+    /// In the place of the task's limit. It counts from the start of the search, and cuts no final check.
+    pub search_time: Option<Duration>,
     /// How many patches to find. If more than one, they are assessed.
     pub patches: usize,
     pub without: Savings,

@@ -47,6 +47,10 @@ pub struct Trial<'a> {
     pub first_classes: &'a [String],
 }
 
+/// The classes that a kept loader initialises before any test.
+#[derive(Serialize)]
+pub struct FirstClasses<'a>(pub Subject<'a>);
+
 impl<'a> Subject<'a> {
     pub fn validator(&self) -> Validator<'a> {
         let mut validator = Validator::new(self.project, self.spectrum.0);
@@ -56,6 +60,17 @@ impl<'a> Subject<'a> {
 
     pub fn is_late(&self) -> bool {
         self.deadline.0.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}
+
+impl Memo for FirstClasses<'_> {
+    type Output = Vec<String>;
+    type Error = Error;
+    const NAME: &'static str = "first classes";
+    const CODE: &'static str = env!("EAPR_CODE");
+
+    fn compute(&self) -> Result<Vec<String>> {
+        self.0.validator().classes_met()
     }
 }
 

@@ -1,6 +1,5 @@
 //! The user's own build, as the last check of a patch.
 
-use std::fs;
 use std::process::Command;
 use std::str::FromStr;
 use std::sync::Mutex;
@@ -8,6 +7,8 @@ use std::time::Duration;
 
 use eapr_base::{Error, Result, Store, process, text};
 use eapr_jvm::{Patch, Project, copy_project};
+
+use super::command::{program, tail};
 
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
 /// What only a shell would understand.
@@ -40,10 +41,9 @@ impl FromStr for VerifyCommand {
 impl Verifier {
     /// A program that is absent is an error now, and not after the search.
     pub fn new(command: VerifyCommand, project: &Project) -> Result<Self> {
-        let program = &command.0[0];
-        if !if is_path(program) { project.folder.join(program).is_file() } else { process::on_path(program).is_some() }
-        {
-            return Err(Error::new(format!("there is no program {program}")).help(REMEDY));
+        let named = &command.0[0];
+        if process::on_path(&program(named, &project.folder).to_string_lossy()).is_none() {
+            return Err(Error::new(format!("there is no program {named}")).help(REMEDY));
         }
         Ok(Self { command, verdicts: Mutex::default() })
     }
@@ -69,15 +69,14 @@ impl Verifier {
         let [copy, log] = ["project", "log"].map(|name| scratch.path().join(name));
         copy_project(&project.folder, &copy, store.folder())?;
         patch.write_into(&copy, project)?;
-        let (program, arguments) = (&self.command.0[0], &self.command.0[1..]);
-        let mut command = Command::new(if is_path(program) { copy.join(program) } else { program.into() });
-        command.args(arguments).current_dir(&copy).env("JAVA_HOME", project.jdk_home());
+        let mut command = Command::new(program(&self.command.0[0], &copy));
+        command.args(&self.command.0[1..]).current_dir(&copy).env("JAVA_HOME", project.jdk_home());
         process::hide_copies_of_key(&mut command);
         let status = process::run(&mut command, &log, TIME_LIMIT).map_err(|error| match error.kind() {
             eapr_base::ErrorKind::Interrupted => error,
             _ => error.help(REMEDY),
         })?;
-        let printed = fs::read(&log).map_err(Error::temporary)?;
+        let printed = tail(&log).map_err(Error::temporary)?;
         let last = text(&printed).0.lines().rfind(|line| !line.trim().is_empty()).map(|line| format!(": {line:.200}"));
         Ok(match status {
             Some(status) if status.success() => None,
@@ -85,8 +84,4 @@ impl Verifier {
             None => Some("it did not end within an hour".into()),
         })
     }
-}
-
-fn is_path(program: &str) -> bool {
-    program.contains(std::path::is_separator)
 }

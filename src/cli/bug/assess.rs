@@ -4,7 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use eapr_assess::{Assessment, Assessor, Chance, Judgement, Label, Ranker, Settings, rank};
+use eapr_assess::{Assessment, Assessor, Evidence, Judgement, Label, Settings, rank};
 use eapr_base::words::{counted, some_of};
 use eapr_base::{Cause, Error, Result, Store, text, unix_lines};
 use eapr_jvm::{Options, Patch, Project, PullRequest, Spectrum, Validator};
@@ -84,30 +84,28 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     tell_cost(&assessor, context);
 
     let order = rank(&assessments);
-    let ranker = Ranker::of_project(&project);
-    let chance = |index: usize| ranker.judge(&patches[index]).filter(|_| assessments[index].problem.is_none());
     if context.json {
         let describe = |(rank, &index): (usize, &usize)| {
             let unused = json!({ "set_aside": set_aside(&requests[index], &options) });
             joined(&[
                 &as_json(rank, &args.patch[index], &assessments[index]),
-                &describe_chance(chance(index).as_ref()),
+                &describe_chance(assessments[index].chance()),
                 &unused,
             ])
         };
         let patches: Vec<_> = (1..).zip(&order).map(describe).collect();
         context.print_json(&json!({ "patches": patches, "left_out": describe_left_out(&project, &spectrum) }))?;
     } else {
-        let texts = order.iter().map(|&index| as_text(&args.patch[index], &assessments[index], chance(index)));
+        let texts = order.iter().map(|&index| as_text(&args.patch[index], &assessments[index]));
         context.print(Vec::from_iter(texts).join("\n"))?;
     }
-    if assessments.iter().any(|assessment| assessment.verdict == Judgement::Kept) {
+    if assessments.iter().any(|assessment| assessment.verdict() == Judgement::Kept) {
         context.note("a patch that is kept may still be wrong, so read it before you apply it");
     }
-    if assessments.iter().any(Assessment::rests_on_a_guess) {
-        context.note("a generated test's label is a guess, so read the test; --generate 0 judges by the project's own");
+    if assessments.iter().any(|assessment| assessment.evidence().and_then(Evidence::telling_input).is_some()) {
+        context.note("a generated test may be one that no caller would make, so read it; --generate 0 judges by the project's own");
     }
-    Ok(assessments.iter().all(|assessment| assessment.verdict != Judgement::Rejected).into())
+    Ok(assessments.iter().all(|assessment| assessment.verdict() != Judgement::Rejected).into())
 }
 
 /// The paths of a diff that have no part in its verdict.
@@ -188,51 +186,46 @@ fn tell_cost(Assessor { spent, .. }: &Assessor, context: &Context) {
     }
 }
 
-fn as_text(path: &Path, assessment: &Assessment, chance: Option<Chance>) -> String {
-    let mut text = format!("{:10}  {}\n", assessment.verdict, path.display());
-    let mut line = |line: &str| text += &format!("{:12}{line}\n", "");
-    line(&assessment.explain());
-    if assessment.problem.is_none() {
-        let count = |label, generated| {
-            assessment.tests.iter().filter(|test| test.label == label && test.generated.is_some() == generated).count()
-        };
-        let of_label =
-            |label, noun| format!("{} and {} generated", counted(count(label, false), noun), count(label, true));
-        let score = assessment.score.map_or(String::new(), |score| format!("score {score:.3}, "));
-        line(&format!(
-            "{score}from {}, {}",
-            of_label(Label::Passing, "passing test"),
-            of_label(Label::Failing, "failing test")
-        ));
-    }
-    chance.iter().for_each(|chance| line(&chance.to_string()));
-    if let Some(first) = assessment.unstable.first() {
-        line(&format!(
-            "left out for taking a new path on each run: {}, such as {first}",
-            counted(assessment.unstable.len(), "test")
-        ));
-    }
-    let code =
-        assessment.witness().filter(|_| assessment.rests_on_a_guess()).and_then(|witness| witness.generated.as_ref());
-    code.iter()
-        .flat_map(|code| code.lines())
-        .filter(|code| !code.trim().is_empty())
-        .for_each(|code| line(&format!("| {code}")));
-    text
+fn as_text(path: &Path, assessment: &Assessment) -> String {
+    let mut lines =
+        Vec::from_iter(assessment.chance().map(ToString::to_string).into_iter().chain([assessment.explain()]));
+    lines.extend(assessment.evidence().into_iter().flat_map(describe_tests));
+    let lines = lines.iter().map(|line| format!("{:12}{line}\n", ""));
+    format!("{:10}  {}\n{}", assessment.verdict(), path.display(), String::from_iter(lines))
+}
+
+fn describe_tests(evidence @ Evidence { paths, tests, unstable, .. }: &Evidence) -> Vec<String> {
+    let count = |label, generated| {
+        tests.iter().filter(|test| test.label == label && test.generated.is_some() == generated).count()
+    };
+    let of_label = |label, noun| format!("{} and {} generated", counted(count(label, false), noun), count(label, true));
+    let score = paths.score().map_or(String::new(), |score| format!("score {score:.3}, "));
+    let [passing, failing] = [of_label(Label::Passing, "passing test"), of_label(Label::Failing, "failing test")];
+    let mut lines = vec![format!("{score}from {passing}, {failing}")];
+    lines.extend(unstable.first().map(|first| {
+        format!("left out for taking a new path on each run: {}, such as {first}", counted(unstable.len(), "test"))
+    }));
+    let code = evidence.telling_input().into_iter().flat_map(|test| &test.generated).flat_map(|code| code.lines());
+    lines.extend(code.filter(|code| !code.trim().is_empty()).map(|code| format!("| {code}")));
+    lines
 }
 
 fn as_json(rank: usize, path: &Path, assessment: &Assessment) -> serde_json::Value {
+    let (evidence, paths) = assessment.evidence().map(|evidence| (evidence, evidence.paths)).unzip();
     json!({
         "patch": path.to_string_lossy(),
         "rank": rank,
-        "verdict": assessment.verdict,
-        "reason": assessment.reason,
+        "verdict": assessment.verdict(),
+        "reason": match assessment {
+            Assessment::Plausible(evidence) => json!(evidence.paths.finding),
+            Assessment::Refused(problem, _) => json!(problem),
+        },
         "explanation": assessment.explain(),
-        "score": assessment.score,
-        "passing_distance": assessment.passing_distance,
-        "failing_distance": assessment.failing_distance,
-        "witness": assessment.witness().map(|witness| &witness.test),
-        "tests": assessment.tests,
-        "unstable": assessment.unstable,
+        "score": paths.and_then(|paths| paths.score()),
+        "passing_distance": paths.and_then(|paths| paths.passing),
+        "failing_distance": paths.and_then(|paths| paths.failing),
+        "witness": evidence.and_then(|evidence| Some(&evidence.paths.witness(&evidence.tests)?.test)),
+        "tests": evidence.map_or(&[][..], |evidence| &evidence.tests),
+        "unstable": evidence.map_or(&[][..], |evidence| &evidence.unstable),
     })
 }

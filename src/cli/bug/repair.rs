@@ -1,9 +1,10 @@
 //! `eapr repair`: from a failing test to a plausible patch. The result of every engine is printed here.
 
+use std::cell::LazyCell;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use eapr_assess::{Chance, Ranker};
+use eapr_assess::{Assessment, Chance, Ranker};
 use eapr_base::words::counted;
 use eapr_base::{Cause, Error, Result};
 use eapr_repair::{PlausiblePatch, Repair, RepairTask, StopReason, Verifier, VerifyCommand};
@@ -22,7 +23,7 @@ const CAVEAT: &str = "but may still be wrong, so read it before you apply it";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Stop after this long; run again to go on from there [default: 2m, none for a model, or each tool's own limit]
+    /// Stop after this long; run again to go on from there [default: none, but see --search-time]
     #[arg(long, value_name = "TIME", value_parser = duration)]
     budget: Option<Duration>,
     /// Also write each patch here, as 1.patch, 2.patch and so on
@@ -84,7 +85,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         }
         bar.inc(tried as u64);
     };
-    let (bug, limit) = (args.bug.folder.display().to_string(), args.budget.or(engine.default_budget()));
+    let (bug, limit) = (args.bug.folder.display().to_string(), args.budget);
     let verifier = args.verify.clone().map(|command| Verifier::new(command, &project)).transpose()?;
     let task = RepairTask::new(&bug, &project, &spectrum, &store);
     let task = RepairTask {
@@ -105,8 +106,9 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     if verifier.as_ref().is_some_and(|verifier| verifier.refused() > 0) {
         repair.advice = "no patch: the command of --verify refused those that pass the tests";
     }
-    let ranker = Ranker::of_project(&project);
-    let patches = repair.patches.iter().map(|it| (it, ranker.judge(&it.patch), checks(it, &task))).collect();
+    let ranker = LazyCell::new(|| Ranker::of_project(&project));
+    let chance = |it: &PlausiblePatch| it.chance.clone().or_else(|| ranker.judge(&it.patch));
+    let patches = repair.patches.iter().map(|it| (it, chance(it), checks(it, &task))).collect();
     let findings =
         Findings { project: &project, failing: spectrum.failing().collect(), patches, advice: repair.advice };
 
@@ -146,7 +148,8 @@ fn checks(plausible: &PlausiblePatch, task: &RepairTask) -> String {
 fn describe(repair: &Repair, findings: &Findings, task: &RepairTask) -> Value {
     let patches =
         findings.patches.iter().map(|(PlausiblePatch { patch, details, assessment, unchecked, .. }, chance, _)| {
-            let (verdict, score) = assessment.as_ref().map(|assessment| (assessment.verdict, assessment.score)).unzip();
+            let verdict = assessment.as_ref().map(Assessment::verdict);
+            let score = assessment.as_ref().and_then(|assessment| assessment.evidence()?.paths.score());
             let diff = String::from_utf8_lossy(&patch.diff(task.project)).into_owned();
             let judged = json!({ "diff": diff, "verdict": verdict, "score": score, "unchecked": unchecked });
             joined(&[&json!({ "file": patch.files[0].path }), details, &judged, &describe_chance(chance.as_ref())])

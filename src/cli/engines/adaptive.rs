@@ -1,10 +1,12 @@
 //! `--engine adaptive`: the built-in search.
 
+use std::time::Duration;
+
 use clap::{Args, FromArgMatches};
 use eapr_repair::{AdaptiveSearch, Saving, SearchSettings};
 
 use super::entry::EngineEntry;
-use crate::cli::values::one_of;
+use crate::cli::values::{duration, one_of};
 
 pub const ENTRY: EngineEntry = EngineEntry {
     name: "adaptive",
@@ -13,11 +15,12 @@ pub const ENTRY: EngineEntry = EngineEntry {
     time_limit: AdaptiveSearch::TIME_LIMIT,
     flags: SearchArgs::augment_args,
     from_flags: |matches, _, _| {
-        let SearchArgs { max_candidates, patches, without, audit } =
+        let SearchArgs { search_time, max_candidates, patches, without, audit } =
             SearchArgs::from_arg_matches(matches).expect("clap has checked them");
         let (patches, without) = (patches.into(), without.into_iter().collect());
         Ok(Box::new(AdaptiveSearch(SearchSettings {
             max_candidates,
+            search_time,
             patches,
             without,
             audit,
@@ -38,6 +41,9 @@ pub const ENTRY: EngineEntry = EngineEntry {
 
 #[derive(Args)]
 struct SearchArgs {
+    /// Search for this long, not counting the first run of the tests and the last check [default: 2m, if nothing else limits it]
+    #[arg(long, value_name = "TIME", value_parser = duration, conflicts_with = "budget")]
+    search_time: Option<Duration>,
     /// Stop after this many candidates, which unlike a time gives the same result everywhere
     #[arg(long, value_name = "N")]
     max_candidates: Option<usize>,

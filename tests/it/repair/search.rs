@@ -157,6 +157,17 @@ fn a_null_check_outranks_the_deletion_that_also_passes() {
 }
 
 #[test]
+fn a_condition_is_made_from_the_values_at_a_site_whose_edits_mend_the_failing_test() {
+    let members = "static boolean fits(String word, int[] slots) {\n if (word.isEmpty()) {\n return false;\n }\n return true;\n }";
+    let fits = |word: &str, slots: u8| format!("A.fits(\"{word}\", new int[{slots}])");
+    let passing = [fits("ab", 2), fits("abcde", 7), fits("a", 1), fits("abcd", 4), format!("!{}", fits("", 3))];
+    let failing = [fits("abc", 2), fits("abcde", 4)].map(|call| format!("!{call}"));
+    let tests = Vec::from_iter(passing.iter().chain(&failing).map(|call| format!("assert {call};")));
+    let Some((added, report)) = mended(members, &Vec::from_iter(tests.iter().map(String::as_str)), &[]) else { return };
+    assert_eq!(added, ["return slots.length >= word.length();"], "{report}");
+}
+
+#[test]
 fn a_last_check_that_the_budget_cuts_short_says_so() {
     let Some(sandbox) = java_sandbox() else { return };
     sandbox.write("A.java", "class A {\n static int f(int a, int b) {\n return a - b;\n }\n}\n");

@@ -25,6 +25,7 @@ use super::calls::Calls;
 use super::change::Scope;
 use super::distance::Step;
 use super::paths::{TracedRun, Tracer};
+use super::rule::Ending;
 
 const ROUNDS: usize = 3;
 /// Where these strike depends on the JVM, so the paths would too.
@@ -39,6 +40,7 @@ pub struct Generated {
     pub limits: TestLimits,
     /// When run alone on the buggy program.
     pub path: Vec<Step>,
+    pub ending: Ending,
 }
 
 pub fn generate(
@@ -87,6 +89,7 @@ pub fn generate(
                         code: draft.code.clone(),
                         limits: ample(traced.run.steps, u64::MAX),
                         path: Vec::new(),
+                        ending: Ending::Returns,
                     },
                 ));
             }
@@ -102,11 +105,11 @@ pub fn generate(
         }
         let selection = TestSelection { test: generated.test.clone(), limits: generated.limits };
         let alone = tracer.trace_alone(&mut runner, &selection, &generated.build, None)?.filter(ended);
-        drawn.extend(
-            alone
-                .filter(|alone| !tracer.method_path(&alone.path).is_empty())
-                .map(|alone| Generated { path: alone.path, ..generated }),
-        );
+        drawn.extend(alone.filter(|alone| !tracer.method_path(&alone.path).is_empty()).map(|alone| Generated {
+            ending: Ending::of(&alone.run),
+            path: alone.path,
+            ..generated
+        }));
     }
     Ok(drawn)
 }

@@ -1,24 +1,29 @@
-//! The chance that a plausible patch is right, from its syntax and its naturalness: a logistic model of [`signs`].
-//! `benches/ranker.rs` fits and scores it.
+//! The chance that a plausible patch is right, as a logistic model: of [`signs`] in its syntax and its naturalness, and
+//! of its [`behaviour`] where that was seen. `benches/ranker.rs` fits and scores it.
 
+mod behaviour;
 mod habits;
 mod shape;
 mod signs;
 
 use std::collections::BTreeSet;
 
+pub use behaviour::behaviour;
 use eapr_jvm::{Patch, Project};
 pub use habits::Habits;
 use serde::{Deserialize, Serialize};
 pub use signs::{Sign, signs};
 
 use super::distance::rounded;
+use super::rule::ComparedTest;
 
 /// A weight and a sign on each line. The first is the log odds of a patch that shows no sign.
 const WEIGHTS: &str = include_str!("weights.tsv");
 /// A sign that moves the log odds less is not worth a reader's time.
 const LEAST_REASON: f64 = 0.25;
 const MOST_REASONS: usize = 3;
+/// With projects held out, at most one correct patch in twenty has less.
+const LOW_CHANCE: f64 = 0.03;
 
 pub struct Ranker<'a> {
     project: &'a Project,
@@ -40,12 +45,20 @@ impl<'a> Ranker<'a> {
 
     /// `None` for a patch that changes no Java code.
     pub fn judge(&self, patch: &Patch) -> Option<Chance> {
+        self.signs(patch).map(|shown| Chance::of(&shown))
+    }
+
+    pub(crate) fn judge_with_runs(&self, patch: &Patch, tests: &[ComparedTest]) -> Option<Chance> {
+        self.signs(patch).map(|shown| Chance::of(&(&shown | &behaviour(tests))))
+    }
+
+    fn signs(&self, patch: &Patch) -> Option<BTreeSet<Sign>> {
         let mut shown = BTreeSet::new();
         for changed in patch.files.iter().filter(|file| file.path.ends_with(".java")) {
             let old = self.project.files.iter().find(|file| file.path == changed.path).map_or("", |file| &file.text);
             shown.extend(signs(old, &changed.text, &self.habits));
         }
-        (!shown.is_empty()).then(|| Chance::of(&shown))
+        (!shown.is_empty()).then_some(shown)
     }
 }
 
@@ -64,6 +77,10 @@ impl Chance {
         };
         let log_odds = start + met.iter().map(|(weight, _)| weight).sum::<f64>();
         Self { value: rounded(1.0 / (1.0 + (-log_odds).exp())), in_favour: reasons(1.0), against: reasons(-1.0) }
+    }
+
+    pub fn is_low(&self) -> bool {
+        self.value < LOW_CHANCE
     }
 
     pub fn odds(&self) -> f64 {
@@ -116,7 +133,10 @@ mod tests {
     #[test]
     fn every_weight_belongs_to_a_sign() {
         for (_, sign) in WEIGHTS.lines().skip(1).map(|line| line.split_once('\t').unwrap()) {
-            assert!(include_str!("signs.rs").contains(&format!("\"{sign}\"")), "{sign}");
+            assert!(
+                concat!(include_str!("signs.rs"), include_str!("behaviour.rs")).contains(&format!("\"{sign}\"")),
+                "{sign}"
+            );
         }
     }
 }

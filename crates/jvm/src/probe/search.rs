@@ -45,7 +45,7 @@ impl<'a> Search<'a> {
     pub fn run(project: &'a Project, first: &FailingTests, mut program: SwitchedProgram<'a>) -> Result<Probe> {
         let mut failing = Vec::new();
         for run in &first.runs {
-            let plan = TestPlan { record: LineRecording::Switches, ..plan([run]) };
+            let plan = TestPlan { record: LineRecording::Reports, ..plan([run]) };
             let again = program.run(None, &plan)?.into_iter().find(|again| again.verdict.is_failure());
             // What does not end has no usual number of steps.
             failing.extend(again.map(|it| TestRun { steps: if has_ended(run) { it.steps } else { 0 }, ..it }));
@@ -79,7 +79,7 @@ impl<'a> Search<'a> {
         let limits = TestLimits { steps: PASSING_STEPS / 5, millis: FLOOR_MILLIS };
         let plan = TestPlan {
             selections: classes.map(|class| TestSelection { test: TestId::whole(class), limits }).collect(),
-            record: LineRecording::Switches,
+            record: LineRecording::Reports,
             skip: self.failing.iter().map(|run| run.test.name.clone()).collect(),
             all_steps: Some(PASSING_STEPS),
             ..TestPlan::default()

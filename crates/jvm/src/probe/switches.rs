@@ -47,9 +47,9 @@ impl<'a> SwitchedProgram<'a> {
         self.generation += 1;
     }
 
-    /// With [`LineRecording::Switches`] and no switch on, each run's lines are the switches that would have changed it.
+    /// With [`LineRecording::Reports`] and no switch on, each run's lines are the switches that would have changed it.
     pub fn run(&mut self, on: Option<u32>, plan: &TestPlan) -> Result<Vec<TestRun>> {
-        let records = on.is_none() && matches!(plan.record, LineRecording::Switches);
+        let records = on.is_none() && matches!(plan.record, LineRecording::Reports);
         let mut message = Request::new(request::KEEP);
         message
             .count(self.generation)
@@ -80,7 +80,7 @@ impl<'a> SwitchedProgram<'a> {
         // The switch that watches comes after those of its jump.
         let is_watch = |line: &&Line| line.number > condition.number && line.class.starts_with("watch ");
         let number = self.runner.lines().iter().filter(is_watch).map(|line| line.number).min();
-        let runs = self.run(number, &TestPlan { record: LineRecording::Switches, ..plan })?;
+        let runs = self.run(number, &TestPlan { record: LineRecording::Reports, ..plan })?;
         let mut seen = SeenValues::new();
         for line in runs.iter().flat_map(|run| &run.lines).map(|&line| &self.runner.lines()[line as usize]) {
             let Some(value) = line.class.strip_prefix("seen ") else { return Ok(None) };

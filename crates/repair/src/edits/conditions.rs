@@ -1,6 +1,7 @@
 //! Edits that change when code runs: conditions made wider or narrower, and new guards.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use eapr_java::{Kind, NodeId, Operator, Primitive};
 
@@ -8,11 +9,15 @@ use super::calls::own_queries;
 use super::place::{EditPoint, PRIMARY, Precedence, UNARY, is_jump, precedence};
 use super::unit::{Variable, is_numeric};
 use crate::candidate::{Edit, EditKind};
+use crate::synthesis::Condition;
 
 /// Variables beyond the nearest this many are not compared with one another.
 const COMPARED: usize = 6;
 /// How many of the file's `return` and `throw` statements a new guard may end with.
 const BORROWED_EXITS: usize = 2;
+/// How many statements one check for null may guard, and how many such spans are tried.
+const MOST_GUARDED: usize = 8;
+const GUARDED_SPANS: usize = 3;
 
 /// A test that can be made where the site is.
 struct Predicate {
@@ -22,7 +27,7 @@ struct Predicate {
 
 /// Which tests to build conditions from.
 #[derive(Clone, Copy, PartialEq)]
-pub enum PredicateSet {
+pub enum PredicateSet<'a> {
     /// Whether what the statement uses is null, or of the type that it is cast to.
     Null,
     /// The method's own conditions, and one variable at a time.
@@ -31,6 +36,8 @@ pub enum PredicateSet {
     Pairs,
     /// The file's other conditions, and the class's own methods.
     File,
+    /// Those that the values at the site suggest.
+    Synthesised(&'a [Condition]),
 }
 
 pub fn negations(place: &EditPoint) -> Vec<Edit> {
@@ -51,8 +58,13 @@ pub fn with_tests(place: &EditPoint, which: PredicateSet) -> Vec<Edit> {
     let mut edits = Vec::new();
     for node in conditions(place) {
         for test in tests(place, &place.scope_of(node), which) {
-            edits.push(place.put(EditKind::Condition, node, &test.text, test.precedence).times(0.3));
-            for (operator, sign) in [(Operator::Or, "||"), (Operator::And, "&&")] {
+            let is_literal = matches!(place.unit.syntax[node].kind, Kind::Literal(_));
+            edits.push(place.put(EditKind::Condition, node, &test.text, test.precedence).times(if is_literal {
+                1.0
+            } else {
+                0.3
+            }));
+            for (operator, sign) in [(Operator::Or, "||"), (Operator::And, "&&")].into_iter().filter(|_| !is_literal) {
                 let binds = precedence(Kind::Binary(operator));
                 let own = place.operand(node, binds);
                 let new = if test.precedence < binds { format!("({})", test.text) } else { test.text.clone() };
@@ -70,23 +82,33 @@ pub fn with_tests(place: &EditPoint, which: PredicateSet) -> Vec<Edit> {
             }
         }
     }
-    let kind = place.unit.syntax[place.statement].kind;
     let exits = if which == PredicateSet::Pairs { Vec::new() } else { early_exits(place) };
+    let spans = guardable(place, which);
     for test in tests(place, &place.scope, which) {
-        if kind != Kind::Declare && !is_jump(kind) && place.is_in_list() {
-            edits.push(
-                Edit::new(
-                    EditKind::Guard,
-                    place.span(),
-                    guarded(place, &test.text, place.unit.source(place.statement)),
-                )
-                .times(0.5 * weight(which, &test, true)),
-            );
+        for span in spans.iter().cloned() {
+            let text = guarded(place, &test.text, &place.unit.text[span.clone()]);
+            edits.push(Edit::new(EditKind::Guard, span, text).times(0.5 * weight(which, &test, true)));
         }
         let leave = |exit: &String| place.insert(EditKind::Guard, &guarded(place, &test.text, exit), false);
         edits.extend(exits.iter().map(|exit| leave(exit).times(weight(which, &test, false) / exits.len() as f64)));
     }
     edits
+}
+
+/// The statement, if nothing needs it to run. A check for null may also take in the later ones of its block that need it.
+fn guardable(place: &EditPoint, which: PredicateSet) -> Vec<Range<usize>> {
+    let (syntax, own) = (place.unit.syntax, place.statement);
+    let later = Vec::from_iter(syntax.children(syntax[own].parent).filter(|&node| node >= own));
+    let uses = |user: NodeId, used: &[NodeId]| {
+        let is_declared = |at: NodeId| used.iter().any(|&statement| syntax.contains(statement, at));
+        syntax.subtree(user).filter_map(|node| place.unit.declaration_of(node)).any(is_declared)
+    };
+    let is_closed = |&count: &usize| later[count..].iter().all(|&user| !uses(user, &later[..count]));
+    let most = if which == PredicateSet::Null { later.len().min(MOST_GUARDED) } else { 1 };
+    let counts = (1..=most).filter(|_| place.is_in_list()).filter(is_closed).take(GUARDED_SPANS);
+    let lasts = counts.map(|count| later[count - 1]);
+    let lasts = lasts.filter(|&last| !is_jump(syntax[last].kind) && syntax[last].kind != Kind::Declare);
+    lasts.map(|last| place.span().start..syntax.span(last).end).collect()
 }
 
 /// A check for null is far likelier to keep code from a null than to let only a null through.
@@ -222,6 +244,16 @@ fn tests(place: &EditPoint, scope: &[Variable], which: PredicateSet) -> Vec<Pred
                 for query in unit.queries_of(*ty) {
                     tests.extend(either_way(format!("{name}.{query}()"), format!("{name}.{query}()"), PRIMARY));
                 }
+            }
+        }
+        PredicateSet::Synthesised(conditions) => {
+            for Condition { text, opposite, is_compound } in conditions {
+                let operators = if *is_compound { [Operator::And, Operator::Or] } else { [Operator::Equal; 2] };
+                let predicate = |(text, operator): (&String, _)| Predicate {
+                    text: text.clone(),
+                    precedence: precedence(Kind::Binary(operator)),
+                };
+                tests.extend([text, opposite].into_iter().zip(operators).map(predicate));
             }
         }
         PredicateSet::Pairs => {

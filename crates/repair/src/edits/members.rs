@@ -81,9 +81,17 @@ impl<'a> ResolvedUnit<'a> {
 
     /// The methods of a type that answer yes or no about it, such as `isEmpty`.
     pub fn queries_of(&self, ty: Erased) -> Vec<Name> {
+        self.getters_of(ty, Primitive::Boolean, |name| name.starts_with("is") || name.starts_with("has"))
+    }
+
+    /// Those that say how large it is.
+    pub fn measures_of(&self, ty: Erased) -> Vec<Name> {
+        self.getters_of(ty, Primitive::Int, |name| name == "size" || name == "length")
+    }
+
+    fn getters_of(&self, ty: Erased, result: Primitive, is_named: fn(&str) -> bool) -> Vec<Name> {
         let is_query = |method: &&MethodInfo| {
-            let asks = method.name.starts_with("is") || method.name.starts_with("has");
-            asks && method.parameters.is_empty() && method.result.erased.primitive() == Some(Primitive::Boolean)
+            is_named(&method.name) && method.parameters.is_empty() && method.result.erased.primitive() == Some(result)
         };
         let owners = if ty.sort == TypeKind::Class && ty.dimensions == 0 { self.lineage(ty.name) } else { Vec::new() };
         let usable = |owner: &'a ClassInfo| {

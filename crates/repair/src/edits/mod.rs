@@ -12,6 +12,7 @@ mod members;
 mod place;
 mod sites;
 mod statements;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod unit;
@@ -29,11 +30,15 @@ use eapr_jvm::{JavaFile, Project, Spectrum};
 use place::EditPoint;
 use unit::ResolvedUnit;
 
-use super::candidate::{Candidate, Edit, Likeness, Site};
+use super::candidate::{Candidate, Edit, EditKind, Likeness, Site};
+use super::survey::{HOLE, Outlook};
+use super::synthesis::Condition;
 
 /// The weight of an edit that is also made at its site's siblings, beside that of the edit alone.
 const AT_SIBLINGS: f64 = 0.5;
 const MOST_SIBLINGS: usize = 5;
+/// A condition that is made to fit the tests is seldom right, unless it is also one that would have been tried anyway.
+const SYNTHESISED: f64 = 0.00002;
 
 /// How far an edit looks for its ingredients. The further, the more edits there are and the less likely each is.
 #[derive(Clone, Copy, Debug, PartialEq, strum::EnumIter)]
@@ -131,6 +136,35 @@ impl<'a> Editor<'a> {
         candidates
     }
 
+    /// `None` for a field, and for the call by which a constructor begins, since no statement can come before those.
+    pub fn outlook(&self, site: usize) -> Option<Outlook> {
+        let place = self.place(site).filter(|place| place.host != place.statement)?;
+        let is_delegation = |&node: &NodeId| matches!(place.unit.syntax[node].kind, Kind::Delegate { .. });
+        (!place.expressions().iter().any(is_delegation)).then(|| Outlook {
+            site: self.sites[site].clone(),
+            insertion: place.insert(EditKind::Insert, HOLE, false),
+            terms: terms::of(&place),
+            own_condition: terms::own_condition(&place).map(str::to_owned),
+        })
+    }
+
+    /// The edits that let `conditions` decide whether a site's code runs.
+    pub fn synthesised(&self, site: usize, conditions: &[Condition]) -> Vec<Candidate> {
+        let Some(place) = self.place(site).filter(|_| !conditions.is_empty()) else { return Vec::new() };
+        let usual = Vec::from_iter([Reach::Method, Reach::File].into_iter().flat_map(|reach| self.edits(site, reach)));
+        let weighed = |edit: Edit| {
+            let same = usual.iter().filter(|other| other.range == edit.range && other.text == edit.text);
+            let edit = Edit { weight: same.fold(SYNTHESISED, |most, other| most.max(other.weight)), ..edit };
+            Candidate { site: self.sites[site].clone(), edit, siblings: Vec::new() }
+        };
+        let edits_of = |one| conditions::with_tests(&place, PredicateSet::Synthesised(std::slice::from_ref(one)));
+        conditions.iter().flat_map(edits_of).map(weighed).collect()
+    }
+
+    fn place(&self, site: usize) -> Option<EditPoint<'_, 'a>> {
+        EditPoint::new(self.unit(self.sites[site].file), self.statements[site])
+    }
+
     /// The later sites that read as this one, if it is the first of them. None lies in a member inside another's.
     fn siblings(&self, site: usize) -> &[usize] {
         let file = self.sites[site].file;
@@ -156,7 +190,7 @@ impl<'a> Editor<'a> {
     fn edits(&self, site: usize, reach: Reach) -> Vec<Edit> {
         let file = self.sites[site].file;
         let unit = self.unit(file);
-        let Some(place) = EditPoint::new(unit, self.statements[site]) else { return Vec::new() };
+        let Some(place) = self.place(site) else { return Vec::new() };
         let in_host = |node: &NodeId| unit.syntax.contains(place.host, *node);
         let (near, far) =
             (|| unit.syntax.statements().filter(in_host), || unit.syntax.statements().filter(|node| !in_host(node)));
@@ -183,6 +217,7 @@ impl<'a> Editor<'a> {
                 (0.04, calls::helpers(&place)),
                 (0.04, statements::donations(&place, unit, near(), false)),
                 (0.02, statements::donations(&place, unit, near(), true)),
+                (0.01, statements::moves(&place)),
             ],
             Reach::File => vec![
                 (0.04, conditions::with_tests(&place, PredicateSet::File)),

@@ -11,6 +11,7 @@ use crate::candidate::{Edit, EditKind, Likeness};
 use crate::tokens::tokens;
 
 const LONGEST_DONOR: usize = 400;
+const FURTHEST_MOVE: usize = 4;
 /// How many of a donor's variables may be renamed, and how many renamings of one donor are tried.
 const MOST_RENAMED: usize = 2;
 const MOST_RENAMINGS: usize = 48;
@@ -53,6 +54,26 @@ pub fn rearrangements(place: &EditPoint) -> Vec<Edit> {
         );
     }
     edits
+}
+
+/// The statement moved past the next few of its block, or before the last few.
+pub fn moves(place: &EditPoint) -> Vec<Edit> {
+    let (unit, syntax) = (place.unit, place.unit.syntax);
+    let (block, kind) = (syntax[place.statement].parent, syntax[place.statement].kind);
+    let listed =
+        Vec::from_iter(syntax.children(block).filter(|&node| place.is_in_list() && syntax[node].kind.is_statement()));
+    let Some(at) = listed.iter().position(|&node| node == place.statement) else { return Vec::new() };
+    let (own, span, new_line) = (unit.source(place.statement), place.span(), place.new_line());
+    let down =
+        (at + 2..listed.len()).take(FURTHEST_MOVE).take_while(|&to| !is_jump(syntax[listed[to]].kind)).map(|to| {
+            let passed = syntax.span(listed[at + 1]).start..syntax.span(listed[to]).end;
+            Edit::new(EditKind::Move, span.start..passed.end, [&unit.text[passed], &new_line, own].concat())
+        });
+    let up = (0..at.saturating_sub(1)).rev().take(FURTHEST_MOVE).map(|to| {
+        let passed = syntax.span(listed[to]).start..syntax.span(listed[at - 1]).end;
+        Edit::new(EditKind::Move, passed.start..span.end, [own, &new_line, &unit.text[passed]].concat())
+    });
+    down.chain(up).filter(|_| !is_jump(kind) && kind != Kind::Declare).collect()
 }
 
 /// A jump after a statement that ends its case or its branch.

@@ -150,6 +150,24 @@ fn a_missing_break_or_throw_is_put_in_and_a_branch_is_unwrapped() {
 }
 
 #[test]
+fn a_statement_moves_within_its_block_and_a_null_check_takes_in_what_needs_a_declaration() {
+    check(
+        "int a, b, c; int f(String s) { a = 1; b = 2;
+            s.trim(); // here
+            c = 3; a = 4; return a; }",
+        &["{ s.trim(); a = 1; b = 2; c = 3;", "b = 2; c = 3; a = 4; s.trim(); return a;"],
+        &["return a; s.trim();"],
+    );
+    check(
+        "int a; int f(String s) {
+            int n = s.length(); // here
+            int m = n + 1; a = m; return a; }",
+        &["if (s != null) { int n = s.length(); int m = n + 1; a = m; } return a;"],
+        &["{ int n = s.length(); }", "int m = n + 1; }"],
+    );
+}
+
+#[test]
 fn sites_that_read_the_same_get_the_same_edit() {
     check(
         "int f(int a, int b) {

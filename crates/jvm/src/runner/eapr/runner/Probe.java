@@ -65,9 +65,10 @@ public final class Probe {
         }
     }
 
-    public static synchronized void trace(int line) {
+    /** A test may go on for long after its path is cut, and takes no lock then. */
+    public static void trace(int line) {
         if (lineCount < pathLimit) {
-            append(line);
+            traceLocked(line);
         }
     }
 
@@ -150,6 +151,12 @@ public final class Probe {
             seen[lines[i]] = false;
         }
         lineCount = 0;
+    }
+
+    private static synchronized void traceLocked(int line) {
+        if (lineCount < pathLimit) {
+            append(line);
+        }
     }
 
     private static synchronized void coverOnce(int line) {

@@ -1,0 +1,55 @@
+//! The values that tests give some expressions at one place. `Values.java` is the JVM's half.
+
+use eapr_base::Result;
+
+use super::plan::{LineRecording, TestPlan, TestRun};
+use super::runner::Compiled;
+use super::validator::{Allowance, Validator};
+
+const CLASS: &str = "eapr.runner.Values";
+/// The runner is not on a project's classpath.
+const SIGNATURES: (&str, &str) = (
+    "eapr/runner/Values.java",
+    "package eapr.runner; public class Values {
+        public static native StringBuffer begin(); public static native void end(StringBuffer row); }",
+);
+
+/// One value for each expression: 0 or 1 for a boolean, and `None` if it threw.
+pub type ValueRow = Vec<Option<f64>>;
+
+/// A block that reports `expressions`, each a number or a boolean. Each is on its own line, from the block's second.
+pub fn reporting_block<'a>(expressions: impl IntoIterator<Item = &'a str>) -> String {
+    let report = |text: &str| {
+        format!("try {{ eapr$.append({text}); }} catch (java.lang.Throwable eapr$$) {{}} eapr$.append(',');\n")
+    };
+    let reports = String::from_iter(expressions.into_iter().map(report));
+    format!(
+        "{{ java.lang.StringBuffer eapr$ = {CLASS}.begin(); if (eapr$ != null) {{\n{reports}{CLASS}.end(eapr$); }} }}"
+    )
+}
+
+impl<'a> Validator<'a> {
+    /// Runs `tests` with `text`, which holds a [`reporting_block`], as the file `path`. Each run comes with its
+    /// distinct rows, in the order in which they first came.
+    pub fn values(
+        &mut self,
+        path: &str,
+        text: &str,
+        tests: &[&'a TestRun],
+    ) -> Result<Compiled<Vec<(TestRun, Vec<ValueRow>)>>> {
+        self.counts.compilations += 1;
+        let mut build = match self.runner.compile(&[(path, text), SIGNATURES])? {
+            Ok(build) => build,
+            Err(errors) => return Ok(Err(errors)),
+        };
+        build.classes.remove(CLASS);
+        let selections = tests.iter().map(|test| self.select(test, Allowance::OneEdit)).collect();
+        let runs = self.run(&build, &TestPlan { selections, record: LineRecording::Reports, ..TestPlan::default() })?;
+        let row = |&index: &u32| self.runner.lines()[index as usize].class.split_terminator(',').map(value).collect();
+        Ok(Ok(runs.into_iter().map(|run| (run.clone(), run.lines.iter().map(row).collect())).collect()))
+    }
+}
+
+fn value(text: &str) -> Option<f64> {
+    text.parse::<bool>().map(f64::from).ok().or_else(|| text.parse().ok())
+}
