@@ -106,7 +106,7 @@ impl JvmPool {
         let kept =
             worker.testers.iter().position(|tester| tester.suite == suite).map(|place| worker.testers.remove(place));
         let kept = kept.filter(|tester| !tester.is_used || !must_be_new && self.undo_layers(&tester.jvm));
-        let work = self.working_folder(worker)?;
+        let work = self.working_folder(worker, kept.is_some() && !must_be_new)?;
         if let Some(tester) = kept.filter(|tester| tester.root.starts_with(&work)) {
             return Ok(tester);
         }
@@ -125,11 +125,12 @@ impl JvmPool {
             })
     }
 
-    fn working_folder(&self, worker: &mut Worker) -> Result<PathBuf> {
+    /// Between the runs of one JVM, which may be thousands, a glance at the files must do.
+    fn working_folder(&self, worker: &mut Worker, goes_on: bool) -> Result<PathBuf> {
         if self.launcher.confinement == Confinement::Overlay {
             return Ok(self.launcher.original());
         }
-        if worker.copy.as_mut().is_none_or(|copy| copy.restore().is_err()) {
+        if worker.copy.as_mut().is_none_or(|copy| !(goes_on && copy.looks_untouched()) && copy.restore().is_err()) {
             worker.testers.clear();
             let folder = self.launcher.scratch.join(format!("work-{}", self.copies.fetch_add(1, Ordering::Relaxed)));
             worker.copy = Some(WorkingCopy::new(&self.launcher.original(), folder).map_err(Error::temporary)?);

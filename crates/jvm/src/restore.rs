@@ -50,6 +50,8 @@ pub struct WorkingCopy {
     original: PathBuf,
     /// Each file and folder as it was last copied.
     stamps: BTreeMap<PathBuf, Stamp>,
+    /// The folders, and the files that are no code, each with its length and time. `None` if a folder's cannot be set.
+    landmarks: Option<Vec<(PathBuf, u64, SystemTime)>>,
 }
 
 /// A folder's length and time do not count.
@@ -57,11 +59,21 @@ type Stamp = (fs::Permissions, Option<(u64, SystemTime)>);
 
 impl WorkingCopy {
     pub fn new(original: &Path, folder: PathBuf) -> io::Result<Self> {
-        let mut copy = Self { folder, original: original.to_owned(), stamps: BTreeMap::new() };
+        let mut copy = Self { folder, original: original.to_owned(), stamps: BTreeMap::new(), landmarks: None };
         for entry in WalkDir::new(original) {
             copy.bring(entry?.path().strip_prefix(original).map_err(io::Error::other)?.to_owned())?;
         }
+        copy.landmarks = copy.mark().ok();
         Ok(copy)
+    }
+
+    /// It takes far less than [`Self::restore`], and misses only a source or class file that was written over.
+    pub fn looks_untouched(&self) -> bool {
+        let is_as_it_was = |(path, length, time): &(PathBuf, u64, SystemTime)| {
+            path.symlink_metadata()
+                .is_ok_and(|now| now.len() == *length && now.modified().is_ok_and(|now| now == *time))
+        };
+        self.landmarks.as_ref().is_some_and(|all| all.iter().all(is_as_it_was))
     }
 
     pub fn restore(&mut self) -> io::Result<()> {
@@ -81,7 +93,23 @@ impl WorkingCopy {
             let gone = self.stamps.keys().filter(|path| !self.folder.join(path).exists());
             Vec::from_iter(gone.cloned()).into_iter().try_for_each(|path| self.bring(path))?;
         }
+        if self.landmarks.is_some() && !self.looks_untouched() {
+            self.landmarks = self.mark().ok();
+        }
         Ok(())
+    }
+
+    fn mark(&self) -> io::Result<Vec<(PathBuf, u64, SystemTime)>> {
+        let is_code = |path: &Path| path.extension().is_some_and(|end| end == "java" || end == "class");
+        let landmark = |(path, (_, of_file)): (&PathBuf, &Stamp)| {
+            let path = self.folder.join(path);
+            // An old time shows any change, however coarse the clock.
+            if of_file.is_none() && path.metadata()?.modified()? != SystemTime::UNIX_EPOCH {
+                fs::File::open(&path)?.set_modified(SystemTime::UNIX_EPOCH)?;
+            }
+            path.symlink_metadata().and_then(|about| Ok((path, about.len(), about.modified()?)))
+        };
+        self.stamps.iter().filter(|(path, _)| !is_code(path)).map(landmark).collect()
     }
 
     fn bring(&mut self, path: PathBuf) -> io::Result<()> {
@@ -115,7 +143,14 @@ fn a_working_copy_gets_back_what_was_changed_or_deleted_and_loses_what_was_added
     let scratch = tempfile::tempdir().unwrap();
     let [original, folder] = ["original", "copy"].map(|name| scratch.path().join(name));
     fs::create_dir_all(original.join("inner/empty")).unwrap();
-    ["a", "b", "inner/c"].iter().for_each(|name| fs::write(original.join(name), name).unwrap());
+    for name in ["a", "b", "inner/c"] {
+        fs::write(original.join(name), name).unwrap();
+        fs::File::options()
+            .write(true)
+            .open(original.join(name))
+            .and_then(|file| file.set_modified(SystemTime::UNIX_EPOCH))
+            .unwrap();
+    }
     let contents = |top: &Path| {
         let all = WalkDir::new(top).sort_by_file_name().into_iter().map(|entry| entry.unwrap().into_path());
         Vec::from_iter(all.map(|path| (path.strip_prefix(top).unwrap().to_owned(), fs::read(&path).ok())))
@@ -127,4 +162,16 @@ fn a_working_copy_gets_back_what_was_changed_or_deleted_and_loses_what_was_added
     fs::remove_dir_all(folder.join("inner")).unwrap();
     copy.restore().unwrap();
     assert_eq!(contents(&folder), contents(&original));
+
+    let changes: [fn(&Path) -> io::Result<()>; 3] = [
+        |top| fs::write(top.join("a"), "b"),
+        |top| fs::write(top.join("inner/empty/A.java"), ""),
+        |top| fs::remove_file(top.join("inner/c")),
+    ];
+    for change in changes {
+        assert_eq!(copy.looks_untouched(), cfg!(unix));
+        change(&folder).unwrap();
+        assert!(!copy.looks_untouched());
+        copy.restore().unwrap();
+    }
 }
