@@ -2,11 +2,12 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::time::Duration;
 
 use eapr_base::{Error, Result, write_atomically};
 use ring::digest;
+
+use super::https;
 
 const MAVEN_CENTRAL: &str = "https://repo.maven.apache.org/maven2";
 const SYSTEM_JARS: &str = "/usr/share/java";
@@ -109,7 +110,12 @@ impl Jars {
         let remote = self.remote.as_ref().ok_or_else(|| missing("eapr is offline".into()))?;
         let path = artifact.path().ok_or_else(|| missing("its version is not known".into()))?;
         let url = format!("{}/{path}", remote.trim_end_matches('/'));
-        let get = |url: &str| get(url).map_err(|error| missing(format!("{url} could not be fetched: {error}")));
+        let get = |url: &str| {
+            get(url).map_err(|cause| {
+                let error = missing(format!("{url} could not be fetched: {cause}"));
+                https::certificate_remedy(&cause).into_iter().fold(error, Error::help)
+            })
+        };
         let jar = get(&url)?;
         let (algorithm, expected) = match PINNED.iter().find(|(name, _)| *name == artifact.to_string()) {
             Some((_, hash)) => (&digest::SHA256, hash.to_string()),
@@ -160,10 +166,8 @@ pub fn jars_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
 }
 
 fn get(url: &str) -> Result<Vec<u8>, ureq::Error> {
-    #[allow(deprecated, reason = "the provider with post-quantum key exchange is a large C library")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
     let config = ureq::Agent::config_builder()
-        .tls_config(ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
+        .tls_config(https::tls_config())
         .timeout_connect(Some(Duration::from_secs(10)))
         .timeout_global(Some(Duration::from_secs(300)));
     config.build().new_agent().get(url).call()?.body_mut().with_config().limit(LARGEST_JAR).read_to_vec()

@@ -17,6 +17,7 @@ pub mod diff;
 mod embedded;
 mod first_use;
 mod frameworks;
+pub mod https;
 mod jars;
 mod java_file;
 mod jdk;

@@ -14,5 +14,5 @@ mod params;
 pub use client::{Model, REPLIES_FOLDER, Server, Stop};
 pub use code::{BugEvidence, FileLine, MethodId, MethodIndex};
 pub use engine::{Guidance, LlmEngine};
-pub use locate::locate;
+pub use locate::{Adviser, locate};
 pub use params::{Form, LlmParams, Prompts};

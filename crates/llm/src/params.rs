@@ -4,6 +4,8 @@
 use eapr_base::{BadParameter, parameters};
 use serde::{Deserialize, Serialize};
 
+use crate::client::Prices;
+
 parameters! {
     /// The server's address is not here, so a study from elsewhere cannot say where source is sent.
     pub struct LlmParams {
@@ -22,6 +24,8 @@ parameters! {
         temperature: f64 = 1.0 => 0.0..=2.0,
         seed: u64 = 1,
         start_replies: bool = false,
+        prompt_price: Option<f64> = None,
+        reply_price: Option<f64> = None,
     } also Self::check_budgets
 }
 
@@ -48,6 +52,10 @@ pub enum Form {
 }
 
 impl LlmParams {
+    pub fn prices(&self) -> Option<Prices> {
+        Some(Prices { prompt: self.prompt_price?, reply: self.reply_price? })
+    }
+
     fn check_budgets(&self) -> Result<(), BadParameter> {
         if self.model.trim().is_empty() {
             return Err(BadParameter::new("model", "no language model is named", "name it as its server does"));
@@ -66,7 +74,14 @@ impl LlmParams {
         if self.forms.is_empty() {
             return Err(BadParameter::new("forms", "there is nothing to rewrite", "list \"line\", \"method\" or both"));
         }
-
+        for (key, price) in [("prompt_price", self.prompt_price), ("reply_price", self.reply_price)] {
+            let Some(price) = price else { continue };
+            if !price.is_finite() || price < 0.0 {
+                return Err(BadParameter::new(key, format!("a price cannot be {price}"), "give 0 or more"));
+            } else if self.prices().is_none() {
+                return Err(BadParameter::new(key, "one price alone gives no cost", "price both prompts and replies"));
+            }
+        }
         Ok(())
     }
 }

@@ -11,6 +11,8 @@ use eapr_source::Sources;
 use eapr_tables::write::{CsvWriter, unguard};
 use eapr_tables::{Bug, InputFile};
 
+use crate::cli::engines::has_prices;
+
 pub const TABLE: &str = "outcomes.csv";
 const SET: &str = "attempts";
 const COLUMNS: [&str; 6] = ["bug", "tool", "status", "seconds", "tokens", "note"];
@@ -117,10 +119,9 @@ impl<'a> AttemptTable<'a> {
             }
             let row = self.rows.entry(pair).or_insert_with(|| vec![String::new(); self.header.len()]);
             row[..COLUMNS.len()].clone_from_slice(&cells(attempt));
-            let is_priced = self
-                .tools
-                .iter()
-                .any(|tool| tool.declared.name == attempt.tool && tool.declared.money_pattern.is_some());
+            let mut tool = self.tools.iter().map(|tool| &tool.declared).filter(|tool| tool.name == attempt.tool);
+            let is_priced =
+                attempt.money.is_some() || tool.any(|tool| tool.money_pattern.is_some() || has_prices(tool));
             if let Some(column) = self.header.iter().position(|heading| heading == MONEY).filter(|_| is_priced) {
                 row[column] = attempt.money.map(|money| money.to_string()).unwrap_or_default();
             }

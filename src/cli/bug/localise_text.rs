@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use eapr_base::{Error, Result};
 use eapr_java::Library;
-use eapr_llm::{Stop, locate};
+use eapr_llm::{Adviser, LlmParams, Stop, locate};
 use eapr_tables::write::CsvWriter;
 use serde_json::json;
 
 use super::java::BugArgs;
-use crate::cli::engines::ModelArgs;
+use crate::cli::engines::{MODEL_HEADING, ModelArgs};
 use crate::cli::{Answer, Context, context_command};
 
 #[derive(clap::Args)]
@@ -22,6 +22,9 @@ pub struct TextArgs {
     report: Option<PathBuf>,
     #[command(flatten)]
     model: ModelArgs,
+    /// Cut off the reply of a model that thinks first at this many tokens
+    #[arg(long, value_name = "N", default_value_t = LlmParams::default().reply_tokens, help_heading = MODEL_HEADING, hide_short_help = true)]
+    reply_tokens: u64,
 }
 
 impl TextArgs {
@@ -38,7 +41,9 @@ pub fn run(args: &TextArgs, bug: &BugArgs, top: Option<usize>, context: &Context
         return Err(Error::new("without coverage, something must describe the bug")
             .help("give a bug report with --report FILE, or a test with --failing CLASS#METHOD"));
     }
-    let suspects = locate(&index, &evidence, &bug.folder, &store, model.as_mut()).map_err(|stop| match stop {
+    let note = |sentence: &str| context.note(sentence);
+    let adviser = model.as_mut().map(|model| Adviser { model, reply_tokens: args.reply_tokens, note: &note });
+    let suspects = locate(&index, &evidence, &bug.folder, &store, adviser).map_err(|stop| match stop {
         Stop::Failed(error) => error,
         Stop::Tokens | Stop::Time => Error::new("the model's server counts more tokens than there can be"),
     })?;

@@ -5,6 +5,8 @@ use eapr_repair::{AttemptRecord, RepairTool, parse_duration};
 use eapr_select::selector::wording;
 use eapr_tables::CostUnit;
 
+use crate::cli::engines::has_prices;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Total {
     pub amount: f64,
@@ -34,12 +36,12 @@ impl Total {
         let is_counted = |tool: &&RepairTool| match self.unit {
             CostUnit::Seconds => true,
             CostUnit::Tokens => tool.declared.engine.is_some() || tool.declared.tokens_pattern.is_some(),
-            CostUnit::Money => is_free(tool) || tool.declared.money_pattern.is_some(),
+            CostUnit::Money => is_free(tool) || has_prices(&tool.declared) || tool.declared.money_pattern.is_some(),
         };
         let Some(tool) = tools.iter().find(|tool| !is_counted(tool)) else { return Ok(()) };
         let (name, unit) = (&tool.declared.name, wording::unit_name(self.unit));
         let remedy = if tool.declared.engine.is_some() {
-            "give the total in tokens".to_owned()
+            "give `prompt_price` and `reply_price` in its [tool.llm], give the total in tokens".to_owned()
         } else {
             format!("give it a `{unit}_pattern`")
         };

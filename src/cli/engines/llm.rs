@@ -84,6 +84,12 @@ struct LlmArgs {
     /// Begin each reply for the model, which keeps a small one to the point; the server must allow it
     #[arg(long)]
     start_replies: bool,
+    /// What a million tokens of prompts cost
+    #[arg(long, value_name = "X", hide_short_help = true)]
+    prompt_price: Option<f64>,
+    /// What a million tokens of replies cost
+    #[arg(long, value_name = "X", hide_short_help = true)]
+    reply_price: Option<f64>,
 }
 
 fn from_flags(matches: &ArgMatches, model: &ModelArgs, cache: &Path) -> Result<Box<dyn Engine>> {
@@ -108,6 +114,8 @@ fn from_flags(matches: &ArgMatches, model: &ModelArgs, cache: &Path) -> Result<B
         temperature: args.temperature,
         seed: args.seed,
         start_replies: args.start_replies,
+        prompt_price: args.prompt_price,
+        reply_price: args.reply_price,
     };
     params
         .check()
@@ -125,11 +133,19 @@ fn from_flags(matches: &ArgMatches, model: &ModelArgs, cache: &Path) -> Result<B
 }
 
 fn from_tool(tool: &DeclaredTool, study: &Path, server: Option<&Server>) -> Result<Box<dyn Engine>, BadParameter> {
-    let params = tool.settings.get(ENTRY.name).and_then(|table| LlmParams::deserialize(table.clone()).ok());
-    let params = params.ok_or_else(|| {
+    let params = params_of(tool).ok_or_else(|| {
         BadParameter::new("engine", "no language model is named", "add [tool.llm] with model = \"NAME\"")
     })?;
     params.check().map_err(|bad| bad.within("llm"))?;
     let model = Model::new(&params.model, server.cloned(), study.join(REPLIES_FOLDER));
     Ok(Box::new(LlmEngine { model, params, guidance: Guidance::default() }))
+}
+
+/// Whether it is a language model whose prices are declared.
+pub fn has_prices(tool: &DeclaredTool) -> bool {
+    params_of(tool).is_some_and(|params| params.prices().is_some())
+}
+
+fn params_of(tool: &DeclaredTool) -> Option<LlmParams> {
+    LlmParams::deserialize(tool.settings.get(ENTRY.name)?.clone()).ok()
 }

@@ -13,7 +13,8 @@ use eapr_base::{BadParameter, Error, Result};
 use eapr_llm::Server;
 use eapr_repair::{CommandEngine, DeclaredTool, Engine, RepairTool, parse_duration};
 use entry::EngineEntry;
-pub use model::{ModelArgs, ServerArgs};
+pub use llm::has_prices;
+pub use model::{HEADING as MODEL_HEADING, ModelArgs, ServerArgs};
 use serde::Deserialize;
 use toml::de::{DeTable, DeValue, ValueDeserializer};
 

@@ -19,6 +19,9 @@ pub struct ServerArgs {
     /// Ask again if a reply takes longer than this
     #[arg(long, value_name = "TIME", default_value = "5m", value_parser = duration, help_heading = HEADING, hide_short_help = true)]
     llm_timeout: Duration,
+    /// Wait this long in all, for one reply, while the server is busy
+    #[arg(long, value_name = "TIME", default_value = "5m", value_parser = duration, help_heading = HEADING, hide_short_help = true)]
+    llm_patience: Duration,
 }
 
 #[derive(clap::Args)]
@@ -38,7 +41,7 @@ pub struct ModelArgs {
 
 impl ServerArgs {
     pub fn server(&self) -> Result<Option<Server>> {
-        given(&self.llm_url).map(|address| Server::new(address, self.llm_timeout)).transpose()
+        given(&self.llm_url).map(|address| Server::new(address, self.llm_timeout, self.llm_patience)).transpose()
     }
 }
 

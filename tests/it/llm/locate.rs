@@ -1,6 +1,6 @@
 use serde_json::json;
 
-use super::server::{FakeServer, ok, says};
+use super::server::{FakeServer, fails, ok, says};
 use crate::sandbox::{Sandbox, checkout, parse_csv};
 
 fn first(sandbox: &Sandbox, more: &[&str]) -> String {
@@ -66,4 +66,29 @@ fn embeddings_find_a_method_that_shares_no_word_and_only_a_changed_file_is_embed
     assert_eq!((first(&sandbox, &args), embedded()), ("Parcel:3".into(), 3));
     sandbox.write("app/Basket.java", class("Basket", "total", 2));
     assert_eq!((first(&sandbox, &args), embedded()), ("Parcel:3".into(), 4));
+}
+
+/// text-embeddings-inference answers 413 to too many texts, and to one that is too long.
+#[test]
+fn a_batch_that_is_too_large_is_split_and_a_text_that_is_refused_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("report.txt", "Shipping costs too much. ".repeat(20));
+    let methods = ["a", "b", "huge", "c", "postage"].map(|name| format!("  int {name}() {{ return 1; }}\n"));
+    sandbox.write("app/Parcel.java", format!("class Parcel {{\n{}}}\n", methods.concat()));
+    let server = FakeServer::new(|asked| {
+        let Some(texts) = asked.body["input"].as_array() else { return says("") };
+        let texts: Vec<_> = texts.iter().map(|text| text.as_str().unwrap()).collect();
+        if texts.len() > 2 {
+            return fails(413, &format!("batch size {} > maximum allowed batch size 2", texts.len()));
+        } else if texts.iter().any(|text| text.len() > 300 || text.contains("huge")) {
+            return fails(413, "`inputs` must have less than 256 tokens");
+        }
+        let is_post = |text: &str| text.contains("Shipping") || text.contains("postage");
+        let vectors = texts.iter().map(|text| json!({ "embedding": if is_post(text) { [1, 0] } else { [0, 1] } }));
+        ok(&json!({ "data": vectors.collect::<Vec<_>>() }))
+    });
+    let args = ["--report", "report.txt", "--llm-model", "fake", "--embedding-model", "vectors"];
+    assert_eq!(first(&sandbox, &[&args[..], &["--llm-url", &server.url]].concat()), "Parcel:6");
+    let replayed = sandbox.eapr(&[&["localise", "app", "--offline"], &args[..]].concat());
+    replayed.exits(0).says("1,Parcel.java,Parcel,6,").says("--embedding-model refused some texts");
 }

@@ -1,9 +1,13 @@
 //! Repair with a language model. A fake server on loopback plays the model; the JVM and git are real.
 
 mod attempt;
+mod certificates;
 mod context;
+mod dialects;
 mod guidance;
 mod locate;
+mod money;
+mod obstacles;
 mod protocol;
 mod repair;
 mod server;

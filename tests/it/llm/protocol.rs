@@ -1,5 +1,6 @@
 //! A server's faults. Localisation drives the client here, since it needs no JDK.
 
+use std::process::Command;
 use std::time::Duration;
 
 use serde_json::json;
@@ -10,14 +11,18 @@ use crate::sandbox::{Ran, Sandbox, files_under};
 const KEY: &str = "sk-not-a-real-key-0123";
 
 /// Its two methods match the report equally, and each has one line, so the model is asked once.
-fn project() -> Sandbox {
+pub fn project() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("app/Tax.java", "class Tax {\n int gross() { return 1; }\n int net() { return 2; }\n}\n");
     sandbox.write("report.txt", "The tax is wrong.");
     sandbox
 }
 
-fn localise(sandbox: &Sandbox, url: Option<&str>, more: &[&str]) -> Ran {
+pub fn localise(sandbox: &Sandbox, url: Option<&str>, more: &[&str]) -> Ran {
+    Ran::of(&mut localising(sandbox, url, more))
+}
+
+pub fn localising(sandbox: &Sandbox, url: Option<&str>, more: &[&str]) -> Command {
     let mut command = sandbox.command(env!("CARGO_BIN_EXE_eapr"));
     command.args([
         "localise",
@@ -32,11 +37,12 @@ fn localise(sandbox: &Sandbox, url: Option<&str>, more: &[&str]) -> Ran {
         "cache",
     ]);
     command.args(more).args(url.into_iter().flat_map(|url| ["--llm-url", url]));
-    Ran::of(command.env("EAPR_OFFLINE", "1").env("EAPR_LLM_KEY", KEY))
+    command.env("EAPR_OFFLINE", "1").env("EAPR_LLM_KEY", KEY);
+    command
 }
 
 /// The model's order, which is not that of the words alone.
-const REORDERED: &str = "1,Tax.java,Tax,3,";
+pub const REORDERED: &str = "1,Tax.java,Tax,3,";
 
 #[test]
 fn passing_faults_are_retried() {
@@ -64,7 +70,7 @@ fn retry_after_is_respected_unless_it_is_very_long() {
     assert!(server.asked()[1].time - server.asked()[0].time >= Duration::from_secs(2));
 
     let server = FakeServer::new(move |_| busy("7200"));
-    localise(&project(), Some(&server.url), &[]).exits(2).says("asks for a wait of 2h");
+    localise(&project(), Some(&server.url), &[]).exits(2).says("asks for a wait of 2h").says("--llm-patience");
     assert_eq!(server.asked().len(), 1);
 }
 
@@ -110,19 +116,30 @@ fn recorded_replies_replay_with_no_server_and_a_damaged_one_is_named() {
     assert_eq!(server.asked().len(), 1);
 
     let file = format!("replies/{}", files_under(&sandbox.path("replies")).into_keys().next().unwrap());
-    sandbox.edit(&file, "\"version\": 1", "\"version\": 2");
+    sandbox.edit(&file, "\"version\": 2", "\"version\": 3");
     localise(&sandbox, None, &[]).exits(2).says("upgrade eapr");
     sandbox.write(&file, "{");
     localise(&sandbox, None, &[]).exits(2).says(&format!("{file} is damaged"));
 }
 
 #[test]
-fn a_server_that_renames_the_limit_or_sends_no_text_is_understood() {
-    let server = FakeServer::new(|asked| match asked.body.get("max_completion_tokens") {
-        None => fails(400, "'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead."),
-        Some(_) => ok(&json!({ "choices": [{ "message": { "content": null }, "finish_reason": "length" }] })),
-    });
-    let ran = localise(&project(), Some(&server.url), &["--json"]).exits(0).json();
-    assert_eq!(ran["lines"][0]["line"], 2);
-    assert!(ran["usage"]["prompt_tokens"].as_u64().unwrap() > 0, "tokens that a server does not count are estimated");
+fn a_rate_limit_that_names_no_wait_is_borne_for_as_long_as_the_user_says() {
+    let limited =
+        || FakeServer::new(|asked| if asked.number < 4 { fails(429, "Rate limit reached") } else { says("2") });
+    let sandbox = project();
+    localise(&sandbox, Some(&limited().url), &["--llm-patience", "1s"]).exits(2).says("429").says("--llm-patience");
+    assert!(!sandbox.path("replies").exists());
+    // The last wait is what is left of the patience.
+    localise(&sandbox, Some(&limited().url), &["--llm-patience", "3600ms"]).exits(0).says(REORDERED);
+}
+
+#[test]
+fn a_too_long_that_the_last_release_recorded_replays_and_gives_way_to_a_server() {
+    let (sandbox, server) = (project(), FakeServer::new(|_| says("2")));
+    localise(&sandbox, Some(&server.url), &[]).exits(0);
+    let file = format!("replies/{}", files_under(&sandbox.path("replies")).into_keys().next().unwrap());
+    sandbox.write(&file, r#"{ "version": 1, "model": "fake", "seconds": 0.1, "reply": "too-long" }"#);
+    localise(&sandbox, None, &[]).exits(0).says("1,Tax.java,Tax,2,").says("a ranking is not reordered");
+    localise(&sandbox, Some(&server.url), &[]).exits(0).says(REORDERED);
+    localise(&sandbox, None, &[]).exits(0).says(REORDERED);
 }

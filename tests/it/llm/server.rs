@@ -1,10 +1,11 @@
 //! A stand-in for a model's server, on loopback.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::TcpListener;
 use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Value, json};
 
 /// What every reply is said to have cost.
@@ -40,8 +41,12 @@ pub fn says(text: &str) -> Answer {
 }
 
 pub fn ends(text: &str, reason: &str) -> Answer {
-    let choice = json!({ "message": { "role": "assistant", "content": text }, "finish_reason": reason });
-    ok(&json!({ "choices": [choice], "usage": { "prompt_tokens": PROMPT_TOKENS, "completion_tokens": REPLY_TOKENS } }))
+    reply(text.into(), reason, json!({ "prompt_tokens": PROMPT_TOKENS, "completion_tokens": REPLY_TOKENS }))
+}
+
+pub fn reply(content: Value, reason: &str, usage: Value) -> Answer {
+    let choice = json!({ "message": { "role": "assistant", "content": content }, "finish_reason": reason });
+    ok(&json!({ "choices": [choice], "usage": usage }))
 }
 
 pub fn code(java: &str) -> Answer {
@@ -65,29 +70,22 @@ impl Asked {
 }
 
 impl FakeServer {
-    pub fn new(answer: impl Fn(&Asked) -> Answer + Send + 'static) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { url: format!("http://{}/v1", listener.local_addr().unwrap()), asked: Arc::default() };
-        let log = server.asked.clone();
+    pub fn new(answer: impl Fn(&Asked) -> Answer + Send + Sync + 'static) -> Self {
+        Self::with_tls(None, answer)
+    }
+
+    pub fn with_tls(tls: Option<Arc<ServerConfig>>, answer: impl Fn(&Asked) -> Answer + Send + Sync + 'static) -> Self {
+        let (listener, scheme) =
+            (TcpListener::bind("127.0.0.1:0").unwrap(), if tls.is_some() { "https" } else { "http" });
+        let server = Self { url: format!("{scheme}://{}/v1", listener.local_addr().unwrap()), asked: Arc::default() };
+        let (log, answer) = (server.asked.clone(), Arc::new(answer));
         std::thread::spawn(move || {
-            let mut silent = Vec::new();
-            for mut stream in listener.incoming().flatten() {
-                let Some(asked) = read(&stream, log.lock().unwrap().len()) else { continue };
-                log.lock().unwrap().push(asked.clone());
-                let response = match answer(&asked) {
-                    Answer::Http(status, headers, body) => {
-                        format!(
-                            "HTTP/1.1 {status} X\r\n{headers}Content-Length: {}\r\nConnection: close\r\n\r\n{body}",
-                            body.len()
-                        )
-                    }
-                    Answer::HangUp => "HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{".into(),
-                    Answer::Silence => {
-                        silent.push(stream);
-                        continue;
-                    }
-                };
-                let _ = stream.write_all(response.as_bytes());
+            for stream in listener.incoming().flatten() {
+                let (log, answer, tls) = (log.clone(), answer.clone(), tls.clone());
+                std::thread::spawn(move || match tls {
+                    Some(tls) => serve(StreamOwned::new(ServerConnection::new(tls).unwrap(), stream), &log, &*answer),
+                    None => serve(stream, &log, &*answer),
+                });
             }
         });
         server
@@ -102,11 +100,30 @@ impl FakeServer {
     }
 }
 
-fn read(stream: &TcpStream, number: usize) -> Option<Asked> {
+fn serve(mut stream: impl Read + Write, log: &Mutex<Vec<Asked>>, answer: &dyn Fn(&Asked) -> Answer) -> Option<()> {
+    let (head, body) = read(&mut stream)?;
+    let mut log = log.lock().unwrap();
+    let asked = Asked { head, body, number: log.len(), time: Instant::now() };
+    log.push(asked.clone());
+    drop(log);
+    let response = match answer(&asked) {
+        Answer::Http(status, headers, body) => {
+            format!("HTTP/1.1 {status} X\r\n{headers}Content-Length: {}\r\nConnection: close\r\n\r\n{body}", body.len())
+        }
+        Answer::HangUp => "HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{".into(),
+        Answer::Silence => return stream.read_to_end(&mut Vec::new()).ok().map(drop),
+    };
+    stream.write_all(response.as_bytes()).and_then(|()| stream.flush()).ok()
+}
+
+fn read(stream: impl Read) -> Option<(String, Value)> {
     let (mut reader, mut head) = (BufReader::new(stream), String::new());
     while reader.read_line(&mut head).ok()? > 2 {}
+    if head.starts_with("GET ") {
+        return Some((head, Value::Null));
+    }
     let length = head.to_lowercase().split_once("content-length:")?.1.lines().next()?.trim().parse().ok()?;
     let mut body = vec![0; length];
     reader.read_exact(&mut body).ok()?;
-    Some(Asked { head, body: serde_json::from_slice(&body).ok()?, number, time: Instant::now() })
+    Some((head, serde_json::from_slice(&body).ok()?))
 }

@@ -1,26 +1,35 @@
 //! A language model behind a token budget. A request is answered from the recorded replies, or else by the server.
 
+mod chat;
+mod complaint;
+mod dialect;
+mod embeddings;
+mod http;
+mod patience;
 mod replies;
 mod server;
 mod stop;
+mod usage;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+pub use chat::{ChatReply, ChatRequest, Flaw, Message};
 use eapr_base::{Error, Hash, Record, Records};
 pub use replies::REPLIES_FOLDER;
 use replies::{Recorded, ReplyRecord};
-use serde::Serialize;
 use serde_json::{Value, json};
+use server::Call;
 pub use server::Server;
 pub use stop::Stop;
+pub use usage::{Prices, TokenUsage};
 
-use super::code::estimate_tokens;
+/// Less of a text than this says too little to be worth a vector.
+const FEWEST_EMBEDDED_BYTES: usize = 100;
 
-/// What a chat template adds to a message.
-const TOKENS_A_MESSAGE: u64 = 8;
+/// Hears a sentence for a person.
+pub type Note<'a> = &'a dyn Fn(&str);
 
 #[derive(Clone)]
 pub struct Model {
@@ -32,80 +41,30 @@ pub struct Model {
     replies: PathBuf,
     pub max_tokens: u64,
     pub deadline: Option<Instant>,
+    pub prices: Option<Prices>,
     pub usage: TokenUsage,
+    /// The time that went on the server's faults, and on waiting for it.
+    pub delay: Duration,
     /// Every prompt and reply, for a person to read.
     pub transcript: String,
+    warned: BTreeSet<String>,
+    /// Whether some reply has gone on from the start that it was given.
+    has_continued: bool,
 }
 
-/// A recorded reply counts as it did when it was new, so a rerun stops where the first run did.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct TokenUsage {
-    pub replies: u64,
-    /// How many of those were recorded already.
-    pub replayed: u64,
-    /// How long the server once took over them.
-    #[serde(skip)]
-    pub replayed_seconds: f64,
-    pub prompt_tokens: u64,
-    pub reply_tokens: u64,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Message {
-    role: &'static str,
-    content: String,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct ChatRequest {
-    /// If the last is the model's own, it goes on from there.
-    pub messages: Vec<Message>,
-    pub stop: Vec<&'static str>,
-    pub reply_tokens: u64,
-    pub temperature: f64,
-    pub seed: u32,
-}
-
-pub struct ChatReply {
-    pub text: String,
-    /// It reached the request's limit.
-    pub cut_off: bool,
-}
-
-impl Message {
-    pub fn system(content: impl Into<String>) -> Self {
-        Self { role: "system", content: content.into() }
-    }
-
-    pub fn user(content: impl Into<String>) -> Self {
-        Self { role: "user", content: content.into() }
-    }
-
-    pub fn assistant(content: impl Into<String>) -> Self {
-        Self { role: "assistant", content: content.into() }
-    }
-}
-
-impl ChatRequest {
-    pub fn prompt_tokens(&self) -> u64 {
-        self.messages.iter().map(|message| estimate_tokens(&message.content) + TOKENS_A_MESSAGE).sum()
-    }
-
-    fn start(&self) -> &str {
-        self.messages.last().filter(|last| last.role == "assistant").map_or("", |last| &last.content)
-    }
-}
-
-impl TokenUsage {
-    pub fn tokens(&self) -> u64 {
-        self.prompt_tokens.saturating_add(self.reply_tokens)
-    }
+/// Why the model did not get to read a prompt.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Refusal {
+    TooLong,
+    /// The server dropped a part of it, and said nothing.
+    Cut,
+    Filtered,
 }
 
 impl Model {
     /// With no limit on tokens or time.
     pub fn new(name: &str, server: Option<Server>, replies: PathBuf) -> Self {
-        let (usage, transcript) = Default::default();
+        let (usage, transcript, warned) = Default::default();
         Self {
             name: name.into(),
             embedder: None,
@@ -113,73 +72,105 @@ impl Model {
             replies,
             max_tokens: u64::MAX,
             deadline: None,
+            prices: None,
             usage,
+            delay: Duration::ZERO,
             transcript,
+            warned,
+            has_continued: false,
         }
     }
 
-    /// `None` if the prompt is too long for the model.
-    pub(super) fn chat(&mut self, request: &ChatRequest) -> Result<Option<ChatReply>, Stop> {
+    pub(super) fn chat(&mut self, request: &ChatRequest, note: Note) -> Result<Result<ChatReply, Refusal>, Stop> {
         let most = request.prompt_tokens().saturating_add(request.reply_tokens);
         if self.usage.tokens().saturating_add(most) > self.max_tokens {
             return Err(Stop::Tokens);
         }
-        let mut body = json!({
-            "model": self.name,
-            "messages": request.messages,
-            "max_tokens": request.reply_tokens,
-            "temperature": request.temperature,
-            "seed": request.seed,
-        });
-        if !request.stop.is_empty() {
-            body["stop"] = json!(request.stop);
-        }
-        match self.answer("chat/completions", &body, |json| read_chat(json, request))? {
-            (Recorded::Chat { text, cut_off, prompt_tokens, reply_tokens }, took_earlier) => {
-                self.usage.replies += 1;
-                self.usage.replayed += u64::from(took_earlier.is_some());
-                self.usage.replayed_seconds += took_earlier.unwrap_or(0.0);
-                self.usage.prompt_tokens = self.usage.prompt_tokens.saturating_add(prompt_tokens);
-                self.usage.reply_tokens = self.usage.reply_tokens.saturating_add(reply_tokens);
-                for Message { role, content } in &request.messages {
-                    self.transcript += &format!("--- {role}\n{content}\n");
-                }
-                self.transcript += &format!("=== reply {}\n{text}\n\n", self.usage.replies);
-                Ok(Some(ChatReply { text, cut_off }))
+        let (body, has_continued) = (request.body(&self.name), self.has_continued);
+        let stands = |recorded: &Recorded| match recorded {
+            Recorded::Chat(chat) => {
+                !chat.prompt_cut && (has_continued || request.reply(chat).flaw != Some(Flaw::NotContinued))
             }
-            (Recorded::TooLong, _) => Ok(None),
-            (Recorded::Embeddings(_), _) => Err(self.damaged(&body).into()),
+            other => matches!(other, Recorded::Embeddings(_)),
+        };
+        let read = |json: &Value| request.read(json).map(Recorded::Chat);
+        let (recorded, took_earlier) = match self.answer("chat/completions", &body, &read, stands, note)? {
+            (Recorded::Chat(recorded), took_earlier) => (recorded, took_earlier),
+            (Recorded::TooLong, _) => return Ok(Err(Refusal::TooLong)),
+            (Recorded::Filtered, _) => return Ok(Err(Refusal::Filtered)),
+            (Recorded::Embeddings(_), _) => return Err(self.damaged(&body).into()),
+        };
+        let by_prices = |prices: Prices| (!request.is_estimated_in(&recorded)).then(|| prices.of(&recorded));
+        self.usage.add(&recorded, self.prices.map_or(recorded.cost, by_prices), took_earlier);
+        for Message { role, content } in &request.messages {
+            self.transcript += &format!("--- {role}\n{content}\n");
         }
+        self.transcript += &format!("=== reply {}\n{}\n\n", self.usage.replies, recorded.text);
+        if recorded.prompt_cut {
+            return Ok(Err(Refusal::Cut));
+        }
+        let reply = request.reply(&recorded);
+        self.has_continued |= request.start().is_some() && reply.flaw.is_none();
+        Ok(Ok(reply))
     }
 
-    /// A vector for each text. `None` if there is no embedding model, or the texts are too long for it.
-    pub(super) fn embed(&self, texts: &[&str]) -> Result<Option<Vec<Vec<f32>>>, Stop> {
-        let Some(embedder) = &self.embedder else { return Ok(None) };
-        let body = json!({ "model": embedder, "input": texts });
-        let decode = |text: &String| {
-            let bytes = BASE64_STANDARD.decode(text).ok()?;
-            Some(bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect())
-        };
-        match self.answer("embeddings", &body, |json| read_embeddings(json, texts.len()))?.0 {
-            Recorded::TooLong => Ok(None),
-            Recorded::Embeddings(vectors) if vectors.len() == texts.len() => {
-                Ok(Some(vectors.iter().map(decode).collect::<Option<_>>().ok_or_else(|| self.damaged(&body))?))
+    /// For a request that a run can do without, and that the run which made the records may not have made.
+    pub(super) fn can_answer(&self, request: &ChatRequest) -> bool {
+        self.is_to_be_had(&request.body(&self.name))
+    }
+
+    /// A vector for each text, unless there is no embedding model or it refuses that text.
+    /// A batch that is too large is split, and a text that is too long is shortened.
+    pub(super) fn embed(&mut self, texts: &[&str], note: Note) -> Result<Vec<Option<Vec<f32>>>, Stop> {
+        let Some(embedder) = self.embedder.clone() else { return Ok(vec![None; texts.len()]) };
+        let body_of = |texts: &[&str]| json!({ "model": embedder, "input": texts });
+        let (body, read) =
+            (body_of(texts), |json: &Value| embeddings::read(json, texts.len()).map(Recorded::Embeddings));
+        let stands = |recorded: &Recorded| !matches!(recorded, Recorded::TooLong | Recorded::Filtered);
+        let smaller = match (self.answer("embeddings", &body, &read, stands, note)?.0, texts) {
+            (Recorded::Embeddings(vectors), _) if vectors.len() == texts.len() => {
+                let vectors: Option<_> = vectors.iter().map(|vector| embeddings::decode(vector).map(Some)).collect();
+                return Ok(vectors.ok_or_else(|| self.damaged(&body))?);
             }
-            _ => Err(self.damaged(&body).into()),
+            (Recorded::Embeddings(_) | Recorded::Chat(_), _) => return Err(self.damaged(&body).into()),
+            (Recorded::TooLong, [text]) if text.len() >= 2 * FEWEST_EMBEDDED_BYTES => {
+                vec![vec![&text[..text.floor_char_boundary(text.len() / 2)]]]
+            }
+            (_, [] | [_]) => Vec::new(),
+            _ => texts.chunks(texts.len().div_ceil(2)).map(<[_]>::to_vec).collect(),
+        };
+        if smaller.is_empty() || !smaller.iter().all(|texts| self.is_to_be_had(&body_of(texts))) {
+            self.warn("the model of --embedding-model refused some texts, which are ranked by their words alone", note);
+            return Ok(vec![None; texts.len()]);
+        }
+        Ok(smaller.iter().map(|texts| self.embed(texts, note)).collect::<Result<Vec<_>, _>>()?.concat())
+    }
+
+    /// Says it once, and keeps it in the transcript, which is all that an attempt shows.
+    pub(super) fn warn(&mut self, warning: &str, note: Note) {
+        if self.warned.insert(warning.to_owned()) {
+            note(&format!("warning: {warning}"));
+            self.transcript += &format!("!!! {warning}\n\n");
         }
     }
 
     /// The reply and, if it was recorded already, the seconds that it took then.
+    ///
+    /// A refusal tells of a server's settings or load on one day, and nothing of the model. So a record that does not
+    /// stand serves only to replay a run with no server. A server is asked again, and its answer replaces the record.
     fn answer(
-        &self,
+        &mut self,
         endpoint: &str,
-        body: &Value,
-        read: impl Fn(&Value) -> Option<Recorded>,
+        request: &Value,
+        read: &dyn Fn(&Value) -> Option<Recorded>,
+        stands: impl Fn(&Recorded) -> bool,
+        note: Note,
     ) -> Result<(Recorded, Option<f64>), Stop> {
         stop::check_time(self.deadline)?;
-        let (records, name) = self.record_of(body);
-        if let Some(ReplyRecord { reply, seconds, .. }) = records.read(&name)? {
-            return Ok((reply, Some(seconds)));
+        let (records, name) = self.record_of(request);
+        let earlier = records.read(&name)?;
+        if let Some(record) = earlier.as_ref().filter(|record| self.server.is_none() || stands(&record.reply)) {
+            return Ok((record.reply.clone(), Some(record.seconds)));
         }
         let server = self.server.as_ref().ok_or_else(|| {
             Error::environment(format!(
@@ -188,12 +179,23 @@ impl Model {
             ))
             .help("give an OpenAI-compatible server's address with --llm-url or EAPR_LLM_URL; source is sent there")
         })?;
-        let start = Instant::now();
-        let reply = server.post(endpoint, body.clone(), self.deadline, read)?.unwrap_or(Recorded::TooLong);
-        let model = body["model"].as_str().unwrap_or_default().to_owned();
-        let record = ReplyRecord { model, seconds: start.elapsed().as_millis() as f64 / 1000.0, reply };
-        records.write(&name, &record)?;
+        let (start, deadline) = (Instant::now(), self.deadline);
+        let mut call = Call { endpoint, request, deadline, read, note, took: Duration::ZERO, warnings: Vec::new() };
+        let reply = server.post(&mut call);
+        self.delay += start.elapsed().saturating_sub(call.took);
+        let reply = reply?;
+        call.warnings.iter().for_each(|warning| self.warn(warning, note));
+        let model = request["model"].as_str().unwrap_or_default().to_owned();
+        let record = ReplyRecord { model, seconds: call.took.as_millis() as f64 / 1000.0, reply };
+        if earlier.is_none_or(|earlier| earlier.reply != record.reply) {
+            records.write(&name, &record)?;
+        }
         Ok((record.reply, None))
+    }
+
+    fn is_to_be_had(&self, request: &Value) -> bool {
+        let (records, name) = self.record_of(request);
+        self.server.is_some() || records.path(&name).exists()
     }
 
     /// A reply is named by the hash of its request.
@@ -205,34 +207,4 @@ impl Model {
         let (records, name) = self.record_of(request);
         ReplyRecord::damaged(&records.path(&name).display().to_string(), "it does not answer its request")
     }
-}
-
-fn read_chat(json: &Value, request: &ChatRequest) -> Option<Recorded> {
-    let choice = &json["choices"][0];
-    // Gateways pass on a provider's fault with the status 200.
-    if choice["finish_reason"] == "error" || !choice["error"].is_null() || !json["error"].is_null() {
-        return None;
-    }
-    // A refusal, or thinking that used up the limit, has a message with no text.
-    let content = choice["message"].as_object()?.get("content").unwrap_or(&Value::Null);
-    let text = if content.is_null() { "" } else { content.as_str()? };
-    // Some servers repeat the start that they were given.
-    let text = text.strip_prefix(request.start()).unwrap_or(text);
-    let counted = |field: &str| json["usage"][field].as_u64().filter(|&count| count > 0);
-    Some(Recorded::Chat {
-        text: text.to_owned(),
-        cut_off: choice["finish_reason"] == "length",
-        prompt_tokens: counted("prompt_tokens").unwrap_or_else(|| request.prompt_tokens()),
-        reply_tokens: counted("completion_tokens").unwrap_or_else(|| estimate_tokens(text)),
-    })
-}
-
-fn read_embeddings(json: &Value, count: usize) -> Option<Recorded> {
-    let mut items: Vec<_> = json["data"].as_array().filter(|items| items.len() == count)?.iter().collect();
-    items.sort_by_key(|item| item["index"].as_u64());
-    let encode = |item: &Value| {
-        let numbers = item["embedding"].as_array()?.iter().map(|number| Some((number.as_f64()? as f32).to_le_bytes()));
-        Some(BASE64_STANDARD.encode(numbers.collect::<Option<Vec<_>>>()?.concat()))
-    };
-    items.into_iter().map(encode).collect::<Option<_>>().map(Recorded::Embeddings)
 }

@@ -1,5 +1,6 @@
 //! The repair loop: plain prompts, then prompts with a specification; then more patches, tests, and a ranking.
 
+mod obstacles;
 mod patching;
 mod prompts;
 mod reading;
@@ -11,7 +12,7 @@ mod state;
 mod testing;
 mod trial;
 
-use eapr_base::{ErrorKind, Result};
+use eapr_base::{Error, ErrorKind, Result};
 use eapr_jvm::{Patch, PullRequest};
 use eapr_repair::{Engine, Repair, RepairTask, StopReason};
 use session::Session;
@@ -44,6 +45,7 @@ impl Engine for LlmEngine {
             .map(|request| request.patch);
         let (index, mut model) = (MethodIndex::of_project(task.project, task.store)?, self.model.clone());
         (model.max_tokens, model.deadline) = (self.params.max_tokens, task.deadline());
+        model.prices = self.params.prices();
         let mut session = Session::new(task, &self.params, &self.guidance, &index, model);
         let stop = match search(&mut session, given).and_then(|()| session.widen()) {
             Ok(()) => StopReason::Finished,
@@ -57,6 +59,14 @@ impl Engine for LlmEngine {
             }
             Err(Stop::Failed(error)) => return Err(error),
         };
+        if session.trials.plausible.is_empty() {
+            session.obstacles.check()?;
+            let delay = session.model.delay;
+            if stop == StopReason::OutOfTime && task.limit.is_some_and(|limit| delay > limit / 10) {
+                let message = format!("the time ran out, and {} s of it went on a busy model server", delay.as_secs());
+                return Err(Error::new(message).help("run again to go on from here, perhaps with fewer --jobs"));
+            }
+        }
         session.report(stop)
     }
 }

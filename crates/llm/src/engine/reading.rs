@@ -7,18 +7,9 @@ use eapr_java::lexer::{Token, canonical, closing, tokens};
 /// Words by which Java starts another program.
 const LAUNCHERS: [&str; 3] = ["ProcessBuilder", "ProcessHandle", "Runtime"];
 
-/// A reply without the reasoning that some models begin with.
-pub fn answer(reply: &str) -> &str {
-    match reply.rsplit_once("</think>") {
-        Some((_, answer)) => answer,
-        None if reply.trim_start().starts_with("<think>") => "",
-        None => reply,
-    }
-}
-
 /// Each fenced block, or with none the whole reply; and whether it is whole, which the last of a cut-off reply is not.
 pub fn blocks(reply: &str, cut_off: bool) -> Vec<(&str, bool)> {
-    let parts: Vec<_> = answer(reply).split("```").collect();
+    let parts: Vec<_> = reply.split("```").collect();
     if let [whole] = parts[..] {
         return vec![(whole, !cut_off)];
     }
@@ -77,8 +68,8 @@ mod tests {
             blocks("So:\n```java\na\n```\nor ```b();``` or\n```\nc", true),
             [("a\n", true), ("b();", true), ("c", false)]
         );
-        assert_eq!(blocks("<think>```x```</think>a;", false), [("a;", true)]);
-        assert_eq!(blocks("<think>```x```", true), [("", false)]);
+        assert_eq!(blocks("a;", false), [("a;", true)]);
+        assert_eq!(blocks("a", true), [("a", false)]);
     }
 
     #[test]

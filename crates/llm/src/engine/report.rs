@@ -14,8 +14,10 @@ const PASSED: &str = "generated_tests_passed";
 impl Session<'_> {
     pub fn report(mut self, stop: StopReason) -> Result<Repair> {
         let (patches, usage, counts) = (self.ranked()?, self.model.usage, self.validator.counts);
+        let money = usage.money();
+        let cost = money.map(|money| format!("; cost: {money}")).unwrap_or_default();
         let replies = format!(
-            "replies: {} ({} recorded earlier); tokens: {} of prompts, {} of replies",
+            "replies: {} ({} recorded earlier); tokens: {} of prompts, {} of replies{cost}",
             usage.replies, usage.replayed, usage.prompt_tokens, usage.reply_tokens
         );
         let tried = format!(
@@ -28,24 +30,27 @@ impl Session<'_> {
         let specification = self.specification.as_ref().map(|it| format!(", {} specification", it.verdict.name()));
         let noun = if usage.replies == 1 { "reply" } else { "replies" };
         Ok(Repair {
-            money: None,
+            money,
             files: self.side_files(patches.is_empty()),
             patches,
             stop,
             counts,
-            // Recorded replies would make the tool look faster than it is.
-            seconds: self.task.start.elapsed().as_secs_f64() + usage.replayed_seconds,
+            // Recorded replies would make the tool look faster than it is, and a busy server slower.
+            seconds: self.task.start.elapsed().saturating_sub(self.model.delay).as_secs_f64() + usage.replayed_seconds,
             tokens: Some(usage.tokens()),
             note: format!("{} {noun}{}", usage.replies, specification.unwrap_or_default()),
             summary: vec![replies, tried],
             advice: match stop {
+                _ if self.obstacles.is_mostly_thinking() => {
+                    "no patch; most replies were cut off while the model was thinking, so raise --reply-tokens"
+                }
                 StopReason::OutOfTokens => {
                     "no patch within the tokens; run again with a larger --max-tokens, and the replies so far are free"
                 }
                 StopReason::OutOfTime => "no patch within the budget; run the same command again to go on from here",
                 _ => "no patch; try more --rounds, another --seed, or --at FILE:LINE",
             },
-            details: json!({ "specification": self.specification, "generated_tests": self.tests, "tokens": usage.tokens(), "usage": usage }),
+            details: json!({ "specification": self.specification, "generated_tests": self.tests, "tokens": usage.tokens(), "money": money, "usage": usage }),
             log: self.model.transcript,
         })
     }

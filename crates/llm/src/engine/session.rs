@@ -5,12 +5,13 @@ use eapr_jvm::{TestRun, Validator};
 use eapr_repair::RepairTask;
 use eapr_tables::Formula;
 
+use super::obstacles::Obstacles;
 use super::prompts;
 use super::site::RewriteSite;
 use super::state::{GeneratedTests, Guidance, Specified, Trials};
-use crate::client::{ChatReply, ChatRequest, Message, Model, Stop};
+use crate::client::{ChatReply, ChatRequest, Message, Model, Refusal, Stop};
 use crate::code::{BugEvidence, FailingTest, MethodContext, MethodId, MethodIndex};
-use crate::locate::{SuspiciousLine, fuse_with_coverage, locate};
+use crate::locate::{Adviser, SuspiciousLine, fuse_with_coverage, locate};
 use crate::params::LlmParams;
 
 /// Below this, a context holds little but the method.
@@ -28,6 +29,7 @@ pub struct Session<'a> {
     pub trials: Trials,
     pub specification: Option<Specified>,
     pub tests: Option<GeneratedTests>,
+    pub obstacles: Obstacles,
     evidence: BugEvidence,
     /// Halved whenever the server finds a prompt too long.
     context_tokens: u64,
@@ -56,6 +58,7 @@ impl<'a> Session<'a> {
             trials: Trials::default(),
             specification: None,
             tests: None,
+            obstacles: Obstacles::default(),
             evidence,
             context_tokens: params.context_tokens,
         }
@@ -91,7 +94,9 @@ impl<'a> Session<'a> {
             }
         } else if guidance.report.is_some() && self.suspects.iter().any(|other| other.method != self.suspects[0].method)
         {
-            let by_text = locate(self.index, &self.evidence, &project.folder, store, Some(&mut self.model))?;
+            let adviser =
+                Adviser { model: &mut self.model, reply_tokens: self.params.reply_tokens, note: self.task.note };
+            let by_text = locate(self.index, &self.evidence, &project.folder, store, Some(adviser))?;
             self.suspects = fuse_with_coverage(&self.suspects, &by_text);
         }
         if self.suspects.is_empty() {
@@ -136,31 +141,43 @@ impl<'a> Session<'a> {
         self.index.context(method, &evidence, self.context_tokens)
     }
 
-    /// Asks about `method`, with less context for as long as the server finds it too long. `None` if none is too much.
+    /// Asks about `method`, with less context for as long as the server finds it too long. `None` if it is refused.
     pub fn ask(
         &mut self,
         method: MethodId,
         request: impl Fn(&Self, &MethodContext) -> ChatRequest,
     ) -> Result<Option<ChatReply>, Stop> {
-        let before = self.context_tokens;
+        let (before, mut shortened_for) = (self.context_tokens, None);
         loop {
             let context = self.context(method);
             let request = request(self, &context);
-            if let Some(reply) = self.model.chat(&request)? {
-                if self.context_tokens < before {
-                    self.note(format!(
-                        "the server found a prompt too long, so context is cut to {} tokens",
-                        self.context_tokens
-                    ));
+            let refusal = match self.model.chat(&request, self.task.note)? {
+                Ok(reply) => {
+                    if let Some(cause) = shortened_for {
+                        let tokens = self.context_tokens;
+                        self.warn(format!("{cause}, so context is cut to {tokens} tokens; --context-tokens sets it"));
+                    }
+                    self.obstacles.count_reply(reply.flaw)?;
+                    return Ok(Some(reply));
                 }
-                return Ok(Some(reply));
-            }
-            if context.items.len() == 1 || self.context_tokens < LEAST_CONTEXT {
-                self.note(format!("a prompt about {} is too long for the model, and is left out", context.method));
+                Err(refusal) => refusal,
+            };
+            let cause = match refusal {
+                Refusal::TooLong => "the server found a prompt too long",
+                Refusal::Cut => "the server read only a part of a long prompt",
+                Refusal::Filtered => "the server's content filter refused a prompt",
+            };
+            if refusal == Refusal::Filtered || context.items.len() == 1 || self.context_tokens < LEAST_CONTEXT {
+                self.warn(format!("{cause}, so a question about {} is left out", context.method));
+                self.obstacles.count_refusal(refusal);
                 self.context_tokens = before;
                 return Ok(None);
             }
-            self.context_tokens = context.tokens.min(self.context_tokens) / 2;
+            (self.context_tokens, shortened_for) = (context.tokens.min(self.context_tokens) / 2, Some(cause));
         }
+    }
+
+    fn warn(&mut self, warning: String) {
+        self.model.warn(&warning, self.task.note);
     }
 }

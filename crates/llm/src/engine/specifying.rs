@@ -57,7 +57,7 @@ impl Session<'_> {
                 ChatRequest { stop, ..session.request(messages, &format!("specification {round}")) }
             };
             let Some(reply) = self.ask(method, request)? else { break };
-            let mut text = format!("{}{}", start.unwrap_or_default(), reading::answer(&reply.text));
+            let mut text = format!("{}{}", start.unwrap_or_default(), reply.text);
             if reply.cut_off && start.is_none() {
                 text.truncate(text.rfind('\n').unwrap_or(0));
             }

@@ -13,7 +13,7 @@ use eapr_base::Store;
 use eapr_java::lexer::line_spans;
 use regex::Regex;
 
-use super::client::{ChatRequest, Message, Model, Stop};
+use super::client::{ChatRequest, Flaw, Message, Model, Note, Stop};
 use super::code::{BugEvidence, MethodId, MethodIndex};
 
 const KEPT_COMMITS: usize = 20;
@@ -26,6 +26,8 @@ const EMBEDDED_FILES: usize = 30;
 const EMBEDDED_AT_ONCE: usize = 64;
 const EMBEDDED_BYTES: usize = 800;
 const REORDERED: usize = 10;
+/// Enough for a list of numbers, unless the model thinks first.
+const ORDER_TOKENS: u64 = 200;
 const QUERY_BYTES: usize = 3000;
 
 /// A line that may hold the fault.
@@ -35,15 +37,23 @@ pub struct SuspiciousLine {
     pub line: u32,
 }
 
+/// The model that embeds and reorders.
+pub struct Adviser<'a> {
+    pub model: &'a mut Model,
+    /// The most for a reply of a model that thinks first.
+    pub reply_tokens: u64,
+    pub note: Note<'a>,
+}
+
 /// The statements of the likeliest methods, best first. `folder` is where to look for a history.
 pub fn locate(
     index: &MethodIndex,
     evidence: &BugEvidence,
     folder: &Path,
     store: &Store,
-    model: Option<&mut Model>,
+    adviser: Option<Adviser>,
 ) -> Result<Vec<SuspiciousLine>, Stop> {
-    let mut search = Locator { index, query: query(index, evidence), model };
+    let mut search = Locator { index, query: query(index, evidence), adviser };
     let touched = search.files_of_commits(folder, store)?;
     let methods = search.methods()?;
 
@@ -83,10 +93,10 @@ pub fn fuse_with_coverage(covered: &[SuspiciousLine], by_text: &[SuspiciousLine]
         .collect()
 }
 
-struct Locator<'a> {
+struct Locator<'a, 'm> {
     index: &'a MethodIndex,
     query: String,
-    model: Option<&'a mut Model>,
+    adviser: Option<Adviser<'m>>,
 }
 
 fn query(index: &MethodIndex, evidence: &BugEvidence) -> String {
@@ -99,9 +109,9 @@ fn query(index: &MethodIndex, evidence: &BugEvidence) -> String {
     parts.join("\n")
 }
 
-impl<'a> Locator<'a> {
+impl<'a> Locator<'a, '_> {
     /// The files that the best commits changed, the best commit's first.
-    fn files_of_commits(&self, folder: &Path, store: &Store) -> Result<Vec<usize>, Stop> {
+    fn files_of_commits(&mut self, folder: &Path, store: &Store) -> Result<Vec<usize>, Stop> {
         let commits = commits::history(folder, store);
         let by_words = bm25::rank(&self.query, &commits.iter().map(|commit| [&*commit.text]).collect::<Vec<_>>());
         let embedded = distinct(by_words.iter().copied().chain(0..commits.len()).take(EMBEDDED_COMMITS));
@@ -111,7 +121,7 @@ impl<'a> Locator<'a> {
         Ok(distinct(paths.filter_map(|path| self.index.files.iter().position(|file| file.path == *path))))
     }
 
-    fn methods(&self) -> Result<Vec<MethodId>, Stop> {
+    fn methods(&mut self) -> Result<Vec<MethodId>, Stop> {
         let index = self.index;
         let all: Vec<_> = index.main_methods().collect();
         let class = |method| index.class_name(method).rsplit('.').next().unwrap_or_default();
@@ -136,14 +146,16 @@ impl<'a> Locator<'a> {
     }
 
     /// By cosine similarity to the query. Empty with no embeddings.
-    fn by_meaning<'t, T: Copy>(&self, groups: &[Vec<T>], text: impl Fn(T) -> &'t str) -> Result<Vec<T>, Stop> {
-        let Some(model) = self.model.as_deref() else { return Ok(Vec::new()) };
-        let Some(query) = model.embed(&[cut(&self.query, EMBEDDED_BYTES)])? else { return Ok(Vec::new()) };
+    fn by_meaning<'t, T: Copy>(&mut self, groups: &[Vec<T>], text: impl Fn(T) -> &'t str) -> Result<Vec<T>, Stop> {
+        let Some(Adviser { model, note, .. }) = &mut self.adviser else { return Ok(Vec::new()) };
+        let Some(query) = model.embed(&[cut(&self.query, EMBEDDED_BYTES)], note)?.remove(0) else {
+            return Ok(Vec::new());
+        };
         let mut scored = Vec::new();
         for batch in groups.iter().flat_map(|group| group.chunks(EMBEDDED_AT_ONCE)) {
             let texts: Vec<_> = batch.iter().map(|&item| cut(text(item), EMBEDDED_BYTES)).collect();
-            let vectors = model.embed(&texts)?.unwrap_or_default();
-            scored.extend(batch.iter().zip(vectors).map(|(&item, vector)| (item, cosine(&query[0], &vector))));
+            let embedded = batch.iter().zip(model.embed(&texts, note)?);
+            scored.extend(embedded.filter_map(|(&item, vector)| Some((item, cosine(&query, &vector?)))));
         }
         Ok(best_first(scored))
     }
@@ -151,7 +163,7 @@ impl<'a> Locator<'a> {
     /// Lets the model reorder the first few of `items`.
     fn reorder<T: Clone>(&mut self, what: &str, items: &mut [T], name: impl Fn(&T) -> String) -> Result<(), Stop> {
         let shown = items.len().min(REORDERED);
-        let Some(model) = self.model.as_deref_mut().filter(|_| shown > 1) else { return Ok(()) };
+        let Some(adviser) = self.adviser.as_mut().filter(|_| shown > 1) else { return Ok(()) };
         let list: Vec<_> =
             (1..).zip(&items[..shown]).map(|(number, item)| format!("{number}. {}", name(item))).collect();
         let prompt = format!(
@@ -160,13 +172,35 @@ impl<'a> Locator<'a> {
             cut(&self.query, QUERY_BYTES),
             list.join("\n")
         );
-        let request =
-            ChatRequest { messages: vec![Message::user(prompt)], reply_tokens: 200, ..ChatRequest::default() };
-        if let Some(reply) = model.chat(&request)? {
-            let reordered: Vec<_> = order_in(&reply.text, shown).into_iter().map(|at| items[at].clone()).collect();
+        if let Some(reply) = adviser.ask(prompt)? {
+            let reordered: Vec<_> = order_in(&reply, shown).into_iter().map(|at| items[at].clone()).collect();
             items[..shown].clone_from_slice(&reordered);
         }
         Ok(())
+    }
+}
+
+impl Adviser<'_> {
+    /// `None`, with a warning, if no answer came.
+    fn ask(&mut self, prompt: String) -> Result<Option<String>, Stop> {
+        let Self { model, reply_tokens, note } = self;
+        let brief =
+            ChatRequest { messages: vec![Message::user(prompt)], reply_tokens: ORDER_TOKENS, ..Default::default() };
+        let roomy = ChatRequest { reply_tokens: *reply_tokens, ..brief.clone() };
+        let mut reply = model.chat(&brief, note)?;
+        let is_thinking = reply.as_ref().is_ok_and(|reply| reply.flaw == Some(Flaw::OnlyThinking));
+        if is_thinking && roomy.reply_tokens > ORDER_TOKENS && model.can_answer(&roomy) {
+            reply = model.chat(&roomy, note)?;
+        }
+        let warning = match reply {
+            Ok(reply) if reply.flaw.is_none() => return Ok(Some(reply.text)),
+            Ok(_) => {
+                "the model was still thinking at the end of a reply, so a ranking is not reordered; raise --reply-tokens"
+            }
+            Err(_) => "the server refused a prompt, so a ranking is not reordered; shorten or reword --report",
+        };
+        model.warn(warning, note);
+        Ok(None)
     }
 }
 
