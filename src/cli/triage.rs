@@ -201,7 +201,8 @@ fn evaluate(crashes: Option<&Path>, context: &Context) -> Result<()> {
     if context.json {
         return context.print_json(&json!({ "scores": scores }));
     }
-    let header = ["protocol", "learner", "right", "accuracy", "95% interval", "majority class", "better"];
+    let header =
+        ["protocol", "learner", "right", "accuracy", "95% interval", "majority class", "gain by project", "better"];
     let rows = scores.iter().map(|score @ Accuracy { interval: [low, high], .. }| {
         vec![
             score.protocol.name().to_owned(),
@@ -210,6 +211,10 @@ fn evaluate(crashes: Option<&Path>, context: &Context) -> Result<()> {
             format!("{:.3}", score.accuracy),
             format!("{low:.2} to {high:.2}"),
             format!("{:.3} ({})", score.majority_rate, score.majority),
+            score
+                .gain
+                .and_then(|gain| gain.interval)
+                .map_or(String::new(), |(low, high)| format!("{low:.2} to {high:.2}")),
             if score.beats_majority { "yes" } else { "no" }.to_owned(),
         ]
     });

@@ -1,6 +1,7 @@
 //! Predicts easy or hard, with the folds, learners and random streams of a study, so that the two agree.
 //! A table of crashes is small, so the model is fitted when it is asked for.
 
+use eapr_analysis::inference::{Estimate, Tally, clustered_mean};
 use eapr_learn::maths::{logit, quantile};
 use eapr_learn::{Classifier, Encoding};
 use eapr_select::selector::{Fold, LearnerName, Protocol, Split, TrainingParams};
@@ -13,8 +14,6 @@ use super::{CrashFeatures, Crashes, Difficulty};
 const REASONS: usize = 3;
 /// A reason must move the log odds by this much.
 const SMALLEST_PULL: f64 = 0.01;
-/// The normal deviate of a 95% interval.
-const Z: f64 = 1.959964;
 
 pub struct CrashClassifier<'a> {
     pub crashes: &'a Crashes,
@@ -53,7 +52,9 @@ pub struct Accuracy {
     pub interval: [f64; 2],
     pub majority: Difficulty,
     pub majority_rate: f64,
-    /// Whether the whole interval lies above that rate.
+    /// With projects held out: the accuracy less that rate, with an interval that heeds the projects.
+    pub gain: Option<Estimate>,
+    /// Whether the whole interval lies above that rate, and any of the gain above 0.
     pub beats_majority: bool,
 }
 
@@ -91,35 +92,43 @@ impl CrashClassifier<'_> {
     /// Fails, with the cause, if the protocol has nothing to hold out.
     pub fn accuracy(&self, learner: LearnerName, protocol: Protocol) -> Result<Accuracy, &'static str> {
         let Crashes { table, groups, labels, .. } = self.crashes;
-        let (mut crashes, mut right, mut hard) = (0, 0, 0);
+        // For each fold, how many of its crashes were predicted rightly, and how many are hard.
+        let mut folds = Vec::new();
         for split in protocol.splits(&table.bugs, groups, self.params.folds, self.seed)? {
             let (name, tested) = (format!("{} {}", protocol.name(), split.fold), split.test.clone());
             let Some((encoding, classifier)) = self.fit(learner, name, split, protocol.holds_out_projects()) else {
                 continue;
             };
+            let (mut right, mut hard) = (Tally::default(), Tally::default());
             for (row, label) in tested.into_iter().filter_map(|row| Some((row, labels.attempts[row].as_ref()?))) {
                 let says_hard = classifier.chance(encoding.encode(&[table.row(row)]).row(0)) > classifier.threshold();
-                crashes += 1;
-                right += usize::from(says_hard == label.good);
-                hard += usize::from(label.good);
+                right.add(says_hard == label.good);
+                hard.add(label.good);
             }
+            folds.extend((right.bugs > 0).then_some((right, hard)));
         }
-        if crashes == 0 {
-            return Err("too few crashes have a label");
-        }
-        let share = |part: usize| part as f64 / crashes as f64;
-        let (interval, majority_rate) = (wilson(share(right), crashes as f64), share(hard.max(crashes - hard)));
-        let (majority, beats_majority) = (Difficulty::of(2 * hard > crashes), interval[0] > majority_rate);
+        let sum = |(right, hard): (Tally, Tally), fold: &(Tally, Tally)| (right.plus(fold.0), hard.plus(fold.1));
+        let (right, hard) = folds.iter().fold(Default::default(), sum);
+        let (accuracy, (low, high)) = right.rate().zip(right.interval()).ok_or("too few crashes have a label")?;
+        let is_mostly_hard = 2 * hard.hits > hard.bugs;
+        let of_majority = |hard: Tally| if is_mostly_hard { hard.hits } else { hard.bugs - hard.hits } as f64;
+        let majority_rate = of_majority(hard) / hard.bugs as f64;
+        // A project's crashes are alike, so a lead that comes from one project says little of the next.
+        let leads: Vec<_> =
+            folds.iter().map(|&(right, hard)| (right.bugs, right.hits as f64 - of_majority(hard))).collect();
+        let gain = clustered_mean(&leads).filter(|_| protocol.holds_out_projects());
+        let is_steady = gain.and_then(|gain| gain.interval).is_none_or(|(low, _)| low > 0.0);
         Ok(Accuracy {
             learner,
             protocol,
-            crashes,
-            right,
-            accuracy: share(right),
-            interval,
-            majority,
+            crashes: right.bugs,
+            right: right.hits,
+            accuracy,
+            interval: [low, high],
+            majority: Difficulty::of(is_mostly_hard),
             majority_rate,
-            beats_majority,
+            gain,
+            beats_majority: low > majority_rate && is_steady,
         })
     }
 
@@ -154,19 +163,5 @@ impl CrashClassifier<'_> {
             }
         };
         (0..table.features.len()).map(typical).collect()
-    }
-}
-
-fn wilson(share: f64, count: f64) -> [f64; 2] {
-    let spread = Z * (share * (1.0 - share) / count + Z * Z / (4.0 * count * count)).sqrt();
-    [-spread, spread].map(|side| ((share + Z * Z / (2.0 * count) + side) / (1.0 + Z * Z / count)).clamp(0.0, 1.0))
-}
-
-#[cfg(test)]
-mod tests {
-    /// The example of Newcombe, Statistics in Medicine 17, 1998.
-    #[test]
-    fn the_interval_is_wilsons() {
-        assert_eq!(super::wilson(81.0 / 263.0, 263.0).map(|end| (end * 1e4).round()), [2553.0, 3662.0]);
     }
 }

@@ -119,3 +119,11 @@ fn a_trace_alone_ranks_the_statements_on_its_stack_first() {
     assert_ne!(rows[1]["score"], rows[2]["score"]);
     Sandbox::new().eapr(&["features", &fixture("shapes"), "--trace", &trace]).exits(2).says("Ledger.average");
 }
+
+#[test]
+fn an_anonymous_exception_goes_by_the_name_of_its_class() {
+    let sandbox = Sandbox::new();
+    sandbox.write("trace.txt", "shapes.ShapeException$4: no\n\tat shapes.Shape.area(Shape.java:24)\n");
+    let found = sandbox.eapr(&["triage", &fixture("shapes"), "--trace", "trace.txt", "--json"]).exits(0).json();
+    assert_eq!(found["features"]["FT1"], "ShapeException");
+}

@@ -72,8 +72,9 @@ impl Trace {
 }
 
 impl Exception {
+    /// An anonymous class has only a number, and goes by the name of the class around it.
     pub fn simple_name(&self) -> &str {
-        self.class.rsplit(['.', '$']).find(|part| !part.is_empty()).unwrap_or(&self.class)
+        self.class.rsplit(['.', '$']).find(|part| part.contains(|c: char| !c.is_ascii_digit())).unwrap_or(&self.class)
     }
 }
 
