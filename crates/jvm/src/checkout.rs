@@ -2,13 +2,11 @@
 
 use std::ffi::OsStr;
 use std::path::Path;
-use std::process::Command;
 use std::time::SystemTime;
 use std::{fs, io};
 
 use eapr_base::{Error, Result, process};
-use eapr_source::{Sources, Tree, discover};
-use eapr_tables::repository::Repository;
+use eapr_source::{Sources, Tree, UNKNOWN_FORMAT, discover, git_command, git_complaint};
 use eapr_tables::{Location, Source};
 
 /// Beside the folder that git writes.
@@ -25,15 +23,13 @@ impl Checkout {
     pub fn of(source: &Source, sources: &Sources) -> Result<Self> {
         let (folder, files) = match &source.location {
             Location::Folder(folder) => (folder.clone(), None),
-            Location::Git { repository, revision, patches } => {
+            Location::Git { revision, patches, .. } => {
                 // This gives the usual errors for a clone, revision, patch or root that is absent.
                 let tree = sources.open(source)?;
-                let clone =
-                    Repository::parse(repository).map(|parsed| parsed.folder(sources.clones())).unwrap_or_default();
                 let files = tempfile::Builder::new().prefix("eapr-").tempdir();
                 let files = files.map_err(Error::temporary)?;
                 let folder = files.path().join("project");
-                export(&clone, revision, &folder)?;
+                export(&tree, revision, &folder)?;
                 remove_other_versions(source, &folder).map_err(Error::temporary)?;
                 if !patches.list.is_empty() {
                     write_patched(&tree, &folder).and_then(|()| hide_patching(&folder)).map_err(Error::temporary)?;
@@ -53,31 +49,37 @@ impl Checkout {
 }
 
 /// Uses an index of its own, so the clone is only read. Links become plain files, so none leads outside.
-fn export(clone: &Path, revision: &str, folder: &Path) -> Result<()> {
+fn export(tree: &Tree, revision: &str, folder: &Path) -> Result<()> {
+    const SETTINGS: [&str; 5] =
+        ["symlinks=false", "autocrlf=false", "longpaths=true", "splitIndex=false", "fsmonitor=false"];
+    let (clone, top) = tree.in_git().expect("a revision is in git");
+    let clone = std::path::absolute(clone).map_err(|error| Error::io(clone, error))?;
     fs::create_dir(folder).map_err(Error::temporary)?;
-    let git = |arguments: &[&str]| {
-        let mut git = Command::new("git");
-        git.env("LC_ALL", "C")
-            .arg("-C")
-            .arg(clone)
-            .arg("--work-tree")
-            .arg(folder)
-            .env("GIT_INDEX_FILE", folder.with_file_name(INDEX));
-        process::output(git.args(["-c", "core.symlinks=false", "-c", "core.autocrlf=false"]).args(arguments))
-    };
-    git(&["read-tree", "--end-of-options", revision])?.map_err(|printed| {
-        Error::new(format!("cannot check out {revision} of {}: {}", clone.display(), printed.trim()))
-            .help("run `eapr fetch`")
-    })?;
-    // A clone may lack its largest files. git then fails, having written all the others.
-    let complaint = git(&["checkout-index", "--all"])?.err().unwrap_or_default();
-    if let Some(full) =
-        complaint.lines().find(|line| line.contains("unable to write file") || line.contains("No space"))
-    {
-        return Err(Error::temporary(io::Error::other(full)));
+    // With --force, since a disk that ignores letter case has one place for two of a revision's files.
+    for arguments in [&["read-tree", &top][..], &["checkout-index", "--all", "--force"]] {
+        let mut git = git_command(Some(&clone));
+        git.current_dir(folder).arg("--work-tree=.").env("GIT_INDEX_FILE", folder.with_file_name(INDEX));
+        git.args(SETTINGS.iter().flat_map(|setting| ["-c".to_owned(), format!("core.{setting}")]));
+        if let Err(said) = process::output(git.args(arguments))? {
+            return Err(cannot_export(&clone, revision, &said));
+        }
     }
-
     Ok(())
+}
+
+/// Without one of its files a project's tests may give other verdicts, so no part of a checkout is used.
+fn cannot_export(clone: &Path, revision: &str, said: &str) -> Error {
+    let is_full =
+        |line: &&str| ["unable to write file", "No space", "quota exceeded"].iter().any(|it| line.contains(it));
+    if let Some(full) = said.lines().find(is_full) {
+        return Error::temporary(io::Error::other(full));
+    }
+    let fact =
+        format!("cannot check out {revision} of {}: {}", clone.display(), git_complaint(said, &["error:", "fatal:"]));
+    match said.contains(UNKNOWN_FORMAT) {
+        true => Error::environment(fact).help("upgrade git, which cannot read the clone's format"),
+        false => Error::new(fact).help("if the clone is partial or broken, move it away and run `eapr fetch`"),
+    }
 }
 
 /// A benchmark of single files keeps each one's correct version beside it, under the same name, where a tool could read it.

@@ -10,10 +10,11 @@ use eapr_tables::Bug;
 use eapr_tables::repository::{CLAIM_FILE, Repository, git_folder, is_full_hash, is_revision, split_revision};
 
 use super::Sources;
+use super::clone::{UNKNOWN_FORMAT, check_format, git_command, git_complaint};
 use super::sources::Presence;
 
-/// Revisions in one call of git: enough to share most of their files, and few enough for a command line.
-const BATCH: usize = 200;
+/// Of the revisions in one call of git: enough to share most of their files, and few enough for Windows' command line.
+const BATCH_BYTES: usize = 20_000;
 
 /// The revisions that a study needs of one repository.
 pub struct NeededRevisions {
@@ -68,7 +69,8 @@ impl NeededRevisions {
             .help("check its path, fetch into it with git, or give its URL in the manifest"));
         };
         let folder = self.folder();
-        let clone = git_folder(&folder).map_or_else(|| self.create(folder), Ok)?;
+        check_format(&folder)?;
+        let clone = git_folder(&folder).map_or_else(|| self.create(folder, url), Ok)?;
         if clone.is_dir() && !clone.join(CLAIM_FILE).exists() {
             guard::create(&clone.join(CLAIM_FILE), format!("{address}\n").as_bytes())?;
         }
@@ -85,22 +87,38 @@ impl NeededRevisions {
         options.extend(["--", url]);
         let mut refspecs: Vec<String> = lacking.into_iter().map(refspec).collect();
         refspecs.dedup();
-        refspecs.chunks(BATCH).try_for_each(|batch| self.fetch_batch(&clone, &options, batch))
+        batches(&refspecs).try_for_each(|batch| self.fetch_batch(&clone, &options, batch))
     }
 
-    fn create(&self, folder: PathBuf) -> Result<PathBuf> {
+    fn create(&self, folder: PathBuf, url: &str) -> Result<PathBuf> {
         if folder.read_dir().is_ok_and(|mut entries| entries.next().is_some()) {
             return Err(Error::new(format!("{} holds files and is no git repository", folder.display()))
                 .help("move it away, or choose another folder with --sources"));
         }
+        // Not the user's defaults: a clone must have its server's hash, and eapr reads branches in files without git.
+        let mut init = git_command(Some(&folder));
+        init.env("GIT_DEFAULT_HASH", self.hash_of_server(url)?).env("GIT_DEFAULT_REF_FORMAT", "files");
         std::fs::create_dir_all(&folder).map_err(|error| Error::io(&folder, error))?;
-        git(&folder, &["init", "--quiet", "--bare"])?.map_err(|said| self.failed(&said))?;
+        ask(init.args(["init", "--quiet", "--bare"]))?.map_err(|said| self.failed(&said))?;
         Ok(folder)
+    }
+
+    fn hash_of_server(&self, url: &str) -> Result<&'static str> {
+        let list = |names: &[&str]| {
+            ask(git_command(None).args(["ls-remote", "--", url]).args(names))?.map_err(|said| self.failed(&said))
+        };
+        let head = list(&["HEAD"])?;
+        let listed = if head.is_empty() { list(&[])? } else { head };
+        Ok(if listed.find('\t') == Some(64) { "sha256" } else { "sha1" })
     }
 
     fn fetch_batch(&self, clone: &Path, options: &[&str], refspecs: &[String]) -> Result<()> {
         let arguments: Vec<&str> = options.iter().copied().chain(refspecs.iter().map(String::as_str)).collect();
         let Err(said) = git(clone, &arguments)? else { return Ok(()) };
+        if said.contains("mismatched algorithms") {
+            let help = format!("move {} away, and `eapr fetch` makes a clone with the server's hash", clone.display());
+            return Err(self.failed(&said).help(help));
+        }
         if !["not our ref", "couldn't find remote ref", "unadvertised object"].iter().any(|words| said.contains(words))
         {
             return Err(self.failed(&said));
@@ -113,11 +131,20 @@ impl NeededRevisions {
     }
 
     fn failed(&self, said: &str) -> Error {
-        let cause = said.lines().find(|line| line.starts_with("fatal:")).unwrap_or(said.trim());
-        Error::environment(format!("git cannot fetch {}: {cause}", self.repository)).help(
+        let cause = git_complaint(said, &["fatal:"]);
+        let error = Error::environment(format!("git cannot fetch {}: {cause}", self.repository));
+        if said.contains(UNKNOWN_FORMAT) {
+            return error.help("upgrade git, which cannot read the clone's format");
+        }
+        error.help(
             "check the repository's address and your connection, then run `eapr fetch` again; it keeps what it has",
         )
     }
+}
+
+fn batches(refspecs: &[String]) -> impl Iterator<Item = &[String]> {
+    let longest = refspecs.iter().map(String::len).max().unwrap_or(0);
+    refspecs.chunks((BATCH_BYTES / (longest + 1)).max(1))
 }
 
 /// Keeps what is fetched under a name, so that git never collects it and no branch of the user's moves.
@@ -134,10 +161,22 @@ fn depth(revision: &str) -> usize {
 
 /// Runs git on one repository, and gives what it printed or else its complaint.
 fn git(clone: &Path, arguments: &[&str]) -> Result<Result<String, String>> {
-    let mut command = Command::new("git");
-    command.arg("--git-dir").arg(clone).args(arguments);
-    // In English, since its complaints are read; and with no prompt, which a misspelt GitHub name would bring up.
-    command.env("LC_ALL", "C").env("GIT_TERMINAL_PROMPT", "0").env_remove("GIT_WORK_TREE");
-    let answer = process::ask(&mut command).map_err(|error| error.help("install git"))?;
+    ask(git_command(Some(clone)).args(arguments))
+}
+
+fn ask(git: &mut Command) -> Result<Result<String, String>> {
+    let answer = process::ask(git).map_err(|error| error.help("install git"))?;
     interrupt::check().map(|()| answer)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn long_branch_names_fit_a_command_line_of_windows() {
+        let refspecs = Vec::from_iter((0..500).map(|bug| refspec(&format!("{}-{bug}", "project".repeat(15)))));
+        assert!(batches(&refspecs).all(|batch| batch.join(" ").len() < 32_767));
+        assert_eq!(Vec::from_iter(batches(&refspecs)).concat(), refspecs);
+    }
 }

@@ -19,7 +19,7 @@ pub enum Role {
     Test,
 }
 
-/// The git blob id of a file's content.
+/// The git blob id of a file's content. In a clone that uses SHA-256, it is the start of that id.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct BlobId(pub [u8; 20]);
 

@@ -87,9 +87,9 @@ pub fn split_revision(text: &str) -> (&str, &str) {
     text.split_at(text.find(['~', '^']).unwrap_or(text.len()))
 }
 
-/// Whether `revision` is a full hash, and so means the same tree for ever.
+/// Whether `revision` is a full hash, of SHA-1 or SHA-256, and so means the same tree for ever.
 pub fn is_full_hash(revision: &str) -> bool {
-    revision.len() == 40 && revision.bytes().all(|byte| byte.is_ascii_hexdigit())
+    matches!(revision.len(), 40 | 64) && revision.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 fn is_name(text: &str) -> bool {

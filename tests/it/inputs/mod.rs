@@ -4,6 +4,7 @@ mod add_benchmark;
 mod add_tool;
 mod bugs_with_patches;
 mod fetch;
+mod git_formats;
 mod messages;
 mod published;
 mod walk_through;

@@ -14,6 +14,7 @@ use gix::objs::tree::EntryMode;
 use gix::objs::{Find, FindHeader};
 use rustc_hash::FxHashMap;
 
+use crate::clone;
 use crate::files::{BUILD_FILES, BlobId, WalkedFile, check_count, is_wanted, may_be_output, oversized};
 
 /// Bytes of delta bases that each thread keeps.
@@ -71,14 +72,17 @@ impl Repositories {
     /// Finds `revision` in the clone of `repository`.
     pub fn commit(self: &Arc<Self>, clones: &Path, repository: &str, revision: &str) -> Result<Commit> {
         let shared = self.open(clones, repository)?;
+        let id = match revision {
+            _ if is_full_hash(revision) => ObjectId::from_hex(revision.as_bytes()).ok(),
+            _ if !is_revision(revision) => None,
+            // A branch that was fetched, by git or by eapr, may be there only as `origin/NAME`.
+            _ => with_view(&shared, |view| match clone::resolve(view, revision)? {
+                None => clone::resolve(view, &format!("origin/{revision}")),
+                found => Ok(found),
+            })?,
+        };
         let top = with_view(&shared, |view| {
-            // A clone that was not made bare has other branches only as `origin/NAME`.
-            let named = |name: &str| view.rev_parse_single(name).ok().map(gix::Id::detach);
-            let id = match is_full_hash(revision) {
-                true => ObjectId::from_hex(revision.as_bytes()).ok()?,
-                false => named(Some(revision).filter(|name| is_revision(name))?)
-                    .or_else(|| named(&format!("origin/{revision}")))?,
-            };
+            let id = id.filter(|id| id.kind() == view.object_hash())?;
             let object = view.find_object(id).ok()?.peel_tags_to_end().ok()?;
             object.try_into_commit().ok()?.tree_id().ok().map(gix::Id::detach)
         });
@@ -104,16 +108,17 @@ impl Repositories {
             return Err(Error::new(format!("{repository} is not at {}", path.display()))
                 .help("run `eapr fetch`, or name the folder of your clones with --sources or EAPR_SOURCES"));
         }
-        // Isolated, so that the user's git configuration cannot change what is read.
-        let opened = gix::ThreadSafeRepository::open_opts(path, gix::open::Options::isolated()).map_err(|cause| {
-            Error::new(format!("{} is not a git repository that eapr can read: {cause}", path.display()))
-                .help("move it away and run `eapr fetch`")
-        })?;
+        let opened = clone::open(path)?;
         Ok(Arc::clone(open.entry(folder).or_insert(Arc::new(opened))))
     }
 }
 
 impl Commit {
+    /// The clone's git folder, and the hash of the revision's top folder.
+    pub fn address(&self) -> (&Path, String) {
+        (self.repository.git_dir(), self.top.to_string())
+    }
+
     /// The id of the folder, Java file or build file at `root`.
     pub fn root_id(&self, root: &str) -> Result<Option<BlobId>> {
         Ok(self.find(root)?.map(|(id, _)| BlobId::from_git(&id)))
@@ -155,9 +160,11 @@ impl Commit {
     /// Whether the clone has every object that reading `root` needs.
     pub fn has_all_under(&self, root: &str) -> bool {
         let mut entries = Vec::new();
-        let has = |view: &gix::Repository, id: BlobId| view.has_object(ObjectId::Sha1(id.0));
-        self.walk(root, &mut entries).is_ok()
-            && with_view(&self.repository, |view| entries.iter().filter_map(|entry| entry.id).all(|id| has(view, id)))
+        let has = |entry: &WalkedFile| {
+            let object = entry.id.and_then(|id| self.object(&entry.path, id));
+            object.is_some_and(|object| with_view(&self.repository, |view| view.has_object(object)))
+        };
+        self.walk(root, &mut entries).is_ok() && entries.iter().all(has)
     }
 
     /// The id of the file at `path`, of any kind. A link is no file.
@@ -185,18 +192,27 @@ impl Commit {
         })
     }
 
+    /// git's own id of a file. A [`BlobId`] holds only the start of a SHA-256, so that one is found by its path.
+    fn object(&self, path: &str, id: BlobId) -> Option<ObjectId> {
+        if self.top.kind() == gix::hash::Kind::Sha1 {
+            return Some(ObjectId::Sha1(id.0));
+        }
+        let listed = self.find(path).ok()?.map(|(object, _)| object);
+        listed.or_else(|| Some(self.entry(path).ok()??.1)).filter(|object| BlobId::from_git(object) == id)
+    }
+
     /// `None` if the clone lacks the object.
-    pub fn size(&self, id: BlobId) -> Option<u64> {
-        with_view(&self.repository, |view| Some(view.objects.try_header(&ObjectId::Sha1(id.0)).ok()??.size))
+    pub fn size(&self, path: &str, id: BlobId) -> Option<u64> {
+        let object = self.object(path, id)?;
+        with_view(&self.repository, |view| Some(view.objects.try_header(&object).ok()??.size))
     }
 
     /// The bytes of the file at `path`, whose id is `id`.
     pub fn read(&self, path: &str, id: BlobId) -> Result<Vec<u8>> {
-        let size = self.size(id).ok_or_else(|| self.absent(path))?;
+        let (size, id) = self.size(path, id).zip(self.object(path, id)).ok_or_else(|| self.absent(path))?;
         if size > limits::SOURCE_BYTES {
             return Err(oversized(path, size));
         }
-        let id = ObjectId::Sha1(id.0);
         with_view(&self.repository, |view| {
             let mut bytes = Vec::new();
             let length =

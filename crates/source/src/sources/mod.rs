@@ -97,7 +97,7 @@ impl Sources {
             let TreePatch::Committed { repository, revision, path } = patch else { continue };
             // A path that the revision does not have is the manifest's mistake, which no fetch mends.
             let has_it = |commit: &git::Commit| {
-                commit.file_id(path).is_ok_and(|id| id.is_none_or(|id| commit.size(id).is_some()))
+                commit.file_id(path).is_ok_and(|id| id.is_none_or(|id| commit.size(path, id).is_some()))
             };
             found.push(look(repository, revision, &has_it));
         }
@@ -237,10 +237,16 @@ impl Tree {
         !matches!(self.origin, TreeOrigin::Git(_))
     }
 
+    /// For a revision, its clone's git folder and the hash of its top folder, which git takes in place of any name.
+    pub fn in_git(&self) -> Option<(&Path, String)> {
+        let TreeOrigin::Git(tree) = &self.origin else { return None };
+        Some(tree.commit.address())
+    }
+
     /// Whether a fetch could make a file that cannot be read readable.
     pub fn may_gain(&self, file: &SourceFile) -> bool {
         let TreeOrigin::Git(tree) = &self.origin else { return false };
-        tree.commit.size(file.id).is_none_or(|size| size <= limits::SOURCE_BYTES)
+        tree.commit.size(&file.path, file.id).is_none_or(|size| size <= limits::SOURCE_BYTES)
     }
 
     /// Every file of any kind in which it differs from its revision, by path, or `None` for one that is gone.

@@ -1,6 +1,5 @@
 //! A benchmark with one git branch a bug, such as Bears or Bugs.jar. Each is pinned to its commit's hash.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use eapr_base::{Error, Result, interrupt};
@@ -8,9 +7,9 @@ use eapr_tables::repository::git_folder;
 use eapr_tables::{Location, Source};
 
 use super::folders::programs_in;
-use crate::Sources;
 use crate::import::benchmark::{Benchmark, BenchmarkOptions, BranchChoice};
 use crate::import::paths::{name_of, names_a_fix};
+use crate::{Sources, clone};
 
 /// Branches that hold a repository's README or site, and no bug.
 const NOT_BUGS: [&str; 6] = ["HEAD", "main", "master", "trunk", "develop", "gh-pages"];
@@ -31,7 +30,7 @@ impl BranchChoice {
 }
 
 fn has_several(folder: &Path) -> bool {
-    open(folder).is_ok_and(|repository| tips(&repository).len() > 1)
+    open(folder).and_then(|repository| clone::branches(&repository)).is_ok_and(|branches| branches.len() > 1)
 }
 
 fn read(folder: &Path, options: &BenchmarkOptions) -> Result<Benchmark> {
@@ -40,7 +39,8 @@ fn read(folder: &Path, options: &BenchmarkOptions) -> Result<Benchmark> {
     let name = name_of(folder);
     let mut benchmark = Benchmark::new(options, name.strip_suffix(".git").unwrap_or(&name));
     let sources = Sources::new(None);
-    for (branch, tip) in tips(&repository).into_iter().filter(|(branch, _)| options.branches.takes(branch)) {
+    for (branch, tip) in clone::branches(&repository)?.into_iter().filter(|(branch, _)| options.branches.takes(branch))
+    {
         interrupt::check()?;
         let Some(commit) = buggy_commit(&repository, tip, options.branches.back) else {
             benchmark.notes.push(format!("the branch {branch} is left out, since its history is too short"));
@@ -57,25 +57,9 @@ fn read(folder: &Path, options: &BenchmarkOptions) -> Result<Benchmark> {
 }
 
 fn open(folder: &Path) -> Result<gix::Repository> {
-    gix::open_opts(folder, gix::open::Options::isolated()).map_err(|cause| {
-        Error::new(format!("{} is not a git repository that eapr can read: {cause}", folder.display()))
-            .help("--branches and --back are for a clone, such as `git clone --mirror` makes")
-    })
-}
-
-/// Each branch's last commit. A clone that is not bare has most branches only as `origin/NAME`.
-fn tips(repository: &gix::Repository) -> BTreeMap<String, gix::ObjectId> {
-    let mut tips = BTreeMap::new();
-    let Ok(references) = repository.references() else { return tips };
-    for reference in references.all().into_iter().flatten().flatten() {
-        let name = reference.name().as_bstr().to_string();
-        if let Some(branch) = name.strip_prefix("refs/heads/").or(name.strip_prefix("refs/remotes/origin/"))
-            && let Some(id) = reference.try_id()
-        {
-            tips.entry(branch.to_owned()).or_insert(id.detach());
-        }
-    }
-    tips
+    clone::check_format(folder)?;
+    let help = "--branches and --back are for a clone, such as `git clone --mirror` makes";
+    Ok(clone::open(folder).map_err(|error| error.help(help))?.to_thread_local())
 }
 
 /// The commit `back` below `tip`. By default that is the tip, or what comes before Bears' "Human patch".

@@ -12,6 +12,7 @@ use eapr_tables::table::{Table, TableShape};
 use eapr_tables::{Failure, InputFile, Location, Patches, Source, TreePatch};
 
 use crate::Sources;
+use crate::clone;
 use crate::import::benchmark::{Benchmark, BenchmarkOptions};
 use crate::import::paths::{children, name_of};
 use crate::project::reports::failing_tests;
@@ -69,7 +70,7 @@ impl Framework {
             return Some(Self::Folder(folder.to_owned()));
         }
         let repository = std::path::absolute(folder).ok()?.to_str()?.to_owned();
-        let revision = gix::open_opts(folder, gix::open::Options::isolated()).ok()?.head_id().ok()?.to_string();
+        let revision = clone::resolve(&clone::open(folder).ok()?.to_thread_local(), "HEAD").ok()??.to_string();
         Some(Self::Clone { commit: Sources::new(None).commit(&repository, &revision).ok()?, repository, revision })
     }
 
