@@ -13,8 +13,32 @@ const GRACE: Duration = Duration::from_secs(4);
 
 static REQUESTED: AtomicBool = AtomicBool::new(false);
 
-/// Takes over Ctrl-C and SIGTERM for this process.
+/// Takes over Ctrl-C, SIGTERM and a hang-up for this process. Under `nohup`, a hang-up stays ignored.
 pub fn install() {
+    #[cfg(unix)]
+    keeping_nohup(set_handler);
+    #[cfg(not(unix))]
+    set_handler();
+}
+
+#[cfg(unix)]
+fn keeping_nohup(set_handler: fn()) {
+    use nix::sys::signal::{SigHandler, SigSet, Signal, signal};
+
+    // SAFETY: ignoring a signal runs no code, and the earlier handler is never called.
+    let ignore = || unsafe { signal(Signal::SIGHUP, SigHandler::SigIgn) };
+    // Held back meanwhile, since the handler takes a hang-up over for a moment.
+    let hang_up = SigSet::from(Signal::SIGHUP);
+    let _ = hang_up.thread_block();
+    let was_ignored = matches!(ignore(), Ok(SigHandler::SigIgn));
+    set_handler();
+    if was_ignored {
+        let _ = ignore();
+    }
+    let _ = hang_up.thread_unblock();
+}
+
+fn set_handler() {
     // Without a handler the signal ends the process at once, which the store survives.
     let _ = ctrlc::set_handler(|| {
         REQUESTED.store(true, Ordering::Relaxed);

@@ -1,13 +1,13 @@
 //! `eapr attempt`: run repair tools over a study's bugs, and write their outcomes.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use eapr_base::process::KEY_VARIABLE;
 use eapr_base::words::counted;
-use eapr_base::{Error, Hash, Record, Result, Store, Versioned, map_in_order};
+use eapr_base::{Error, Hash, Record, Result, Versioned, map_in_order};
 use eapr_repair::{AttemptRecord, AttemptStatus, Campaign, CampaignPlaces, RepairTool};
 use eapr_source::Sources;
 use eapr_study::cluster::MAX_TASKS;
@@ -26,7 +26,7 @@ use super::portfolio::{choose_tools, outcome};
 use super::spending::{NOT_ON_THE_CLUSTER, Pair, Spending};
 use super::total::Total;
 use crate::cli::engines::{BUILT_IN_NAME, ServerArgs};
-use crate::cli::study::{Executor, ExecutorArgs, SourcesArg};
+use crate::cli::study::{Cluster, ExecutorArgs, SourcesArg};
 use crate::cli::values::duration;
 use crate::cli::{Answer, Context};
 use crate::host::Eapr;
@@ -96,6 +96,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     let (folder, study) = (args.out.clone().unwrap_or_else(|| file.resolve(FOLDER)), file.resolve(""));
     let (sources, options) = (Sources::new(args.sources.sources.clone()), args.java.options());
     let store = context.store(file.cache_folder().as_deref());
+    let cluster = args.executor.cluster(&file, &work(&chosen, &tools, &folder), &store, context)?;
     let own_files = [file.own_files(), vec![folder.clone()]].concat();
     let places = CampaignPlaces { records: &folder, study: &study, own_files: &own_files };
     let mut campaign = Campaign::new(&places, &tools, &sources, &options, &store);
@@ -119,7 +120,7 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         context.note(format_args!("{} to make, {reused} already recorded", counted(to_make, "attempt")));
     }
 
-    let is_local = args.executor.executor == Executor::Local || args.executor.task.is_some();
+    let is_local = cluster.is_none();
     if is_local && to_make > 0 {
         options.check_jdk()?;
         options.check_confinement()?;
@@ -131,14 +132,14 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
         let AttemptRecord { tool, bug, status, seconds, note, .. } = attempt;
         context.note(format_args!("[{}/{to_make}] {tool} on {bug}: {}", ended.len(), outcome(*status, *seconds, note)));
     };
-    let made = match &mut spending {
-        Some(spending) if is_local => spending.here(&campaign),
-        Some(spending) => spending.in_rounds(&mut campaign, |round| args.submit_round(round, &store, context)),
-        None if is_local => campaign.run(&pending, context.jobs(), &tell),
-        None => {
+    let made = match (&mut spending, &cluster) {
+        (Some(spending), None) => spending.here(&campaign),
+        (Some(spending), Some(cluster)) => spending.in_rounds(&mut campaign, |round| submit_round(round, cluster)),
+        (None, None) => campaign.run(&pending, context.jobs(), &tell),
+        (None, Some(cluster)) => {
             let places = (0..known.len()).filter(|&place| known[place].missing() > 0);
             let tasks = Vec::from_iter(places.map(|place| place % MAX_TASKS).collect::<BTreeSet<_>>());
-            args.executor.submit(&tasks, &[KEY_VARIABLE], &store, context)
+            cluster.submit(&tasks, None, &[KEY_VARIABLE])
         }
     };
     if args.executor.task.is_some() {
@@ -185,13 +186,19 @@ pub fn run(args: Args, context: &Context) -> Result<Answer> {
     Ok(Answer::Yes)
 }
 
-impl Args {
-    fn submit_round(&self, round: &[Pair], store: &Store, context: &Context) -> Result<()> {
-        let places = Vec::from_iter(round.iter().map(|(bug, tool)| format!("{bug},{tool}"))).join(",");
-        let tasks = Vec::from_iter(0..round.len());
-        self.executor.submit_with(Some(format!("--round={places}")), &tasks, &[KEY_VARIABLE], store, context)
-    }
+/// What two commands share if they would make the same attempts.
+fn work(bugs: &[&Bug], tools: &[RepairTool], folder: &Path) -> String {
+    let bugs = BTreeSet::from_iter(bugs.iter().map(|bug| &bug.id));
+    let tools = BTreeSet::from_iter(tools.iter().map(|tool| &tool.declared.name));
+    format!("attempt {:?}", (bugs, tools, std::path::absolute(folder).ok()))
+}
 
+fn submit_round(round: &[Pair], cluster: &Cluster) -> Result<()> {
+    let places = Vec::from_iter(round.iter().map(|(bug, tool)| format!("{bug},{tool}"))).join(",");
+    cluster.submit(&Vec::from_iter(0..round.len()), Some(format!("--round={places}")), &[KEY_VARIABLE])
+}
+
+impl Args {
     fn choose<'a>(&self, bugs: &'a [Bug], seed: u64) -> Result<Vec<&'a Bug>> {
         let matches = |pattern: &glob::Pattern, bug: &Bug| pattern.matches(&bug.id) || pattern.matches(&bug.benchmark);
         let Some(first) = bugs.first() else {

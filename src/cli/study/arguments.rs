@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use eapr_base::{Result, Store};
+use eapr_base::{Hash, Result, Store};
 use eapr_study::cluster::Slurm;
 use eapr_study::nodes::{Database, RunSettings};
 use eapr_study::pipeline::{Override, PipelineFile};
@@ -47,7 +47,7 @@ pub struct StudySettings {
 pub struct ExecutorArgs {
     /// Where the work is done
     #[arg(long, value_enum, default_value_t)]
-    pub executor: Executor,
+    executor: Executor,
     /// An option for sbatch, such as --sbatch=--mem=8G; may be repeated
     #[arg(long, value_name = "OPTION", allow_hyphen_values = true)]
     sbatch: Vec<String>,
@@ -57,7 +57,7 @@ pub struct ExecutorArgs {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-pub enum Executor {
+enum Executor {
     /// On this machine's cores
     #[default]
     Local,
@@ -83,6 +83,11 @@ impl StudyArgs {
         SourceOptions { clones: self.settings.sources.sources.clone(), from_source: self.settings.from_source }
     }
 
+    /// What tells this study from others of the same file.
+    pub fn variant(&self) -> String {
+        format!("{:?} {}", self.settings.overrides, self.settings.from_source)
+    }
+
     /// The study's outcomes and features, measuring what is stale.
     pub fn observe(&self, context: &Context) -> Result<Observations> {
         let file = self.file()?;
@@ -95,26 +100,39 @@ impl StudyArgs {
 }
 
 impl ExecutorArgs {
-    /// Runs this very command once for each of `tasks`, with `--task N` added, and waits for them all.
-    /// The tasks are handed the environment variables that `secrets` names.
-    pub fn submit(&self, tasks: &[usize], secrets: &[&str], store: &Store, context: &Context) -> Result<()> {
-        self.submit_with(None, tasks, secrets, store, context)
-    }
-
-    /// As [`Self::submit`], with one more argument.
-    pub fn submit_with(
-        &self,
-        more: Option<String>,
-        tasks: &[usize],
-        secrets: &[&str],
-        store: &Store,
-        context: &Context,
-    ) -> Result<()> {
-        store.seal();
-        let arguments: Vec<OsString> = std::env::args_os().skip(1).chain(more.map(OsString::from)).collect();
-        Slurm { options: &self.sbatch, secrets, cache: store.folder(), note: &|line| context.note(line) }
-            .run(&arguments, tasks)?;
+    /// The cluster, if this process is to submit to one. A job that an earlier run of the same `work` on `file` left
+    /// has ended by then, and `store` has its results.
+    pub fn cluster<'a>(
+        &'a self,
+        file: &PipelineFile,
+        work: &str,
+        store: &'a Store,
+        context: &'a Context,
+    ) -> Result<Option<Cluster<'a>>> {
+        if self.executor == Executor::Local || self.task.is_some() {
+            return Ok(None);
+        }
+        let study = file.path().and_then(|path| path.canonicalize().ok()).map(PathBuf::into_os_string);
+        let note = Box::new(|line: &str| context.note(line));
+        let slurm = Slurm::open(Hash::of(&(study, work)), &self.sbatch, store.folder(), note)?;
         store.refresh();
+        Ok(Some(Cluster { slurm, store }))
+    }
+}
+
+pub struct Cluster<'a> {
+    slurm: Slurm<'a>,
+    store: &'a Store,
+}
+
+impl Cluster<'_> {
+    /// Runs this very command once for each of `tasks`, with `more` and `--task N` added, and waits for them all.
+    /// The tasks are handed the environment variables that `secrets` names.
+    pub fn submit(&self, tasks: &[usize], more: Option<String>, secrets: &[&str]) -> Result<()> {
+        self.store.seal();
+        let arguments: Vec<OsString> = std::env::args_os().skip(1).chain(more.map(OsString::from)).collect();
+        self.slurm.run(&arguments, secrets, tasks)?;
+        self.store.refresh();
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ mod status;
 mod sweep;
 mod verify;
 
-pub use arguments::{Executor, ExecutorArgs, SourcesArg, StudyArgs, StudySettings, database, store_of};
+pub use arguments::{Cluster, ExecutorArgs, SourcesArg, StudyArgs, StudySettings, database, store_of};
 use eapr_base::Result;
 
 use super::{Answer, Context};

@@ -13,7 +13,7 @@ use eapr_tables::write::aligned;
 use serde_json::json;
 
 use super::arguments::{
-    Executor, ExecutorArgs, StudyArgs, claims_as_text, database, looking_database, stage_parser, store_of, warn_of_run,
+    ExecutorArgs, StudyArgs, claims_as_text, database, looking_database, stage_parser, store_of, warn_of_run,
 };
 use crate::cli::{Answer, Context};
 
@@ -51,9 +51,7 @@ pub fn run(args: RunArgs, context: &Context) -> Result<Answer> {
         Measuring::new(&db, &file, &inputs, &options).run_task(&db, task)?;
         return Ok(Answer::Yes);
     }
-    if args.executor.executor == Executor::Slurm {
-        measure_on_cluster(&args, &file, &db, context)?;
-    }
+    measure_on_cluster(&args, &file, &db, context)?;
     let until = args.until.map(|last| if args.save_features.is_some() { last.max(Stage::Aggregation) } else { last });
     let claim_rows = |inputs: &[PathBuf]| {
         args.save_features.as_ref().map(|path| SingleOutput::claim("rows", path, inputs, None)).transpose()
@@ -89,9 +87,11 @@ pub fn run(args: RunArgs, context: &Context) -> Result<Answer> {
 
 fn measure_on_cluster(args: &RunArgs, file: &PipelineFile, db: &Database, context: &Context) -> Result<()> {
     let (store, options) = (&db.settings.store, args.study.source_options());
+    let work = format!("run {}", args.study.variant());
+    let Some(cluster) = args.executor.cluster(file, &work, store, context)? else { return Ok(()) };
     let inputs = prepare(db, file, &options)?;
     let stale = Measuring::new(db, file, &inputs, &options).stale_tasks(&looking_database(store.clone(), context))?;
-    args.executor.submit(&stale, &[], store, context)
+    cluster.submit(&stale, None, &[])
 }
 
 fn summary(counts: &BTreeMap<Stage, NodeCounts>, published: &Published, out: &Path) -> String {

@@ -14,9 +14,7 @@ use eapr_study::{sweep, sweep_files};
 use eapr_tables::write::{CsvWriter, aligned};
 use serde_json::json;
 
-use super::arguments::{
-    Executor, ExecutorArgs, StudyArgs, database, looking_database, stage_parser, store_of, warn_of_cache,
-};
+use super::arguments::{ExecutorArgs, StudyArgs, database, looking_database, stage_parser, store_of, warn_of_cache};
 use crate::cli::{Answer, Context};
 
 /// Figures beside the sorting one that fit a terminal. The files have them all.
@@ -76,16 +74,17 @@ pub fn run(args: SweepArgs, context: &Context) -> Result<Answer> {
     if let Some(task) = args.executor.task {
         return run_points(&mut db, &points_of(task)).map(|_| Answer::Yes);
     }
-    if args.executor.executor == Executor::Slurm {
+    let store = db.settings.store.clone();
+    let work = format!("sweep {} {:?}", args.study.variant(), (&args.vary, args.sample, args.until.map(Stage::name)));
+    if let Some(cluster) = args.executor.cluster(&file, &work, &store, context)? {
         // The first point runs here, so that the tasks find what they share and do not each compute it.
         run_points(&mut db, &[0])?;
-        let store = db.settings.store.clone();
         let (options, until) = (args.study.source_options(), args.until);
         let is_stale = |&task: &usize| {
             plan.run(&mut looking_database(store.clone(), context), &file, &options, until, &points_of(task), &drop)
                 .is_err()
         };
-        args.executor.submit(&(0..total.min(MAX_TASKS)).filter(is_stale).collect::<Vec<_>>(), &[], &store, context)?;
+        cluster.submit(&(0..total.min(MAX_TASKS)).filter(is_stale).collect::<Vec<_>>(), None, &[])?;
     }
     let Swept { mut points, warnings, basis, inputs } = run_points(&mut db, &(0..total).collect::<Vec<_>>())?;
     warnings.iter().for_each(|warning| context.warn(warning));
