@@ -90,7 +90,7 @@ fn only_caches_and_scratch_folders_are_written_unguarded() {
         "base/",
         "jvm/",
         "llm/src/jml/openjml.rs",
-        "study/src/cluster.rs",
+        "study/src/cluster/folder.rs",
         "study/src/history.rs",
         "study/src/own/command.rs",
     ];
@@ -100,6 +100,16 @@ fn only_caches_and_scratch_folders_are_written_unguarded() {
     let (allowed, strays): (Vec<_>, Vec<_>) = writers.partition(|path| is_allowed(path));
     assert!(!allowed.is_empty());
     assert_eq!(strays, [""; 0]);
+}
+
+/// On Windows the standard library's real paths start with `\\?\`, which Java and the build tools refuse.
+#[test]
+fn paths_for_java_are_made_real_by_dunce() {
+    let is_for_java = |path: &str| path.starts_with("crates/jvm/") && !path.contains("confinement/");
+    let (files, call) = (product(), Regex::new(r"(\.|fs::)canonicalize\(").unwrap());
+    assert!(call.is_match(&files["crates/jvm/src/confinement/mounts.rs"]));
+    let strays = files.iter().filter(|(path, code)| is_for_java(path) && call.is_match(code)).map(|(path, _)| path);
+    assert_eq!(Vec::from_iter(strays), [""; 0]);
 }
 
 /// The paths that a `use` names, such as `a::b` and `a::c` for `a::{b, c}`.

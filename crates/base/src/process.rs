@@ -53,6 +53,10 @@ impl Drop for ProcessGroup {
 pub fn run(command: &mut Command, log: &Path, limit: Duration) -> Result<Option<ExitStatus>> {
     let io = |error| Error::io(log, error);
     let file = File::create(log).map_err(io)?;
+    if cfg!(windows) {
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        name_windows_script(command, std::env::split_paths(&path));
+    }
     command.stdin(Stdio::null()).stdout(file.try_clone().map_err(io)?).stderr(file);
     let mut group = ProcessGroup::spawn(std::mem::replace(command, Command::new("")))?;
     let start = Instant::now();
@@ -90,6 +94,27 @@ pub fn on_path(name: &str) -> Option<PathBuf> {
     which::which_global(name).ok()
 }
 
+/// Windows adds only `.exe` to a program's name, and `mvn` or `./gradlew` is a script there.
+fn name_windows_script(command: &mut Command, path: impl Iterator<Item = PathBuf>) {
+    let program = Path::new(command.get_program());
+    let is_bare = program.components().count() == 1;
+    let places: Vec<_> = if is_bare { path.map(|folder| folder.join(program)).collect() } else { vec![program.into()] };
+    let mut files = places.iter().flat_map(|place| ["exe", "cmd", "bat"].map(|end| place.with_added_extension(end)));
+    let Some(found) = files.find(|file| file.is_file()) else { return };
+    let mut named = Command::new(found);
+    named.args(command.get_args());
+    for (name, value) in command.get_envs() {
+        match value {
+            Some(value) => named.env(name, value),
+            None => named.env_remove(name),
+        };
+    }
+    if let Some(folder) = command.get_current_dir() {
+        named.current_dir(folder);
+    }
+    *command = named;
+}
+
 fn hide_key(command: &mut Command) {
     if !command.get_envs().any(|(name, _)| name == KEY_VARIABLE) {
         command.env_remove(KEY_VARIABLE);
@@ -108,4 +133,28 @@ fn cannot_start(command: &Command, error: &io::Error) -> Error {
     let program = command.get_program().to_string_lossy();
     let cause = if error.kind() == io::ErrorKind::NotFound { "it was not found".into() } else { error.to_string() };
     Error::environment(format!("cannot start `{program}`: {cause}")).help("check its path, and that it may be run")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_windows_a_script_is_found_by_its_bare_name() {
+        let folder = tempfile::tempdir().unwrap();
+        let at = |name: &str| folder.path().join(name);
+        ["mvn", "mvn.cmd", "gradlew", "gradlew.bat"].iter().for_each(|name| fs::write(at(name), "").unwrap());
+        let command = |program: &Path| {
+            let mut command = Command::new(program);
+            command.args(["-q", "a b"]).env("SET", "1").env_remove("UNSET").current_dir("work");
+            command
+        };
+        for (given, started) in
+            [("mvn".into(), at("mvn.cmd")), (at("gradlew"), at("gradlew.bat")), ("ant".into(), "ant".into())]
+        {
+            let mut named = command(&given);
+            name_windows_script(&mut named, [at("absent"), at("")].into_iter());
+            assert_eq!(format!("{named:?}"), format!("{:?}", command(&started)));
+        }
+    }
 }

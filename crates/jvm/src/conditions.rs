@@ -29,7 +29,7 @@ pub struct ConditionFinder<'a> {
 
 impl<'a> ConditionFinder<'a> {
     pub fn new(sources: &'a Sources, options: &'a Options, store: &'a Store, ignored: &[PathBuf]) -> Self {
-        let ignored = ignored.iter().filter_map(|path| path.canonicalize().ok()).collect();
+        let ignored = ignored.iter().filter_map(|path| dunce::canonicalize(path).ok()).collect();
         Self {
             sources,
             options,
@@ -71,7 +71,7 @@ impl<'a> ConditionFinder<'a> {
             let whole = Source { source_roots: vec![".".to_owned()], test_roots: Vec::new(), ..source.clone() };
             return if_present(self.sources.open(&whole).map(|tree| tree.fingerprint()));
         };
-        let Ok(folder) = folder.canonicalize() else { return Ok(None) };
+        let Ok(folder) = dunce::canonicalize(folder) else { return Ok(None) };
         let counts = |file: &&PathBuf| {
             let is_hidden = file.iter().any(|part| part.to_string_lossy().starts_with('.'));
             let is_text_about_it = file.iter().count() == 1 && has_ending(file, &["md", "patch", "diff"]);

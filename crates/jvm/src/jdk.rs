@@ -30,6 +30,7 @@ impl Jdk {
                 .because(Cause::NoJdk)
                 .help("name the folder that holds bin/java and bin/javac; a Java runtime alone cannot compile"));
         }
+        let home = real_home(&tool(&home, "java"), &home)?.unwrap_or(home);
         let version = version(&home)?;
         let major = major(&version).filter(|&major| major >= OLDEST).ok_or_else(|| {
             Error::environment(format!("{} is JDK {version}", home.display()))
@@ -70,22 +71,33 @@ fn tool(home: &Path, name: &str) -> PathBuf {
     home.join("bin").join(format!("{name}{}", std::env::consts::EXE_SUFFIX))
 }
 
-/// A shim of jenv's, asdf's or macOS's lies outside any JDK, so then `java` is asked.
 fn home_on_path() -> Result<Option<PathBuf>> {
     let Some(javac) = process::on_path("javac") else { return Ok(None) };
-    let above = dunce::canonicalize(&javac).ok().and_then(|real| Some(real.ancestors().nth(2)?.to_owned()));
-    if above.as_ref().is_some_and(|home| home.join("release").is_file()) {
-        return Ok(above);
-    }
+    let Some(above) = dunce::canonicalize(&javac).ok().and_then(|real| Some(real.ancestors().nth(2)?.to_owned()))
+    else {
+        return Ok(None);
+    };
     let java = Some(javac.with_file_name("java")).filter(|java| java.is_file()).unwrap_or("java".into());
+    Ok(Some(real_home(&java, &above)?.unwrap_or(above)))
+}
+
+/// A shim of jenv's, asdf's or macOS's lies outside any JDK, so unless `seeming` is one, `java` is asked.
+fn real_home(java: &Path, seeming: &Path) -> Result<Option<PathBuf>> {
+    if seeming.join("release").is_file() || seeming.join("lib/tools.jar").is_file() {
+        return Ok(None);
+    }
     let printed =
-        process::output(Command::new(java).args(["-XshowSettings:properties", "-version"]))?.unwrap_or_default();
+        process::output(without_home(java).args(["-XshowSettings:properties", "-version"]))?.unwrap_or_default();
     let home = printed.lines().find_map(|line| line.trim().strip_prefix("java.home = ")).map(Path::new);
     // JDK 8 names the runtime within it.
-    Ok(home
-        .and_then(|home| home.ancestors().take(2).find(|home| tool(home, "javac").is_file()))
-        .map(Into::into)
-        .or(above))
+    Ok(home.and_then(|home| home.ancestors().take(2).find(|home| tool(home, "javac").is_file())).map(Into::into))
+}
+
+/// macOS's `/usr/bin/java` starts the `java` of `JAVA_HOME`, and so itself without end if that is `/usr`.
+fn without_home(program: &Path) -> Command {
+    let mut command = Command::new(program);
+    command.env_remove("JAVA_HOME");
+    command
 }
 
 /// Read from the `release` file where there is one, which saves starting a JVM.
@@ -94,7 +106,7 @@ fn version(home: &Path) -> Result<String> {
     if let Some(version) = release.lines().find_map(|line| line.strip_prefix("JAVA_VERSION=")) {
         return Ok(version.trim().trim_matches('"').to_owned());
     }
-    let printed = process::output(Command::new(tool(home, "javac")).arg("-version"))?.map_err(|_| absent())?;
+    let printed = process::output(without_home(&tool(home, "javac")).arg("-version"))?.map_err(|_| absent())?;
     printed.lines().find_map(|line| Some(line.strip_prefix("javac ")?.trim().to_owned())).ok_or_else(absent)
 }
 

@@ -11,7 +11,7 @@ const GIVEAWAYS: [&str; 4] = [".bugs-dot-jar", "bears.json", "defects4j.build.pr
 
 /// The files of `folder`, relative and sorted, without version control, caches, build output and giveaways.
 pub fn project_files(folder: &Path, cache: &Path) -> Vec<PathBuf> {
-    let cache = cache.canonicalize().ok();
+    let cache = dunce::canonicalize(cache).ok();
     let is_wanted = |entry: &walkdir::DirEntry| {
         let path = entry.path();
         let beside_build_file = || BUILD_FILES.iter().any(|name| path.with_file_name(name).is_file());
@@ -25,7 +25,7 @@ pub fn project_files(folder: &Path, cache: &Path) -> Vec<PathBuf> {
             }
             _ => {
                 ["CACHEDIR.TAG", "packs/CACHEDIR.TAG"].iter().all(|tag| !path.join(tag).is_file())
-                    && path.canonicalize().ok() != cache
+                    && dunce::canonicalize(path).ok() != cache
             }
         }
     };

@@ -78,3 +78,23 @@ fn a_shim_for_java_and_a_collector_in_the_environment_do_no_harm() {
     eapr.env("PATH", sandbox.path("shims")).env_remove("JAVA_HOME").env("JAVA_TOOL_OPTIONS", "-XX:+UseG1GC");
     Ran::of(&mut eapr).exits(0).says("1 failing");
 }
+
+/// macOS's `/usr/bin/java` starts the `java` of `JAVA_HOME`, and so hangs if that is `/usr`.
+#[cfg(unix)]
+#[test]
+fn a_folder_of_stubs_is_never_handed_on_as_java_home() {
+    let Some(sandbox) = fixture("initialiser-rank") else { return };
+    let javac = eapr_testing::program("javac").unwrap().canonicalize().unwrap();
+    let (stubs, home) = (sandbox.path("usr"), javac.ancestors().nth(2).unwrap().display());
+    for name in ["java", "javac"] {
+        let stub =
+            format!("#!/bin/sh\n[ \"$JAVA_HOME\" != '{}' ] && exec '{home}/bin/{name}' \"$@\"\n", stubs.display());
+        sandbox.write("stub", stub);
+        Ran::of(sandbox.command("install").args(["-D", "stub", &format!("usr/bin/{name}")])).exits(0);
+    }
+    sandbox.write("bugs.csv", "bug,path\nb,p\n");
+    let tool = "[[tool]]\nname = 't'\ncommand = ['sh', '-c', 'printf %s \"$JAVA_HOME\" > \"$0/seen\"', '{study}']";
+    sandbox.write("eapr.toml", format!("[[benchmark]]\nbugs = 'bugs.csv'\n{tool}"));
+    Ran::of(command(&sandbox, &["attempt"]).env("JAVA_HOME", stubs)).exits(0);
+    assert_eq!(sandbox.read("seen"), home.to_string());
+}

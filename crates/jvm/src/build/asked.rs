@@ -154,7 +154,7 @@ fn products(copy: &Path, project: &ProjectFiles, model: &BuildModel) -> Result<V
 fn settings(tool: BuildTool, project: &ProjectFiles) -> Vec<Option<Hash>> {
     let home = env::home_dir().unwrap_or_default();
     let gradle = env::var_os("GRADLE_USER_HOME").map_or(home.join(".gradle"), PathBuf::from);
-    let program = tool.installed().and_then(|program| program.canonicalize().ok());
+    let program = tool.installed().and_then(|program| dunce::canonicalize(program).ok());
     let mut files = match tool {
         BuildTool::Maven => [".m2/settings.xml", ".m2/toolchains.xml", ".mavenrc"].map(|name| home.join(name)).to_vec(),
         BuildTool::Gradle => {

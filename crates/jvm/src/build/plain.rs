@@ -72,8 +72,8 @@ pub fn vendored(module: &Path) -> Vec<PathBuf> {
     let mut folders = ["lib", "libs"].map(|name| module.join(name)).to_vec();
     if is_defects4j(module) {
         folders.push(module.join("build/lib"));
-        let home =
-            process::on_path("defects4j").and_then(|it| Some(it.canonicalize().ok()?.ancestors().nth(3)?.to_owned()));
+        let home = process::on_path("defects4j")
+            .and_then(|it| Some(dunce::canonicalize(it).ok()?.ancestors().nth(3)?.to_owned()));
         let home = std::env::var_os("D4J_HOME").map(PathBuf::from).or(home);
         let read = |name| properties(&std::fs::read_to_string(module.join(name)).unwrap_or_default());
         let id = read(DEFECTS4J).remove("d4j.project.id").or_else(|| read(".defects4j.config").remove("pid"));

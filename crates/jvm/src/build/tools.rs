@@ -51,20 +51,22 @@ impl BuildTool {
         process::on_path(if self == Self::Maven { "mvn" } else { "gradle" })
     }
 
+    fn wrapper(self, is_windows: bool) -> &'static str {
+        let [usual, on_windows] = if self == Self::Maven { ["mvnw", "mvnw.cmd"] } else { ["gradlew", "gradlew.bat"] };
+        if is_windows { on_windows } else { usual }
+    }
+
     /// Builds all that the tests need, and runs none. The inner error is the tool's complaint.
     pub fn ask(self, run: &ToolRun) -> Result<Result<BuildModel, String>> {
-        let (wrapper, on_windows) = if self == Self::Maven { ("mvnw", "cmd") } else { ("gradlew", "bat") };
-        let wrapper = run.copy.join(wrapper).with_extension(if cfg!(windows) { on_windows } else { "" });
-        let wrapper = Some(wrapper).filter(|path| run.may_use_wrapper && path.is_file());
+        let wrapper =
+            Some(run.copy.join(self.wrapper(cfg!(windows)))).filter(|path| run.may_use_wrapper && path.is_file());
         // A wrapper names the version that the build needs, but may download it.
         let installed = self.installed();
         let programs = wrapper.filter(|_| !run.offline || installed.is_none()).into_iter().chain(installed.clone());
         let (answer, mut first_complaint) = (run.scratch.join("answer"), None);
         for program in programs {
             write_atomically(&answer, b"")?;
-            let mut command =
-                if cfg!(unix) && program.starts_with(run.copy) { Command::new("sh") } else { Command::new(&program) };
-            command.args(Some(&program).filter(|_| cfg!(unix) && program.starts_with(run.copy)));
+            let mut command = starter(&program, run.copy);
             command.current_dir(run.copy).env("JAVA_HOME", &run.jdk.home).env_remove("MAVEN_BASEDIR");
             command
                 .arg("--quiet")
@@ -105,6 +107,16 @@ impl BuildTool {
         }
         Ok(goals::model(&all))
     }
+}
+
+/// A wrapper for the shell may have lost its right to be run. Those of Windows have an ending, and need none.
+fn starter(program: &Path, copy: &Path) -> Command {
+    if !program.starts_with(copy) || program.extension().is_some() {
+        return Command::new(program);
+    }
+    let mut shell = Command::new("sh");
+    shell.arg(program);
+    shell
 }
 
 fn maven_arguments(command: &mut Command, run: &ToolRun) -> Result<()> {
@@ -150,4 +162,20 @@ fn complaint(printed: &str, copy: &Path) -> String {
     let line = telling.or(after_heading).or(lines().next()).unwrap_or("it failed");
     let line = line.split(" -> [Help").next().unwrap_or(line);
     line.split_inclusive(' ').take(MOST_WORDS).collect::<String>().trim_end_matches([' ', '.']).to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_system_starts_its_own_wrapper() {
+        let started = |tool: BuildTool, is_windows| {
+            let command = starter(&Path::new("copy").join(tool.wrapper(is_windows)), Path::new("copy"));
+            let words = std::iter::once(command.get_program()).chain(command.get_args());
+            Vec::from_iter(words.map(|word| crate::workspace::slashed(word.as_ref()))).join(" ")
+        };
+        assert_eq!([false, true].map(|it| started(BuildTool::Maven, it)), ["sh copy/mvnw", "copy/mvnw.cmd"]);
+        assert_eq!([false, true].map(|it| started(BuildTool::Gradle, it)), ["sh copy/gradlew", "copy/gradlew.bat"]);
+    }
 }

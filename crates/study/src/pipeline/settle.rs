@@ -93,5 +93,5 @@ fn rebase(table: &mut dyn TableLike, way: &Path) {
 
 fn absolute(folder: &Path) -> PathBuf {
     let folder = Path::new(".").join(folder);
-    folder.canonicalize().or_else(|_| std::path::absolute(&folder)).unwrap_or(folder)
+    dunce::canonicalize(&folder).or_else(|_| std::path::absolute(&folder)).unwrap_or(folder)
 }

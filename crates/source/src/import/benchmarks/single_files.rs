@@ -38,7 +38,7 @@ fn bugs_in(folder: &Path) -> Option<Vec<PathBuf>> {
 fn read(files: &[PathBuf], options: &BenchmarkOptions) -> Result<Benchmark> {
     let files = files
         .iter()
-        .map(|file| file.canonicalize().map_err(|error| Error::io(file, error)))
+        .map(|file| dunce::canonicalize(file).map_err(|error| Error::io(file, error)))
         .collect::<Result<Vec<_>>>()?;
     let top = top_of(&files);
     let mut benchmark = Benchmark::new(options, &name_of(&top));
