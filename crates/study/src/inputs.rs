@@ -151,20 +151,22 @@ impl Inputs {
     fn read_rankings(&mut self, file: &PipelineFile) -> Result<()> {
         let by_file = self.programs.iter().filter(|bug| matches!(bug.suspicious, Some(Suspicious::Path(_))));
         self.ranked_by_file = by_file.map(|bug| bug.id.clone()).collect();
-        let read = |bug: &mut Bug| {
+        let read = |(bug, warnings): (&mut Bug, &mut Vec<String>)| {
             let Some(Suspicious::Path(path)) = &bug.suspicious else { return None };
             let formula = file.pipeline.localisation.formula;
             let lines = match file.bundle.as_ref().map(|bundle| bundle.ranking(&bug.id, formula)).transpose() {
                 Err(error) => return Some(Err(error)),
                 Ok(Some(Some(packed))) => Ok(packed.to_vec()),
                 Ok(_) if file.is_sealed => Err(Error::new("its ranking is not in the bundle")),
-                Ok(_) => formats::read(path, formula),
+                Ok(_) => formats::read(path, formula, warnings),
             };
             let failed = lines.as_ref().err().map(|error| Ok((bug.id.clone(), error.clone().of_input()?)));
             bug.suspicious = lines.ok().map(Suspicious::Lines);
             failed
         };
-        self.unranked = self.programs.par_iter_mut().filter_map(read).collect::<Result<_>>()?;
+        let mut warnings = vec![Vec::new(); self.programs.len()];
+        self.unranked = self.programs.par_iter_mut().zip(&mut warnings).filter_map(read).collect::<Result<_>>()?;
+        self.mishaps.extend(warnings.concat());
         Ok(())
     }
 }

@@ -4,6 +4,7 @@ mod counts;
 mod earlier;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::NonEmptyStringValueParser;
 use eapr_base::words::counted;
@@ -15,6 +16,7 @@ use serde_json::json;
 use self::counts::ToolCounts;
 use self::earlier::EarlierTable;
 use super::study::{EditedStudy, PipelineArg};
+use crate::cli::values::duration;
 use crate::cli::{Answer, Context};
 
 #[derive(clap::Args)]
@@ -39,6 +41,9 @@ pub struct Args {
     /// Count and leave out the listed bugs that the study lacks, instead of stopping
     #[arg(long)]
     skip_unknown: bool,
+    /// With RepairThemAll: the time that each attempt was given [default: that in its log, or else 2h]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    time_limit: Option<Duration>,
     /// Record that the tool was told where the fault lies
     #[arg(long)]
     given_location: bool,
@@ -104,6 +109,7 @@ fn read(args: &Args, study: &EditedStudy) -> Result<(OutcomeRows, &'static str)>
         correct: args.correct.as_deref(),
         fields: &args.field,
         skip_unknown: args.skip_unknown,
+        time_limit: args.time_limit,
     };
     let (mut rows, kind) = import::tool(&args.source, &options)?;
     if let Some(name) = &args.name {

@@ -63,6 +63,26 @@ fn repairbench_gives_each_bug_its_best_grade() {
 }
 
 #[test]
+fn repair_them_alls_time_limit_is_the_one_that_it_ran_with() {
+    let sandbox = study();
+    for (tool, end, log) in [
+        ("Arja", "00:31:00", "cd /tmp/x;\ntimeout 30m java -Xmx4g -cp a.jar Main \\\n"),
+        ("Nopol", "01:00:00", "time java -cp nopol.jar Main\n"),
+        ("jKali", "03:00:00", "time java Main \\\n\t-maxgen 1000000 \\\n\t-maxtime 240 \\\n"),
+    ] {
+        let result = json!({ "repair_begin": "2018-11-28 00:00:00", "repair_end": format!("2018-11-28 {end}") });
+        sandbox.write(&format!("results/QuixBugs/GCD/{tool}/0/result.json"), result.to_string());
+        sandbox.write(&format!("results/QuixBugs/GCD/{tool}/0/repair.log"), log);
+    }
+    let statuses = || columns(&sandbox, "datasets/tools.csv", &["tool", "status"]);
+    sandbox.eapr(&["add", "tool", "results"]).exits(0);
+    assert_eq!(statuses(), ["ARJA timeout", "Nopol no-patch", "jKali no-patch"]);
+    sandbox.eapr(&["add", "tool", "results", "--replace", "--time-limit", "45m"]).exits(0);
+    assert_eq!(statuses(), ["ARJA no-patch", "Nopol timeout", "jKali timeout"]);
+    sandbox.eapr(&["add", "tool", "datasets/tools.csv", "--time-limit", "1h"]).exits(2).says("leave out --time-limit");
+}
+
+#[test]
 fn repair_them_alls_logs_tell_errors_from_failures() {
     let sandbox = study();
     let result = |end: &str, patches| {

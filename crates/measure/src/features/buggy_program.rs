@@ -55,7 +55,9 @@ impl BuggyProgram {
             },
             None => discover(path, &options.failing)?,
         };
-        let ranked_lines = options.suspicious.as_ref().map(|path| formats::read(path, options.formula)).transpose()?;
+        let mut warnings = Vec::new();
+        let ranked_lines = options.suspicious.as_ref().map(|path| formats::read(path, options.formula, &mut warnings));
+        let ranked_lines = ranked_lines.transpose()?;
         let tree = Sources::new(None).open(&found.source)?;
         if let Some(trace) = &options.trace {
             let crash = Crash::locate(Trace::read(trace)?, &tree)?;
@@ -63,7 +65,7 @@ impl BuggyProgram {
             found.notes.push(format!("found {}, thrown at {}", crash.trace.root_cause().class, crash.direct_cause));
             found.notes.extend(crash.trace.warnings);
         }
-        let notes = [&found.notes, tree.notes()].concat();
+        let notes = [&found.notes, tree.notes(), &warnings].concat();
         let subject = match options.classpath.as_slice() {
             [] => measurer.subject(tree),
             entries => measurer.clone().with_library(Arc::new(Library::with_class_path(entries)?)).subject(tree),

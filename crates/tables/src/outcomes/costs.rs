@@ -141,12 +141,18 @@ impl<'a> CostColumns<'a> {
     }
 }
 
-/// The seconds in `1:30:00` or `1h 30m`. `1:30` may be minutes or hours, so its heading must say.
+/// The seconds in `1:30:00`, `1-02:03:04` or `1h 30m`. `1:30` may be minutes or hours, so its heading must say.
 fn duration(text: &str, heading: &CostHeading) -> Option<f64> {
     let whole = |field: &str| field.parse::<u32>().ok().map(f64::from);
+    // Slurm writes `1-02`, pandas `1 days 02` and Python `1 day, 2`.
+    let with_days =
+        |field: &str| match ["-", " days ", " day, ", " days, "].iter().find_map(|mark| field.split_once(mark)) {
+            Some((days, hours)) => Some(whole(days)? * 24.0 + whole(hours).filter(|&hours| hours < 24.0)?),
+            None => whole(field),
+        };
     let last = |field: &str| plain_number(field).filter(|value| (0.0..60.0).contains(value));
     match text.split(':').collect::<Vec<_>>()[..] {
-        [hours, minutes, seconds] => Some((whole(hours)? * 60.0 + whole(minutes)?) * 60.0 + last(seconds)?),
+        [hours, minutes, seconds] => Some((with_days(hours)? * 60.0 + whole(minutes)?) * 60.0 + last(seconds)?),
         [first, second] if heading.is_clock => Some((whole(first)? * 60.0 + last(second)?) * heading.size),
         // humantime reads a capital M as months.
         _ => humantime::parse_duration(&text.to_lowercase()).ok().map(|duration| duration.as_secs_f64()),

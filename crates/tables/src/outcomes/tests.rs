@@ -121,6 +121,29 @@ fn costs_are_read_in_their_units() {
 }
 
 #[test]
+fn times_are_read_as_slurm_pandas_and_python_write_them() {
+    let table = |cell: &str| format!("bug,tool,status,elapsed\nLang-1,A,yes,\"{cell}\"\n");
+    for (cell, seconds) in [
+        ("1-02:03:04", 93_784.0),
+        ("0 days 01:02:03", 3723.0),
+        ("1 days 02:03:04.500000", 93_784.5),
+        ("1 day, 2:03:04", 93_784.0),
+        ("2 days, 0:00:00.25", 172_800.25),
+    ] {
+        assert_eq!(first(&table(cell), "").cost, Some(seconds), "{cell}");
+    }
+    for cell in ["-1 day, 23:59:59", "-1 days +23:59:59", "-02:03:04", "1-24:00:00", "2026-01-02 03:04:05"] {
+        assert!(error(&table(cell), "").ends_with("is not a cost"), "{cell}");
+    }
+}
+
+#[test]
+fn a_question_mark_is_a_missing_value() {
+    assert_eq!(marks("bug,A\nLang-1,0.1\nLang-2,?\nLang-3,0.3\n", "good = '<= 0.2'"), "A +.-");
+    assert_eq!(first("bug,tool,status,seconds\nLang-1,A,yes,?\n", "").cost, None);
+}
+
+#[test]
 fn seeds_combine_by_the_stated_rule_and_contradictions_do_not() {
     let table = "bug,tool,seed,status,seconds\nLang-1,A,1,error,1\nLang-1,A,2,yes,2\nLang-1,A,3,yes,4\nLang-2,A,1,yes,\nLang-2,A,2,no,\n";
     assert_eq!(first(table, ""), Attempt { good: true, ending: Ending::Finished, value: None, cost: Some(7.0) });

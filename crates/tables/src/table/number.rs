@@ -4,7 +4,7 @@ use super::text::narrow;
 
 /// Whether a cell spells a value that nobody has.
 pub fn is_missing(text: &str) -> bool {
-    const SPELLINGS: [&str; 10] = ["", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "–", "—"];
+    const SPELLINGS: [&str; 11] = ["", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "–", "—"];
     text.len() <= 4 && SPELLINGS.iter().any(|spelling| spelling.eq_ignore_ascii_case(text))
 }
 

@@ -1,6 +1,7 @@
 //! The rankings and spectra that fault-localisation tools write. People rename these files, so a format is
 //! known by its content. Nothing here reads Java: lines become statements later.
 
+mod gzoltar_dstar;
 pub mod ranking;
 pub mod spectrum;
 #[cfg(test)]
@@ -21,16 +22,31 @@ const MOST_FILES: usize = 200;
 /// The lines that the file or folder at `path` ranks, in its order. A spectrum is scored by `formula`.
 ///
 /// Scores are finite: a missing one is 0, and an infinite one is the highest of the others plus 1.
-pub fn read(path: &Path, formula: Formula) -> Result<Vec<RankedLine>> {
+pub fn read(path: &Path, formula: Formula, warnings: &mut Vec<String>) -> Result<Vec<RankedLine>> {
     if path.is_dir() {
-        return read_folder(path, formula);
+        return read_folder(path, formula, warnings);
     }
     let beside =
         || files_in(path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")), 1);
     if spectrum::is_matrix(path) {
         return score_spectrum(path, &beside(), formula);
     }
-    match ranking::parse(&InputFile::read(path)?, formula)? {
+    let file = InputFile::read(path)?;
+    match ranking::parse(&file, formula)? {
+        Content::Ranking(lines)
+            if is_named_after(path, Formula::Dstar) && gzoltar_dstar::may_hide_lines(&file, &lines) =>
+        {
+            let beside = beside();
+            let is_witness = |file: &&PathBuf| gzoltar_dstar::WITNESSES.iter().any(|&it| is_named_after(file, it));
+            match (&matrices(&beside)[..], beside.iter().find(is_witness)) {
+                ([matrix], _) => score_spectrum(matrix, &beside, Formula::Dstar),
+                (_, Some(witness)) => Ok(gzoltar_dstar::restore(lines, &read(witness, formula, warnings)?)),
+                _ => {
+                    warnings.push(gzoltar_dstar::warning(path));
+                    Ok(lines)
+                }
+            }
+        }
         Content::Ranking(lines) => Ok(lines),
         Content::Elements(elements) => match &matrices(&beside())[..] {
             [matrix] => spectrum::score_file(matrix, elements, formula),
@@ -43,7 +59,7 @@ pub fn read(path: &Path, formula: Formula) -> Result<Vec<RankedLine>> {
     }
 }
 
-fn read_folder(folder: &Path, formula: Formula) -> Result<Vec<RankedLine>> {
+fn read_folder(folder: &Path, formula: Formula, warnings: &mut Vec<String>) -> Result<Vec<RankedLine>> {
     let files = files_in(folder, DEPTH);
     let shown = folder.display();
     if files.len() > MOST_FILES {
@@ -60,11 +76,11 @@ fn read_folder(folder: &Path, formula: Formula) -> Result<Vec<RankedLine>> {
         [a, b, ..] => return Err(several("spectra", a, b)),
     }
     if let [only] = &files[..] {
-        return read(only, formula);
+        return read(only, formula, warnings);
     }
     let named: Vec<&PathBuf> = files.iter().filter(|file| is_named_after(file, formula)).collect();
     if let [only] = named[..] {
-        return read(only, formula);
+        return read(only, formula, warnings);
     }
     let mut rankings = Vec::new();
     for file in &files {

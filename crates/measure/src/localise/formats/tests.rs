@@ -20,7 +20,7 @@ fn scores(lines: impl IntoIterator<Item = (String, u32, f64)>) -> LineScores {
 
 fn read_scores(path: &Path, formula: Formula) -> LineScores {
     scores(
-        read(path, formula)
+        read(path, formula, &mut Vec::new())
             .unwrap()
             .into_iter()
             .map(|RankedLine { unit: Unit::Class(name) | Unit::File(name), line, score }| (name, line, score.unwrap())),
@@ -75,7 +75,7 @@ fn every_sample_gives_the_reference_scores() {
 fn spelled(files: &[(&str, &str)], formula: Formula) -> Result<String, String> {
     let folder = tempfile::tempdir().unwrap();
     files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
-    let lines = read(folder.path(), formula)
+    let lines = read(folder.path(), formula, &mut Vec::new())
         .map_err(|error| error.to_string().replace(&format!("{}/", folder.path().display()), ""))?;
     let spell = |RankedLine { unit: Unit::Class(name) | Unit::File(name), line, score }| {
         format!("{name}:{line}{}", score.map_or(String::new(), |score| format!("={score}")))
@@ -109,6 +109,22 @@ fn a_folder_gives_its_spectrum_or_else_the_formulas_ranking() {
     assert!(spelled(&rankings, Formula::Dstar).unwrap_err().contains("several rankings"));
     let spectrum = [("grid", "1 0 -\r\n1 1 +\r\n"), ("lines", "name\n$A#f(int,int):1\n$A#g():2\n")];
     assert_eq!(spelled(&[rankings, spectrum].concat(), Formula::Jaccard).unwrap(), "A:1=0.5 A:2=0");
+}
+
+#[test]
+fn the_line_that_gzoltars_dstar_scores_0_for_being_perfect_comes_first() {
+    let dstar = ("dstar.ranking.csv", "name;suspiciousness_value\n$A#f():2;1.0\n$A#f():1;0.0\n$A#f():3;0.0\n");
+    let scores_beside = |others: &[(&str, &str)]| {
+        let (folder, mut warnings) = (eapr_testing::fixtures::folder_of(&[&[dstar], others].concat()), Vec::new());
+        let lines = read(&folder.path().join(dstar.0), Formula::Ochiai, &mut warnings).unwrap();
+        let by_line = BTreeMap::from_iter(lines.iter().map(|line| (line.line, line.score.unwrap())));
+        (Vec::from_iter(by_line.into_values()), warnings.len())
+    };
+    let ochiai = ("ochiai.ranking.csv", "name;suspiciousness_value\n$A#f():1;1.0\n$A#f():2;0.71\n$A#f():3;0.0\n");
+    let spectrum = [("matrix.txt", "1 1 0 -\n0 1 1 +\n"), ("spectra.csv", "name\n$A#f():1\n$A#f():2\n$A#f():3\n")];
+    assert_eq!(scores_beside(&[ochiai]), (vec![2.0, 1.0, 0.0], 0));
+    assert_eq!(scores_beside(&spectrum), (vec![2.0, 1.0, 0.0], 0));
+    assert_eq!(scores_beside(&[]), (vec![0.0, 1.0, 0.0], 1));
 }
 
 #[test]

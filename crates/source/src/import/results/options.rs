@@ -1,6 +1,7 @@
 //! What the user says of a tool's results that they do not say themselves.
 
 use std::path::Path;
+use std::time::Duration;
 
 use eapr_base::{Error, Result};
 
@@ -17,6 +18,8 @@ pub struct ResultOptions<'a> {
     pub fields: &'a [JsonField],
     /// Whether a list may name bugs that the study lacks.
     pub skip_unknown: bool,
+    /// What RepairThemAll gave each attempt.
+    pub time_limit: Option<Duration>,
 }
 
 impl ResultOptions<'_> {

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::io::{BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::time::Duration;
 
 use eapr_base::{Error, Result, interrupt};
 use eapr_tables::OutcomeRows;
@@ -22,8 +23,10 @@ const RESULT: &str = "result.json";
 const LOGS: [&str; 2] = ["repair.log", "repair.log.gz"];
 const JOB_LOGS: [&str; 2] = ["grid5k.stderr.log", "grid5k.stdout.log"];
 
-/// The framework's limit on an attempt.
-const TIME_LIMIT_SECONDS: f64 = 7200.0;
+/// The default of the framework's `TOOL_TIMEOUT`.
+const USUAL_TIME_LIMIT: Duration = Duration::from_secs(7200);
+/// A log opens with the command, whose limit comes before its long classpath.
+const COMMAND_BYTES: u64 = 64 << 10;
 
 /// Folders whose tools go by another name in the literature.
 const PUBLISHED_NAMES: [(&str, &str); 4] =
@@ -31,6 +34,9 @@ const PUBLISHED_NAMES: [(&str, &str); 4] =
 
 static CRASH: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"Exception in thread "main"|Usage: "#).expect("the pattern is valid"));
+/// The minutes in the command of ARJA's tools, and of Astor's.
+static TIME_LIMIT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^timeout ([0-9]+)m java |^\s*-maxtime ([0-9]+) ").expect("the pattern is valid"));
 static KILL: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"Job [0-9]+ KILLED").expect("the pattern is valid"));
 
 #[derive(Deserialize)]
@@ -41,12 +47,14 @@ struct ResultFile {
     patches: Vec<IgnoredAny>,
 }
 
+pub const KIND: &str = "RepairThemAll results";
+
 pub fn import(path: &Path, options: &ResultOptions<'_>) -> Option<Result<OutcomeRows>> {
     let folders = path.is_dir().then(|| attempts_in(path)).filter(|folders| !folders.is_empty())?;
-    Some(options.refuse_grades(path).and_then(|()| read(path, &folders)))
+    Some(options.refuse_grades(path).and_then(|()| read(path, &folders, options.time_limit)))
 }
 
-fn read(top: &Path, folders: &[PathBuf]) -> Result<OutcomeRows> {
+fn read(top: &Path, folders: &[PathBuf], time_limit: Option<Duration>) -> Result<OutcomeRows> {
     let paths: Vec<String> =
         folders.iter().map(|folder| relative(folder.strip_prefix(top).unwrap_or(folder))).collect();
     // QuixBugs has one level fewer than the others, so a path is read from its end.
@@ -58,8 +66,10 @@ fn read(top: &Path, folders: &[PathBuf]) -> Result<OutcomeRows> {
         return Err(Error::new(format!("{} holds no results of RepairThemAll or RepairBench", top.display()))
             .help("name the folder that holds BUG/TOOL/SEED/result.json, or MODEL/BENCHMARK/statistics_*.json"));
     };
-    let judged =
-        folders.par_iter().map(|folder| interrupt::check().map(|()| judge(folder))).collect::<Result<Vec<_>>>()?;
+    let judged = folders
+        .par_iter()
+        .map(|folder| interrupt::check().map(|()| judge(folder, time_limit)))
+        .collect::<Result<Vec<_>>>()?;
 
     let mut rows = OutcomeRows::named(top.display().to_string());
     for (position, (&(bug, tool, seed), (status, seconds))) in names.iter().zip(judged).enumerate() {
@@ -103,7 +113,7 @@ fn attempts_in(top: &Path) -> Vec<PathBuf> {
 }
 
 /// An attempt's status and seconds.
-fn judge(folder: &Path) -> (&'static str, Option<f64>) {
+fn judge(folder: &Path, time_limit: Option<Duration>) -> (&'static str, Option<f64>) {
     let file = File::open(folder.join(RESULT)).ok();
     let Some(result) = file.and_then(|file| serde_json::from_reader::<_, ResultFile>(BufReader::new(file)).ok()) else {
         let was_killed = JOB_LOGS.iter().any(|log| mentions(&folder.join(log), &KILL) == Some(true));
@@ -116,7 +126,9 @@ fn judge(folder: &Path) -> (&'static str, Option<f64>) {
     let seconds = elapsed.map(|elapsed| elapsed.as_secs_f64());
     let status = if !result.patches.is_empty() {
         "patched"
-    } else if seconds.is_some_and(|seconds| seconds > TIME_LIMIT_SECONDS) {
+    } else if elapsed
+        .is_some_and(|elapsed| elapsed > time_limit.or_else(|| logged_limit(folder)).unwrap_or(USUAL_TIME_LIMIT))
+    {
         "timeout"
     } else if LOGS.iter().find_map(|log| mentions(&folder.join(log), &CRASH)) != Some(false) {
         // With no log, the framework failed before it started the tool.
@@ -127,15 +139,27 @@ fn judge(folder: &Path) -> (&'static str, Option<f64>) {
     (status, seconds.map(|seconds| (seconds * 10.0).round() / 10.0))
 }
 
+fn logged_limit(folder: &Path) -> Option<Duration> {
+    let mut command = Vec::new();
+    // A log that is cut short may still hold its command.
+    let _ = LOGS.iter().find_map(|log| open_log(&folder.join(log)))?.take(COMMAND_BYTES).read_to_end(&mut command);
+    let (_, [minutes]) = TIME_LIMIT.captures(&command)?.extract();
+    Some(Duration::from_mins(str::from_utf8(minutes).ok()?.parse::<u32>().ok()?.into()))
+}
+
+fn open_log(log: &Path) -> Option<Box<dyn Read>> {
+    let file = File::open(log).ok()?;
+    Some(match log.extension().is_some_and(|extension| extension == "gz") {
+        true => Box::new(flate2::read::MultiGzDecoder::new(file)),
+        false => Box::new(file),
+    })
+}
+
 /// Whether a log matches `pattern`, if there is such a log. Some run to gigabytes, so it is read in pieces.
 fn mentions(log: &Path, pattern: &Regex) -> Option<bool> {
     const PIECE: u64 = 1 << 20;
     const OVERLAP: usize = 64;
-    let file = File::open(log).ok()?;
-    let mut reader: Box<dyn Read> = match log.extension().is_some_and(|extension| extension == "gz") {
-        true => Box::new(flate2::read::MultiGzDecoder::new(file)),
-        false => Box::new(file),
-    };
+    let mut reader = open_log(log)?;
     let mut piece = Vec::new();
     loop {
         let has_more = reader.by_ref().take(PIECE).read_to_end(&mut piece).is_ok_and(|read| read as u64 == PIECE);
