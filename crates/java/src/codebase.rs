@@ -8,7 +8,7 @@ use crate::lexer::tokens;
 use crate::library::Library;
 use crate::link::{Lookup, SymbolTable};
 use crate::outline::{ClassDecl, Outline};
-use crate::parse::parse;
+use crate::parse::parse_file;
 use crate::resolve::Resolved;
 use crate::syntax::{Kind, NodeId, Syntax};
 
@@ -67,7 +67,7 @@ impl CompilationUnit {
     }
 
     pub fn syntax(&self) -> &Syntax {
-        self.syntax.get_or_init(|| parse(self.text.as_bytes()))
+        self.syntax.get_or_init(|| parse_file(&self.path, self.text.as_bytes()))
     }
 
     pub fn source(&self, node: NodeId) -> &str {

@@ -24,11 +24,11 @@ mod types;
 
 pub use codebase::{Codebase, CompilationUnit, Parse};
 pub use compiled::{CallSite, ClassSummary, EmittedClass, Routine, compile};
-pub use library::{Library, is_jdk_package};
+pub use library::{Library, is_jdk_module, is_jdk_package};
 pub use link::{Consulted, Lookup, SymbolTable};
 pub use name::{KNOWN, Name, mix};
 pub use outline::{ClassDecl, ClassSort, MethodDecl, Modifiers, Outline};
-pub use parse::parse;
+pub use parse::{parse, parse_file};
 pub use resolve::{Meaning, Resolved};
 pub use syntax::{Kind, LiteralSort, NodeId, Operator, Syntax, VariableRole};
 pub use types::{ClassInfo, Erased, MethodInfo, Primitive, Type, TypeKind};

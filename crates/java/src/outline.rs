@@ -12,6 +12,8 @@ pub struct Outline {
     /// Empty for the default package.
     pub package: Name,
     pub imports: Vec<Import>,
+    /// Whether its methods and fields stand outside any class. Their class is then named after the file.
+    pub is_compact: bool,
     /// Local and anonymous ones too. A class comes before those inside it.
     pub classes: Vec<ClassDecl>,
     /// Why the file was not read, or was read only in part.
@@ -20,17 +22,18 @@ pub struct Outline {
 
 impl Outline {
     pub fn empty(problem: Option<String>) -> Self {
-        Self { package: KNOWN.empty, imports: Vec::new(), classes: Vec::new(), problem }
+        Self { package: KNOWN.empty, imports: Vec::new(), is_compact: false, classes: Vec::new(), problem }
     }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Import {
-    /// What stands before the last dot.
+    /// What stands before the last dot, or the name of a module.
     pub from: Name,
     /// `None` for `*`.
     pub member: Option<Name>,
     pub is_static: bool,
+    pub is_module: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -325,6 +325,12 @@ impl Syntax {
         self.types.get(ty.0 as usize)
     }
 
+    /// The `this(..)` or `super(..)` among the statements of a constructor's body.
+    pub(crate) fn delegation(&self, body: NodeId) -> Option<NodeId> {
+        let mut first_parts = self.children(body).filter_map(|statement| self.children(statement).next());
+        first_parts.find(|&part| matches!(self[part].kind, Kind::Delegate { .. }))
+    }
+
     /// The simple names in the file that may be those of classes.
     pub fn mentions(&self) -> Vec<Name> {
         let mut names: Vec<Name> =

@@ -85,6 +85,39 @@ fn names_follow_scope() {
 }
 
 #[test]
+fn what_the_jdk_gained_after_java_21_has_types() {
+    check_types(
+        "void f(List<String> names, java.time.Instant now, java.io.BufferedReader reader) {
+            see(IO.readln()); /* String */ see(now.until(now)); /* java.time.Duration */
+            see(names.stream().gather(Gatherers.windowFixed(2))); /* stream.Stream */
+            see(reader.readAllLines().get(0)); /* String */ see(powExact(2L, 3)); /* long */ }",
+    );
+}
+
+#[test]
+fn a_modules_classes_give_way_to_every_other_import() {
+    let user = "import module java.sql; import module java.desktop; import module org.shop; import java.util.*;
+        import module.odd.Thing; class A { Connection a; Logger b; List c; Box d; Tools e; Thing f; Path g; }";
+    let files = [user, TOOLS].map(|text| CompilationUnit::new("", text.as_bytes(), false));
+    let code = Codebase::new(files.into(), Library::default());
+    assert_eq!(code.symbols.outline(0).problem, None);
+    let fields = &Lookup::new(&code.symbols).own_class(0, 0).fields;
+    assert_eq!(
+        Vec::from_iter(fields.iter().map(|field| field.ty.erased.to_string())).join(" "),
+        "java.sql.Connection java.util.logging.Logger java.util.List javax.swing.Box q.Tools module.odd.Thing Path"
+    );
+}
+
+#[test]
+fn several_patterns_in_a_case_keep_their_places() {
+    let text = "class A { void f(Object o) { switch (o) {\n case B _,\n  C(int _) when ok() -> g(); } } }";
+    let syntax = parse(text.as_bytes());
+    let labels = syntax.all().find(|&node| syntax[node].kind == Kind::Labels).unwrap();
+    let parts = Vec::from_iter(syntax.children(labels).map(|node| (syntax.line(node), &text[syntax.span(node)])));
+    assert_eq!(parts, [(2, "_"), (3, "C(int _)"), (3, "when ok()")]);
+}
+
+#[test]
 fn the_unknown_stays_unknown() {
     check_types(
         "void f(Thing t) { see(t); /* org.absent.Thing */ see(t.size()); /* ? */ see(t.toString()); /* String */ see(gone + 1); /* ? */ }",
@@ -119,6 +152,10 @@ fn valid_java_that_the_grammar_lacks_parses() {
         "int f(Object o) { return switch (o) { case final String s -> 1; case null, default -> 0; }; }",
         "void f() { for (When when : all) { When other = when; when.run(); } When when = null; }",
         "int f() { When when = g(); return switch (when) { case A a when a.ok -> 1; case B(int n) when n > 0 -> 2; }; }",
+        "int f(Object o) { return switch (o) { case p.A<?, ?> _, p.B(C _, _), D() when ok -> 1; case E(var _), F _-> 2; }; }",
+        "void f(Object o) { switch (o) { case A _, /* or */ B _: break; case (1), (2): case 'a', 'b': } }",
+        "void f() { var _ = g((_, _) -> 1); for (var _ : all) try (var _ = g()) {} catch (Error _) {} }",
+        "E(int n) { if (n < 0) { n = 0; } <String>this(); } E(A a) { g(); a.super(); }",
         "void f(String @A @B(1) ... args) {}",
         "int a = 0_7, \\u0061b = 1__0; String s = \"\\uuu0041 \\\\u \0 \\{\"; char q = '\\u005c'';",
         "int gr\u{fffd}\u{fffd}e, €uro, é1;",

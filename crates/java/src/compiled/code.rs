@@ -184,11 +184,15 @@ impl Compiler<'_, '_> {
         }
     }
 
-    /// Whether the node is in the arguments of `this(..)` or `super(..)`.
+    /// Whether the node is in the arguments of `this(..)` or `super(..)`, or in a statement before it.
     fn is_before_super(&self, node: NodeId) -> bool {
         let syntax = self.resolved.syntax;
         let mut around = syntax.ancestors(node).take_while(|&outer| !syntax[outer].kind.is_statement());
+        let member = syntax.ancestors(node).find(|&it| matches!(syntax[it].kind, Kind::Method(_) | Kind::Class(_)));
+        let constructor = member.filter(|&member| syntax[member].name == KNOWN.constructor);
+        let delegation = constructor.and_then(|constructor| syntax.delegation(syntax.children(constructor).last()?));
         around.any(|outer| matches!(syntax[outer].kind, Kind::Delegate { .. }))
+            || delegation.is_some_and(|call| node < call)
     }
 
     /// Whether a lambda in an instance's code uses that instance.

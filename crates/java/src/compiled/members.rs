@@ -219,8 +219,7 @@ impl<'r, 'a> Compiler<'r, 'a> {
     fn constructor(&mut self, method: &MethodInfo, body: Option<NodeId>, construction: &Construction) {
         let syntax = self.resolved.syntax;
         let mut code = Code::sized(1);
-        let first = body.and_then(|body| syntax.children(syntax.children(body).next()?).next());
-        match first.map(|first| syntax[first].kind) {
+        match body.and_then(|body| syntax.delegation(body)).map(|call| syntax[call].kind) {
             Some(Kind::Delegate { to_super: false, .. }) => {}
             Some(Kind::Delegate { .. }) => code.append(&construction.initialisers),
             _ => {

@@ -3,12 +3,14 @@
 mod class_file;
 mod class_path;
 mod jdk;
+mod jdk_additions;
 
 use std::path::PathBuf;
 
 use class_path::{ClassPath, split_package};
 use eapr_base::{Hash, Result};
 pub use jdk::is_jdk_package;
+pub use jdk_additions::{is_jdk_module, jdk_exports, later_methods};
 
 use super::types::ClassInfo;
 

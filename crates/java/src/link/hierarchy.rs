@@ -138,6 +138,17 @@ impl<'p> Lookup<'p> {
         found
     }
 
+    /// The methods of a name that the JDK has added to `class` or its supertypes since Java 21.
+    pub(crate) fn later_methods(&self, class: Name, name: Name) -> SmallVec<[(&'p ClassInfo, &'p MethodInfo); 4]> {
+        let later = |owner: &'p ClassInfo| {
+            let added = crate::library::later_methods(owner.name).iter().filter(move |method| method.name == name);
+            added
+                .filter(move |it| owner.name == class || it.is_inherited_from(owner))
+                .map(move |method| (owner, method))
+        };
+        self.ancestors(class).iter().filter_map(|ancestor| ancestor.info).flat_map(later).collect()
+    }
+
     /// The one abstract method of a functional interface.
     pub fn functional_method(&self, class: Erased) -> Option<(&'p ClassInfo, &'p MethodInfo)> {
         let ancestors = (class.sort == TypeKind::Class && class.dimensions == 0).then(|| self.ancestors(class.name))?;

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::table::{Declared, SymbolTable, simple_key};
 use crate::name::{Name, mix};
-use crate::outline::{ClassSort, NamedClass};
+use crate::outline::{ClassSort, Modifiers, NamedClass};
 use crate::types::{ClassInfo, Type, TypeKind};
 
 pub struct Lookup<'p> {
@@ -91,6 +91,18 @@ impl<'p> Lookup<'p> {
         source
             .map(|class| class.declaration().name)
             .or_else(|| Some(self.program.library.class(&package, &simple)?.name))
+    }
+
+    /// A class of a module that is not the JDK's. No `module-info` is read, so it is any public one of the program, and
+    /// first one in a package that is named after the module.
+    pub(super) fn of_module(&self, module: Name, simple: Name) -> Option<Name> {
+        self.top_level(module, simple).or_else(|| {
+            let classes = self.program.top_levels(simple_key(simple)).map(Declared::declaration);
+            let public = classes.filter(|class| class.modifiers.has(Modifiers::PUBLIC)).map(|class| class.name);
+            // Noted, since the answer depends on whether it is public.
+            self.program.top_levels(simple_key(simple)).for_each(|class| _ = self.find(class.declaration().name));
+            public.min_by_key(|name| (!name.starts_with(&*module), name.as_str()))
+        })
     }
 
     /// A class and its resolved supertypes, nearest first.

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use rustc_hash::FxHashMap;
 
 use super::Lookup;
+use crate::library::jdk_exports;
 use crate::name::{KNOWN, Name};
 use crate::outline::{Import, NamedClass, Outline, TypeParameter, WrittenType};
 use crate::types::{Erased, Type, TypeKind};
@@ -123,14 +124,23 @@ impl<'p> TypeNames<'_, 'p> {
             self.imported(import, name).map(Erased::class).or_else(missing)
         });
         let found = single.or_else(|| {
-            let mut on_demand = imports.iter().filter(|import| import.member.is_none());
+            let mut on_demand = imports.iter().filter(|import| import.member.is_none() && !import.is_module);
             (self.lookup.top_level(self.outline.package, name))
                 .or_else(|| on_demand.find_map(|import| self.imported(import, name)))
                 .or_else(|| self.lookup.top_level(KNOWN.java_lang, name))
+                .or_else(|| self.of_modules(name))
                 .map(Erased::class)
         });
         self.in_file.borrow_mut().insert(name, found);
         found
+    }
+
+    /// Every other import hides those of a module.
+    fn of_modules(&self, name: Name) -> Option<Name> {
+        let imported = self.outline.imports.iter().filter(|import| import.is_module).map(|import| import.from);
+        let mut modules = imported.chain(self.outline.is_compact.then(|| Name::new("java.base")));
+        let of_jdk = modules.clone().filter_map(jdk_exports).flatten().find_map(|&it| self.lookup.top_level(it, name));
+        of_jdk.or_else(|| modules.find_map(|it| jdk_exports(it).is_none().then(|| self.lookup.of_module(it, name))?))
     }
 
     fn imported(&self, import: &Import, name: Name) -> Option<Name> {

@@ -51,6 +51,13 @@ impl Lowering<'_> {
         self.class_body(class, raw, raw.field("body"), raw.field("parameters"));
     }
 
+    /// The class that holds all that a compact source file declares.
+    pub fn compact_class(&mut self, name: Name, file: Raw<'_>) {
+        let class =
+            ClassDecl { modifiers: Modifiers::FINAL, ..self.new_class(name, ClassSort::Class, Nesting::TopLevel) };
+        self.class_body(class, file, Some(file), None);
+    }
+
     pub fn anonymous_class(&mut self, body: Raw<'_>, supertype: Option<WrittenType>, nesting: Nesting) {
         let class = ClassDecl { superclass: supertype, ..self.new_class(KNOWN.empty, ClassSort::Class, nesting) };
         self.class_body(class, body, Some(body), None);
@@ -110,6 +117,7 @@ impl Lowering<'_> {
         for member in body.children() {
             match member.kind() {
                 "field_declaration" | "constant_declaration" => self.field(member),
+                "local_variable_declaration" if body.kind() == "program" => self.field(member),
                 "method_declaration" | "annotation_type_element_declaration" | "constructor_declaration" => {
                     self.method(member, member.field("parameters"));
                 }

@@ -2,6 +2,7 @@
 
 use super::declarations::parameters;
 use super::lower::{Lowering, dimensions};
+use super::pattern_lists::WRAPPER;
 use super::raw::Raw;
 use crate::name::KNOWN;
 use crate::outline::Nesting;
@@ -106,8 +107,14 @@ impl Lowering<'_> {
         }
     }
 
+    /// Whether it is `this(..)` or `super(..)`, which the grammar was shown as a call if it follows a statement.
+    pub fn is_late_delegation(&self, raw: Raw<'_>) -> bool {
+        raw.kind() == "method_invocation"
+            && raw.field("name").is_some_and(|it| matches!(self.text(it), "this" | "super"))
+    }
+
     pub fn delegate(&mut self, raw: Raw<'_>) {
-        let to_super = raw.field("constructor").is_some_and(|keyword| keyword.kind() == "super");
+        let to_super = raw.field("constructor").or(raw.field("name")).is_some_and(|word| self.text(word) == "super");
         let outer = raw.field("object");
         // The instance does not exist until this call returns.
         let was_static = std::mem::replace(&mut self.place.is_static, true);
@@ -155,6 +162,9 @@ impl Lowering<'_> {
     pub fn pattern(&mut self, raw: Raw<'_>) {
         let mut parts = raw.sound_children();
         match (raw.kind(), parts.next(), parts.next()) {
+            ("record_pattern", Some(name), Some(list)) if self.text(name) == WRAPPER => {
+                list.sound_children().for_each(|pattern| self.pattern(pattern));
+            }
             ("record_pattern", record, Some(components)) => {
                 let ty = self.type_id(record, 0);
                 self.branch(Kind::RecordPattern(ty), raw, |this| {

@@ -37,7 +37,8 @@ pub struct ClassContext {
 }
 
 impl<'t> Lowering<'t> {
-    pub fn file(tree: &RawTree, mended: Mended, problem: Option<String>) -> Syntax {
+    /// `stem` is the name of the file, without its ending.
+    pub fn file(stem: &str, tree: &RawTree, mended: Mended, problem: Option<String>) -> Syntax {
         let root = Node { kind: Kind::File, name: KNOWN.empty, parent: 0, after: 0, start: 0, end: u32::MAX };
         let mut lowering = Lowering {
             text: &mended.text,
@@ -52,12 +53,24 @@ impl<'t> Lowering<'t> {
         };
         lowering.nodes.push(root);
         if let Some(root) = tree.root() {
+            lowering.outline.is_compact = lowering.is_compact(root);
             lowering.top_level(root);
+            if lowering.outline.is_compact {
+                lowering.compact_class(Name::new(stem), root);
+            }
         }
         let Lowering { outline, mut nodes, types, .. } = lowering;
         nodes[0].after = nodes.len() as NodeId;
         nodes.shrink_to_fit();
         Syntax { outline: Arc::new(outline), nodes, types, positions: mended.positions, depth: tree.depth }
+    }
+
+    /// A compact source file has no package, and a `main` outside any class. So may one with a brace too many.
+    fn is_compact(&self, root: Raw<'_>) -> bool {
+        let is_main = |raw: Raw<'_>| raw.kind() == "method_declaration" && &*self.name(raw.field("name")) == "main";
+        root.children().any(is_main)
+            && root.child("package_declaration").is_none()
+            && self.text.matches('}').count() <= self.text.matches('{').count()
     }
 
     fn top_level(&mut self, raw: Raw<'_>) {
@@ -66,14 +79,20 @@ impl<'t> Lowering<'t> {
             match child.kind() {
                 "package_declaration" => self.outline.package = self.dotted(path()),
                 "import_declaration" => {
+                    // The grammar was not shown this word.
+                    let is_module = self.text(child).split_whitespace().take(2).eq(["import", "module"])
+                        && path().is_some_and(|path| {
+                            path.range().start > child.range().start + "import module".len() as u32
+                        });
                     let (from, member) = match (child.child("asterisk"), path()) {
-                        (None, Some(path)) => (path.field("scope"), Some(self.name(path.field("name")))),
+                        (None, Some(path)) if !is_module => (path.field("scope"), Some(self.name(path.field("name")))),
                         (_, path) => (path, None),
                     };
                     let is_static = child.child("static").is_some();
-                    self.outline.imports.push(Import { from: self.dotted(from), member, is_static });
+                    self.outline.imports.push(Import { from: self.dotted(from), member, is_static, is_module });
                 }
                 "ERROR" => self.top_level(child),
+                _ if self.outline.is_compact => {}
                 _ => self.class_if_any(child),
             }
         }

@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use super::literal;
+use super::{literal, pattern_lists};
 use crate::lexer::{Token, TokenKind};
 use crate::positions::{Positions, Shifts, line_starts};
 use crate::syntax::Literal;
@@ -23,9 +23,18 @@ pub fn mend(original: &str) -> Mended {
     let positions = Positions { unescaping, line_starts: line_starts(original), ..Positions::default() };
     let text = String::with_capacity(source.len() / 2);
     let mut mended = Mended { text, positions, literals: Vec::new(), tokens: 0, unclosed: None };
-    let mut at = 0;
+    let (mut at, mut end_of_patterns) = (0, None);
     while let Some(token) = Token::at(&source, at) {
+        if end_of_patterns.take_if(|end| *end == at).is_some() {
+            mended.insert(")", at);
+        }
         at = mended.take(token, &source);
+        if token.text == "case"
+            && let Some(end) = pattern_lists::end_of_list(&source, at)
+        {
+            mended.insert(&format!(" {}(", pattern_lists::WRAPPER), at);
+            end_of_patterns = Some(end);
+        }
         mended.positions.mending.push(mended.text.len(), at);
     }
     mended.positions.mended_length = mended.text.len() as u32;
@@ -50,6 +59,12 @@ impl Mended {
         }
         self.tokens += if token.kind == TokenKind::Symbol { token.text.len() } else { 1 };
         token.end()
+    }
+
+    /// Adds text that the source does not have at `at`.
+    fn insert(&mut self, text: &str, at: usize) {
+        self.text.push_str(text);
+        self.positions.mending.push(self.text.len(), at);
     }
 
     /// A run of space and comments becomes one character.

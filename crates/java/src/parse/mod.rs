@@ -7,6 +7,7 @@ mod literal;
 mod lower;
 mod mend;
 mod patch;
+mod pattern_lists;
 mod raw;
 mod statements;
 
@@ -21,11 +22,18 @@ const MAX_BYTES: usize = 16 << 20;
 const MAX_TOKENS: usize = 1_500_000;
 const MAX_CLASS_DEPTH: usize = 64;
 
+/// The class of a compact source file is called `Main`.
 pub fn parse(bytes: &[u8]) -> Syntax {
-    try_parse(bytes).unwrap_or_else(Syntax::unread)
+    parse_file("Main.java", bytes)
 }
 
-fn try_parse(bytes: &[u8]) -> Result<Syntax, String> {
+/// Only a compact source file's syntax depends on its path.
+pub fn parse_file(path: &str, bytes: &[u8]) -> Syntax {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    try_parse(name.strip_suffix(".java").unwrap_or(name), bytes).unwrap_or_else(Syntax::unread)
+}
+
+fn try_parse(stem: &str, bytes: &[u8]) -> Result<Syntax, String> {
     if bytes.len() > MAX_BYTES {
         return Err(format!("is left out: it has {} MB, and the limit is {}", bytes.len() >> 20, MAX_BYTES >> 20));
     }
@@ -57,13 +65,13 @@ fn try_parse(bytes: &[u8]) -> Result<Syntax, String> {
     if tree.depth > MAX_CLASS_DEPTH && tree.class_depth() > MAX_CLASS_DEPTH {
         return Err(format!("is left out: its classes nest more than {MAX_CLASS_DEPTH} deep"));
     }
-    Ok(with_room_for(tree.depth, || Lowering::file(&tree, mended, problem)))
+    Ok(with_room_for(tree.depth, || Lowering::file(stem, &tree, mended, problem)))
 }
 
 impl Syntax {
     /// The syntax of a file that could not be read, for the given reason.
     pub fn unread(problem: String) -> Self {
         let mended = mend::mend("");
-        Lowering::file(&RawTree::empty(), mended, Some(problem))
+        Lowering::file("", &RawTree::empty(), mended, Some(problem))
     }
 }

@@ -21,6 +21,9 @@ static RECORD_PATTERN: LazyLock<Regex> =
 static QUALIFIED_RECORD: LazyLock<Regex> = LazyLock::new(|| regex(r"NAME(\.NAME)+\s*\("));
 static CASE_PATTERN: LazyLock<Regex> = LazyLock::new(|| regex(r"^\s*case\s(?s:.*)(\)|[\w$>\]]\s+NAME)\s*$"));
 static CASE_FINAL: LazyLock<Regex> = LazyLock::new(|| regex(r"\bcase\s+final\b"));
+static MODULE_IMPORT: LazyLock<Regex> = LazyLock::new(|| regex(r"\bimport\s+(module)\s+NAME"));
+/// `this(..)` or `super(..)` after a statement.
+static LATE_DELEGATION: LazyLock<Regex> = LazyLock::new(|| regex(r"(?:[;}]\s*(<[^;{}()]*>)?|\.)\s*(this|super)\s*\("));
 static ANNOTATED_VARARGS: LazyLock<Regex> = LazyLock::new(|| regex(r"(@NAME(\.NAME)*\s*(\([^()]*\))?\s*)+\.\.\."));
 
 /// The patched text, if there is anything to patch.
@@ -41,6 +44,13 @@ pub fn patch(text: &str) -> Option<String> {
     }
     for found in ANNOTATED_VARARGS.find_iter(old) {
         new[found.start()..found.end() - "...".len()].fill(b' ');
+    }
+    for keyword in MODULE_IMPORT.captures_iter(old).filter_map(|found| found.get(1)) {
+        new[keyword.range()].fill(b' ');
+    }
+    for found in LATE_DELEGATION.captures_iter(old) {
+        found.get(1).into_iter().for_each(|type_arguments| new[type_arguments.range()].fill(b' '));
+        found.get(2).into_iter().for_each(|keyword| new[keyword.start()] = b'$');
     }
     let mut next = 0;
     while let Some(found) = RECORD_PATTERN.find_at(old, next) {

@@ -39,11 +39,21 @@ impl Lowering<'_> {
         match raw.kind() {
             "block" | "constructor_body" => {
                 let visible = self.place.local_classes.len();
-                self.branch(Kind::Block, raw, |this| this.statements(raw.children()));
+                self.branch(Kind::Block, raw, |this| {
+                    let prologue = this.prologue_length(raw);
+                    // The instance does not exist yet.
+                    let was_static = std::mem::replace(&mut this.place.is_static, true);
+                    this.statements(raw.children().take(prologue));
+                    this.place.is_static = was_static;
+                    this.statements(raw.children().skip(prologue));
+                });
                 self.place.local_classes.truncate(visible);
             }
             "expression_statement" => match raw.sound_children().next() {
                 Some(switch) if switch.kind() == "switch_expression" => self.switch(switch, Kind::Switch),
+                Some(call) if self.is_late_delegation(call) => {
+                    self.branch(Kind::Evaluate, raw, |this| this.delegate(call))
+                }
                 expression => self.branch(Kind::Evaluate, raw, |this| this.expression(expression)),
             },
             "explicit_constructor_invocation" => self.branch(Kind::Evaluate, raw, |this| this.delegate(raw)),
@@ -91,6 +101,12 @@ impl Lowering<'_> {
             "labeled_statement" => raw.sound_children().skip(1).take(1).for_each(|inner| self.statement(inner)),
             _ => class_sort(raw).into_iter().for_each(|sort| self.named_class(raw, sort, Nesting::Local)),
         }
+    }
+
+    /// How many of a block's statements come before `this(..)` or `super(..)`.
+    fn prologue_length(&self, block: Raw<'_>) -> usize {
+        let delegates = |statement: Raw<'_>| statement.children().next().is_some_and(|it| self.is_late_delegation(it));
+        (block.kind() == "constructor_body").then(|| block.children().position(delegates)).flatten().unwrap_or(0)
     }
 
     fn is_final(&self, declaration: Raw<'_>) -> bool {

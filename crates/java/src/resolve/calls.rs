@@ -25,7 +25,7 @@ enum Phase {
 impl<'a> Resolver<'_, 'a> {
     pub(super) fn call(&mut self, node: NodeId, expected: Option<&Type>) -> Type {
         let name = self.syntax[node].name;
-        let (receiver, candidates) = match self.syntax.receiver(node) {
+        let (receiver, mut candidates) = match self.syntax.receiver(node) {
             Some(receiver) => {
                 let receiver = self.expression(receiver, None);
                 let candidates = self.members(&receiver, name);
@@ -33,6 +33,10 @@ impl<'a> Resolver<'_, 'a> {
             }
             None => self.unqualified(name),
         };
+        let count = self.syntax.arguments(node).count();
+        if !candidates.iter().any(|(_, method)| method.takes(count)) {
+            candidates = self.later_members(receiver.as_ref(), name);
+        }
         let Some(((owner, method), result)) = self.invoke(node, &candidates, receiver.as_ref(), &[], expected) else {
             self.mean(node, Meaning::Missing { qualifier: receiver.and_then(|receiver| class_of(receiver.erased)) });
             return Type::unknown();
@@ -60,6 +64,22 @@ impl<'a> Resolver<'_, 'a> {
             }
             other if other.is_reference() => self.lookup.methods(KNOWN.object, name),
             _ => Overloads::new(),
+        }
+    }
+
+    /// Asked only when no method of Java 21 fits, so that older code means what it did.
+    pub(super) fn later_members(&self, receiver: Option<&Type>, name: Name) -> Overloads<'a> {
+        let of = |class| self.lookup.later_methods(class, name);
+        match receiver.map(|receiver| receiver.erased) {
+            Some(Erased { sort: TypeKind::Class, dimensions: 0, name: class }) => of(class),
+            Some(_) => Overloads::new(),
+            None => self
+                .frames
+                .iter()
+                .map(|frame| frame.info.name)
+                .chain(self.names.static_owners(name))
+                .flat_map(of)
+                .collect(),
         }
     }
 

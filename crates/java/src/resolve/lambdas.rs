@@ -48,8 +48,11 @@ impl<'a> Resolver<'_, 'a> {
         if is_constructor && receiver.erased.dimensions > 0 {
             return Some(receiver);
         }
-        let candidates =
+        let mut candidates =
             if is_constructor { self.constructors(receiver.erased) } else { self.members(&receiver, name) };
+        if candidates.is_empty() {
+            candidates = self.later_members(Some(&receiver), name);
+        }
         self.mean(
             node,
             match candidates[..] {

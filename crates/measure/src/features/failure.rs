@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use eapr_java::{Name, SymbolTable, is_jdk_package};
+use eapr_java::{Name, SymbolTable, is_jdk_module, is_jdk_package};
 use eapr_tables::Failure;
 use rustc_hash::FxHashSet;
 
@@ -159,7 +159,11 @@ impl FailureFacts<'_> {
             let starts_class = |&(at, _): &(usize, _)| from[at + 1..].starts_with(char::is_uppercase);
             let package = &from[..from.match_indices('.').find(starts_class).map_or(from.len(), |(at, _)| at)];
             let library = &package[..package.match_indices('.').nth(2).map_or(package.len(), |(at, _)| at)];
-            (!own.contains(package) && !is_jdk_package(package)).then_some(library)
+            let is_known = match import.is_module {
+                true => is_jdk_module(import.from) || own.iter().any(|package| package.starts_with(from)),
+                false => own.contains(package) || is_jdk_package(package),
+            };
+            (!is_known).then_some(library)
         })
     }
 

@@ -27,21 +27,35 @@ impl FileLoader {
 
 pub struct TreeFile {
     pub source: SourceFile,
+    /// Of all that its syntax depends on.
+    pub content: BlobId,
     pub entry: Arc<FileEntry>,
     pub loader: Arc<FileLoader>,
 }
 
 impl TreeFile {
     pub fn new(source: SourceFile, loader: &Arc<FileLoader>) -> Self {
-        Self { entry: loader.cache.entry(source.id), source, loader: loader.clone() }
+        Self { entry: loader.cache.entry(source.id), content: source.id, source, loader: loader.clone() }
     }
 
     pub fn outline(&self) -> Result<Arc<Outline>> {
         self.entry.outline.get_or_init(|| self.digest()).clone()
     }
 
+    /// The outline to link. A compact source file's class is named after the file, so from here on that file is known
+    /// by its path too.
+    pub fn named_outline(&mut self) -> Result<Arc<Outline>> {
+        let outline = self.outline()?;
+        if !outline.is_compact {
+            return Ok(outline);
+        }
+        self.content = BlobId::of(&[&self.source.id.0, self.source.path.as_bytes()].concat());
+        self.entry = self.loader.cache.entry(self.content);
+        self.outline()
+    }
+
     pub fn digest<T: Digest>(&self) -> Result<T> {
-        self.loader.memo(&DigestOf { content: self.source.id, file: Unkeyed(self), digest: PhantomData })
+        self.loader.memo(&DigestOf { content: self.content, file: Unkeyed(self), digest: PhantomData })
     }
 
     /// Passes over a file that can never be read, with the cause as its problem. Any other error comes back.
@@ -65,12 +79,13 @@ impl Parse for TreeFile {
         let (FileLoader { tree, cache, .. }, mut is_new) = (&*self.loader, false);
         let syntax = self.entry.syntax.get_or_init(|| {
             is_new = true;
-            Ok(eapr_java::parse(&tree.read(&self.source)?))
+            let (bytes, is_named) = (tree.read(&self.source)?, self.content != self.source.id);
+            Ok(if is_named { eapr_java::parse_file(&self.source.path, &bytes) } else { eapr_java::parse(&bytes) })
         });
         match syntax {
-            Ok(_) if is_new => cache.reweigh(self.source.id, &self.entry),
+            Ok(_) if is_new => cache.reweigh(self.content, &self.entry),
             Ok(_) => {}
-            Err(_) => cache.forget(self.source.id),
+            Err(_) => cache.forget(self.content),
         }
         syntax.as_ref().map_err(Error::clone)
     }

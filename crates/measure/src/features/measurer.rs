@@ -64,7 +64,7 @@ impl Measurer {
         let mut files: Vec<_> = files.into_iter().map(|file| TreeFile::new(file, loader)).collect();
         // Neighbouring bugs want the same files at the same time, so each first takes those that no other has.
         self.map(files.len(), |file| Ok(files[file].entry.claim().then(|| files[file].outline())))?;
-        let outlines = files.iter_mut().map(|file| file.outline().or_else(|error| file.leave_out(error)));
+        let outlines = files.iter_mut().map(|file| file.named_outline().or_else(|error| file.leave_out(error)));
         let outlines = outlines.collect::<Result<_>>()?;
         Ok(match below {
             Some(below) => below.link_above(files, outlines),
@@ -75,14 +75,14 @@ impl Measurer {
     /// One for each file.
     pub(super) fn measures(&self, code: &Codebase<TreeFile>) -> Result<Vec<Arc<Reusable<FileMeasures>>>> {
         self.map(code.files.len(), |file| {
-            let (TreeFile { source, entry, loader }, is_shareable) = (&code.files[file], is_shareable(code, file));
+            let (TreeFile { content, entry, loader, .. }, is_shareable) = (&code.files[file], is_shareable(code, file));
             if let Some(known) = entry.measures_for(&code.symbols).filter(|_| is_shareable) {
                 return Ok(known);
             }
             let measures = Arc::new(ask(code, file, ClassQuery)?);
             if is_shareable {
                 entry.keep(measures.clone());
-                loader.cache.reweigh(source.id, entry);
+                loader.cache.reweigh(*content, entry);
             }
             Ok(measures)
         })

@@ -21,7 +21,7 @@ pub trait FileQuery: Serialize {
 /// In the store, a file's results form a tree. If the one under a key does not hold here, this program's answers to
 /// what it consulted extend the key.
 pub fn ask<Q: FileQuery>(code: &Codebase<TreeFile>, file: usize, query: Q) -> Result<Reusable<Q::Answer>> {
-    let (content, library) = (code.files[file].source.id, code.symbols.library.fingerprint());
+    let (content, library) = (code.files[file].content, code.symbols.library.fingerprint());
     let mut inputs = Resolution { content, library, query, branches: Vec::new(), file: Unkeyed((code, file)) };
     let Some(store) = code.files[file].loader.store.as_ref().filter(|_| is_shareable(code, file)) else {
         return inputs.compute();

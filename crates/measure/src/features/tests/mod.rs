@@ -4,6 +4,7 @@ mod awkward_trees;
 mod corpus;
 mod definitions;
 mod invariance;
+mod java25;
 mod localising;
 mod reuse;
 
