@@ -22,6 +22,10 @@ lint:
     cargo clippy --all-targets -- -D warnings
     .ci/lint-scripts
 
+# Type-check the whole workspace for Windows
+check-windows:
+    .ci/check-windows
+
 # Test --executor slurm on a one-node cluster on loopback (root; slurm-wlm and munge)
 test-slurm:
     cargo test --test it --no-run
@@ -114,6 +118,6 @@ bench-rerun: build
 test-corpus sources:
     EAPR_SOURCES={{ quote(sources) }} cargo test --release -p eapr-measure features::tests::corpus -- --ignored --nocapture
 
-# Write the embedded index of the JDK's signatures again, from a JDK of version 22 or later
+# Write the embedded index of the JDK's signatures again, from a JDK of version 25 or later
 jdk-index jdk:
     JAVA_HOME={{ quote(jdk) }} cargo test -p eapr-java regenerate_the_jdk_index -- --ignored
