@@ -27,7 +27,10 @@ fn columns(sandbox: &Sandbox, table: &str, names: &[&str]) -> Vec<String> {
 /// Commits `files` to the repository in `folder`, making it if need be, and returns the commit's hash.
 fn commit(sandbox: &Sandbox, folder: &str, message: &str, files: &[(&str, &str)]) -> String {
     files.iter().for_each(|(path, text)| sandbox.write(&format!("{folder}/{path}"), text));
-    for args in [&["init", "-q", "--initial-branch=main"][..], &["add", "-A"], &["commit", "-qm", message]] {
+    if !sandbox.path(folder).join(".git").exists() {
+        sandbox.git(folder, &["init", "-q", "--initial-branch=main"]);
+    }
+    for args in [&["add", "-A"][..], &["commit", "-qm", message]] {
         sandbox.git(folder, args);
     }
     sandbox.git(folder, &["rev-parse", "HEAD"])
