@@ -1,4 +1,4 @@
-//! Many candidates in one program, each a copy of its method, of which one is switched on at a time.
+//! Many candidates in one program, each in a copy of its method, of which one is switched on at a time.
 //! `Copies.java` and `Candidates.java` are the JVM's half.
 
 use std::collections::BTreeMap;
@@ -15,15 +15,23 @@ pub struct Copies {
     pub classes: BTreeMap<String, Arc<[u8]>>,
     /// Those that are initialised before any test, in their order.
     pub first_classes: Vec<String>,
+    /// The copy of each candidate that shares one. Any other's has its own number.
+    pub shared: BTreeMap<usize, usize>,
 }
 
 #[derive(Clone, Debug)]
 pub struct ChosenCopy {
     pub(super) copies: Arc<Copies>,
-    pub(super) number: Option<u32>,
+    /// Of the candidate.
+    pub(super) number: Option<usize>,
 }
 
 impl Copies {
+    /// An expression by which a shared copy asks whether a candidate's turn has come.
+    pub fn is_on(number: usize) -> String {
+        format!("eapr.runner.Candidates.number == {number}")
+    }
+
     /// What follows the name of a method, in its copy `number`.
     pub fn name_suffix(number: usize) -> String {
         format!("$eapr${number}$")
@@ -42,7 +50,9 @@ impl ChosenCopy {
     pub(super) fn request(&self, held: &mut Weak<Copies>) -> Request {
         let are_new = !std::mem::replace(held, Arc::downgrade(&self.copies)).ptr_eq(held);
         let mut message = Request::new(request::CHOOSE);
-        message.index(self.number).count(are_new.into());
+        let copy = self.number.map(|number| self.copies.shared.get(&number).copied().unwrap_or(number));
+        [self.number, copy].into_iter().fold(&mut message, |message, number| message.index(number.map(|it| it as u32)));
+        message.count(are_new.into());
         if are_new {
             message.contents(&self.copies.classes).strings(&self.copies.first_classes);
         }

@@ -20,6 +20,16 @@ use super::wire::{Reply, Request, garbled, reply, request};
 /// The JVM keeps its own limits. This much silence beyond them means that it is frozen.
 const PATIENCE: Duration = Duration::from_secs(300);
 
+/// What altered source may use of the runner, which is not on a project's classpath.
+const SIGNATURES: [(&str, &str); 2] = [
+    ("eapr$/Candidates.java", "package eapr.runner; public class Candidates { public static int number; }"),
+    (
+        "eapr$/Values.java",
+        "package eapr.runner; public class Values {
+            public static native StringBuffer begin(); public static native void end(StringBuffer row); }",
+    ),
+];
+
 /// Classes that take the place of the project's own, or add to them. The default changes nothing.
 #[derive(Clone, Debug, Default)]
 pub struct Build {
@@ -59,9 +69,9 @@ pub struct JavacOutput {
 pub type Compiled<T> = Result<T, Vec<CompileError>>;
 
 impl Build {
-    /// The program with the copies of this number on. With none, it behaves as the buggy one.
+    /// The program with the candidate of this number on. With none, it behaves as the buggy one.
     pub fn of_copy(copies: &Arc<Copies>, number: Option<usize>) -> Self {
-        let chosen = ChosenCopy { copies: copies.clone(), number: number.map(|number| number as u32) };
+        let chosen = ChosenCopy { copies: copies.clone(), number };
         Self { copy: Some(chosen), ..Self::default() }
     }
 
@@ -131,6 +141,13 @@ impl<'a> Runner<'a> {
         Ok(self.compile_classes(sources)?.map(|classes| Build { suite, ..Build::of(classes) }))
     }
 
+    /// The same, for sources that call the runner.
+    pub fn compile_with_runner(&mut self, sources: &[(&str, &str)]) -> Result<Compiled<Build>> {
+        let mut compiled = self.compile(&[sources, &SIGNATURES].concat())?;
+        compiled.iter_mut().for_each(|build| build.classes.retain(|name, _| !name.starts_with("eapr.runner.")));
+        Ok(compiled)
+    }
+
     /// Unit by unit, each against what the earlier ones have become.
     pub(super) fn compile_classes(&mut self, sources: &[(&str, &str)]) -> Result<Compiled<Vec<CompiledClass>>> {
         let (units, mut all) = (self.units_of(sources), Vec::<CompiledClass>::new());
@@ -148,7 +165,7 @@ impl<'a> Runner<'a> {
         Ok(Ok(all))
     }
 
-    /// A new file goes with the known one whose folder is most like its own, or else with the first.
+    /// A new file goes with the known one whose folder is most like its own, or else with the earliest unit.
     fn units_of(&self, sources: &[(&str, &str)]) -> Vec<usize> {
         let nearest = |path: &str| {
             let shared = |known: &str| known.split('/').zip(path.split('/')).take_while(|(a, b)| a == b).count();
@@ -157,7 +174,7 @@ impl<'a> Runner<'a> {
         };
         let units: Vec<_> =
             sources.iter().map(|(path, _)| self.pool.unit_of.get(*path).or_else(|| nearest(path))).collect();
-        let usual = units.iter().flatten().next().map_or(self.pool.units.len() - 1, |unit| **unit);
+        let usual = units.iter().flatten().min().map_or(self.pool.units.len() - 1, |unit| **unit);
         units.iter().map(|unit| unit.map_or(usual, |unit| *unit)).collect()
     }
 

@@ -7,12 +7,6 @@ use super::runner::Compiled;
 use super::validator::{Allowance, Validator};
 
 const CLASS: &str = "eapr.runner.Values";
-/// The runner is not on a project's classpath.
-const SIGNATURES: (&str, &str) = (
-    "eapr/runner/Values.java",
-    "package eapr.runner; public class Values {
-        public static native StringBuffer begin(); public static native void end(StringBuffer row); }",
-);
 
 /// One value for each expression: 0 or 1 for a boolean, and `None` if it threw.
 pub type ValueRow = Vec<Option<f64>>;
@@ -38,11 +32,10 @@ impl<'a> Validator<'a> {
         tests: &[&'a TestRun],
     ) -> Result<Compiled<Vec<(TestRun, Vec<ValueRow>)>>> {
         self.counts.compilations += 1;
-        let mut build = match self.runner.compile(&[(path, text), SIGNATURES])? {
+        let build = match self.runner.compile_with_runner(&[(path, text)])? {
             Ok(build) => build,
             Err(errors) => return Ok(Err(errors)),
         };
-        build.classes.remove(CLASS);
         let selections = tests.iter().map(|test| self.select(test, Allowance::OneEdit)).collect();
         let runs = self.run(&build, &TestPlan { selections, record: LineRecording::Reports, ..TestPlan::default() })?;
         let row = |&index: &u32| self.runner.lines()[index as usize].class.split_terminator(',').map(value).collect();

@@ -45,6 +45,15 @@ pub struct Edit {
     pub likeness: Likeness,
     /// How likely it is to be the fix, if the fault is at its site.
     pub weight: f64,
+    pub slot: Option<Slot>,
+}
+
+/// The bytes around an edit at which it can take turns with others, in one copy of its method.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub enum Slot {
+    /// One statement, or the gap beside one.
+    Statements(Range<usize>),
+    Condition(Range<usize>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -109,9 +118,16 @@ impl EditKind {
     }
 }
 
+impl Slot {
+    pub fn range(&self) -> &Range<usize> {
+        let (Self::Statements(range) | Self::Condition(range)) = self;
+        range
+    }
+}
+
 impl Edit {
     pub fn new(kind: EditKind, range: Range<usize>, text: impl Into<String>) -> Self {
-        Self { kind, range, text: text.into(), likeness: Likeness::Unknown, weight: 1.0 }
+        Self { kind, range, text: text.into(), likeness: Likeness::Unknown, weight: 1.0, slot: None }
     }
 
     pub fn times(self, factor: f64) -> Self {

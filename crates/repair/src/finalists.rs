@@ -24,8 +24,13 @@ pub struct Finalist {
     pub chance: Option<Chance>,
     /// Its weight, times the odds of its chance.
     pub merit: f64,
+    /// In a shared copy, javac lets a few faults pass.
+    pub has_compiled_alone: bool,
     pub passed: Passed,
 }
+
+#[derive(Serialize)]
+pub struct CompilesAlone<'a>(pub Subject<'a>, pub &'a Candidate);
 
 /// Takes a finalist one step further.
 #[derive(Serialize)]
@@ -44,6 +49,17 @@ pub struct CheckResult {
     pub counts: Counts,
     /// The tests that had proved flaky by its end.
     pub unsteady: Vec<TestId>,
+}
+
+impl Memo for CompilesAlone<'_> {
+    type Output = bool;
+    type Error = Error;
+    const NAME: &'static str = "compiles alone";
+    const CODE: &'static str = env!("EAPR_CODE");
+
+    fn compute(&self) -> Result<bool> {
+        Ok(self.0.validator().compile(&self.1.patch(self.0.project))?.is_ok())
+    }
 }
 
 impl Memo for Check<'_> {

@@ -5,6 +5,7 @@ mod batch;
 mod campaign;
 mod candidate;
 mod command;
+mod copied;
 mod edits;
 mod engine;
 mod equivalence;

@@ -11,7 +11,7 @@ use eapr_jvm::Counts;
 
 use super::candidate::Candidate;
 use super::engine::RepairTask;
-use super::finalists::{Check, Finalist, Passed};
+use super::finalists::{Check, CompilesAlone, Finalist, Passed};
 use super::screen::{Outcome, TestTally};
 use super::settings::SearchSettings;
 use super::survey::{Outlook, Survey};
@@ -95,7 +95,13 @@ impl<'a> Rounds<'a> {
             let chance = ranker.judge(&candidate.patch(subject.project));
             let merit = candidate.weight() * chance.as_ref().map_or(1.0, |chance| chance.odds().min(BEST_ODDS));
             let passed = if has_met_all { Passed::ItsTests } else { Passed::SomeTests };
-            self.finalists.push(Finalist { candidate: candidate.clone(), chance, merit, passed });
+            self.finalists.push(Finalist {
+                candidate: candidate.clone(),
+                chance,
+                merit,
+                has_compiled_alone: false,
+                passed,
+            });
         }
         self.has_untried |= outcomes.contains(&None);
         self.finalists.sort_by(|a, b| b.merit.total_cmp(&a.merit));
@@ -116,9 +122,17 @@ impl<'a> Rounds<'a> {
         let is_cut = self.settings.cuts_final_check || !is_final;
         let subject = Subject { deadline: Unkeyed(self.subject.deadline.0.filter(|_| is_cut)), ..self.subject };
         let mut place = 0;
-        while let Some(Finalist { candidate, passed, .. }) =
+        while let Some(Finalist { candidate, passed, has_compiled_alone, .. }) =
             self.finalists[..].get(place).filter(|_| place < self.settings.patches)
         {
+            if !has_compiled_alone {
+                self.counts.compilations += 1;
+                match self.recall(&CompilesAlone(subject, candidate), subject)?.0 {
+                    true => self.finalists[place].has_compiled_alone = true,
+                    false => _ = self.finalists.remove(place),
+                }
+                continue;
+            }
             let is_done = match passed {
                 Passed::SomeTests => false,
                 Passed::ItsTests => !is_final,

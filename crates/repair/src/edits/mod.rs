@@ -11,6 +11,7 @@ mod liveness;
 mod members;
 mod place;
 mod sites;
+mod slots;
 mod statements;
 mod terms;
 #[cfg(test)]
@@ -154,7 +155,8 @@ impl<'a> Editor<'a> {
         let usual = Vec::from_iter([Reach::Method, Reach::File].into_iter().flat_map(|reach| self.edits(site, reach)));
         let weighed = |edit: Edit| {
             let same = usual.iter().filter(|other| other.range == edit.range && other.text == edit.text);
-            let edit = Edit { weight: same.fold(SYNTHESISED, |most, other| most.max(other.weight)), ..edit };
+            let weight = same.fold(SYNTHESISED, |most, other| most.max(other.weight));
+            let edit = Edit { weight, slot: slots::of(&place, &edit), ..edit };
             Candidate { site: self.sites[site].clone(), edit, siblings: Vec::new() }
         };
         let edits_of = |one| conditions::with_tests(&place, PredicateSet::Synthesised(std::slice::from_ref(one)));
@@ -243,6 +245,7 @@ impl<'a> Editor<'a> {
         edits.retain(|edit| {
             place.host != place.statement || (span.start < edit.range.start && edit.range.end < span.end)
         });
+        edits.iter_mut().for_each(|edit| edit.slot = slots::of(&place, edit));
         edits
     }
 

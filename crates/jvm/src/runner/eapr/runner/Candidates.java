@@ -14,9 +14,13 @@ public final class Candidates {
     /** For each method that a static initialiser has called, the numbers of its copies. */
     private static final Set<String> IN_INITIALISERS = ConcurrentHashMap.newKeySet();
 
+    /** Of the candidate that is on. A copy that several share reads it. */
+    public static int number = NONE;
+
     private static Map<String, byte[]> classes;
     private static List<String> firstClasses;
     private static KeptLoader kept;
+    /** Its copy. */
     private static int active = NONE;
     private static boolean isAfresh;
 
@@ -24,6 +28,7 @@ public final class Candidates {
 
     /** Comes before each run. The classes come with it only if they are new to this JVM. */
     static void prepare(Program program, Request request) throws IOException {
+        number = request.integer();
         active = request.integer();
         if (request.flag()) {
             classes = request.contents();

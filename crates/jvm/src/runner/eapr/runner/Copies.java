@@ -16,8 +16,8 @@ import org.objectweb.asm.Opcodes;
 import org.objectweb.asm.Type;
 
 /**
- * Lets one class hold many candidates. The driver writes each as a copy of its method or constructor, which
- * {@code copies.rs} marks with its number. Here the original is made to hand its call to the copy that is on.
+ * Lets one class hold many candidates. The driver writes them into copies of their methods and constructors, which
+ * {@code copies.rs} marks with numbers. Here the original is made to hand its call to the copy that is on.
  */
 final class Copies {
     private static final Pattern METHOD_MARK = Pattern.compile("\\$eapr\\$(\\d+)\\$$");

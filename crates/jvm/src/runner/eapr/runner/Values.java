@@ -2,7 +2,7 @@ package eapr.runner;
 
 /**
  * Reports the values at one place of a program, in the place of lines: each distinct row once for a test.
- * {@code values.rs} writes the calls, and has this class's signatures for javac.
+ * {@code values.rs} writes the calls.
  */
 public final class Values {
     private static final int MOST_ROWS = 64;
