@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use eapr_assess::Sign;
+use eapr_assess::{Sign, WAS_RUN};
 use eapr_learn::maths::sigmoid;
 
 use super::examples::Example;
@@ -32,8 +32,11 @@ impl Model {
             Some(Row { signs, is_correct: it.is_correct, offset: model.log_odds(&it.signs) })
         };
         let rows = Vec::from_iter(examples.iter().filter_map(with_runs));
-        // The second step's own start only says how its sample was drawn, so it is left out.
-        model.0.extend(weights(&rows).into_iter().filter(|(sign, _)| *sign != START));
+        let mut of_runs = weights(&rows);
+        // The second step's own start only says how its sample was drawn. So its signs are made to add nothing on average.
+        of_runs.retain(|sign, _| ![START, WAS_RUN].contains(sign));
+        let added = rows.iter().flat_map(|row| &row.signs).filter_map(|sign| of_runs.get(sign)).sum::<f64>();
+        model.0.extend(of_runs.into_iter().chain([(WAS_RUN, -added / rows.len().max(1) as f64)]));
         model
     }
 

@@ -14,7 +14,7 @@ mod settings;
 mod verdict;
 
 pub use judge::Assessor;
-pub use ranker::{Chance, Habits, Ranker, Sign, behaviour, signs};
+pub use ranker::{Chance, Habits, Ranker, Sign, WAS_RUN, behaviour, signs};
 pub use rule::{ComparedTest, Label, PathSummary};
 pub use settings::Settings;
 pub use verdict::{Assessment, Evidence, Judgement, rank};

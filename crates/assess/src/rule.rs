@@ -102,6 +102,10 @@ impl Ending {
 }
 
 impl ComparedTest {
+    pub fn crashes_anew(&self) -> bool {
+        matches!(self.endings, Some([Ending::Returns | Ending::Throws, Ending::Crashes]))
+    }
+
     /// Here eapr departs from the paper. A generated test can be so short that running the edit
     /// once is a quarter of its path, which says nothing against the edit.
     fn evidence(&self) -> Option<f64> {

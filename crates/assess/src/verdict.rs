@@ -4,7 +4,7 @@ use eapr_jvm::Rejection;
 use serde::{Deserialize, Serialize};
 
 use super::ranker::Chance;
-use super::rule::{ComparedTest, Ending, PathFinding, PathSummary};
+use super::rule::{ComparedTest, PathFinding, PathSummary};
 
 /// Best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
@@ -110,7 +110,7 @@ impl Assessment {
 impl Evidence {
     /// The generated test that says most against the patch, if any does.
     pub fn telling_input(&self) -> Option<&ComparedTest> {
-        let crashing = self.tests.iter().find(|test| test.endings == Some([Ending::Returns, Ending::Crashes]));
+        let crashing = self.tests.iter().find(|test| test.crashes_anew());
         let witness = self.paths.witness(&self.tests).filter(|_| self.paths.finding.is_a_doubt());
         crashing.or(witness.filter(|witness| witness.generated.is_some()))
     }

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::signs::Sign;
-use crate::rule::{ComparedTest, Ending, Label, PASSING_LIMIT, PathFinding, PathSummary};
+use crate::rule::{ComparedTest, Label, PASSING_LIMIT, PathFinding, PathSummary};
 
+/// Its weight makes up for what the others add on average, and is no reason.
+pub const WAS_RUN: Sign = "was run";
 /// A failing test that moves less has hardly met the patch.
 const SLIGHT: f64 = 0.05;
 
@@ -14,9 +16,9 @@ pub fn behaviour(tests: &[ComparedTest]) -> BTreeSet<Sign> {
     let PathSummary { finding, passing, failing } = PathSummary::of(&own);
     let passes = || own.iter().filter(|test| test.label == Label::Passing);
     let is_cut_short = |test: &ComparedTest| test.distance >= PASSING_LIMIT && test.steps_after < test.steps_before;
-    let endings = || generated.iter().filter_map(|test| test.endings);
     let diverging = generated.iter().filter(|test| test.diverges).count();
     let signs = [
+        (true, WAS_RUN),
         (finding == PathFinding::NoPassingTest, "changes code that no passing test runs"),
         (passing.is_some() && passes().all(|test| !test.diverges), "leaves the passing tests on their paths"),
         (finding == PathFinding::ChangesPassingTest, "changes a passing test's path much"),
@@ -27,10 +29,7 @@ pub fn behaviour(tests: &[ComparedTest]) -> BTreeSet<Sign> {
             "turns most passing tests from their paths",
         ),
         (failing.is_some_and(|it| it < SLIGHT), "hardly changes the failing tests' paths"),
-        (
-            endings().any(|[before, after]| before == Ending::Returns && after == Ending::Crashes),
-            "crashes on a generated input on which the bug does not",
-        ),
+        (generated.iter().any(ComparedTest::crashes_anew), "crashes on a generated input on which the bug does not"),
         (2 * diverging > generated.len(), "turns most generated inputs from their paths"),
     ];
     signs.into_iter().filter_map(|(is_shown, sign)| is_shown.then_some(sign)).collect()

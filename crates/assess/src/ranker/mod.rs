@@ -8,7 +8,7 @@ mod signs;
 
 use std::collections::BTreeSet;
 
-pub use behaviour::behaviour;
+pub use behaviour::{WAS_RUN, behaviour};
 use eapr_jvm::{Patch, Project};
 pub use habits::Habits;
 use serde::{Deserialize, Serialize};
@@ -72,7 +72,7 @@ impl Chance {
         let mut met: Vec<_> = weights.filter(|(_, sign)| shown.contains(sign)).collect();
         met.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
         let reasons = |side: f64| {
-            let strong = met.iter().filter(|(weight, _)| side * weight >= LEAST_REASON);
+            let strong = met.iter().filter(|(weight, sign)| side * weight >= LEAST_REASON && *sign != WAS_RUN);
             strong.take(MOST_REASONS).map(|(_, sign)| sign.to_string()).collect()
         };
         let log_odds = start + met.iter().map(|(weight, _)| weight).sum::<f64>();
