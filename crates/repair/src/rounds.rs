@@ -19,7 +19,9 @@ use super::synthesis::Condition;
 use super::trial::{FirstClasses, Subject, Trial};
 
 /// A class loader takes about a second to warm up on a large project, so a trial must hold many candidates.
-pub const TRIAL_SIZE: usize = 1024;
+const LEAST_TRIAL: usize = 1024;
+const TRIALS_A_ROUND: usize = 4;
+pub const LARGEST_ROUND: usize = 2 * LEAST_TRIAL * TRIALS_A_ROUND;
 /// The odds beyond which the ranker has no more say.
 const BEST_ODDS: f64 = 3.0;
 /// What the final check is taken to need, beside the times of its tests.
@@ -74,7 +76,7 @@ impl<'a> Rounds<'a> {
     /// Screens `drawn`, and gives the outcome of each that there was time for.
     pub fn play(&mut self, drawn: &[Candidate]) -> Result<Vec<Option<Outcome>>> {
         let (subject, before) = (Subject { deadline: Unkeyed(self.last_call()), ..self.subject }, self.tallies.clone());
-        let parts: Vec<_> = drawn.chunks(TRIAL_SIZE).collect();
+        let parts: Vec<_> = drawn.chunks(LEAST_TRIAL.max(drawn.len().div_ceil(TRIALS_A_ROUND))).collect();
         let trials = map_in_order(&parts, self.task.jobs, |_, candidates| {
             let trial = Trial { subject, candidates, tallies: &before, first_classes: &self.first_classes };
             let tried = self.recall(&trial, subject)?;

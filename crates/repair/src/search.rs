@@ -13,13 +13,12 @@ use super::engine::{Engine, PlausiblePatch, Repair, RepairTask, StopReason};
 use super::equivalence::{EquivalenceClasses, Skipped};
 use super::finalists::{Finalist, Passed};
 use super::queue::Queue;
-use super::rounds::{Rounds, TRIAL_SIZE};
+use super::rounds::{LARGEST_ROUND, Rounds};
 use super::sample::Sample;
 use super::screen::Outcome;
 use super::settings::{Saving, SearchSettings};
 
 const FIRST_ROUND: usize = 128;
-const LARGEST_ROUND: usize = 4 * TRIAL_SIZE;
 /// A survey costs about as much as a few hundred candidates.
 const CANDIDATES_A_SURVEY: usize = 512;
 
