@@ -136,7 +136,9 @@ fn early_exits(place: &EditPoint) -> Vec<String> {
     let mut exits: Vec<String> = returns.iter().chain(in_loop).map(|exit| exit.to_string()).collect();
     let (unit, syntax) = (place.unit, place.unit.syntax);
     for (kind, within) in [(Kind::Return, place.host), (Kind::Throw, 0)] {
-        let is_usable = |&node: &NodeId| syntax[node].kind == kind && unit.can_move(node, &place.scope);
+        let is_usable = |&node: &NodeId| {
+            syntax[node].kind == kind && unit.can_move(node, &place.scope) && place.has_receivers_of(unit, node)
+        };
         let mut found: Vec<_> = syntax.subtree(within).filter(is_usable).collect();
         found.sort_by_key(|node| node.abs_diff(place.statement));
         let most = exits.len() + BORROWED_EXITS;
@@ -184,7 +186,11 @@ fn tests(place: &EditPoint, scope: &[Variable], which: PredicateSet) -> Vec<Pred
             unit.is_value(node) && is_boolean(place, node) && syntax[syntax[node].parent].kind != Kind::Evaluate
         };
         let is_plain = |&node: &NodeId| !matches!(syntax[node].kind, Kind::Literal(_) | Kind::Unary(_));
-        let found = syntax.subtree(root).filter(is_test).filter(is_plain).filter(|&node| unit.can_move(node, scope));
+        let found = syntax
+            .subtree(root)
+            .filter(is_test)
+            .filter(is_plain)
+            .filter(|&node| unit.can_move(node, scope) && place.has_receivers_of(unit, node));
         let mut known = BTreeSet::new();
         let both =
             |node| either_way(unit.source(node).into(), place.operand(node, UNARY), precedence(syntax[node].kind));

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use eapr_java::{Kind, NodeId, Operator};
+use eapr_java::{Kind, Meaning, NodeId, Operator};
 
 use super::unit::{ResolvedUnit, Variable};
 use crate::candidate;
@@ -56,6 +56,20 @@ impl<'u, 'a> EditPoint<'u, 'a> {
     /// How likely a fix here is to name `variable`, from 0 to 1.
     pub fn nearness(&self, variable: &Variable) -> f64 {
         if !variable.is_field || self.unit.mentions(self.host, variable.name) { 1.0 } else { 0.3 }
+    }
+
+    /// Whether the site has the object that the code at `root` means by `this`, or calls a method of without naming it.
+    pub fn has_receivers_of(&self, from: &ResolvedUnit, root: NodeId) -> bool {
+        let (unit, syntax) = (self.unit, from.syntax);
+        let has_instance = unit.declared(self.host).is_some_and(|host| !host.is_static());
+        let class = syntax.class_around(root).filter(|_| from.file == unit.file);
+        syntax.subtree(root).all(|node| match (syntax[node].kind, from.resolved.meaning(node)) {
+            (Kind::This, _) => has_instance && class == unit.syntax.class_around(self.statement),
+            (Kind::Call { has_receiver: false }, Meaning::Method { method, .. }) if !method.is_static() => {
+                has_instance && class.is_none_or(|(class, _)| syntax.contains(class, self.statement))
+            }
+            _ => true,
+        })
     }
 
     /// What `node`, an expression of the statement, can name: a loop's header also sees the loop's own variables.

@@ -130,6 +130,7 @@ fn can_donate(place: &EditPoint, from: &ResolvedUnit, statement: NodeId) -> bool
     let in_header = syntax[syntax[statement].parent].kind == Kind::Group;
     if !(matches!(kind, Kind::Evaluate | Kind::If) || is_jump(kind) || is_loop(kind))
         || in_header
+        || !place.has_receivers_of(from, statement)
         || syntax.span(statement).len() > LONGEST_DONOR
     {
         return false;

@@ -168,6 +168,15 @@ fn a_statement_moves_within_its_block_and_a_null_check_takes_in_what_needs_a_dec
 }
 
 #[test]
+fn code_that_needs_an_object_goes_only_where_there_is_one() {
+    let others = "boolean on; boolean isOn() { return on; } void g() { if (isOn()) { this.on = false; } }";
+    let site = "int f(int a) {\n return a; // here\n }";
+    check(&format!("{others} {site}"), &["this.on = false;", "if (isOn())"], &[]);
+    check(&format!("{others} static {site}"), &["return 0;"], &["this.on", "isOn()"]);
+    check(&format!("{others} class B {{ {site} }}"), &["if (isOn())"], &["this.on"]);
+}
+
+#[test]
 fn sites_that_read_the_same_get_the_same_edit() {
     check(
         "int f(int a, int b) {
