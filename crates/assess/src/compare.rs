@@ -88,7 +88,7 @@ impl Comparison<'_> {
         let labels: Vec<_> =
             (0..generated.len()).map(|test| label(to_passing(test), to_failing.least[test].unwrap_or(1.0))).collect();
         screened.into_iter().flat_map(|batch| batch.rows).for_each(&mut add);
-        for (test, label) in generated.iter().zip(labels).filter_map(|(test, label)| Some((test, label?))) {
+        for (test, label) in generated.iter().zip(labels) {
             add(self.alone(&mut runner, &self.generated(test, label), &test.path, self.patches)?);
         }
         let judged = |(patched, mut evidence): (&PatchedBuild, Vec<PatchedRun>)| {
@@ -276,7 +276,8 @@ fn diverges(before: &[Step], after: &[Step], tracer: &Tracer, patched: &PatchedB
 
 fn summed_up(evidence: Vec<PatchedRun>) -> Evidence {
     let (stable, unstable): (Vec<_>, Vec<_>) = evidence.into_iter().partition(|measured| measured.is_stable);
-    let tests = Vec::from_iter(stable.into_iter().map(|measured| measured.compared));
+    let mut tests = Vec::from_iter(stable.into_iter().map(|measured| measured.compared));
+    tests.retain(|test| test.label != Label::Unknown || test.crashes_anew());
     let unstable = unstable.into_iter().map(|measured| measured.compared.test).collect();
     Evidence { chance: None, paths: PathSummary::of(&tests), tests, unstable }
 }

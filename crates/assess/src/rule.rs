@@ -43,6 +43,8 @@ pub enum PathFinding {
 pub enum Label {
     Passing,
     Failing,
+    /// Its path says nothing, but a crash still does.
+    Unknown,
 }
 
 /// Of a test with no assertion.
@@ -81,13 +83,13 @@ pub struct PathSummary {
     pub failing: Option<f64>,
 }
 
-/// TEST-SIM, from a new test's least distances to the original tests. `None` drops it.
-pub fn label(to_passing: Option<f64>, to_failing: f64) -> Option<Label> {
+/// TEST-SIM, from a new test's least distances to the original tests.
+pub fn label(to_passing: Option<f64>, to_failing: f64) -> Label {
     match to_passing.map(|to_passing| to_passing.total_cmp(&to_failing)) {
-        Some(Ordering::Less) => Some(Label::Passing),
-        Some(Ordering::Greater) => Some(Label::Failing),
-        Some(Ordering::Equal) => None,
-        None => (to_failing >= UNLIKE_FAILING).then_some(Label::Passing),
+        Some(Ordering::Less) => Label::Passing,
+        Some(Ordering::Greater) => Label::Failing,
+        None if to_failing >= UNLIKE_FAILING => Label::Passing,
+        Some(Ordering::Equal) | None => Label::Unknown,
     }
 }
 
@@ -211,7 +213,10 @@ mod tests {
 
     #[test]
     fn a_new_test_takes_the_label_of_its_nearest() {
-        assert_eq!([label(Some(0.1), 0.2), label(Some(0.2), 0.1)], [Some(Label::Passing), Some(Label::Failing)]);
-        assert_eq!([label(Some(0.1), 0.1), label(None, 0.39), label(None, 0.4)], [None, None, Some(Label::Passing)]);
+        assert_eq!([label(Some(0.1), 0.2), label(Some(0.2), 0.1)], [Label::Passing, Label::Failing]);
+        assert_eq!(
+            [label(Some(0.1), 0.1), label(None, 0.39), label(None, 0.4)],
+            [Label::Unknown, Label::Unknown, Label::Passing]
+        );
     }
 }

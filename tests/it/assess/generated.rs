@@ -11,18 +11,18 @@ fn generated_tests_expose_a_patch_that_the_projects_own_keep() {
     let Some(sandbox) = address_book() else { return };
     let args = ["address-book", "--patch", "overfit.patch", "fix.patch"];
     let without = assessed(&sandbox, &args, 0);
-    assert_eq!(column(&without, "verdict"), ["kept", "kept"]);
+    assert_eq!(column(&without, "reason"), ["similar", "similar"]);
 
     let args = [&args[..], &["--generate", "20"]].concat();
     let with = assessed(&sandbox, &args, 0);
     assert_eq!(
-        (column(&with, "patch"), column(&with, "verdict")),
-        (vec!["fix.patch", "overfit.patch"], vec!["kept", "suspicious"])
+        (column(&with, "patch"), column(&with, "reason")),
+        (vec!["fix.patch", "overfit.patch"], vec!["similar", "changes-passing-test"])
     );
     let tests = generated(&with[1]);
     assert!(tests.iter().any(|code| code.contains("_varied")) && tests.iter().any(|code| code.contains(" v0 = ")));
     assert!(tests.iter().all(|code| !code.contains("assert")), "{tests:#?}");
-    eapr(&sandbox, &[&["assess"], &args[..]].concat()).exits(0).says("| }").says("label is a guess");
+    eapr(&sandbox, &[&["assess"], &args[..]].concat()).exits(0).says("| }").says("no caller would make");
 
     // Neither the cache, the threads nor the other patches matter, but the seed does.
     let alone = assessed(
@@ -33,6 +33,18 @@ fn generated_tests_expose_a_patch_that_the_projects_own_keep() {
     assert_eq!(alone[0], with[0]);
     let reseeded = assessed(&sandbox, &["address-book", "--patch", "fix.patch", "--generate", "20", "--seed", "2"], 0);
     assert_ne!(generated(&reseeded[0]), generated(&with[0]));
+}
+
+#[test]
+fn a_new_crash_on_a_generated_input_lowers_the_chance_and_is_shown() {
+    let Some(sandbox) = java_sandbox() else { return };
+    project(&sandbox, "public static int f(int n) {\nreturn n;\n}", &["assert A.f(2) == 3;", "assert A.f(-6) == -6;"]);
+    write_patch(&sandbox, "divides.patch", A, "return n;", "return n + 2 / n;");
+    let [without, with] = ["0", "20"]
+        .map(|count| assessed(&sandbox, &["p", "--patch", "divides.patch", "--generate", count], 0).remove(0));
+    assert!(with["chance"].as_f64() < without["chance"].as_f64(), "{with}");
+    assert!(with["against"].to_string().contains("crashes on a generated input"), "{with}");
+    eapr(&sandbox, &["assess", "p", "--patch", "divides.patch", "--generate", "20"]).exits(0).says("A.f(0)");
 }
 
 #[test]

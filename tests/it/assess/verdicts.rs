@@ -1,31 +1,37 @@
-//! PATCH-SIM on the project's own tests.
+//! Verdicts, and PATCH-SIM on the project's own tests.
 
 use super::*;
 
 /// A right patch that lengthens every path.
 const SLOW: &str = "for (int i = 0; i < 2; i++)\nnames.size();\nif (email != null && email.endsWith(";
+/// A wrong one, which leaves the paths much as they were.
+const GUARD: &str = "if (contact.name.length() < 6)\nif (email.endsWith(";
 
 #[test]
-fn patches_are_ranked_with_the_distances_that_their_paths_give() {
+fn patches_are_ranked_by_their_chances_with_what_their_paths_show() {
     let Some(sandbox) = address_book() else { return };
 
     write_patch(&sandbox, "slow.patch", BOOK, LOOKUP, SLOW);
+    write_patch(&sandbox, "guard.patch", BOOK, LOOKUP, GUARD);
     write_patch(&sandbox, "fails.patch", BOOK, LOOKUP, "if (email == null && email.endsWith(");
     write_patch(&sandbox, "broken.patch", BOOK, LOOKUP, "if (mail.endsWith(");
-    let args = ["address-book", "--patch", "broken.patch", "fails.patch", "slow.patch", "fix.patch"];
+    let args = ["address-book", "--patch", "broken.patch", "fails.patch", "guard.patch", "slow.patch", "fix.patch"];
     let patches = assessed(&sandbox, &args, 1);
-    assert_eq!(column(&patches, "patch"), ["fix.patch", "slow.patch", "broken.patch", "fails.patch"]);
-    assert_eq!(column(&patches, "reason"), ["similar", "changes-passing-test", "does-not-compile", "fails-test"]);
+    assert_eq!(column(&patches, "patch"), ["fix.patch", "slow.patch", "guard.patch", "broken.patch", "fails.patch"]);
+    assert_eq!(
+        column(&patches, "reason"),
+        ["similar", "changes-passing-test", "similar", "does-not-compile", "fails-test"]
+    );
 
     // The edited line runs once for each of two contacts, in a path of 24 steps.
     assert_eq!(patches[0]["witness"], "example.AddressBookTest#findsContactsByDomain");
     assert_eq!(patches[0]["passing_distance"], 0.083333);
     assert_eq!(patches[0]["score"], 0.166667);
-    assert_eq!(column(&patches, "verdict"), ["kept", "suspicious", "rejected", "rejected"]);
+    assert_eq!(column(&patches, "verdict"), ["kept", "kept", "suspicious", "rejected", "rejected"]);
     eapr(&sandbox, &["assess", "address-book", "--patch", "slow.patch"]).exits(0).says("findsContactsByDomain");
     eapr(&sandbox, &[&["assess"], &args[..]].concat())
         .exits(1)
-        .says("suspicious  slow.patch")
+        .says("suspicious  guard.patch")
         .says("cannot find symbol");
 }
 
@@ -98,10 +104,10 @@ fn repair_prints_the_best_of_its_patches() {
 #[test]
 fn a_study_can_take_passing_assessment_as_its_outcome() {
     let Some(sandbox) = address_book() else { return };
-    write_patch(&sandbox, "slow.patch", BOOK, LOOKUP, SLOW);
+    write_patch(&sandbox, "guard.patch", BOOK, LOOKUP, GUARD);
     let tool = |name: &str| format!("[[tool]]\nname = '{name}'\ncommand = ['cat', '{{study}}/{name}.patch']\n");
     sandbox.write("bugs.csv", "bug,path\nbook,address-book\n");
-    sandbox.write("eapr.toml", format!("[[benchmark]]\nbugs = 'bugs.csv'\n{}{}", tool("fix"), tool("slow")));
+    sandbox.write("eapr.toml", format!("[[benchmark]]\nbugs = 'bugs.csv'\n{}{}", tool("fix"), tool("guard")));
     let statuses = || {
         crate::sandbox::parse_csv(&sandbox.read("attempts/outcomes.csv")).into_iter().map(|row| row["status"].clone())
     };

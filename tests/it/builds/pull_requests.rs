@@ -26,7 +26,10 @@ fn a_right_fix_is_never_rejected_whatever_else_its_diff_holds() {
     let Some((sandbox, other)) = fixture("pull-request").zip(fixture("right-fix-kept")) else { return };
     assert_eq!(assess(&sandbox, "p/pr.diff").exits(0).json()["patches"][0]["set_aside"], json!(["CHANGES.md"]));
     let patch = assess(&other, "p/fix.diff").exits(0).json()["patches"][0].take();
-    assert!(patch["verdict"] == "suspicious" && patch["witness"].is_string(), "{patch}");
+    assert!(
+        patch["verdict"] == "kept" && patch["reason"] == "changes-passing-test" && patch["witness"].is_string(),
+        "{patch}"
+    );
 }
 
 #[test]
