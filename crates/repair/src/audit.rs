@@ -13,7 +13,7 @@ use super::sample::Sample;
 use super::screen::Outcome;
 use super::settings::Saving;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Audit {
     /// Skipped candidates that were tested after all, and how many got their representative's verdicts.
     checked: Skipped,
@@ -21,6 +21,8 @@ pub struct Audit {
     /// Tested candidates that were compiled alone and tested in a new JVM, and how many fared as before.
     checked_afresh: usize,
     agreed_afresh: usize,
+    /// Each of the others, in a line.
+    differed_afresh: Vec<String>,
 }
 
 impl Audit {
@@ -40,21 +42,32 @@ impl Audit {
             }
         }
         let tested: Vec<_> = tested.members.values().collect();
-        let agrees =
-            map_in_order(&tested, task.jobs, |_, (candidate, outcome)| agrees_afresh(candidate, *outcome, task))?;
-        Ok(Self { checked_afresh: agrees.len(), agreed_afresh: agrees.iter().filter(|&&it| it).count(), ..audit })
+        let differences = map_in_order(&tested, task.jobs, |_, (candidate, outcome)| {
+            let (Candidate { site, edit, .. }, files) = (candidate, &task.project.files);
+            let text = Vec::from_iter(edit.text.split_whitespace()).join(" ");
+            let told = |why| format!("{}:{}: with `{text:.100}`, {why}", files[site.file].path, site.line);
+            difference_afresh(candidate, *outcome, task).map(|why| why.map(told))
+        })?;
+        let differed_afresh = Vec::from_iter(differences.into_iter().flatten());
+        Ok(Self {
+            checked_afresh: tested.len(),
+            agreed_afresh: tested.len() - differed_afresh.len(),
+            differed_afresh,
+            ..audit
+        })
     }
 
-    pub fn describe(&self) -> [String; 2] {
-        let Self { checked, agreed, checked_afresh, agreed_afresh } = self;
-        [
+    pub fn describe(&self) -> Vec<String> {
+        let Self { checked, agreed, checked_afresh, agreed_afresh, differed_afresh } = self;
+        let counts = [
             format!(
                 "audit: {} of {} skipped candidates got their representative's verdicts",
                 agreed.total(),
                 checked.total()
             ),
             format!("audit: {agreed_afresh} of {checked_afresh} tested candidates fared the same in a new JVM"),
-        ]
+        ];
+        counts.into_iter().chain(differed_afresh.iter().map(|line| format!("  {line}"))).collect()
     }
 }
 
@@ -70,11 +83,12 @@ fn all_verdicts(candidate: Option<&Candidate>, task: &RepairTask) -> Result<Opti
     Ok(runs.map(|runs| runs.iter().map(|run| run.verdict.is_failure()).collect()))
 }
 
-/// On whether it compiles, whether it passes the failing tests, and whether it passes the others that it met.
-fn agrees_afresh(candidate: &Candidate, outcome: Outcome, task: &RepairTask) -> Result<bool> {
+/// In whether it compiles, whether it passes the failing tests, and whether it passes the others that it met.
+fn difference_afresh(candidate: &Candidate, outcome: Outcome, task: &RepairTask) -> Result<Option<String>> {
     let mut validator = Validator::new(task.project, task.spectrum);
-    let Ok(build) = validator.compile(&candidate.patch(task.project))? else {
-        return Ok(outcome == Outcome::DoesNotCompile);
+    let build = match validator.compile(&candidate.patch(task.project))? {
+        Ok(build) => build,
+        Err(rejection) => return Ok((outcome != Outcome::DoesNotCompile).then(|| format!("alone {rejection}"))),
     };
     let mut passes = |tests: Vec<_>| {
         validator.runner.end_testers();
@@ -83,10 +97,13 @@ fn agrees_afresh(candidate: &Candidate, outcome: Outcome, task: &RepairTask) -> 
     };
     let others = candidate.sites().flat_map(|site| &site.tests).map(|&test| &task.spectrum.tests[test]);
     let mends = passes(task.spectrum.failing().collect())?;
-    Ok(match outcome {
+    let agrees = match outcome {
         Outcome::DoesNotCompile => false,
         Outcome::SameFailure | Outcome::OtherFailure => !mends,
         Outcome::BreaksATest => mends && !passes(others.collect())?,
         Outcome::Survives { has_met_all } => mends && (!has_met_all || passes(others.collect())?),
-    })
+    };
+    Ok((!agrees).then(|| {
+        format!("the failing tests {} afresh, and its outcome was {outcome:?}", if mends { "pass" } else { "fail" })
+    }))
 }

@@ -56,7 +56,7 @@ impl AdaptiveSearch {
             counts: Counts { duplicates: skipped.same_text, ..*counts },
             seconds: task.start.elapsed().as_secs_f64(),
             note: format!("{}, {}", counted(counts.candidates, "candidate"), counted(counts.test_runs, "test run")),
-            summary: summary(*counts, sites, *reused, skipped, audit),
+            summary: summary(*counts, sites, *reused, skipped, audit.as_ref()),
             advice: match is_exhausted {
                 _ if sites == 0 => "no patch: no failing test runs a statement of the main source",
                 true => "no patch: every candidate was tried, and no single edit passes the tests",
@@ -133,7 +133,7 @@ fn plausible(Finalist { candidate, passed, chance, .. }: &Finalist, task: &Repai
     }
 }
 
-fn summary(counts: Counts, sites: usize, reused: usize, skipped: Skipped, audit: Option<Audit>) -> Vec<String> {
+fn summary(counts: Counts, sites: usize, reused: usize, skipped: Skipped, audit: Option<&Audit>) -> Vec<String> {
     let Skipped { same_text, dead_code, instruction_order } = skipped;
     let resumed =
         (reused > 0).then(|| format!("resumed: {} were tried by an earlier run", counted(reused, "candidate")));
@@ -148,5 +148,5 @@ fn summary(counts: Counts, sites: usize, reused: usize, skipped: Skipped, audit:
     let skipped = format!(
         "skipped as equivalent: {same_text} by text, {dead_code} as dead code, {instruction_order} by instruction order"
     );
-    resumed.into_iter().chain([tried, skipped]).chain(audit.iter().flat_map(Audit::describe)).collect()
+    resumed.into_iter().chain([tried, skipped]).chain(audit.into_iter().flat_map(Audit::describe)).collect()
 }

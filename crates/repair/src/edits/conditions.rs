@@ -48,7 +48,7 @@ pub fn negations(place: &EditPoint) -> Vec<Edit> {
     conditions(place)
         .into_iter()
         .filter(is_new)
-        .filter(|&node| place.unit.syntax[node].kind != Kind::Unary(Operator::Not))
+        .filter(|&node| !matches!(place.unit.syntax[node].kind, Kind::Unary(Operator::Not) | Kind::Literal(_)))
         .map(negate)
         .collect()
 }
@@ -125,15 +125,8 @@ fn guarded(place: &EditPoint, test: &str, statement: &str) -> String {
 
 /// Ways to leave before the statement: a jump in its loop, a plain value, or the nearest exits of the file.
 fn early_exits(place: &EditPoint) -> Vec<String> {
-    let result = place.unit.result_of(place.host);
-    let returns: &[&str] = match result.and_then(|ty| ty.primitive()) {
-        _ if result.is_none() => &["return;"],
-        Some(Primitive::Boolean) => &["return false;", "return true;"],
-        Some(_) => &["return 0;"],
-        None => &["return null;"],
-    };
     let in_loop = ["continue;", "break;"].iter().filter(|_| place.is_in_loop());
-    let mut exits: Vec<String> = returns.iter().chain(in_loop).map(|exit| exit.to_string()).collect();
+    let mut exits: Vec<String> = place.plain_returns().iter().chain(in_loop).map(|exit| exit.to_string()).collect();
     let (unit, syntax) = (place.unit, place.unit.syntax);
     for (kind, within) in [(Kind::Return, place.host), (Kind::Throw, 0)] {
         let is_usable = |&node: &NodeId| {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use eapr_java::{Kind, Meaning, NodeId, Operator};
+use eapr_java::{Kind, Meaning, NodeId, Operator, Primitive};
 
 use super::unit::{ResolvedUnit, Variable};
 use crate::candidate;
@@ -149,6 +149,16 @@ impl<'u, 'a> EditPoint<'u, 'a> {
         let rest = self.unit.text[span.end..].lines().next().unwrap_or("");
         let end = span.end + if rest.trim_start().starts_with("//") { rest.len() } else { 0 };
         Edit::new(kind, end..end, format!("{}{text}", self.new_line()))
+    }
+
+    /// The statements that leave its method with a plain value, or with none.
+    pub fn plain_returns(&self) -> &'static [&'static str] {
+        match self.unit.result_of(self.host).map(|ty| ty.primitive()) {
+            None => &["return;"],
+            Some(Some(Primitive::Boolean)) => &["return false;", "return true;"],
+            Some(Some(_)) => &["return 0;"],
+            Some(None) => &["return null;"],
+        }
     }
 
     pub fn is_in_loop(&self) -> bool {

@@ -81,12 +81,13 @@ pub fn jumps(place: &EditPoint) -> Vec<Edit> {
     let (syntax, own) = (place.unit.syntax, place.unit.syntax[place.statement]);
     let is_last = own.after == syntax[own.parent].after && syntax[own.parent].parent != place.host;
     let in_branch = [own.parent, syntax[own.parent].parent].iter().any(|&outer| syntax[outer].kind == Kind::If);
+    let in_case = [own.parent, syntax[own.parent].parent].iter().any(|&outer| syntax[outer].kind == Kind::Case);
     let jumps = [
         ("break;", place.is_in_loop() || place.around().any(|kind| kind == Kind::Switch)),
         ("continue;", place.is_in_loop() && in_branch),
-        ("return;", place.unit.result_of(place.host).is_none() && in_branch),
     ];
-    let possible = jumps.iter().filter(|(_, can)| *can && is_last && !is_jump(own.kind));
+    let jumps = jumps.into_iter().chain(place.plain_returns().iter().map(|&exit| (exit, in_branch || in_case)));
+    let possible = jumps.filter(|(_, can)| *can && is_last && !is_jump(own.kind));
     possible.map(|(jump, _)| place.insert(EditKind::Insert, jump, true)).collect()
 }
 

@@ -147,6 +147,11 @@ fn a_missing_break_or_throw_is_put_in_and_a_branch_is_unwrapped() {
         &["continue"],
     );
     check("void f(int n) {\n if (n > 1) { // here\n n++; n *= 2; } }", &["(int n) { n++; n *= 2; }"], &[]);
+    check(
+        "boolean f(int n) { switch (n) { case 1:\n n++; // here\n case 2: n--; } return n > 0; }",
+        &["n++; return false; case 2"],
+        &[],
+    );
 }
 
 #[test]
