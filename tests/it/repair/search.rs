@@ -193,6 +193,19 @@ fn a_last_check_that_the_budget_cuts_short_says_so() {
 }
 
 #[test]
+fn the_search_time_cuts_no_last_check() {
+    let Some(sandbox) = java_sandbox() else { return };
+    sandbox.write("A.java", "class A {\n static int f(int a, int b) {\n return a - b;\n }\n}\n");
+    sandbox.write("ATest.java", "public class ATest { @org.junit.Test public void t() { assert A.f(7, 4) == 28; } }");
+    // The shortest search that reaches the patch has little time left, yet its last check is whole.
+    let search = |time: &str| sandbox.eapr(&["repair", ".", "--json", "--offline", "--search-time", time]).json();
+    let report =
+        (0..).map(|round| search(&format!("{}ms", 500 << round))).find(|it| it["status"] != "out-of-budget").unwrap();
+    assert_eq!((&report["status"], &report["patches"][0]["unchecked"]), (&"plausible".into(), &0.into()), "{report}");
+    sandbox.eapr(&["repair", ".", "--search-time", "1m", "--budget", "1m"]).exits(2).says("cannot be used with");
+}
+
+#[test]
 fn an_earlier_patch_does_not_pass_for_the_result_and_a_users_is_kept() {
     let Some(sandbox) = java_sandbox() else { return };
     ["bank-account", "leap-year"].into_iter().for_each(|name| example(&sandbox, name));
