@@ -53,5 +53,5 @@ pub use runner::{Build, CompileError, Runner};
 pub use slice::{SlicedCall, Slicer};
 pub use spectrum::{RankedSourceLine, Spectrum};
 pub use validator::{Allowance, Counts, Rejection, Validator};
-pub use values::{ValueRow, reporting_block};
+pub use values::{TestValues, ValueRow, reporting_block};
 pub use workspace::copy_project;

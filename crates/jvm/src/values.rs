@@ -2,7 +2,7 @@
 
 use eapr_base::Result;
 
-use super::plan::{LineRecording, TestPlan, TestRun};
+use super::plan::{LineRecording, TestId, TestPlan, TestRun};
 use super::runner::Compiled;
 use super::validator::{Allowance, Validator};
 
@@ -10,6 +10,12 @@ const CLASS: &str = "eapr.runner.Values";
 
 /// One value for each expression: 0 or 1 for a boolean, and `None` if it threw.
 pub type ValueRow = Vec<Option<f64>>;
+
+pub struct TestValues {
+    pub test: TestId,
+    /// The distinct ones, in the order in which they first came.
+    pub rows: Vec<ValueRow>,
+}
 
 /// A block that reports `expressions`, each a number or a boolean. Each is on its own line, from the block's second.
 pub fn reporting_block<'a>(expressions: impl IntoIterator<Item = &'a str>) -> String {
@@ -23,14 +29,8 @@ pub fn reporting_block<'a>(expressions: impl IntoIterator<Item = &'a str>) -> St
 }
 
 impl<'a> Validator<'a> {
-    /// Runs `tests` with `text`, which holds a [`reporting_block`], as the file `path`. Each run comes with its
-    /// distinct rows, in the order in which they first came.
-    pub fn values(
-        &mut self,
-        path: &str,
-        text: &str,
-        tests: &[&'a TestRun],
-    ) -> Result<Compiled<Vec<(TestRun, Vec<ValueRow>)>>> {
+    /// Runs `tests` with `text`, which holds a [`reporting_block`], as the file `path`.
+    pub fn values(&mut self, path: &str, text: &str, tests: &[&'a TestRun]) -> Result<Compiled<Vec<TestValues>>> {
         self.counts.compilations += 1;
         let build = match self.runner.compile_with_runner(&[(path, text)])? {
             Ok(build) => build,
@@ -39,7 +39,10 @@ impl<'a> Validator<'a> {
         let selections = tests.iter().map(|test| self.select(test, Allowance::OneEdit)).collect();
         let runs = self.run(&build, &TestPlan { selections, record: LineRecording::Reports, ..TestPlan::default() })?;
         let row = |&index: &u32| self.runner.lines()[index as usize].class.split_terminator(',').map(value).collect();
-        Ok(Ok(runs.into_iter().map(|run| (run.clone(), run.lines.iter().map(row).collect())).collect()))
+        Ok(Ok(runs
+            .into_iter()
+            .map(|run| TestValues { rows: run.lines.iter().map(row).collect(), test: run.test })
+            .collect()))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use eapr_base::{Error, Memo, Result};
-use eapr_jvm::{Counts, TestRun, ValueRow, reporting_block};
+use eapr_jvm::{Counts, TestRun, TestValues, reporting_block};
 use serde::{Deserialize, Serialize};
 
 use super::candidate::{Edit, Site};
@@ -90,10 +90,10 @@ impl<'a> Survey<'a> {
     }
 }
 
-fn conditions(terms: &[Term], runs: Vec<(TestRun, Vec<ValueRow>)>, first_runs: &[&TestRun]) -> Vec<Condition> {
+fn conditions(terms: &[Term], runs: Vec<TestValues>, first_runs: &[&TestRun]) -> Vec<Condition> {
     let (mut failing, mut passing) = (Vec::new(), Vec::new());
-    for (run, mut rows) in runs {
-        match first_runs.iter().any(|first| first.test == run.test && first.verdict.is_failure()) {
+    for TestValues { test, mut rows } in runs {
+        match first_runs.iter().any(|first| first.test == test && first.verdict.is_failure()) {
             true => failing.extend(rows.pop()),
             false => passing.extend(rows),
         }
