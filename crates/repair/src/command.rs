@@ -3,7 +3,6 @@
 
 use std::ffi::OsStr;
 use std::fs;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use std::time::{Duration, Instant};
@@ -13,12 +12,11 @@ use eapr_jvm::{ChangedFile, JavaFile, Patch, Project, Validator, copy_project};
 use serde_json::Value;
 
 use super::engine::{Engine, PlausiblePatch, Repair, RepairTask, StopReason};
+use super::launched::{program, tail};
 use super::tool::{DeclaredTool, PLACEHOLDER};
 
 /// Some tools offer thousands.
 const MOST_VALIDATED: usize = 100;
-/// How much of the end of a tool's output is kept, and searched for a diff.
-const LOG_BYTES: u64 = 1 << 20;
 
 /// The folder of classes, beside the copy of the project.
 const CLASSES: &str = "classes";
@@ -201,21 +199,9 @@ fn joined(parts: impl IntoIterator<Item = impl AsRef<OsStr>>) -> String {
     parts.join(if cfg!(windows) { ";" } else { ":" })
 }
 
-/// A path is relative to the study, like every other in the pipeline file; a bare name is on the `PATH`.
-pub(crate) fn program(named: &str, folder: &Path) -> PathBuf {
-    if named.contains(std::path::is_separator) { folder.join(named) } else { named.into() }
-}
-
 fn matching(copy: &Path, pattern: &str) -> Vec<PathBuf> {
     let pattern = Path::new(&glob::Pattern::escape(&copy.to_string_lossy())).join(pattern);
     glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten().filter(|path| path.is_file()).collect()
-}
-
-pub(crate) fn tail(log: &Path) -> std::io::Result<Vec<u8>> {
-    let (mut file, mut bytes) = (fs::File::open(log)?, Vec::new());
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(LOG_BYTES)))?;
-    file.read_to_end(&mut bytes)?;
-    Ok(bytes)
 }
 
 fn diffs_in(path: &Path, field: Option<&str>) -> Result<Vec<Vec<u8>>> {

@@ -10,6 +10,7 @@ mod edits;
 mod engine;
 mod equivalence;
 mod finalists;
+mod launched;
 mod queue;
 mod records;
 mod rounds;

@@ -8,7 +8,7 @@ use std::time::Duration;
 use eapr_base::{Error, Result, Store, process, text};
 use eapr_jvm::{Patch, Project, copy_project};
 
-use super::command::{program, tail};
+use super::launched::{program, tail};
 
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
 /// What only a shell would understand.

@@ -24,7 +24,7 @@ const CAVEAT: &str = "but may still be wrong, so read it before you apply it";
 #[derive(clap::Args)]
 pub struct Args {
     /// Stop after this long; run again to go on from there [default: none, but see --search-time]
-    #[arg(long, value_name = "TIME", value_parser = duration)]
+    #[arg(long, value_name = "TIME", value_parser = duration, conflicts_with = "search_time")]
     budget: Option<Duration>,
     /// Also write each patch here, as 1.patch, 2.patch and so on
     #[arg(long, value_name = "DIR")]

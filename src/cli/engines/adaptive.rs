@@ -42,7 +42,7 @@ pub const ENTRY: EngineEntry = EngineEntry {
 #[derive(Args)]
 struct SearchArgs {
     /// Search for this long, not counting the first run of the tests and the last check [default: 2m, if nothing else limits it]
-    #[arg(long, value_name = "TIME", value_parser = duration, conflicts_with = "budget")]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
     search_time: Option<Duration>,
     /// Stop after this many candidates, which unlike a time gives the same result everywhere
     #[arg(long, value_name = "N")]
