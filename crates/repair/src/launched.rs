@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 /// How much of the end of a tool's output is kept, and searched for a diff.
 const LOG_BYTES: u64 = 1 << 20;
 
-/// A path is relative to the study, like every other in the pipeline file; a bare name is on the `PATH`.
+/// A path starts at `folder`, and a bare name is on the `PATH`.
 pub fn program(named: &str, folder: &Path) -> PathBuf {
     if named.contains(std::path::is_separator) { folder.join(named) } else { named.into() }
 }
