@@ -3,6 +3,8 @@ default:
     @just --list
 
 eapr := "target/release/eapr"
+# The shipped models also know eapr's own repairer, which the studies of the 11 tools leave out.
+own_attempts := "--set 'results=[{outcomes=\"../datasets/attempts/outcomes.csv\"}]'"
 
 # Run the built-in study
 run *options:
@@ -64,12 +66,13 @@ build:
 regenerate sources: build
     {{ eapr }} run pipelines/e-apr.toml --sources {{ quote(sources) }} --from-source --until aggregation --save-features target/features.csv.gz
     mv target/features.csv.gz datasets/corpus/features.csv.gz
-    just model {{ quote(sources) }} source best
-    just model {{ quote(sources) }} failures failures
-    just model {{ quote(sources) }} ranking best
-    {{ eapr }} run pipelines/probes.toml --out target/model-probe
-    cp target/model-probe/model.eapr datasets/models/probe.eapr
+    just models {{ quote(sources) }}
     just regenerate-modern {{ quote(sources) }}
+
+# Train the shipped models, as after a change to datasets/attempts; one needs the clones in SOURCES
+models sources: build (model sources "source" "best") (model sources "failures" "failures") (model sources "ranking" "best")
+    {{ eapr }} run pipelines/probes.toml {{ own_attempts }} --out target/model-probe
+    cp target/model-probe/model.eapr datasets/models/probe.eapr
 
 # Measure Defects4J 3 and HumanEval-Java again, fetching what SOURCES lacks
 regenerate-modern sources: build (rows sources "modern") (rows sources "humaneval-java")
@@ -83,7 +86,7 @@ rows sources dataset:
 
 [private]
 model sources input evidence:
-    {{ eapr }} run pipelines/e-apr.toml --sources {{ quote(sources) }} --set training.input={{ input }} --set localisation.evidence={{ evidence }} --out target/model-{{ input }}
+    {{ eapr }} run pipelines/e-apr.toml --sources {{ quote(sources) }} --set training.input={{ input }} --set localisation.evidence={{ evidence }} {{ own_attempts }} --out target/model-{{ input }}
     cp target/model-{{ input }}/model.eapr datasets/models/{{ input }}.eapr
 
 # Write a dataset's sketches.csv.gz again, after a change to its manifest

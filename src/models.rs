@@ -161,10 +161,10 @@ fn the_built_in_model_was_trained_on_the_default_formula() {
 }
 
 #[test]
-fn the_catalogue_has_every_tool_of_the_built_in_models() {
+fn the_built_in_models_know_the_built_in_repairer_and_tools_of_the_catalogue() {
+    let is_listed = |name: &str| crate::catalogue::entry_named(name).is_some_and(|entry| entry.name == name);
     for model in [&SOURCE, &FAILURES, &RANKING, &PROBE] {
-        for tool in &model.as_ref().unwrap().tools {
-            assert_eq!(crate::catalogue::entry_named(&tool.name).map(|entry| &entry.name), Some(&tool.name));
-        }
+        let names = model.as_ref().unwrap().tools.iter().map(|tool| tool.name.as_str());
+        assert_eq!(Vec::from_iter(names.filter(|name| !is_listed(name))), ["eapr"]);
     }
 }

@@ -14,6 +14,7 @@ use eapr_tables::write::aligned;
 use eapr_tables::{CostUnit, InputFile};
 
 use super::bug::probe::ProbeArgs;
+use super::engines::BUILT_IN_NAME;
 use super::program::ProgramArgs;
 use super::{Answer, Context};
 use crate::catalogue::set_aside_unfit_tools;
@@ -165,10 +166,17 @@ fn text(Recommendation { tools, bugs, .. }: &Recommendation, history: Option<&Pr
         text.push('\n');
         explain(&mut text, bug, tools, history).expect("a string takes any text");
     }
-    if !tools.is_empty() {
-        text.push_str("\n`eapr tools` says where to get each tool and how to run it.\n");
+    text + how_to_run(tools)
+}
+
+fn how_to_run(attempts: &[Attempt]) -> &'static str {
+    let is_built_in = |attempt: &Attempt| attempt.tool == BUILT_IN_NAME;
+    match (attempts.iter().any(is_built_in), attempts.iter().all(is_built_in)) {
+        (true, true) => "\n`eapr repair DIR` runs the tool called eapr.\n",
+        (true, false) => "\n`eapr repair DIR` runs the tool called eapr, and `eapr tools` says where to get the others.\n",
+        (false, false) => "\n`eapr tools` says where to get each tool and how to run it.\n",
+        (false, true) => "",
     }
-    text
 }
 
 fn table(attempts: &[Attempt], names_bugs: bool) -> String {

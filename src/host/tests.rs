@@ -68,11 +68,15 @@ fn the_shipped_models_are_of_todays_tables_and_code() {
         let bytes = std::fs::read(root.join(format!("datasets/models/{name}.eapr"))).unwrap();
         SelectorModel::from_bytes(name, &bytes).unwrap().origin
     };
-    let probes = PipelineFile::read(&Eapr, &root.join("pipelines/probes.toml")).unwrap();
+    let with_own_attempts = |name: &str| {
+        let results = "results=[{outcomes='../datasets/attempts/outcomes.csv'}]".parse().unwrap();
+        PipelineFile::read(&Eapr, &root.join("pipelines").join(name)).unwrap().with(&[results]).unwrap()
+    };
+    let probes = with_own_attempts("probes.toml");
     let today = measured(&probes).model_origin(&probes.pipeline).unwrap();
     assert_eq!(shipped_origin("probe"), today, "run `just regenerate SOURCES`");
 
-    let built_in = PipelineFile::built_in(&Eapr).unwrap();
+    let built_in = with_own_attempts("e-apr.toml");
     let study = measured(&built_in);
     for (input, evidence) in [("source", "best"), ("failures", "failures"), ("ranking", "best")] {
         let settings = [format!("training.input={input}"), format!("localisation.evidence={evidence}")];

@@ -61,17 +61,19 @@ fn a_wrong_name_gets_a_remedy_and_no_block() {
 }
 
 #[test]
-fn tests_for_junit_5_set_every_tool_aside_but_those_that_are_named() {
+fn tests_for_junit_5_set_every_outside_tool_aside_but_those_that_are_named() {
     let sandbox = project();
     sandbox.edit(TEST, "org.junit.Test", "org.junit.jupiter.api.Test");
-    let ran = sandbox.eapr(&["recommend", "p", "--html", "p.html"]).exits(1);
-    ran.says("the tests are written for JUnit 5").says("`eapr repair p`").says("`eapr tools mini-swe-agent`");
+    let ran = sandbox.eapr(&["recommend", "p", "--html", "p.html"]).exits(0);
+    ran.says("the tests are written for JUnit 5").says("`eapr repair DIR` runs the tool called eapr.");
     assert!(sandbox.read("p.html").contains("written for JUnit 5"));
+    let none_left = sandbox.eapr(&["recommend", "p", "--min-chance", "99%"]).exits(1);
+    none_left.says("`eapr repair p`").says("`eapr tools mini-swe-agent`");
     sandbox.eapr(&["tools", "mini-swe-agent"]).exits(0);
 
     let advice = eapr::Selector::built_in().recommend(&[eapr::Program::new(sandbox.path("p"))], &Default::default());
     let advice = advice.unwrap();
-    assert_eq!((advice.tools.len(), advice.bugs[0].set_aside.len(), advice.bugs[0].chance), (0, 11, 0.0));
+    assert_eq!((advice.tools.len(), &*advice.tools[0].tool, advice.bugs[0].set_aside.len()), (1, "eapr", 11));
 
     let kept = sandbox.eapr(&["recommend", "p", "--tools", "arja", "--json"]).exits(0).says("ARJA is kept").json();
     assert_eq!(each(&kept["tools"], "tool"), ["ARJA"]);
@@ -96,7 +98,7 @@ fn a_newer_java_sets_tools_aside_for_that_bug_alone() {
     let advice = sandbox.eapr(&["recommend", "p", "old", "--json"]).exits(0).json();
     let attempts = advice["tools"].as_array().unwrap();
     let on = |bug: &str| Vec::from_iter(attempts.iter().filter(|it| it["bug"] == bug).map(|it| it["tool"].clone()));
-    assert_eq!((on("p"), on("old").len()), (vec!["Nopol".into()], 11));
+    assert_eq!((on("p"), on("old").len()), (vec!["eapr".into(), "Nopol".into()], 12));
     let reason = "it takes Java 8 at most, and pom.xml asks for Java 17";
     assert_eq!(each(&advice["bugs"][0]["set_aside"], "reason"), [reason; 10]);
 }

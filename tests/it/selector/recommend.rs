@@ -30,15 +30,26 @@ fn a_new_project_gets_the_tools_usual_rates_and_no_reasons() {
         ["leap-year", "booking"].map(|name| attempts(sandbox.eapr(&["recommend", &example(name), "--json"])));
     assert_eq!(numbers(&one, "chance"), numbers(&other, "chance"));
     assert!(one.iter().all(|attempt| attempt["reasons"].as_array().unwrap().is_empty()));
-    let nopol = one.iter().find(|attempt| attempt["tool"] == "Nopol").unwrap();
-    let outcomes =
-        crate::sandbox::parse_csv(&std::fs::read_to_string(checkout("datasets/corpus/outcomes.csv")).unwrap());
-    let patched = outcomes.iter().filter(|row| row["tool"] == "Nopol" && row["status"] == "patched").count();
-    assert!((nopol["chance"].as_f64().unwrap() - patched as f64 / 2141.0).abs() < 0.001, "{nopol}");
+    for (tool, table) in [("Nopol", "datasets/corpus/outcomes.csv"), ("eapr", "datasets/attempts/outcomes.csv")] {
+        let mut tried = crate::sandbox::parse_csv(&std::fs::read_to_string(checkout(table)).unwrap());
+        tried.retain(|row| row["tool"] == tool && row["status"] != "not-tried");
+        let rate = tried.iter().filter(|row| row["status"] == "patched").count() as f64 / tried.len() as f64;
+        let attempt = one.iter().find(|attempt| attempt["tool"] == tool).unwrap();
+        assert!((attempt["chance"].as_f64().unwrap() - rate).abs() < 0.001, "{attempt}");
+    }
 }
 
 #[test]
-fn on_a_known_project_each_kind_of_input_ranks_the_eleven_tools_in_its_own_way() {
+fn the_last_line_says_how_to_run_the_tools_that_are_listed() {
+    let last_line = |tools| {
+        let text = recommend(&Sandbox::new(), &["--tools", tools]).exits(0).stdout;
+        ["`eapr repair DIR`", "`eapr tools`"].map(|command| text.lines().last().unwrap().contains(command))
+    };
+    assert_eq!(["EAPR", "ARJA", "ARJA,eapr"].map(last_line), [[true, false], [false, true], [true, true]]);
+}
+
+#[test]
+fn on_a_known_project_each_kind_of_input_ranks_the_twelve_tools_in_its_own_way() {
     let sandbox = Sandbox::new();
     sandbox.copy(example("leap-year").as_ref(), "p");
     for file in ["p/src/main/java/example/Years.java", "p/src/test/java/example/YearsTest.java"] {
@@ -50,7 +61,7 @@ fn on_a_known_project_each_kind_of_input_ranks_the_eleven_tools_in_its_own_way()
         [&["--json"], &["--json", "--failing", "YearsTest"], &["--json", "--suspicious", "ranking.csv"]];
     let chances = inputs.map(|args| {
         let attempts = attempts(recommend(&sandbox, args));
-        assert_eq!(attempts.len(), 11);
+        assert_eq!(attempts.len(), 12);
         assert!(numbers(&attempts, "seconds").iter().all(|seconds| (1.0..8100.0).contains(seconds)));
         numbers(&attempts, "chance")
     });
@@ -81,9 +92,9 @@ fn a_bot_keeps_to_its_tools_or_declines() {
 fn a_budget_is_shared_among_bugs_and_never_exceeded() {
     let (sandbox, other) = (Sandbox::new(), example("booking"));
     let within = |budget| attempts(recommend(&sandbox, &[&other, "--json", "--budget", budget]));
-    assert_eq!(within("100h").len(), 22);
+    assert_eq!(within("100h").len(), 24);
     let some = within("1h");
-    assert!(some.len() < 22 && numbers(&some, "seconds").iter().sum::<f64>() <= 3600.0);
+    assert!(some.len() < 24 && numbers(&some, "seconds").iter().sum::<f64>() <= 3600.0);
     assert!(some.iter().any(|attempt| attempt["bug"] != some[0]["bug"]));
     recommend(&sandbox, &["--budget", "0"]).exits(1);
     recommend(&sandbox, &[&other, "--suspicious", "ranking.csv"]).exits(2).says("describe one bug");

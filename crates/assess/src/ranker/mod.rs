@@ -1,5 +1,5 @@
 //! The chance that a plausible patch is right, as a logistic model: of [`signs`] in its syntax and its naturalness, and
-//! of its [`behaviour`] where that was seen. `benches/ranker.rs` fits and scores it.
+//! of its [`behaviour`] where that was seen. `benches/ranker` fits and scores it.
 
 mod behaviour;
 mod habits;
