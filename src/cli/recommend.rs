@@ -173,7 +173,9 @@ fn how_to_run(attempts: &[Attempt]) -> &'static str {
     let is_built_in = |attempt: &Attempt| attempt.tool == BUILT_IN_NAME;
     match (attempts.iter().any(is_built_in), attempts.iter().all(is_built_in)) {
         (true, true) => "\n`eapr repair DIR` runs the tool called eapr.\n",
-        (true, false) => "\n`eapr repair DIR` runs the tool called eapr, and `eapr tools` says where to get the others.\n",
+        (true, false) => {
+            "\n`eapr repair DIR` runs the tool called eapr, and `eapr tools` says where to get the others.\n"
+        }
         (false, false) => "\n`eapr tools` says where to get each tool and how to run it.\n",
         (false, true) => "",
     }

@@ -70,7 +70,7 @@ fn extent(model: &SelectorModel, advice: &Recommendation) -> Vec<Point> {
 /// Draws the known bugs, and gives the places of those whose successes `counts` accepts.
 fn draw_known(scatter: &mut Scatter, model: &SelectorModel, counts: impl Fn(&[bool]) -> bool) -> Vec<Point> {
     let placed = model.plane.points.iter().enumerate().filter_map(|(bug, point)| Some((bug, (*point)?)));
-    let solved = placed.filter(|&(bug, _)| counts(model.planner.outcomes().patches(bug)));
+    let solved = placed.filter(|&(bug, _)| counts(&model.planner.outcomes().patches(bug)));
     let solved: Vec<Point> = solved.map(|(_, point)| point).collect();
     scatter.bugs(model.plane.points.iter().flatten().copied(), FAINT, 0.9);
     scatter.bugs(solved.iter().copied(), BLUE, 1.0);

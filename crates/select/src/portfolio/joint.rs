@@ -6,7 +6,7 @@
 use eapr_learn::folds::numbered;
 use serde::{Deserialize, Serialize};
 
-use super::{ToolTrial, TrialTable};
+use super::{ToolTrial, TrialTable, patch_sets};
 
 /// The weight, in bugs, of the outcomes that are imagined so that any forecast can be met.
 const IMAGINED: f64 = 1e-3;
@@ -27,7 +27,7 @@ pub struct Forecast {
 /// The training bugs, gathered by the set of tools that patched them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TrainingOutcomes {
-    /// For each case, whether each tool patches.
+    /// For each case, whether each tool patches. For a tool that did not try a bug, that is only a stand-in.
     cases: Vec<Vec<bool>>,
     /// For each bug, its case and the cost of each tool that tried it.
     bugs: Vec<(usize, Vec<Option<f32>>)>,
@@ -64,8 +64,7 @@ impl TrainingOutcomes {
             })
             .collect();
 
-        let patches = |bug: &Vec<Option<ToolTrial>>| bug.iter().map(|trial| trial.is_some_and(|t| t.good)).collect();
-        let mut sets: Vec<Vec<bool>> = history.bugs.iter().map(patches).collect();
+        let mut sets = patch_sets(history);
         if tools <= MOST_TOOLS_IN_DETAIL {
             sets.extend((0..tools).map(|only| (0..tools).map(|tool| tool == only).collect()));
         }
@@ -92,8 +91,9 @@ impl TrainingOutcomes {
     }
 
     /// Whether each tool patched a training bug.
-    pub fn patches(&self, bug: usize) -> &[bool] {
-        &self.cases[self.bugs[bug].0]
+    pub fn patches(&self, bug: usize) -> Vec<bool> {
+        let (case, costs) = &self.bugs[bug];
+        self.cases[*case].iter().zip(costs).map(|(&patches, cost)| patches && cost.is_some()).collect()
     }
 
     /// Each tool's share of attempts that ran, on the bugs that it tried by their weights; `None` if it tried none.
@@ -114,8 +114,7 @@ impl TrainingOutcomes {
     }
 
     /// The joint forecast of a bug that is like each training bug by its weight, and each tool's forecast
-    /// from the bugs that it tried. The joint forecast takes a tool that was not tried for one that failed,
-    /// until it is made to agree with forecasts.
+    /// from the bugs that it tried. The joint forecast also counts the stand-ins for those that it did not.
     pub fn weighted(&self, weights: &[f64]) -> (JointForecast<'_>, Vec<Forecast>) {
         // A tool that was never tried goes last.
         let usual_costs: Vec<f64> = self.usual.iter().map(|usual| usual.cost.unwrap_or(f64::from(f32::MAX))).collect();
@@ -126,6 +125,7 @@ impl TrainingOutcomes {
             .map(|patches| WeightedCase { patches, weight: IMAGINED, costs: imagined.clone() })
             .collect();
         let mut untried = vec![0.0; self.usual.len()];
+        let mut stand_in_patches = untried.clone();
         for ((case, costs), &weight) in self.bugs.iter().zip(weights) {
             if costs.iter().all(Option::is_none) {
                 continue;
@@ -136,6 +136,7 @@ impl TrainingOutcomes {
                 case.costs[tool] += weight * cost.map_or(usual_costs[tool], f64::from);
                 if cost.is_none() {
                     untried[tool] += weight;
+                    stand_in_patches[tool] += weight * f64::from(case.patches[tool]);
                 }
             }
         }
@@ -148,7 +149,8 @@ impl TrainingOutcomes {
         let joint = JointForecast { cases };
         let forecast = |(tool, usual): (usize, &Forecast)| match usual.cost {
             Some(_) => {
-                Forecast { chance: joint.chance(tool) / (1.0 - untried[tool] / total), cost: Some(joint.cost(tool)) }
+                let chance = (joint.chance(tool) - stand_in_patches[tool] / total) / (1.0 - untried[tool] / total);
+                Forecast { chance, cost: Some(joint.cost(tool)) }
             }
             None => *usual,
         };

@@ -13,7 +13,9 @@ mod queue;
 pub mod replay;
 #[cfg(test)]
 mod tests;
+mod untried;
 
 pub use history::{ToolTrial, TrialTable, observed_costs};
 pub use joint::{Forecast, JointForecast, TrainingOutcomes};
 pub use queue::{PlannedAttempt, QueueEntry, queue};
+pub(crate) use untried::patch_sets;

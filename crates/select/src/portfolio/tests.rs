@@ -60,6 +60,36 @@ fn a_pair_never_tried_is_no_failure() {
     assert_eq!(tools_of(&outcomes.joint_forecast().by_chance(&[0, 1])), [1, 0]);
 }
 
+/// The chance that some tool patches.
+fn chance_of_any(outcomes: &TrainingOutcomes) -> f64 {
+    let cases = outcomes.joint_forecast().cases;
+    cases.iter().filter(|case| case.patches.contains(&true)).map(|case| case.weight).sum()
+}
+
+#[test]
+fn which_bugs_a_tool_tried_says_nothing_of_how_tools_fail_together() {
+    let (yes, no) = (Some((true, 1.0)), Some((false, 1.0)));
+    // The second tool patches half of its bugs, however the first fares. It tried few on which the first fails.
+    let both: [&[_]; 4] = [&[yes, yes], &[yes, no], &[no, yes], &[no, no]];
+    let (patched, unpatched): (&[_], &[_]) = (&[yes, None], &[no, None]);
+    for (with_a_patch, without) in [(0, 600), (600, 0), (100, 500)] {
+        let bugs = [both.repeat(100), vec![patched; with_a_patch], vec![unpatched; without]].concat();
+        let outcomes = TrainingOutcomes::new(&history(&bugs));
+        let first_fails = (200 + without) as f64 / 1000.0;
+        assert!((chance_of_any(&outcomes) - (1.0 - first_fails / 2.0)).abs() < 0.02, "{with_a_patch}");
+        assert!((outcomes.joint_forecast().chance(1) - 0.5).abs() < 1e-3);
+        assert!((400..1000).all(|bug| !outcomes.patches(bug)[1]));
+    }
+}
+
+#[test]
+fn twins_stay_twins_on_the_bugs_that_neither_tried() {
+    let (yes, no) = (Some((true, 1.0)), Some((false, 1.0)));
+    let all: [&[_]; 2] = [&[no, yes, yes], &[no, no, no]];
+    let bugs = [all.repeat(10), vec![&[no, None, None][..]; 200]].concat();
+    assert!((chance_of_any(&TrainingOutcomes::new(&history(&bugs))) - 0.5).abs() < 0.01);
+}
+
 #[test]
 fn a_queue_skips_patched_bugs_and_stops_at_the_first_overrun() {
     let history = history(&[

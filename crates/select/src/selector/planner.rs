@@ -12,7 +12,7 @@ use eapr_learn::{EncodedRow, Proximity, TrainingRows};
 use serde::{Deserialize, Serialize};
 
 use crate::portfolio::adaptive::{Learning, Signals};
-use crate::portfolio::{Forecast, JointForecast, PlannedAttempt, ToolTrial, TrainingOutcomes, TrialTable};
+use crate::portfolio::{Forecast, JointForecast, PlannedAttempt, ToolTrial, TrainingOutcomes, TrialTable, patch_sets};
 
 /// The exact order costs 2^n steps, which is too many to spend on every bug beyond this.
 const EXACT_FOR_A_BUG: usize = 12;
@@ -82,8 +82,8 @@ impl Planner {
     pub fn sample_for_a_fold(history: &TrialTable) -> Vec<usize> {
         let tried: Vec<usize> = (0..history.bugs.len()).filter(|&bug| history.is_tried(bug)).collect();
         let sample = |step| tried.iter().copied().step_by(step);
-        let patches = |bug: usize| history.bugs[bug].iter().map(|trial| trial.is_some_and(|it| it.good)).collect();
-        let sets = |step| sample(step).map(patches).collect::<BTreeSet<Vec<bool>>>().len();
+        let patches = patch_sets(history);
+        let sets = |step| BTreeSet::from_iter(sample(step).map(|bug| &patches[bug])).len();
         let least = tried.len().div_ceil(MOST_BUGS_IN_A_FOLD).max(1);
         sample((least..).find(|&step| sets(step) <= MOST_SETS_IN_A_FOLD).unwrap_or(least)).collect()
     }

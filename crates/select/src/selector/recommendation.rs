@@ -200,7 +200,7 @@ impl Outlook {
         let model = bug.model;
         let neighbour = |known: usize| {
             let patches = model.tools.iter().zip(model.planner.outcomes().patches(known));
-            let patched_by = patches.filter(|(_, patched)| **patched).map(|(tool, _)| tool.name.clone()).collect();
+            let patched_by = patches.filter(|(_, patched)| *patched).map(|(tool, _)| tool.name.clone()).collect();
             Neighbour { bug: model.bugs[known].clone(), patched_by }
         };
         let (outside, beyond_range) = (forecast.is_outside(), forecast.beyond_range());
