@@ -86,7 +86,8 @@ fn which_bugs_a_tool_tried_says_nothing_of_how_tools_fail_together() {
 fn twins_stay_twins_on_the_bugs_that_neither_tried() {
     let (yes, no) = (Some((true, 1.0)), Some((false, 1.0)));
     let all: [&[_]; 2] = [&[no, yes, yes], &[no, no, no]];
-    let bugs = [all.repeat(10), vec![&[no, None, None][..]; 200]].concat();
+    let neither: &[_] = &[no, None, None];
+    let bugs = [all.repeat(10), vec![neither; 200]].concat();
     assert!((chance_of_any(&TrainingOutcomes::new(&history(&bugs))) - 0.5).abs() < 0.01);
 }
 

@@ -20,7 +20,7 @@ use crate::nodes::{Database, Halt, Query, Stored};
 use crate::stages::inputs::{StageInputs, StudyData};
 
 /// Goes into each model. It is raised by hand when the same study would train another model.
-pub const MODEL_VERSION: u32 = 3;
+pub const MODEL_VERSION: u32 = 4;
 
 /// What planning reads, beside a fold.
 #[derive(Clone, Serialize)]
