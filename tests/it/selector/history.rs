@@ -19,6 +19,9 @@ fn of_tool(advice: &Value, tool: &str, field: &str) -> f64 {
 
 #[test]
 fn a_projects_outcomes_move_its_chances_its_times_and_the_order() {
+    // The built-in repairer would lead with or without a history.
+    let tools = ["--tools", "ARJA,DynaMoth,jKali,Kali-A,Nopol"];
+    let recommend = |history: &str, more: &[&str]| recommend(history, &[&tools, more].concat());
     let before = recommend(HEADER, &[]).exits(0).json();
     let rows: String = (0..12).map(|bug| format!("old{bug},jKali,patched,20\n")).collect();
     let after =
@@ -42,7 +45,7 @@ fn an_attempt_on_this_very_bug_is_not_made_again() {
     let advice =
         recommend(&format!("{HEADER}leap-year,arja,no-patch,60\n"), &[]).exits(0).says("leaving out 1 tool").json();
     let tools = advice["tools"].as_array().unwrap();
-    assert!(tools.len() == 10 && tools.iter().all(|it| it["tool"] != "ARJA"));
+    assert!(tools.len() == 11 && tools.iter().all(|it| it["tool"] != "ARJA"));
     recommend(&format!("{HEADER}./leap-year,ARJA,patched,60\n"), &[])
         .exits(1)
         .says("ARJA has patched this bug already");
