@@ -170,14 +170,15 @@ fn text(Recommendation { tools, bugs, .. }: &Recommendation, history: Option<&Pr
 }
 
 fn how_to_run(attempts: &[Attempt]) -> &'static str {
-    let is_built_in = |attempt: &Attempt| attempt.tool == BUILT_IN_NAME;
-    match (attempts.iter().any(is_built_in), attempts.iter().all(is_built_in)) {
-        (true, true) => "\n`eapr repair DIR` runs the tool called eapr.\n",
-        (true, false) => {
+    let lists_built_in = attempts.iter().any(|attempt| attempt.tool == BUILT_IN_NAME);
+    let lists_others = attempts.iter().any(|attempt| attempt.tool != BUILT_IN_NAME);
+    match (lists_built_in, lists_others) {
+        (true, true) => {
             "\n`eapr repair DIR` runs the tool called eapr, and `eapr tools` says where to get the others.\n"
         }
-        (false, false) => "\n`eapr tools` says where to get each tool and how to run it.\n",
-        (false, true) => "",
+        (true, false) => "\n`eapr repair DIR` runs the tool called eapr.\n",
+        (false, true) => "\n`eapr tools` says where to get each tool and how to run it.\n",
+        (false, false) => "",
     }
 }
 

@@ -69,6 +69,8 @@ fn tests_for_junit_5_set_every_outside_tool_aside_but_those_that_are_named() {
     assert!(sandbox.read("p.html").contains("written for JUnit 5"));
     let none_left = sandbox.eapr(&["recommend", "p", "--min-chance", "99%"]).exits(1);
     none_left.says("`eapr repair p`").says("`eapr tools mini-swe-agent`");
+    let none_left = sandbox.eapr(&["recommend", "p", "--min-chance", "99%", "--json"]).exits(1).json();
+    assert_eq!(none_left["bugs"][0]["chance"].as_f64(), Some(0.0));
     sandbox.eapr(&["tools", "mini-swe-agent"]).exits(0);
 
     let advice = eapr::Selector::built_in().recommend(&[eapr::Program::new(sandbox.path("p"))], &Default::default());

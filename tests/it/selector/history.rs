@@ -20,7 +20,8 @@ fn of_tool(advice: &Value, tool: &str, field: &str) -> f64 {
 #[test]
 fn a_projects_outcomes_move_its_chances_its_times_and_the_order() {
     // The built-in repairer would lead with or without a history.
-    let tools = ["--tools", "ARJA,DynaMoth,jKali,Kali-A,Nopol"];
+    let others = "ARJA,Cardumen,DynaMoth,GenProg-A,jGenProg,jKali,jMutRepair,Kali-A,Nopol,NPEFix,RSRepair-A";
+    let tools = ["--tools", others];
     let recommend = |history: &str, more: &[&str]| recommend(history, &[&tools, more].concat());
     let before = recommend(HEADER, &[]).exits(0).json();
     let rows: String = (0..12).map(|bug| format!("old{bug},jKali,patched,20\n")).collect();
